@@ -181,8 +181,8 @@ func TestClusterVersion(t *testing.T) {
 		equal(t, text, []any{version, digest, err}, []any{want[0], want[1], nil})
 	}
 	for text, cause := range map[string]string{
-		cluster[:strings.Index(cluster, "  history")]:    "cut off",
-		cluster[:strings.Index(cluster, "1\n  - state")]: "cut off",
+		strings.Split(cluster, "  history")[0]:    "cut off",
+		strings.Split(cluster, "1\n  - state")[0]: "cut off",
 		asJSON[:100]:                                "cut off",
 		`{"kind":"ClusterVersion"}`:                 "names no release",
 		`{"items":[` + asJSON + "," + asJSON + `]}`: "2 items",
