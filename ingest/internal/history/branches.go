@@ -1,0 +1,58 @@
+package history
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+)
+
+// isRelease reports whether a branch is named for a release, as release-4.17 is.
+// Topic branches often end in a version too (cherry-pick-12-to-release-4.17),
+// so only known words may stand before it.
+func isRelease(branch string) bool {
+	words := strings.FieldsFunc(branch, func(r rune) bool { return r == '-' || r == '/' || r == '_' })
+	if len(words) < 2 {
+		return false
+	}
+	for _, word := range words[:len(words)-1] {
+		switch word {
+		case "release", "releases", "openshift", "enterprise", "ocp", "okd", "rhaos", "rhcos", "scos", "stable":
+		default:
+			return false
+		}
+	}
+	major, minor, _ := strings.Cut(strings.TrimPrefix(words[len(words)-1], "v"), ".")
+	return isNumber(major) && isNumber(minor)
+}
+
+func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+
+// chooseBranches returns the default and release branches among heads, sorted
+// by name. The default is the first of the candidates that exists, else main or
+// master.
+func chooseBranches(heads map[string]index.Hash, candidates ...string) []index.Branch {
+	var main string
+	for _, name := range append(candidates, "main", "master") {
+		if _, ok := heads[name]; ok {
+			main = name
+			break
+		}
+	}
+	var branches []index.Branch
+	for _, name := range slices.Sorted(maps.Keys(heads)) {
+		if name == main || isRelease(name) {
+			branches = append(branches, index.Branch{Name: name, Tip: heads[name], Default: name == main})
+		}
+	}
+	return branches
+}
+
+func tips(branches []index.Branch) []index.Hash {
+	hashes := make([]index.Hash, len(branches))
+	for i, b := range branches {
+		hashes[i] = b.Tip
+	}
+	return hashes
+}

@@ -1,0 +1,117 @@
+// Package history fetches the commits of git repositories, and nothing else of
+// them: from clones on disk, and from servers over HTTP(S) or SSH. It keeps no
+// clone and runs no git program.
+//
+// The work has two halves, so that a caller can bound each by what it uses:
+// [Client.Fetch] waits for the network and spools packs to disk, and
+// [Update.Commits] spends the processor on reading them.
+//
+// Source locations, servers and packs are all untrusted. Errors are fit to be
+// stored and shown: they are short, and name no temporary file and no secret.
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/web"
+)
+
+// ErrNoClone means that a repository is not on disk, and may not be fetched.
+var ErrNoClone = errors.New("no clone on disk")
+
+// Options configure a [Client].
+type Options struct {
+	Rewrites []Rewrite
+	Dir      string        // holds clones, as Dir/HOST/ORG/REPO[.git]
+	Offline  bool          // use clones only
+	Web      *web.Client   // without one, the client is offline
+	TempDir  string        // for packs; the system's if empty
+	OnBytes  func(n int64) // told of the bytes received over SSH; called concurrently
+}
+
+// Client fetches history. It is safe for concurrent use.
+type Client struct {
+	opts  Options
+	netrc func() (netrcFile, error)
+	// transport is for requests at large, and verifying for those with GitHub's token.
+	transport, verifying http.RoundTripper
+}
+
+// New returns a client.
+func New(opts Options) *Client {
+	c := &Client{opts: opts, netrc: sync.OnceValues(loadNetrc)}
+	if opts.Web == nil {
+		c.opts.Offline = true
+	} else {
+		c.transport, c.verifying = opts.Web, opts.Web.Verifying()
+	}
+	if opts.OnBytes == nil {
+		c.opts.OnBytes = func(int64) {}
+	}
+	return c
+}
+
+// Request asks for a repository's default and release branches, and its pins.
+type Request struct {
+	Source string       // the location as a payload spells it
+	Pins   []index.Hash // wanted whether or not a branch has them
+	// Has reports whether the caller holds a commit with all its ancestors. It
+	// is called by Fetch and by Commits. Nil stands for an empty index.
+	Has   func(index.Hash) bool
+	Haves []index.Hash // tips of what the caller holds, to tell a server
+}
+
+// Fetch gathers what a request lacks. It prefers a clone on disk, and turns to
+// the server if there is none, or it is shallow or lacks a pin. A pin that is to
+// be had nowhere is left out, and is no error. The caller closes the update.
+//
+// Fetch reads a pack itself only to learn which pins are still missing, after a
+// server has turned some down.
+func (c *Client) Fetch(ctx context.Context, req Request) (*Update, error) {
+	if req.Has == nil {
+		req.Has = func(index.Hash) bool { return false }
+	}
+	req.Pins = distinct(slices.DeleteFunc(slices.Clone(req.Pins), req.Has))
+	loc, locErr := locate(req.Source, c.opts.Rewrites)
+	u := &Update{has: req.Has, roots: slices.Clone(req.Pins)}
+
+	err := ErrNoClone
+	if name := filepath.FromSlash(index.RepoName(req.Source)); c.opts.Dir != "" && filepath.IsLocal(name) {
+		err = u.addClone(filepath.Join(c.opts.Dir, name))
+	}
+	switch {
+	case err == nil && u.covers(req.Pins):
+		return u, nil
+	case locErr != nil:
+		err = locErr
+	case loc.dir != "":
+		if err = u.addClone(loc.dir); errors.Is(err, ErrNoClone) {
+			err = fmt.Errorf("%w at %s", err, loc.dir)
+		}
+	case !c.opts.Offline:
+		err = c.download(ctx, loc, req, u)
+	case errors.Is(err, ErrNoClone):
+		err = fmt.Errorf("%w, and %w", err, web.ErrOffline)
+	}
+	if err != nil && (ctx.Err() != nil || len(u.Branches) == 0 && len(u.clones) == 0) {
+		u.Close()
+		return nil, err
+	}
+	u.Shortfall = err
+	return u, nil
+}
+
+// distinct sorts hashes in place, and drops repeats.
+func distinct(hashes []index.Hash) []index.Hash {
+	slices.SortFunc(hashes, compareHashes)
+	return slices.Compact(hashes)
+}
+
+func compareHashes(a, b index.Hash) int { return slices.Compare(a[:], b[:]) }
