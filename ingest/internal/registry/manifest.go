@@ -1,0 +1,113 @@
+package registry
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+)
+
+// MaxConfigBytes limits an image's configuration.
+const MaxConfigBytes = 8 << 20
+
+// ErrTooLarge means that a limit was passed.
+var ErrTooLarge = errors.New("too large")
+
+// manifest is the manifest of one image in a repository.
+type manifest struct {
+	*v1.Manifest
+	raw        *remote.Descriptor
+	repo       name.Repository
+	listDigest string // of the list that it was chosen from, if any
+}
+
+// get fetches the manifest or list with ref's tag or digest from repo, which may
+// be a mirror. The library verifies a digest.
+func (c *Client) get(ctx context.Context, repo name.Repository, ref name.Reference) (*remote.Descriptor, error) {
+	if _, ok := ref.(name.Digest); ok {
+		return c.puller.Get(ctx, repo.Digest(ref.Identifier()))
+	}
+	return c.puller.Get(ctx, repo.Tag(ref.Identifier()))
+}
+
+// resolve returns the manifest that raw is, or the one that it lists for the platform.
+func (c *Client) resolve(ctx context.Context, repo name.Repository, raw *remote.Descriptor) (*manifest, error) {
+	m := &manifest{raw: raw, repo: repo}
+	if raw.MediaType.IsIndex() {
+		chosen, err := c.choose(raw.Manifest)
+		if err != nil {
+			return nil, err
+		}
+		m.listDigest = raw.Digest.String()
+		if m.raw, err = c.puller.Get(ctx, repo.Digest(chosen.String())); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	if m.Manifest, err = v1.ParseManifest(bytes.NewReader(m.raw.Manifest)); err != nil {
+		return nil, fmt.Errorf("image manifest: %w", err)
+	}
+	return m, nil
+}
+
+// choose returns the one image of a manifest list that the platform filter matches.
+func (c *Client) choose(text []byte) (v1.Hash, error) {
+	list, err := v1.ParseIndexManifest(bytes.NewReader(text))
+	if err != nil {
+		return v1.Hash{}, fmt.Errorf("manifest list: %w", err)
+	}
+	var offered []string
+	var matches []v1.Hash
+	for _, image := range list.Manifests {
+		if p := image.Platform; p != nil && p.OS != "unknown" { // that is an attestation
+			platform := path.Join(p.OS, p.Architecture, p.Variant)
+			if offered = append(offered, platform); c.platform.MatchString(platform) {
+				matches = append(matches, image.Digest)
+			}
+		}
+	}
+	if len(matches) != 1 {
+		return v1.Hash{}, fmt.Errorf("the platform %q matches %d images of the manifest list, not one: it offers %s",
+			c.platform, len(matches), strings.Join(offered, ", "))
+	}
+	return matches[0], nil
+}
+
+// copyBlob writes a blob to w, and succeeds only if it has its size and digest.
+// A blob is never sought at the foreign URLs that a manifest may give.
+func (c *Client) copyBlob(ctx context.Context, w io.Writer, repo name.Repository, blob v1.Descriptor, limit int64) error {
+	if blob.Size < 0 || blob.Size > limit {
+		return fmt.Errorf("blob %s is %w: the limit is %d MiB", blob.Digest, ErrTooLarge, limit>>20)
+	}
+	layer, err := c.puller.Layer(ctx, repo.Digest(blob.Digest.String()))
+	if err != nil {
+		return err
+	}
+	body, err := layer.Compressed()
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	// The digest is checked at the end of the body, so reading must go that far.
+	n, err := io.Copy(w, io.LimitReader(body, blob.Size+1))
+	if err != nil {
+		return fmt.Errorf("blob %s: %w", blob.Digest, err)
+	}
+	if n != blob.Size {
+		return fmt.Errorf("blob %s does not have the size that the manifest gives", blob.Digest)
+	}
+	return nil
+}
+
+func (c *Client) readBlob(ctx context.Context, repo name.Repository, blob v1.Descriptor, limit int64) ([]byte, error) {
+	var content bytes.Buffer
+	err := c.copyBlob(ctx, &content, repo, blob, limit)
+	return content.Bytes(), err
+}
