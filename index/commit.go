@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"encoding/hex"
 	"path"
 	"strings"
@@ -30,24 +31,6 @@ type Commit struct {
 	Message    string // in UTF-8 if the commit declares another encoding; else as it stands
 }
 
-// Subject returns the message's first paragraph as one line, and the text that
-// follows it, as git's %s and %b do.
-func (c Commit) Subject() (subject, body string) {
-	for body = c.Message; body != ""; {
-		line, rest, _ := strings.Cut(body, "\n")
-		switch line = strings.TrimRight(line, " \t\r"); {
-		case line == "" && subject != "":
-			return subject, rest
-		case subject == "":
-			subject = line
-		default:
-			subject += " " + line
-		}
-		body = rest
-	}
-	return subject, ""
-}
-
 // Branch is a branch of a repository, as it was last seen.
 type Branch struct {
 	Name    string // without refs/heads/
@@ -74,4 +57,13 @@ func RepoName(source string) string {
 		return ""
 	}
 	return host + dir
+}
+
+// repo returns the repository that an image is pinned to, or "" if none. A
+// location that [RepoName] refuses stands for itself: it is a gap, not nothing.
+func (im Image) repo() string {
+	if im.Commit == "" {
+		return ""
+	}
+	return cmp.Or(RepoName(im.Source), im.Source)
 }

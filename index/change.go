@@ -1,0 +1,129 @@
+package index
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/reldex/reldex/index/internal/derive"
+	"github.com/reldex/reldex/index/internal/message"
+)
+
+// Node stands for a commit of one repository, or for an entry of a published
+// changelog. It has meaning only to the [Index] that returned it. The zero Node
+// stands for none.
+type Node struct{ repo, n int32 }
+
+// Compare orders nodes by repository, and within one puts ancestors first.
+func (n Node) Compare(m Node) int { return cmp.Or(cmp.Compare(n.repo, m.repo), cmp.Compare(n.n, m.n)) }
+
+// Change is what one step along a branch brought: a merged or squashed pull
+// request, or a commit that came without one.
+type Change struct {
+	Node     Node
+	Repo     string // as [RepoName] gives it
+	Commit   Hash   // zero if it is known only from a published changelog
+	PR       int    // 0 if it has none
+	Title    string
+	Head     string // the branch that was merged
+	Branch   Branch // the one it was merged into, without a tip; zero if none holds it
+	Merged   time.Time
+	Bulk     bool // it is a rebase or a sync, and no single piece of work
+	Routine  bool // it is a robot's, or only follows a dependency
+	Revert   bool // its title says that it undoes something
+	Mentions []Mention
+	Links    []Link
+
+	// Published has the versions of the changelog that is all that tells of it.
+	Published struct{ From, To string }
+}
+
+// Mention is an id that a change names.
+type Mention struct {
+	ID     string // a Jira key, a CVE or a Bugzilla number
+	Place  string // "title", "branch" or "commit": the first of them that counts
+	Fix    bool   // it is named as what the change fixes, not in passing
+	Commit Node   // the commit that names it, if the place is "commit"
+	Topic  uint32 // equal for mentions by copies of one commit
+}
+
+// Link says that one change carries another, or undoes it. Both hold the link.
+type Link struct {
+	By, Of   Node
+	Revert   bool
+	Evidence string
+	Partial  bool   // By covers only some of Of's commits
+	Adds     bool   // By has commits that none of its links accounts for
+	Pairs    []Pair // the commits that are known to correspond
+}
+
+// Pair is a commit of a link's By, and the commit of its Of that it copies or undoes.
+type Pair struct{ By, Of Node }
+
+var (
+	placeNames    = [...]string{derive.InTitle: "title", derive.InBranch: "branch", derive.InCommit: "commit"}
+	evidenceNames = [...]string{
+		derive.PickBranch:    "cherry-pick branch",
+		derive.PickTrailer:   "cherry-pick trailer",
+		derive.SameCommit:    "same commit",
+		derive.PickNamed:     "named pull request",
+		derive.SameTitle:     "same title",
+		derive.SameIssue:     "same issue",
+		derive.RevertTrailer: "revert trailer",
+		derive.RevertBranch:  "revert branch",
+		derive.RevertTitle:   "revert title",
+	}
+)
+
+// Change returns the change at a node, or nil if the node is a commit that a
+// change brought in.
+func (ix *Index) Change(node Node) (*Change, error) {
+	h := ix.repos[node.repo-1]
+	stored, err := get(h, changesTable, node.n)
+	if stored == nil || err != nil {
+		return nil, err
+	}
+	change := &Change{
+		Node: node, Repo: h.name, PR: stored.PR, Title: stored.Title, Head: stored.Head,
+		Branch: Branch{Name: stored.Branch, Default: stored.Default},
+		Bulk:   stored.Size > derive.Bulk, Routine: stored.Routine, Revert: stored.Revert,
+	}
+	change.Published.From, change.Published.To = stored.From, stored.To
+	if !h.isStandIn(node.n) {
+		change.Commit = stored.Hash
+	}
+	if stored.Merged != 0 {
+		change.Merged = time.Unix(stored.Merged, 0).UTC()
+	}
+	for _, m := range stored.Mentions {
+		change.Mentions = append(change.Mentions, Mention{m.ID, placeNames[m.Place], m.Fix, h.node(m.Commit), m.Topic})
+	}
+	for _, l := range stored.Links {
+		link := Link{h.node(l.By), h.node(l.Of), l.Evidence.IsRevert(), evidenceNames[l.Evidence], l.Partial, l.Adds, nil}
+		for _, pair := range l.Pairs {
+			link.Pairs = append(link.Pairs, Pair{h.node(pair.By), h.node(pair.Of)})
+		}
+		change.Links = append(change.Links, link)
+	}
+	return change, nil
+}
+
+// Commit returns the commit at a node, and the name of its repository.
+func (ix *Index) Commit(node Node) (commit Logged, repo string, err error) {
+	h := ix.repos[node.repo-1]
+	stored, err := get(h, commitsTable, node.n)
+	return h.logged(node.n, stored), h.name, err
+}
+
+// Issue is an id and its place in a text.
+type Issue struct {
+	ID         string // a Jira key or a CVE in upper case, or a Bugzilla number
+	Start, End int
+}
+
+// FindIssues finds the ids in a text, in order.
+func FindIssues(text string) (issues []Issue) {
+	for _, issue := range message.Projects(nil).Issues(text) {
+		issues = append(issues, Issue(issue))
+	}
+	return issues
+}

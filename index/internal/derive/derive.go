@@ -1,0 +1,170 @@
+// Package derive turns one repository's commits into changes: what was merged,
+// which issues it names, and which other changes it carries or undoes.
+//
+// All of it follows from stored facts, so a better rule needs no new fetch.
+// Raise [Rules] with any change to what this package or package message finds.
+package derive
+
+import (
+	"encoding/hex"
+
+	"github.com/reldex/reldex/index/internal/dag"
+	"github.com/reldex/reldex/index/internal/message"
+)
+
+// Rules is the version of the rules that derived data was made by.
+const Rules = 1
+
+// Bulk is the number of commits past which a change is a rebase or a sync, and
+// no single piece of work.
+const Bulk = 40
+
+// Commit is a commit in a numbered history.
+type Commit struct {
+	Hash       [20]byte
+	Backs      []int32 // how far before this commit each of its parents stands
+	Author     string
+	AuthorTime int64
+	CommitTime int64
+	Message    string
+}
+
+// Heading reads the commit's message as that of a change.
+func (c *Commit) Heading() message.Heading { return message.Parse(c.Message, len(c.Backs) > 1) }
+
+// Tip starts a first-parent line.
+type Tip struct {
+	Commit  int32
+	Branch  string // empty for a commit that only a release is pinned to
+	Default bool
+}
+
+// Change is a commit on a first-parent line, with all that it brought in.
+type Change struct {
+	Hash     [20]byte
+	PR       int
+	Title    string
+	Head     string // the branch that was merged
+	Branch   string // the branch that it was merged into
+	Merged   int64
+	Size     int // its commits, less merges
+	Default  bool
+	Routine  bool
+	Revert   bool // its title says that it undoes something
+	Mentions []Mention
+	Links    []Link
+	// From and To name the releases of the published changelog that is all
+	// there is to know of the change.
+	From, To string
+}
+
+// Place is where in a change an id stands. Earlier places weigh more.
+type Place uint8
+
+// The places of an id.
+const (
+	InTitle Place = iota
+	InBranch
+	InCommit
+)
+
+// Mention is an id that a change names, at the place that weighs most.
+type Mention struct {
+	ID     string
+	Place  Place
+	Fix    bool
+	Commit int32  // the commit that names it, if the place is InCommit; else dag.None
+	Topic  uint32 // equal for mentions by copies of one commit
+}
+
+// Evidence is the reason for a link.
+type Evidence uint8
+
+// The kinds of evidence, for a backport and then for a revert, surest first.
+const (
+	PickBranch Evidence = iota
+	PickTrailer
+	SameCommit
+	PickNamed
+	SameTitle
+	SameIssue
+	RevertTrailer
+	RevertBranch
+	RevertTitle
+)
+
+// IsRevert reports whether the evidence is of a revert.
+func (e Evidence) IsRevert() bool { return e >= RevertTrailer }
+
+// Link says that change By carries or undoes change Of. Both of them hold it.
+type Link struct {
+	By, Of   int32
+	Evidence Evidence
+	Partial  bool   // By covers only some of Of's commits
+	Adds     bool   // By has commits that no link of it accounts for
+	Pairs    []Pair // the commits that are known to correspond
+}
+
+// Pair is a commit of a link's By, and the commit of its Of that it copies or undoes.
+type Pair struct{ By, Of int32 }
+
+// History is a repository's commits with their changes.
+type History struct {
+	Commits []Commit
+	Changes []*Change // by commit; nil for one that is on no line
+	Lines   *dag.Lines
+
+	projects message.Projects
+	byHash   map[[20]byte]int32
+	byPR     map[int][]int32
+	order    []int32           // the changes, in order
+	work     [][]int32         // per change, the commits that hold its work
+	owners   map[int32][]int32 // per commit of work, the changes that hold it
+	topics   []string          // per change, its title's topic
+	byTopic  map[string][]int32
+	byIssue  map[string][]int32 // the changes that fix an id
+}
+
+// Derive finds the changes on the lines behind tips. These come in the order in
+// which fixes flow: the default branch, then ever older release branches.
+func Derive(commits []Commit, graph *dag.Graph, tips []Tip) *History {
+	starts := make([]int32, len(tips))
+	for i, tip := range tips {
+		starts[i] = tip.Commit
+	}
+	h := &History{
+		Commits: commits, Changes: make([]*Change, len(commits)), Lines: graph.Lines(starts),
+		projects: message.Projects{}, byHash: make(map[[20]byte]int32, len(commits)), byPR: map[int][]int32{},
+		work: make([][]int32, len(commits)), owners: make(map[int32][]int32, len(commits)),
+		topics: make([]string, len(commits)), byTopic: map[string][]int32{}, byIssue: map[string][]int32{},
+	}
+	for i := range commits {
+		h.byHash[commits[i].Hash] = int32(i)
+		if line := h.Lines.Line[i]; line != dag.None {
+			h.addChange(int32(i), tips[line])
+		}
+	}
+	for _, n := range h.order {
+		h.describe(n)
+	}
+	for _, n := range h.order {
+		h.linkReverts(n)
+	}
+	h.linkBackports()
+	return h
+}
+
+// find returns the commit that a full hash in a message names.
+func (h *History) find(text string) (n int32, ok bool) {
+	var hash [20]byte
+	if _, err := hex.Decode(hash[:], []byte(text)); err != nil {
+		return 0, false
+	}
+	n, ok = h.byHash[hash]
+	return n, ok
+}
+
+func (h *History) link(l Link) {
+	h.Changes[l.By].Links = append(h.Changes[l.By].Links, l)
+	h.Changes[l.Of].Links = append(h.Changes[l.Of].Links, l)
+}

@@ -1,0 +1,105 @@
+package fulltext
+
+import (
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/blevesearch/bleve/v2/analysis"
+	"github.com/blevesearch/bleve/v2/analysis/lang/en"
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/english"
+)
+
+// A piece is a run of letters or of digits, cut where the case says that a new
+// word starts: EgressIP, egress-ip and "egress ip" all have the same two.
+type piece struct {
+	text       string // in lower case
+	start, end int
+	glued      bool // no space stands between it and the piece before
+}
+
+// maxPiece keeps hashes and other blobs out of the dictionary.
+const maxPiece = 30
+
+// pieces appends the pieces of a text to dst.
+func pieces(dst []piece, text string) []piece {
+	start, glued := -1, false
+	emit := func(end int) {
+		if start >= 0 && end-start <= maxPiece {
+			dst = append(dst, piece{strings.ToLower(text[start:end]), start, end, glued})
+			glued = true
+		}
+		start = -1
+	}
+	var last rune
+	for i, r := range text {
+		switch {
+		case r == '.' && start >= 0 && unicode.IsDigit(last) && i+1 < len(text) && unicode.IsDigit(rune(text[i+1])):
+		case !unicode.IsLetter(r) && !unicode.IsDigit(r):
+			emit(i)
+			glued = glued && (r == '-' || r == '_')
+		case start < 0:
+			start = i
+		case unicode.IsUpper(r) && (unicode.IsLower(last) || unicode.IsUpper(last) && startsWord(text[i:])):
+			emit(i)
+			start = i
+		}
+		last = r
+	}
+	emit(len(text))
+	return dst
+}
+
+// startsWord tells the S of DNSServer from that of IPs and the P of IPv6.
+func startsWord(text string) bool {
+	return len(text) > 2 && unicode.IsLower(rune(text[1])) && unicode.IsLower(rune(text[2]))
+}
+
+var stopWords = sync.OnceValue(func() analysis.TokenMap {
+	words := analysis.NewTokenMap()
+	_ = words.LoadBytes(en.EnglishStopWords) // reading from memory cannot fail
+	return words
+})
+
+// A stemmer remembers its results. It is not safe for concurrent use.
+type stemmer map[string]string
+
+func (s stemmer) stem(word string) string {
+	stem, known := s[word]
+	if !known {
+		env := snowballstem.NewEnv(word)
+		english.Stem(env)
+		stem = env.Current()
+		if len(stem) == 3 && stem[2] == 's' && !strings.ContainsAny(stem[1:2], "aeiousnlw") {
+			stem = stem[:2] // the stemmer leaves short plurals alone: IPs, VMs
+		}
+		s[word] = stem
+	}
+	return stem
+}
+
+// terms calls yield with the terms that a text is found by, and the pieces that
+// each covers: the stem of each piece, of each identifier, and of each two
+// pieces in an identifier, or, if pairs is set, side by side.
+func (s stemmer) terms(all []piece, pairs bool, yield func(term string, first, last int)) {
+	stop, run := stopWords(), 0
+	for i, p := range all {
+		if !stop[p.text] {
+			yield(s.stem(p.text), i, i)
+		}
+		if !p.glued {
+			run = i
+		}
+		if i > 0 && (p.glued || pairs && !stop[p.text] && !stop[all[i-1].text]) {
+			yield(s.stem(all[i-1].text+p.text), i-1, i)
+		}
+		if ends := i+1 == len(all) || !all[i+1].glued; ends && i-run >= 2 && i-run < 6 {
+			var whole strings.Builder
+			for _, part := range all[run : i+1] {
+				whole.WriteString(part.text)
+			}
+			yield(s.stem(whole.String()), run, i)
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package message
+
+import (
+	"slices"
+	"strings"
+)
+
+// Claim is an id that a text names, and whether the text says that the change
+// fixes it. When in doubt it does not: a false "fixed" is the worse mistake.
+type Claim struct {
+	ID  string
+	Fix bool
+}
+
+const (
+	// labels may stand before an id without saying anything about it.
+	labels = " bug bugs jira issue no nojira release openshift ocp upstream downstream carry drop feat chore wip manual automated " +
+		"backport cherry pick cherrypick of for and the a https http issues bugzilla redhat com atlassian net browse show cgi id "
+	// fixWords claim the id that follows them.
+	fixWords = " fix fixes fixed fixing resolve resolves resolved resolving close closes address addresses addressing " +
+		"mitigate mitigates remediate remediates solve solves "
+	// distantWords say that the id which follows is not what the change fixes.
+	distantWords = " revert reverts reverting reverted workaround workarounds around test tests testing e2e skip disable until see " +
+		"related relates ref refs follow followup after before since because due caused introduced regression broken debug " +
+		"reproduce reproducer ignore exclude suppress todo like similar partial partially part automate not never without " +
+		"will would should once when unaffected positive "
+)
+
+// InTitle finds the ids in the title of a pull request or a commit.
+func (known Projects) InTitle(title string) (claims []Claim) {
+	issues := known.Issues(title)
+	for _, issue := range issues {
+		before, after := wordsBefore(title, issues, issue.Start), title[issue.End:]
+		fix := leads(before) || leads(wordsBefore(blankTags(title, issue.Start), issues, issue.Start)) && !anyOf(" revert ", before)
+		if !fix && !anyOf(distantWords, before) {
+			fix = IsCVE(issue.ID) || claimed(before) || before[len(before)-1] == "for" || hasAnyPrefix(after, ")", "]", ":")
+		}
+		if IsCVE(issue.ID) && anyOf(" ignore ignored unaffected positive ", Words(after)) {
+			fix = false
+		}
+		claims = append(claims, Claim{issue.ID, fix})
+	}
+	return claims
+}
+
+// InBranch finds the ids in the name of a merged branch.
+func (known Projects) InBranch(head string) (claims []Claim) {
+	issues := known.Issues(head)
+	words := wordsBefore(head, issues, len(head))
+	// Around an id, a branch's name has topics more often than grammar.
+	fix := !anyOf(" revert workaround skip disable debug reproduce reproducer ignore test tests e2e followup follow ", words)
+	for _, issue := range issues {
+		claims = append(claims, Claim{issue.ID, fix})
+	}
+	for _, word := range words {
+		if len(word) == 7 && isNumber(word) && (word[0] == '1' || word[0] == '2') {
+			claims = append(claims, Claim{word, fix && len(words) == 1}) // perhaps a Bugzilla number
+		}
+	}
+	return claims
+}
+
+// InBody finds the ids in the text below a title.
+func (known Projects) InBody(body string) (claims []Claim) {
+	underFixes := false // whether the line is in a list headed "Fixes:"
+	for line := range strings.Lines(body) {
+		issues := known.Issues(line)
+		if line = strings.TrimRight(line, " \r\n"); len(issues) == 0 {
+			underFixes = underFixes && line == "" || len(line) < 12 && oneOf(fixWords, strings.ToLower(strings.Trim(line, "*#: ")))
+			continue
+		}
+		if subject, squashed := strings.CutPrefix(line, "* "); squashed && strings.HasPrefix(line[issues[0].End:], ":") {
+			claims = append(claims, known.InTitle(subject)...)
+			continue
+		}
+		for _, issue := range issues {
+			before := wordsBefore(line, issues, issue.Start)
+			fix := underFixes && leads(before) || claimed(before) && !anyOf(distantWords, before)
+			// "Fixed in X" and "the fix for X" speak of some other change.
+			fix = fix && !slices.Contains(before, "fixed") && !strings.Contains(strings.Join(before, " "), "the fix")
+			claims = append(claims, Claim{issue.ID, fix})
+		}
+	}
+	return claims
+}
+
+// leads reports whether the words before an id leave it at the head of its title.
+func leads(before []string) bool {
+	return !slices.ContainsFunc(before, func(word string) bool {
+		return !oneOf(labels, word) && !oneOf(fixWords, word) && !isVersion(word) && !isNumber(word)
+	})
+}
+
+// claimed reports whether the last word that says anything is a form of "fix".
+func claimed(before []string) bool {
+	for _, word := range slices.Backward(before) {
+		if !oneOf(labels, word) {
+			return oneOf(fixWords, word)
+		}
+	}
+	return false
+}
+
+// blankTags replaces the [tags] that close before an offset with spaces.
+func blankTags(title string, end int) string {
+	for {
+		open := strings.IndexByte(title[:end], '[')
+		if open < 0 {
+			return title
+		}
+		size := strings.IndexByte(title[open:end], ']') + 1
+		if size == 0 {
+			return title
+		}
+		title = title[:open] + strings.Repeat(" ", size) + title[open+size:]
+	}
+}

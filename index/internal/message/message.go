@@ -1,0 +1,136 @@
+// Package message reads what people and robots write into commit messages:
+// pull requests, issue ids, and signs of backports and reverts. It knows one
+// message at a time, and nothing of history.
+package message
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Split returns a message's first paragraph as one line, and the text that
+// follows it, as git's %s and %b do.
+func Split(message string) (subject, body string) {
+	for body = message; body != ""; {
+		line, rest, _ := strings.Cut(body, "\n")
+		switch line = strings.TrimRight(line, " \t\r"); {
+		case line == "" && subject != "":
+			return subject, rest
+		case subject == "":
+			subject = line
+		default:
+			subject += " " + line
+		}
+		body = rest
+	}
+	return subject, ""
+}
+
+// Heading is what a commit says of itself as a change.
+type Heading struct {
+	PR    int    // 0 if it names none
+	Title string // the pull request's, or else the subject
+	Owner string // of the merged branch
+	Head  string // the merged branch
+	Body  string // the text after the title
+}
+
+// Parse reads the message of a merge, or of a commit that may be a squashed
+// pull request.
+func Parse(message string, merge bool) Heading {
+	subject, body := Split(message)
+	if rest, ok := strings.CutPrefix(subject, "Merge pull request #"); ok {
+		number, from, _ := strings.Cut(rest, " from ")
+		if pr, err := strconv.Atoi(number); err == nil && pr > 0 {
+			h := Heading{PR: pr}
+			from, _, _ = strings.Cut(from, " ")
+			h.Owner, h.Head, _ = strings.Cut(from, "/")
+			h.Title, h.Body, _ = strings.Cut(strings.TrimSpace(body), "\n")
+			if h.Title = strings.TrimSpace(h.Title); h.Title == "" {
+				h.Title = subject
+			}
+			return h
+		}
+	}
+	h := Heading{Title: strings.TrimSpace(subject), Body: body}
+	// GitHub appends a squash's own number. One inside quotes or text is another's.
+	if at := strings.LastIndex(h.Title, "(#"); at >= 0 {
+		number, rest, closed := strings.Cut(h.Title[at+2:], ")")
+		if pr, err := strconv.Atoi(number); err == nil && pr > 0 && closed && (rest == "" || !merge && !strings.Contains(rest, `"`)) {
+			h.PR, h.Title = pr, strings.TrimSpace(strings.TrimSpace(h.Title[:at])+rest)
+		}
+	}
+	return h
+}
+
+// Routine reports whether a change is a robot's, or only follows a dependency.
+// A robot that cherry-picks carries a person's work, and does not count.
+func (h Heading) Routine(author string) bool {
+	who := strings.ToLower(h.Owner)
+	if who == "" {
+		who, _, _ = strings.Cut(strings.ToLower(author), " <")
+	}
+	isRobot := hasAnySuffix(who, "-bot", "[bot]", " bot", "robot", "konflux") && !strings.Contains(who, "cherry") && !strings.Contains(who, "merge")
+	title := strings.ToLower(h.Title)
+	return isRobot || hasAnyPrefix(h.Head, "dependabot/", "renovate/", "konflux/", "art-consistency-") ||
+		strings.Contains(title, "(deps)") || strings.Contains(title, "consistent with art")
+}
+
+// Words returns the runs of letters and digits in text, in lower case. A dot
+// between digits does not end a word.
+func Words(text string) []string {
+	text = strings.ToLower(text)
+	words, start := make([]string, 0, 8), -1
+	for i, r := range text {
+		switch inWord := unicode.IsLetter(r) || unicode.IsDigit(r) ||
+			r == '.' && start >= 0 && isDigit(text[i-1]) && i+1 < len(text) && isDigit(text[i+1]); {
+		case inWord && start < 0:
+			start = i
+		case !inWord && start >= 0:
+			words, start = append(words, text[start:i]), -1
+		}
+	}
+	if start >= 0 {
+		words = append(words, text[start:])
+	}
+	return words
+}
+
+// oneOf reports whether word is in a list, written with a space around each entry.
+func oneOf(list, word string) bool {
+	for at := 0; word != ""; at++ {
+		i := strings.Index(list[at:], word)
+		if i < 0 {
+			break
+		}
+		if at += i; at > 0 && list[at-1] == ' ' && strings.HasPrefix(list[at+len(word):], " ") {
+			return true
+		}
+	}
+	return false
+}
+
+func anyOf(list string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return oneOf(list, word) })
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+func hasAnySuffix(s string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
+}
+
+func isDigit(b byte) bool  { return '0' <= b && b <= '9' }
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+func isAlnum(b byte) bool  { return isDigit(b) || isLetter(b) }
+
+func isNumber(word string) bool { return word != "" && strings.Trim(word, "0123456789") == "" }
+
+// isVersion reports whether a word is like 4.17 or v1.2.3.
+func isVersion(word string) bool {
+	return strings.Contains(word, ".") && strings.Trim(word, "v0123456789.z") == ""
+}

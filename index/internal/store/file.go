@@ -1,0 +1,145 @@
+package store
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/klauspost/compress/s2"
+	"go.etcd.io/bbolt"
+)
+
+// pageSize is small because bbolt rounds every few blocks up to whole pages.
+const pageSize = 1024
+
+const bucket = "tables"
+
+// A Draft is a file in the making. The zero value is empty.
+type Draft struct {
+	blocks map[string][]byte
+}
+
+func (d *Draft) put(key, block []byte) {
+	if d.blocks == nil {
+		d.blocks = map[string][]byte{}
+	}
+	d.blocks[string(key)] = Seal(key, slices.Clone(s2.EncodeBetter(nil, block)))
+}
+
+// Save durably writes a draft as a new file, named KIND-RANDOM.db.
+func (d Dir) Save(kind string, draft *Draft) (Ref, error) {
+	ref := Ref{Name: newName(kind, "db")}
+	if err := d.Step("create " + kind); err != nil {
+		return Ref{}, err
+	}
+	db, err := bbolt.Open(d.Join(ref.Name), 0o644, &bbolt.Options{PageSize: pageSize, NoSync: true, NoGrowSync: true})
+	if err != nil {
+		return Ref{}, err
+	}
+	err = db.Update(draft.write)
+	if err == nil {
+		err = db.View(ref.measure)
+	}
+	if err = errors.Join(err, db.Close()); err != nil {
+		return Ref{}, err
+	}
+	return d.seal(ref)
+}
+
+func (d *Draft) write(tx *bbolt.Tx) error {
+	b, err := tx.CreateBucket([]byte(bucket))
+	if err != nil {
+		return err
+	}
+	b.FillPercent = 1
+	for _, key := range slices.Sorted(maps.Keys(d.blocks)) {
+		if err := b.Put([]byte(key), d.blocks[key]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// measure finds the file's size and its first branch page. bbolt writes a
+// transaction's branches after its leaves, so little lies beyond that page.
+func (r *Ref) measure(tx *bbolt.Tx) error {
+	r.Size, r.Spine = tx.Size(), tx.Size()
+	for id := 0; ; {
+		page, err := tx.Page(id)
+		if page == nil {
+			return err
+		}
+		if page.Type == "branch" {
+			r.Spine = int64(id) * pageSize
+			return nil
+		}
+		id += 1 + page.OverflowCount
+	}
+}
+
+// A File is open for reading, and safe for concurrent use. It holds a shared
+// lock on its path until it is closed.
+type File struct {
+	db *bbolt.DB
+}
+
+// Open opens a file that [Dir.Save] wrote. It needs no right to write.
+func (d Dir) Open(ref Ref) (_ *File, err error) {
+	f, err := d.open(ref, ref.Spine, ref.SpineSum)
+	if err != nil {
+		return nil, err
+	}
+	defer guard(f.Name(), &err, debug.SetPanicOnFault(true))
+	db, err := bbolt.Open(f.Name(), 0, &bbolt.Options{
+		ReadOnly: true, NoStatistics: true, Timeout: time.Millisecond,
+		OpenFile: func(string, int, os.FileMode) (*os.File, error) { return f, nil },
+	})
+	if err != nil {
+		return nil, &Damage{f.Name(), err}
+	}
+	return &File{db}, nil
+}
+
+// Close closes the file. Records that were read from it stay valid.
+func (f *File) Close() error { return f.db.Close() }
+
+// Damaged returns an error that blames the file.
+func (f *File) Damaged(cause error) error { return &Damage{f.db.Path(), cause} }
+
+// block reads, verifies and decompresses a block that must exist.
+func (f *File) block(key []byte) (block []byte, err error) {
+	defer guard(f.db.Path(), &err, debug.SetPanicOnFault(true))
+	err = f.db.View(func(tx *bbolt.Tx) error {
+		packed, err := Unseal(key, tx.Bucket([]byte(bucket)).Get(key))
+		if err == nil {
+			block, err = s2.Decode(nil, packed)
+		}
+		if err != nil {
+			return f.Damaged(fmt.Errorf("table %s: %w", key[:len(key)-keySuffix], err))
+		}
+		return nil
+	})
+	return block, err
+}
+
+// guard turns the panics and memory faults that bbolt meets in a damaged file
+// into an error.
+func guard(path string, err *error, wasPanicOnFault bool) {
+	debug.SetPanicOnFault(wasPanicOnFault)
+	if recover() != nil {
+		*err = &Damage{path, errors.New("its pages are unreadable")}
+	}
+}
+
+const keySuffix = 5
+
+// blockKey is a table's name, a slash and a big-endian number: 0 for the
+// table's count, and from 1 on for its blocks.
+func blockKey(table string, n int) []byte {
+	return binary.BigEndian.AppendUint32([]byte(table+"/"), uint32(n))
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"encoding/binary"
+	"fmt"
+	"unsafe"
+
+	"github.com/reldex/reldex/index/internal/wire"
+)
+
+// A Table describes a list of records of one type.
+type Table[T any] struct {
+	Name     string
+	PerBlock int // more compress better; fewer are quicker to read one of
+	Fields   func(*wire.Codec, *T)
+}
+
+// Put writes the table into a draft. A block is its records, then the offset at
+// which each ends.
+func (t Table[T]) Put(d *Draft, records ...T) {
+	d.put(blockKey(t.Name, 0), binary.BigEndian.AppendUint32(nil, uint32(len(records))))
+	var block, ends []byte
+	for i := range records {
+		block = wire.Append(block, &records[i], t.Fields)
+		ends = binary.BigEndian.AppendUint32(ends, uint32(len(block)))
+		if (i+1)%t.PerBlock == 0 || i+1 == len(records) {
+			ends = binary.BigEndian.AppendUint32(ends, uint32(len(block)))
+			d.put(blockKey(t.Name, 1+i/t.PerBlock), append(block, ends...))
+			block, ends = block[:0], ends[:0]
+		}
+	}
+}
+
+// Len returns the number of records.
+func (t Table[T]) Len(f *File) (int, error) {
+	block, err := f.block(blockKey(t.Name, 0))
+	if err != nil {
+		return 0, err
+	}
+	return int(binary.BigEndian.Uint32(block)), nil
+}
+
+// Get reads a record that must exist.
+func (t Table[T]) Get(f *File, i int) (T, error) { return t.Cursor(f).Get(i) }
+
+// All reads every record.
+func (t Table[T]) All(f *File) ([]T, error) {
+	n, err := t.Len(f)
+	records, cursor := make([]T, n), t.Cursor(f)
+	for i := 0; i < n && err == nil; i++ {
+		records[i], err = cursor.Get(i)
+	}
+	return records, err
+}
+
+// A Cursor reads records, and keeps the last block for the next one. It is not
+// safe for concurrent use.
+type Cursor[T any] struct {
+	table   Table[T]
+	file    *File
+	number  int
+	records string
+	ends    []byte
+}
+
+// Cursor returns a cursor over the table in a file.
+func (t Table[T]) Cursor(f *File) *Cursor[T] { return &Cursor[T]{table: t, file: f} }
+
+// Get reads a record that must exist.
+func (c *Cursor[T]) Get(i int) (record T, err error) {
+	if number := 1 + i/c.table.PerBlock; number != c.number {
+		block, err := c.file.block(blockKey(c.table.Name, number))
+		if err != nil {
+			return record, err
+		}
+		size := binary.BigEndian.Uint32(block[len(block)-4:])
+		// Nothing writes to the block again, so its strings need no copy.
+		c.number, c.records, c.ends = number, unsafe.String(&block[0], size), block[size:len(block)-4]
+	}
+	at, start := 4*(i%c.table.PerBlock), uint32(0)
+	if at < 0 || at >= len(c.ends) {
+		return record, c.file.Damaged(fmt.Errorf("table %s has no record %d", c.table.Name, i))
+	}
+	if at > 0 {
+		start = binary.BigEndian.Uint32(c.ends[at-4:])
+	}
+	record, err = wire.Decode(c.records[start:binary.BigEndian.Uint32(c.ends[at:])], c.table.Fields)
+	if err != nil {
+		err = c.file.Damaged(fmt.Errorf("table %s: %w", c.table.Name, err))
+	}
+	return record, err
+}

@@ -1,0 +1,122 @@
+// Package wire is the binary encoding of the index's records and of bundles.
+//
+// A record is its fields in order, with no tags: integers as zigzag varints,
+// strings and lists behind their length. It is the same on every architecture.
+// One function describes a type to a [Codec] for both directions, so a reader
+// cannot drift from its writer.
+package wire
+
+import (
+	"encoding/binary"
+	"errors"
+	"time"
+)
+
+// ErrMalformed reports a record that is not what its description says.
+var ErrMalformed = errors.New("malformed record")
+
+// A Codec writes the fields that it is shown, or fills them.
+type Codec struct {
+	out      []byte
+	in       string
+	decoding bool
+	bad      bool
+}
+
+// Append appends the record of v to dst.
+func Append[T any](dst []byte, v *T, fields func(*Codec, *T)) []byte {
+	c := Codec{out: dst}
+	fields(&c, v)
+	return c.out
+}
+
+// Decode reads a whole record. The strings in the result share its memory.
+func Decode[T any](record string, fields func(*Codec, *T)) (v T, err error) {
+	c := Codec{in: record, decoding: true}
+	if fields(&c, &v); c.bad || c.in != "" {
+		err = ErrMalformed
+	}
+	return v, err
+}
+
+// Int codes an integer.
+func Int[T ~int | ~int32 | ~int64 | ~uint8 | ~uint32 | ~uint64](c *Codec, v *T) {
+	if !c.decoding {
+		c.out = binary.AppendVarint(c.out, int64(*v))
+		return
+	}
+	n, size := binary.Varint([]byte(c.in[:min(len(c.in), binary.MaxVarintLen64)]))
+	if size <= 0 {
+		c.fail()
+		return
+	}
+	*v, c.in = T(n), c.in[size:]
+}
+
+// Bool codes a truth value.
+func Bool(c *Codec, v *bool) {
+	n := 0
+	if *v {
+		n = 1
+	}
+	if Int(c, &n); c.decoding {
+		*v = n != 0
+	}
+}
+
+// String codes text or bytes. Empty bytes come back nil.
+func String[T ~string | ~[]byte](c *Codec, v *T) {
+	n := c.length(len(*v))
+	if !c.decoding {
+		c.out = append(c.out, *v...)
+	} else if n > 0 {
+		*v, c.in = T(c.in[:n]), c.in[n:]
+	}
+}
+
+// Hash codes twenty bytes.
+func Hash[T ~[20]byte](c *Codec, v *T) {
+	switch {
+	case !c.decoding:
+		c.out = append(c.out, (*v)[:]...)
+	case len(c.in) < len(*v):
+		c.fail()
+	default:
+		c.in = c.in[copy((*v)[:], c.in):]
+	}
+}
+
+// Time codes an instant to the second. It comes back in UTC.
+func Time(c *Codec, v *time.Time) {
+	seconds := v.Unix()
+	if Int(c, &seconds); c.decoding {
+		*v = time.Unix(seconds, 0).UTC()
+	}
+}
+
+// List codes a slice. An empty one comes back nil.
+func List[T any](c *Codec, v *[]T, item func(*Codec, *T)) {
+	if n := c.length(len(*v)); c.decoding && n > 0 {
+		*v = make([]T, n)
+	}
+	for i := 0; i < len(*v) && !c.bad; i++ {
+		item(c, &(*v)[i])
+	}
+}
+
+// Strings codes a list of strings.
+func Strings(c *Codec, v *[]string) { List(c, v, String) }
+
+// Ints codes a list of integers.
+func Ints(c *Codec, v *[]int32) { List(c, v, Int) }
+
+// length codes a count of things that each take a byte at least.
+func (c *Codec) length(n int) int {
+	if Int(c, &n); c.decoding && (c.bad || n < 0 || n > len(c.in)) {
+		c.fail()
+		return 0
+	}
+	return n
+}
+
+func (c *Codec) fail() { c.bad, c.in = true, "" }
