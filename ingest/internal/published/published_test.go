@@ -147,6 +147,7 @@ func TestTitleCannotForgeLines(t *testing.T) {
 
 // Every cut must be named as one, unless it leaves whole lists and sections.
 func TestCutOff(t *testing.T) {
+	removed := sample().To.Changelogs[0].Removed[0] // half of this name is a name too
 	markdown := read(t, "testdata", "oc.md")
 	texts := pasted(markdown)
 	texts["json"], texts["html"] = read(t, "testdata", "oc.json"), read(t, "testdata", "page.html")
@@ -162,7 +163,7 @@ func TestCutOff(t *testing.T) {
 			_, _, err := Parse([]byte(text[:n]))
 			left := strings.TrimSpace(text[:n])
 			lastWord := left[strings.LastIndexByte(left, ' ')+1:]
-			whole := strings.HasSuffix(text[:n], "\n\n") || strings.HasPrefix("rocket", lastWord) ||
+			whole := strings.HasSuffix(text[:n], "\n\n") || strings.HasPrefix(removed, lastWord) ||
 				slices.ContainsFunc([]string{"d`", "latest`", "bb)"}, func(end string) bool { return strings.HasSuffix(left, end) })
 			if !errors.Is(err, errCutOff) && (err != nil || !whole || form == "json" || form == "html") {
 				t.Fatalf("%s, cut after %q: %v", form, text[max(0, n-40):n], err)
