@@ -44,6 +44,9 @@ func Flaky(next http.Handler, plan func(*http.Request) Fault) http.Handler {
 		case StallBody, Cut:
 			whole := httptest.NewRecorder()
 			next.ServeHTTP(whole, r)
+			if whole.Body.Len() == 0 {
+				break // the headers alone would be a complete reply
+			}
 			maps.Copy(w.Header(), whole.Header())
 			w.Header().Set("Content-Length", strconv.Itoa(whole.Body.Len()))
 			w.WriteHeader(whole.Code)

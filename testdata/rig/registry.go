@@ -78,7 +78,9 @@ func DockerRegistry(t testing.TB) *Registry {
 		filepath.Join(dir, "storage"), r.CAFile, write("key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})),
 		write("htpasswd", fmt.Appendf(nil, "%s:%s\n", r.User, hash)))
 
-	r.Host = startListener(t, exec.Command(program, "serve", write("config.yml", config)))
+	server := exec.Command(program, "serve", write("config.yml", config))
+	server.Env = []string{} // it would take $REGISTRY_AUTH_FILE for a setting of its own
+	r.Host = startListener(t, server)
 	r.AuthFile = write("pull-secret.json", PullSecret(r.Host, r.User, r.Password))
 	return r
 }

@@ -78,6 +78,15 @@ func TestWhoGetsWhichCredential(t *testing.T) {
 	}
 }
 
+func TestTokenNeedsVerifiedCertificate(t *testing.T) {
+	t.Setenv("GITHUB_TOKEN", "secret-token")
+	client, lax, strict := New(Options{Web: newWeb(t, web.Options{Offline: true})}), &imaginaryHosts{}, &imaginaryHosts{}
+	client.transport, client.verifying = lax, strict
+	if _, err := client.Fetch(t.Context(), Request{Source: "https://github.com/o/r"}); len(lax.seen) != 0 || len(strict.seen) != 1 {
+		t.Errorf("unverified: %q, verified: %q, error: %v", lax.seen, strict.seen, err)
+	}
+}
+
 func TestPrivateRepository(t *testing.T) {
 	up := newUpstream(t)
 	backend := rig.GitHandler(t, up.root)

@@ -108,7 +108,7 @@ type packBand struct {
 
 func (b packBand) Read(p []byte) (int, error) {
 	n, err := b.Demuxer.Read(p)
-	if err == nil || err == io.EOF {
+	if err == nil || errors.Is(err, io.EOF) {
 		return n, err
 	}
 	if said, ok := strings.CutPrefix(err.Error(), "unexpected error: "); ok { // the error channel has no type
@@ -122,7 +122,7 @@ func explainBreak(err error, rest io.Reader, what string) error {
 	if failure, ok := errors.AsType[*web.Failure](err); ok {
 		return failure
 	}
-	switch _, err := io.ReadFull(rest, make([]byte, 1)); err { //nolint:errorlint // ReadFull does not wrap
+	switch _, err := io.ReadFull(rest, make([]byte, 1)); err {
 	case nil:
 		return fmt.Errorf("the server's %s is not in git's protocol", what)
 	case io.EOF:

@@ -45,7 +45,7 @@ func (s *stream) Read(p []byte) (int, error) {
 	if n > 0 {
 		s.host.succeeded()
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return n, err
 	}
 	return n, s.explain(err)

@@ -71,20 +71,23 @@ func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, reply *http.Res
 // ways to list, so whatever is not known to last is taken to be temporary.
 func classify(host string, err error) *Failure {
 	f := &Failure{Host: host, Err: err}
+	tunnel, isTunnel := errors.AsType[tunnelError](err)
+	cert, isCert := errors.AsType[*tls.CertificateVerificationError](err)
 	op, isOp := errors.AsType[*net.OpError](err)
-	if tunnel, ok := errors.AsType[tunnelError](err); ok {
+	switch {
+	case isTunnel:
 		f.Reason, f.Temporary = tunnel.Error(), busy(int(tunnel))
-	} else if cert, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+	case isCert:
 		f.Reason = "untrusted certificate: " + strings.TrimPrefix(cert.Err.Error(), "x509: ")
-	} else if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
+	case errors.As(err, new(tls.RecordHeaderError)):
 		f.Reason, f.Err = "the server does not speak HTTPS", http.ErrSchemeMismatch
-	} else if isOp && (op.Op == "dial" || op.Op == "proxyconnect") {
+	case f.unreachable():
 		f.Reason, f.Temporary = explainDial(op)
-	} else if strings.Contains(err.Error(), "tls: ") { // alerts and failed negotiations have no types
+	case strings.Contains(err.Error(), "tls: "): // alerts and failed negotiations have no types
 		f.Reason = err.Error()
-	} else if errors.Is(err, errStalled) || isOp && op.Timeout() {
+	case errors.Is(err, errStalled), isOp && op.Timeout():
 		f.Reason, f.Temporary = errStalled.Error(), true
-	} else {
+	default:
 		f.Reason, f.Temporary = "the connection was dropped", true
 	}
 	return f

@@ -79,9 +79,11 @@ func (h *host) declined(status int, pause time.Duration) *Failure {
 	f := &Failure{Host: h.name, Reason: Status(status), Temporary: !h.hopeless()}
 	if pause > h.deadline {
 		f.Reason, f.Temporary = f.Reason+", and asks for too long a wait", false
-		h.suspend(pause, f)
-	} else if f.Temporary {
+	}
+	if f.Temporary {
 		h.suspend(pause, nil)
+	} else {
+		h.suspend(pause, f)
 	}
 	return f
 }

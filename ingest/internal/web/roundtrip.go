@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
@@ -131,7 +132,7 @@ func (d *download) Read(p []byte) (n int, err error) {
 	d.watchdog.Stop()
 	d.opts.OnBytes(int64(n))
 	if d.err != nil {
-		if d.err != io.EOF {
+		if !errors.Is(d.err, io.EOF) {
 			d.err = d.explain(d.err)
 		}
 		d.end()

@@ -1,0 +1,66 @@
+package registry
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/reldex/reldex/testdata/rig"
+)
+
+const savedGraph = `{"nodes": [
+  {"version": "4.17.10", "payload": "r.test/r:b", "metadata": {"io.openshift.upgrades.graph.release.channels": "fast-4.17"}},
+  {"version": "4.17.9", "payload": "r.test/r:a", "metadata": {"io.openshift.upgrades.graph.release.channels": "fast-4.17,stable-4.17"}}
+], "edges": [[1, 0]]}`
+
+func TestGraphServer(t *testing.T) {
+	url := rig.Serve(t, rig.Flaky(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Accept") != "application/json" || r.FormValue("channel") == "bad" {
+			w.WriteHeader(http.StatusBadRequest)
+			return
+		}
+		fmt.Fprintf(w, `{"nodes": [{"version": "4.17.1", "payload": %q}, {"version": "4.16.1", "payload": %q}]}`, r.FormValue("channel"), r.FormValue("arch"))
+	}), rig.Once(rig.Cut)))
+	c := newClient(t, Options{})
+	got, err := c.Graph(t.Context(), url, []string{"stable", "fast"}, "aarch64")
+	if want := []Node{{"4.16.1", "arm64"}, {"4.17.1", "fast"}, {"4.17.1", "stable"}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	got, err = c.Graph(t.Context(), url+"?channel=eus", nil, "")
+	if want := []Node{{"4.16.1", "amd64"}, {"4.17.1", "eus"}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	_, err = c.Graph(t.Context(), url, nil, "")
+	expectError(t, err, "asked for a channel")
+	_, err = c.Graph(t.Context(), url, []string{"bad"}, "")
+	expectError(t, err, "channel bad", "HTTP 400")
+}
+
+func TestSavedGraph(t *testing.T) {
+	c, path := newClient(t, Options{}), tempFile(t, asWindows(savedGraph))
+	all := []Node{{"4.17.9", "r.test/r:a"}, {"4.17.10", "r.test/r:b"}}
+	if got, err := c.Graph(t.Context(), path, nil, ""); !slices.Equal(got, all) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if got, err := c.Graph(t.Context(), path, []string{"stable-4.17"}, ""); !slices.Equal(got, all[:1]) {
+		t.Errorf("one channel: got %v, %v", got, err)
+	}
+	for text, want := range map[string]string{"<html>": "not valid JSON", `{"kind": "x"}`: "not a graph", `{"nodes": [{}]}`: "node 0"} {
+		path := tempFile(t, []byte(text))
+		_, err := c.Graph(t.Context(), path, nil, "")
+		expectError(t, err, path, want)
+	}
+}
+
+func FuzzGraph(f *testing.F) {
+	f.Add([]byte(savedGraph))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		nodes, _ := parseGraph(text)
+		for _, node := range nodes {
+			if node.Version == "" || node.Payload == "" {
+				t.Errorf("accepted %+v", node)
+			}
+		}
+	})
+}
