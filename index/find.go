@@ -94,9 +94,9 @@ func (ix *Index) Owners(node Node) (owners []Node, err error) {
 	return owners, nil
 }
 
-// Only returns the changes that one release contains and another does not, or
-// may not, in the order of their nodes.
-func (ix *Index) Only(in, notIn int) (nodes []Node, err error) {
+// Only returns the changes that one release has and another is not known to,
+// by repository and oldest first. For all that it has, notIn may be -1.
+func (ix *Index) Only(in, notIn int) (repos [][]Node, err error) {
 	for _, h := range ix.repos {
 		pins, err := h.pins()
 		if err != nil {
@@ -110,14 +110,18 @@ func (ix *Index) Only(in, notIn int) (nodes []Node, err error) {
 		if err != nil {
 			return nil, err
 		}
+		var nodes []Node
 		had := shape.graph.Ancestors(lack...)
 		for _, n := range shape.changesBehind(have, h) {
 			if !had[n] {
 				nodes = append(nodes, h.node(n))
 			}
 		}
+		if len(nodes) > 0 {
+			repos = append(repos, nodes)
+		}
 	}
-	return nodes, nil
+	return repos, nil
 }
 
 func nodesOf(pins []pin, release int) (nodes []int32) {

@@ -41,6 +41,21 @@ func shelvedFields(c *wire.Codec, s *shelved) {
 // name a release by its position in this list.
 func (ix *Index) Releases() []Summary { return ix.releases }
 
+// StreamSize is a stream and its number of releases.
+type StreamSize struct {
+	Stream
+	Releases int
+}
+
+// Streams lists the streams, in the order in which [Index.Releases] has them.
+func (ix *Index) Streams() []StreamSize {
+	streams := make([]StreamSize, len(ix.manifest.shelves))
+	for i, shelf := range ix.manifest.shelves {
+		streams[i] = StreamSize{shelf.stream, shelf.releases}
+	}
+	return streams
+}
+
 // Release reads all that is known of the release at a position.
 func (ix *Index) Release(position int) (*Release, error) {
 	at := position

@@ -1,0 +1,50 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+)
+
+// BugList is the answer of [Bugs].
+type BugList struct {
+	IDs  []string // Bugzilla numbers and the keys of Jira's bug projects, sorted as text
+	Gaps []Gap
+}
+
+// Bugs lists the bugs that a changelog's entries are led by, as `oc adm release
+// info --bugs --skip-bug-check` does. With o.Complete it lists those that stand
+// anywhere in a title, of changes that have not been reverted.
+func Bugs(ctx context.Context, ix *index.Index, from, to string, o ChangelogOptions) (*BugList, error) {
+	log, err := Changelog(ctx, ix, from, to, o)
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	for _, section := range log.Sections {
+		for _, entry := range section.Entries {
+			if entry.Reverted == nil {
+				ids = append(ids, log.Issues(entry)...)
+			}
+		}
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool {
+		return strings.Contains(id, "-") && !strings.HasPrefix(id, "OCPBUGS-") && !strings.HasPrefix(id, "OCPBUGSM-")
+	})
+	slices.Sort(ids)
+	return &BugList{slices.Compact(ids), log.Gaps}, nil
+}
+
+// Issues returns the ids that the log links for an entry: those that lead its
+// title and, if the log is complete, those within it.
+func (log *Log) Issues(e Entry) []string {
+	ids := slices.Clip(e.Issues)
+	if log.Complete {
+		for _, issue := range index.FindIssues(e.Title) {
+			ids = append(ids, issue.ID)
+		}
+	}
+	return ids
+}

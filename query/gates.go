@@ -1,0 +1,124 @@
+package query
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+)
+
+// retiredFeatureSet has no column, though it still counts towards the order of rows.
+const retiredFeatureSet = "LatencySensitive"
+
+// diffGates tabulates the feature gates whose state changed for some kind of cluster.
+func diffGates(from, to *index.Release) (table index.GateTable) {
+	var sets, profiles []string
+	for _, g := range slices.Concat(from.Gates, to.Gates) {
+		sets, profiles = append(sets, g.FeatureSet), append(profiles, g.Profile)
+	}
+	changed := map[string]bool{}
+	var columns []index.GateColumn
+	for _, set := range slices.Compact(slices.Sorted(slices.Values(sets))) {
+		for _, profile := range slices.Compact(slices.Sorted(slices.Values(profiles))) {
+			column := index.GateColumn{FeatureSet: set, Profile: profile}
+			if before, after := gatesFor(from, column), gatesFor(to, column); before != nil && after != nil {
+				markChanged(changed, before, after)
+			}
+			if profile != "" {
+				columns = append(columns, column)
+			}
+		}
+	}
+
+	weights := map[string]int{}
+	for _, gate := range slices.Sorted(maps.Keys(changed)) {
+		row := index.GateRow{GateTests: index.GateTests{Gate: gate}}
+		if i := slices.IndexFunc(to.GateTests, func(t index.GateTests) bool { return t.Gate == gate }); i >= 0 {
+			row.GateTests = to.GateTests[i]
+		}
+		for _, column := range columns {
+			status := gateStatus(gatesFor(from, column), gatesFor(to, column), gate)
+			if weights[gate] += gateWeight(status, column.FeatureSet == "Default"); column.FeatureSet != retiredFeatureSet {
+				row.Status = append(row.Status, status)
+			}
+		}
+		if weights[gate] > 0 {
+			table.Rows = append(table.Rows, row)
+		}
+	}
+	if len(table.Rows) > 0 {
+		slices.SortStableFunc(table.Rows, func(a, b index.GateRow) int { return cmp.Compare(weights[b.Gate], weights[a.Gate]) })
+		table.Columns = slices.DeleteFunc(columns, func(c index.GateColumn) bool { return c.FeatureSet == retiredFeatureSet })
+	}
+	return table
+}
+
+// gatesFor returns a release's gates for a kind of cluster. The manifests that
+// name no profile stand in for a profile that has none at all.
+func gatesFor(r *index.Release, column index.GateColumn) *index.GateSet {
+	if !slices.ContainsFunc(r.Gates, func(g index.GateSet) bool { return g.Profile == column.Profile }) {
+		column.Profile = ""
+	}
+	if i := slices.IndexFunc(r.Gates, func(g index.GateSet) bool { return g.Profile == column.Profile && g.FeatureSet == column.FeatureSet }); i >= 0 {
+		return &r.Gates[i]
+	}
+	return nil
+}
+
+func markChanged(changed map[string]bool, before, after *index.GateSet) {
+	if slices.Equal(before.Enabled, after.Enabled) && slices.Equal(before.Disabled, after.Disabled) {
+		return
+	}
+	for _, gate := range slices.Concat(before.Enabled, before.Disabled, after.Enabled, after.Disabled) {
+		if gateState(before, gate) != gateState(after, gate) {
+			changed[gate] = true
+		}
+	}
+}
+
+// unconditional is the state of a gate that is no longer listed: its feature is always on.
+const unconditional = "Unconditionally Enabled"
+
+func gateState(g *index.GateSet, gate string) string {
+	switch {
+	case g == nil:
+		return "Not Available"
+	case slices.Contains(g.Disabled, gate):
+		return "Disabled"
+	case slices.Contains(g.Enabled, gate):
+		return "Enabled"
+	}
+	return unconditional
+}
+
+func gateStatus(before, after *index.GateSet, gate string) string {
+	switch was, is := gateState(before, gate), gateState(after, gate); {
+	case was == is:
+		return is
+	case after != nil && (before == nil || was == unconditional):
+		return is + " (New)"
+	default:
+		return is + " (Changed)"
+	}
+}
+
+// gateWeight is how far a status moves its gate up the table, as oc has it.
+func gateWeight(status string, inDefault bool) int {
+	var weight, extra int
+	switch {
+	case status == unconditional:
+		weight = 100
+	case strings.HasSuffix(status, "(Changed)"):
+		weight, extra = 10, 100
+	case strings.HasSuffix(status, "Enabled (New)"):
+		weight, extra = 1, 10
+	case status == "Disabled (New)":
+		weight, extra = 1, 1
+	}
+	if inDefault {
+		weight += extra
+	}
+	return weight
+}

@@ -1,0 +1,175 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/reldex/reldex/index"
+)
+
+// MissingOptions are the settings of [Missing].
+type MissingOptions struct {
+	Arch string // chooses among releases of one version
+}
+
+// Losses is the answer of [Missing]. Its lists go by repository, newest first.
+type Losses struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Fixes are in FROM, have counterparts on other branches, and are not in TO.
+	Fixes []Loss `json:"fixes"`
+	// Unmatched are in FROM and have no known counterpart. They may be meant
+	// for its branch alone, or have reached TO in a form that left no link.
+	Unmatched []Loss `json:"unmatched"`
+	// Reverted are in both by ancestry, and undone in TO.
+	Reverted []Loss `json:"reverted"`
+	// NotCompared are the repositories that FROM has images from and TO has not.
+	NotCompared []string `json:"notCompared,omitempty"`
+	Gaps        []Gap    `json:"gaps,omitempty"`
+}
+
+// Loss is a change that an upgrade would lose.
+type Loss struct {
+	Ref
+	Issues    []string  `json:"issues"`
+	Merged    time.Time `json:"merged,omitzero"`
+	Status    Standing  `json:"status"`              // in TO: absent, partial or reverted
+	ArrivesIn string    `json:"arrivesIn,omitempty"` // the first later release of TO's stream that has it
+	Routine   bool      `json:"routine,omitempty"`   // it is a robot's, or only follows a dependency
+}
+
+// Missing lists the fixes in one release that another has neither by ancestry
+// nor through a linked change. It is the check before an upgrade.
+func Missing(ctx context.Context, ix *index.Index, from, to string, o MissingOptions) (*Losses, error) {
+	start, end, err := findPair(ix, from, to, o.Arch)
+	if err != nil {
+		return nil, err
+	}
+	all, err := tracksOf(ix, "")
+	if err != nil {
+		return nil, err
+	}
+	m := &missing{ix: ix, from: start, to: end, track: all.of(end), listed: map[index.Hash]bool{}}
+	m.Losses = Losses{From: ix.Releases()[start].Version, To: ix.Releases()[end].Version, Fixes: []Loss{}, Unmatched: []Loss{}, Reverted: []Loss{}}
+	for _, side := range []struct {
+		in, notIn int
+		weigh     func(*tracer, index.Node) error
+	}{{start, end, m.weighLost}, {end, start, m.weighGained}} {
+		repos, err := ix.Only(side.in, side.notIn)
+		for i := 0; i < len(repos) && err == nil; i++ {
+			err = m.compare(ctx, repos[i], side.notIn, side.weigh)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	holes, err := holesOf(ix)
+	m.Gaps = holes.gaps(ix, func(_ string, release int) bool { return start != end && (release == start || release == end) })
+	return &m.Losses, err
+}
+
+type missing struct {
+	Losses
+	ix       *index.Index
+	from, to int
+	track    track // of to
+	listed   map[index.Hash]bool
+}
+
+// compare weighs one repository's changes, if the other release has it at all.
+func (m *missing) compare(ctx context.Context, nodes []index.Node, other int, weigh func(*tracer, index.Node) error) error {
+	t := newTracer(m.ix)
+	oldest, err := t.reach(nodes[0])
+	if err != nil || oldest.In[other] == index.Unknown {
+		return err // it is among the gaps
+	}
+	if oldest.In[other] == index.Unused {
+		change, err := t.change(nodes[0])
+		if err == nil && other == m.to {
+			m.NotCompared = append(m.NotCompared, repoURL(change.Repo))
+		}
+		return err
+	}
+	for _, node := range slices.Backward(nodes) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := weigh(t, node); err != nil {
+			return err
+		}
+		clear(t.reaches) // each is as long as the list of releases
+	}
+	return nil
+}
+
+// weighLost lists a change that only FROM has, unless TO has a counterpart.
+func (m *missing) weighLost(t *tracer, node index.Node) error {
+	f, err := t.located(node)
+	if err != nil {
+		return err
+	}
+	change := t.changes[node]
+	loss, lost := m.lossOf(change, f)
+	switch {
+	case !lost:
+	case change.Revert && !m.hasTargetOf(t, change):
+		// It takes out what TO does not have either.
+	case change.Branch.Default || loss.ArrivesIn != "" || slices.ContainsFunc(change.Links, func(l index.Link) bool { return !l.Revert }):
+		m.Fixes = append(m.Fixes, loss)
+	default:
+		m.Unmatched = append(m.Unmatched, loss)
+	}
+	return nil
+}
+
+// hasTargetOf reports whether TO may have what a revert undoes.
+func (m *missing) hasTargetOf(t *tracer, revert *index.Change) bool {
+	linked := false
+	for _, link := range revert.Links {
+		if link.Revert && link.By == revert.Node {
+			f, err := t.located(link.Of)
+			if linked = true; err != nil || f.in(m.to) != Absent {
+				return true
+			}
+		}
+	}
+	return !linked
+}
+
+// weighGained lists what a change that only TO has takes away from FROM.
+func (m *missing) weighGained(t *tracer, node index.Node) error {
+	change, err := t.change(node)
+	if err != nil {
+		return err
+	}
+	for _, link := range change.Links {
+		if !link.Revert || link.By != node {
+			continue
+		}
+		f, err := t.located(link.Of)
+		if err != nil {
+			return err
+		}
+		target := t.changes[link.Of]
+		if t.reaches[link.Of].In[m.from] == index.Present && !target.Revert {
+			if loss, lost := m.lossOf(target, f); lost {
+				m.Reverted = append(m.Reverted, loss)
+			}
+		}
+	}
+	return nil
+}
+
+func (m *missing) lossOf(change *index.Change, f fix) (loss Loss, lost bool) {
+	loss = Loss{Ref: refOf(change), Issues: issuesOf(change), Merged: change.Merged, Status: f.in(m.to), Routine: change.Routine}
+	if had := f.in(m.from); had != Present && had != Partial || had == loss.Status || loss.Status == Present || loss.Status == Unknown ||
+		m.listed[change.Commit] && loss.Commit != "" {
+		return loss, false
+	}
+	if first := arrival(m.track, f.in); first > m.to {
+		loss.ArrivesIn = m.ix.Releases()[first].Version
+	}
+	m.listed[change.Commit] = true
+	return loss, true
+}

@@ -1,0 +1,162 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query"
+)
+
+// oc's document. Its maps are the format's own.
+type (
+	jsonLog struct {
+		From       jsonRelease     `json:"from"`
+		To         jsonRelease     `json:"to"`
+		Components []jsonComponent `json:"components,omitempty"`
+		Gates      []jsonGate      `json:"featureGates,omitempty"`
+		New        []jsonImage     `json:"newImages,omitempty"`
+		Removed    []jsonImage     `json:"removedImages,omitempty"`
+		Rebuilt    []jsonImage     `json:"rebuiltImages,omitempty"`
+		Updated    []jsonImage     `json:"updatedImages,omitempty"`
+		Gaps       []query.Gap     `json:"gaps,omitempty"`
+	}
+	jsonRelease struct {
+		Version      string    `json:"name"`
+		Created      time.Time `json:"created"`
+		Digest       string    `json:"digest"`
+		PromotedFrom string    `json:"promotedFrom,omitempty"`
+	}
+	jsonComponent struct {
+		Name    string `json:"name"`
+		Version string `json:"version"`
+		From    string `json:"from,omitempty"`
+	}
+	jsonGate struct {
+		Name   string                       `json:"name"`
+		Status map[string]map[string]string `json:"status"` // by profile and feature set
+	}
+	jsonImage struct {
+		Name        string      `json:"name"`
+		Path        string      `json:"path"`
+		ShortCommit string      `json:"shortCommit,omitempty"`
+		Commit      string      `json:"commit,omitempty"`
+		ImageRef    string      `json:"imageRef,omitempty"`
+		Entries     []jsonEntry `json:"commits,omitempty"`
+		Elided      int         `json:"elidedCommits,omitempty"`
+		Compare     string      `json:"fullChangeLog,omitempty"`
+
+		Published bool            `json:"published,omitempty"`
+		Direction index.Direction `json:"direction,omitempty"`
+		Dropped   int             `json:"droppedChanges,omitempty"`
+	}
+	jsonEntry struct {
+		Bugs      map[string]string `json:"bugs,omitempty"` // URLs, by id
+		Issues    map[string]string `json:"issues,omitempty"`
+		Subject   string            `json:"subject,omitempty"`
+		PR        int               `json:"pullID,omitempty"`
+		PullURL   string            `json:"pullURL,omitempty"`
+		Commit    string            `json:"commitID,omitempty"`
+		CommitURL string            `json:"commitURL,omitempty"`
+		Merged    time.Time         `json:"commitDate,omitzero"`
+
+		Reverted *query.Ref `json:"revertedBy,omitempty"`
+	}
+)
+
+// JSON writes a changelog as oc does, with the featureGates key of its versions
+// after 4.20.
+func JSON(w io.Writer, log *query.Log, links Links) error {
+	doc := jsonLog{From: jsonRelease(log.From), To: jsonRelease(log.To), New: jsonImages(log.New), Rebuilt: jsonImages(log.Rebuilt), Gaps: log.Gaps}
+	for _, c := range log.Components {
+		doc.Components = append(doc.Components, jsonComponent(c))
+	}
+	for _, row := range log.Gates.Rows {
+		gate := jsonGate{row.Gate, map[string]map[string]string{}}
+		for i, column := range log.Gates.Columns[:min(len(log.Gates.Columns), len(row.Status))] {
+			gate.Status[column.Profile] = with(gate.Status[column.Profile], column.FeatureSet, row.Status[i])
+		}
+		doc.Gates = append(doc.Gates, gate)
+	}
+	for _, name := range log.Removed {
+		doc.Removed = append(doc.Removed, jsonImage{Name: name})
+	}
+	for _, s := range log.Sections {
+		doc.Updated = append(doc.Updated, jsonSection(log, s, links))
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(doc)
+}
+
+func with(m map[string]string, key, value string) map[string]string {
+	if m == nil {
+		m = map[string]string{}
+	}
+	m[key] = value
+	return m
+}
+
+func jsonImages(images []index.Image) (out []jsonImage) {
+	for _, im := range images {
+		j := jsonImage{Name: im.Name}
+		if site := siteOf(im.Source); site.github {
+			j.Path, j.Commit, j.ShortCommit = site.url, im.Commit, short(im.Commit)
+		}
+		j.ImageRef, _ = imageRef(im)
+		out = append(out, j)
+	}
+	return out
+}
+
+func jsonSection(log *query.Log, s query.Section, links Links) jsonImage {
+	site := siteOf(s.Source)
+	j := jsonImage{Name: strings.Join(s.Images, ", "), Elided: s.Elided, Published: s.Published, Direction: s.Direction, Dropped: s.Dropped}
+	if site.github {
+		j.Path, j.Compare = site.url+"/tree/"+s.To, site.url+"/compare/"+s.From+"..."+s.To
+	}
+	for _, e := range s.Entries {
+		entry := jsonEntry{Subject: escape(e.Title), PR: e.PR, Merged: e.Merged, Reverted: e.Reverted}
+		for _, id := range log.Issues(e) {
+			if isBugzilla(id) {
+				entry.Bugs = with(entry.Bugs, id, links.URL(id))
+			} else {
+				entry.Issues = with(entry.Issues, id, links.URL(id))
+			}
+		}
+		if e.PR > 0 {
+			entry.PullURL = fmt.Sprint(site.url, "/pull/", e.PR)
+		} else if entry.Commit = short(e.Commit); site.github {
+			entry.CommitURL = site.url + "/commit/" + entry.Commit
+		}
+		j.Entries = append(j.Entries, entry)
+	}
+	return j
+}
+
+// BugsJSON writes bugs as `oc adm release info --bugs --skip-bug-check -o json`
+// does, which for none is to write nothing.
+func BugsJSON(w io.Writer, bugs *query.BugList) error {
+	type bug struct {
+		ID       string `json:"id"`
+		Status   string `json:"status"`
+		Priority string `json:"priority"`
+		Summary  string `json:"summary"`
+		Source   int    `json:"source"` // 0 for Bugzilla, 1 for Jira
+	}
+	list := make([]bug, len(bugs.IDs))
+	for i, id := range bugs.IDs {
+		if list[i].ID = id; !isBugzilla(id) {
+			list[i].Source = 1
+		}
+	}
+	if len(list) == 0 {
+		return nil
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(list)
+}

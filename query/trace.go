@@ -1,0 +1,214 @@
+package query
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/reldex/reldex/index"
+)
+
+// A part is one piece of a fix, with every change that brings it to a branch or
+// takes it away again.
+type part struct {
+	root   *event   // the original
+	events []*event // in the order in which any one release has them
+}
+
+// An event is a change's bearing on a part.
+type event struct {
+	change *index.Change
+	// focus is the one commit of the change that matters, if only one does.
+	focus   index.Node
+	undoes  bool
+	partial bool // it brings, or undoes, only some of the part
+	// tainted says of an undoing that what it undoes was itself partial.
+	tainted  bool
+	link     *index.Link // how it was found from parent; nil for a seed
+	parent   *event
+	evidence string       // for a seed, why it is one
+	reach    *index.Reach // set by locate
+}
+
+// strength decides between two ways to one change: what takes a fix away wins,
+// for that is the safe error, and then the whole over the partial.
+func (e *event) strength() int {
+	strength := 0
+	if e.undoes {
+		strength = 2
+	}
+	if !e.partial {
+		strength++
+	}
+	return strength
+}
+
+// A tracer follows links. It remembers what it has read, for one question.
+type tracer struct {
+	ix      *index.Index
+	changes map[index.Node]*index.Change
+	reaches map[index.Node]*index.Reach
+}
+
+func newTracer(ix *index.Index) *tracer {
+	return &tracer{ix, map[index.Node]*index.Change{}, map[index.Node]*index.Reach{}}
+}
+
+func remembered[T any](cache map[index.Node]*T, node index.Node, read func(index.Node) (*T, error)) (v *T, err error) {
+	if v = cache[node]; v == nil {
+		if v, err = read(node); err == nil {
+			cache[node] = v
+		}
+	}
+	return v, err
+}
+
+func (t *tracer) change(node index.Node) (*index.Change, error) {
+	return remembered(t.changes, node, t.ix.Change)
+}
+
+func (t *tracer) reach(node index.Node) (*index.Reach, error) {
+	return remembered(t.reaches, node, t.ix.Reach)
+}
+
+// trace returns the parts that a change, or one commit of it, consists of.
+//
+// It climbs to the originals that the change carries, then descends to all that
+// carries or undoes those. It never climbs again: a backport of two fixes has
+// both, but makes neither stand for the other.
+func (t *tracer) trace(seed *index.Change, focus index.Node) ([]*part, error) {
+	return t.climb([]*event{{change: seed, focus: focus}})
+}
+
+// climb goes on from the last change of a path up from the seed.
+func (t *tracer) climb(path []*event) (parts []*part, err error) {
+	top := path[len(path)-1]
+	var originals []*event
+	adds := false
+	for i := range top.change.Links {
+		link := &top.change.Links[i]
+		if link.Revert || link.By != top.change.Node || slices.ContainsFunc(path, func(e *event) bool { return e.change.Node == link.Of }) {
+			continue
+		}
+		up := &event{link: link, parent: top}
+		if pair := slices.IndexFunc(link.Pairs, func(p index.Pair) bool { return p.By == top.focus }); pair >= 0 {
+			up.focus = link.Pairs[pair].Of
+		} else if top.focused() && (len(link.Pairs) > 0 || link.Adds) {
+			continue // the commit that matters came from elsewhere
+		} else if adds = adds || link.Adds; link.Partial && len(link.Pairs) == 1 {
+			up.focus = link.Pairs[0].Of
+		}
+		if up.change, err = t.change(link.Of); err != nil {
+			return nil, err
+		}
+		originals = append(originals, up)
+	}
+	if len(originals) == 0 || adds {
+		// What the change has beyond its originals, they cannot vouch for.
+		for _, original := range originals {
+			original.partial = true
+		}
+		p, err := t.descend(top, slices.Concat(path, originals))
+		return []*part{p}, err
+	}
+	for _, original := range originals {
+		found, err := t.climb(append(slices.Clip(path), original))
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, found...)
+	}
+	return parts, nil
+}
+
+func (e *event) focused() bool { return e.focus != index.Node{} }
+
+// descend gathers a part from some changes that are known to carry it.
+func (t *tracer) descend(root *event, queue []*event) (*part, error) {
+	found := map[index.Node]*event{}
+	for _, e := range queue {
+		found[e.change.Node] = e
+	}
+	starts := maps.Clone(found)
+	for ; len(queue) > 0; queue = queue[1:] {
+		e := queue[0]
+		for i := range e.change.Links {
+			link := &e.change.Links[i]
+			if link.Of != e.change.Node {
+				continue
+			}
+			next, bears := e.follow(link)
+			if old := found[link.By]; !bears || old != nil && (old.strength() >= next.strength() || starts[link.By] != nil && !old.partial) {
+				continue
+			}
+			var err error
+			if next.change, err = t.change(link.By); err != nil {
+				return nil, err
+			}
+			found[link.By], queue = next, append(queue, next)
+		}
+	}
+	return &part{root, slices.SortedFunc(maps.Values(found), compareEvents)}, nil
+}
+
+func compareEvents(a, b *event) int { return a.change.Node.Compare(b.change.Node) }
+
+// follow returns the bearing of a change that carries or undoes this one.
+func (e *event) follow(link *index.Link) (next *event, bears bool) {
+	next = &event{link: link, parent: e, undoes: e.undoes != link.Revert}
+	partial := link.Partial
+	if pair := slices.IndexFunc(link.Pairs, func(p index.Pair) bool { return p.Of == e.focus }); pair >= 0 {
+		next.focus, partial = link.Pairs[pair].By, false
+	} else if partial && len(link.Pairs) > 0 && (e.focused() || e.change.Bulk) {
+		return nil, false // it is about other commits
+	} else if e.focused() && len(link.Pairs) > 0 && !link.Revert {
+		partial = true // it passes for the same fix, but the commit that matters is not seen in it
+	}
+	switch {
+	case !link.Revert:
+		next.partial, next.tainted = partial || e.partial, e.tainted
+	case next.undoes:
+		next.partial, next.tainted = partial, e.partial
+	default:
+		next.partial = partial || e.tainted
+	}
+	return next, true
+}
+
+// locate finds the releases that have each of the parts' changes.
+func (t *tracer) locate(parts []*part) (err error) {
+	for _, p := range parts {
+		for _, e := range p.events {
+			if e.reach, err = t.reach(e.change.Node); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// located is trace and then locate, for the change at a node.
+func (t *tracer) located(node index.Node) (fix, error) {
+	change, err := t.change(node)
+	if change == nil {
+		return nil, err
+	}
+	parts, err := t.trace(change, index.Node{})
+	return parts, cmp.Or(err, t.locate(parts))
+}
+
+// revertedIn returns the change by which a release lacks another that it has
+// by ancestry, if there is one.
+func (t *tracer) revertedIn(node index.Node, release int) (*Ref, error) {
+	if change, err := t.change(node); change == nil || len(change.Links) == 0 {
+		return nil, err
+	}
+	parts, err := t.located(node)
+	for _, p := range parts {
+		if status, last := p.in(release); err == nil && status == Reverted {
+			ref := refOf(last.change)
+			return &ref, nil
+		}
+	}
+	return nil, err
+}

@@ -1,0 +1,92 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+)
+
+// A track is the releases that one cluster could follow: those of a stream on
+// one architecture, with those whose architecture is not known. Oldest first.
+type track struct {
+	stream   index.Stream
+	arch     string
+	releases []int
+}
+
+type tracks []track
+
+// tracksOf returns the tracks of one architecture, or of all, in order.
+func tracksOf(ix *index.Index, arch string) (found tracks, err error) {
+	if arch, err = parseArch(arch); err != nil {
+		return nil, err
+	}
+	first := 0
+	for _, stream := range ix.Streams() {
+		releases := ix.Releases()[first : first+stream.Releases]
+		var arches []string
+		for _, s := range releases {
+			if s.Arch != "" && (arch == "" || s.Arch == arch) && !slices.Contains(arches, s.Arch) {
+				arches = append(arches, s.Arch)
+			}
+		}
+		if slices.Sort(arches); len(arches) == 0 {
+			arches = []string{""}
+		}
+		for _, arch := range arches {
+			t := track{stream: stream.Stream, arch: arch, releases: make([]int, 0, len(releases))}
+			for i, s := range releases {
+				if s.Arch == arch || s.Arch == "" {
+					t.releases = append(t.releases, first+i)
+				}
+			}
+			if len(t.releases) > 0 {
+				found = append(found, t)
+			}
+		}
+		first += stream.Releases
+	}
+	return found, nil
+}
+
+// only keeps the tracks of the stream with a name.
+func (all tracks) only(name string) (tracks, error) {
+	want := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "v")
+	var kept tracks
+	var names []string
+	for _, t := range all {
+		if names = append(names, t.stream.String()); t.stream.String() == want {
+			kept = append(kept, t)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, fmt.Errorf("stream %q is %w; these are: %s", name, ErrNotIndexed, strings.Join(slices.Compact(names), ", "))
+	}
+	return kept, nil
+}
+
+// of returns the track of a release.
+func (all tracks) of(release int) track {
+	for _, t := range all {
+		if slices.Contains(t.releases, release) {
+			return t
+		}
+	}
+	return track{releases: []int{release}}
+}
+
+func (all tracks) positions() (positions []int) {
+	for _, t := range all {
+		positions = append(positions, t.releases...)
+	}
+	slices.Sort(positions)
+	return slices.Compact(positions)
+}
+
+// follows reports whether a cluster on one track can upgrade to another.
+func (t track) follows(earlier track) bool {
+	return t.stream.Product == earlier.stream.Product && t.stream.Build == earlier.stream.Build &&
+		t.stream.Compare(earlier.stream) > 0 && (t.arch == earlier.arch || t.arch == "" || earlier.arch == "")
+}
