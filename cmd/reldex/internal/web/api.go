@@ -1,0 +1,62 @@
+package web
+
+import (
+	"io"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/render"
+)
+
+func apiWhich(r *request) (reply, error) { return asJSON(r.which()) }
+
+func apiSearch(r *request) (reply, error) {
+	if err := r.require("q"); err != nil {
+		return reply{}, err
+	}
+	o, err := r.searchOptions()
+	if err != nil {
+		return reply{}, err
+	}
+	return asJSON(query.Search(r.Context(), r.ix, r.text("q"), o))
+}
+
+func apiMissing(r *request) (reply, error) {
+	if err := r.require("from", "to"); err != nil {
+		return reply{}, err
+	}
+	return asJSON(query.Missing(r.Context(), r.ix, r.text("from"), r.text("to"), query.MissingOptions{Arch: r.text("arch")}))
+}
+
+func apiChangelog(r *request) (reply, error) {
+	if err := r.require("to"); err != nil {
+		return reply{}, err
+	}
+	contentType, write := jsonType, render.JSON
+	switch format := r.text("format"); format {
+	case "", "json":
+	case "markdown":
+		contentType, write = markdownType, render.Markdown
+	default:
+		return reply{}, invalid("format %q is unknown: use json or markdown", format)
+	}
+	o, err := r.changelogOptions()
+	if err != nil {
+		return reply{}, err
+	}
+	log, err := query.Changelog(r.Context(), r.ix, r.text("from"), r.text("to"), o)
+	if err != nil {
+		return reply{}, err
+	}
+	return written(contentType, func(w io.Writer) error { return write(w, log, r.links) })
+}
+
+func apiList(r *request) (reply, error) {
+	versions, err := index.ParseVersions(r.text("versions"))
+	if err != nil {
+		return reply{}, invalid("%v", err)
+	}
+	return asJSON(query.List(r.ix, query.ListOptions{Versions: versions, Stream: r.text("stream"), Arch: r.text("arch")}))
+}
+
+func apiStatus(r *request) (reply, error) { return asJSON(query.Status(r.ix)) }

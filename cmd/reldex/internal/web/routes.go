@@ -1,0 +1,83 @@
+package web
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// A cost sorts routes into queues, so that a burst of long questions does not
+// hold up the short ones.
+type cost int
+
+const (
+	free  cost = iota // it asks the index next to nothing
+	light             // it looks a few things up
+	heavy             // it may walk whole histories
+	costs
+)
+
+type route struct {
+	pattern string
+	cost    cost
+	answer  func(*request) (reply, error)
+	refuse  func(*request, fault) reply
+	// A strict route takes no parameter but its params: to pass over a misspelt
+	// one would answer a question that was not asked.
+	strict   bool
+	params   []string
+	volatile bool // its replies are never stored
+}
+
+func routes() []route {
+	page := func(pattern string, c cost, answer func(*request) (reply, error)) route {
+		return route{pattern: pattern, cost: c, answer: answer, refuse: refuseAsPage}
+	}
+	api := func(pattern string, c cost, answer func(*request) (reply, error), params ...string) route {
+		return route{pattern: pattern, cost: c, answer: answer, refuse: refuseAsJSON, strict: true, params: params}
+	}
+	controller := func(pattern string, c cost, answer func(*request) (reply, error), params ...string) route {
+		return route{pattern: pattern, cost: c, answer: answer, refuse: refuseAsText, params: params}
+	}
+	return []route{
+		//PAGES
+		page("/", free, noSuchRoute),
+
+		api("/api/v1/which", light, apiWhich, "q", "in", "arch"),
+		api("/api/v1/search", heavy, apiSearch, "q", "stream", "image", "repo", "from", "to", "year", "arch", "limit", "offset", "facets"),
+		api("/api/v1/missing", heavy, apiMissing, "from", "to", "arch"),
+		api("/api/v1/changelog", heavy, apiChangelog, "from", "to", "complete", "asPublished", "image", "arch", "format"),
+		api("/api/v1/list", light, apiList, "stream", "versions", "arch"),
+		api("/api/v1/status", light, apiStatus),
+		api("/api/v1/openapi.json", free, asset("openapi.json", jsonType)),
+		{pattern: "/api/", answer: noSuchRoute, refuse: refuseAsJSON},
+		{pattern: "/healthz", answer: health, refuse: refuseAsText, volatile: true},
+
+		controller("/changelog", heavy, controllerChangelog, "from", "to", "format", "arch"),
+		controller("/api/v1/releasestream/{stream}/tags", light, controllerTags),
+		controller("/api/v1/releasestream/{stream}/latest", light, controllerLatest, "in", "prefix", "rel"),
+		controller("/api/v1/releasestream/{stream}/release/{tag}", heavy, controllerRelease, "from"),
+	}
+}
+
+func (ro route) check(params url.Values) error {
+	if !ro.strict {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		switch {
+		case !slices.Contains(ro.params, name):
+			return invalid("there is no parameter %q; this route takes [%s]", name, strings.Join(ro.params, ", "))
+		case len(params[name]) > 1 && (name != "image" || ro.pattern != "/api/v1/changelog"):
+			return invalid("parameter %q may be given only once", name)
+		}
+	}
+	return nil
+}
+
+func noSuchRoute(r *request) (reply, error) {
+	return reply{}, notFound("there is nothing at %s", r.URL.Path)
+}
+
+func health(*request) (reply, error) { return content(textType, []byte("ok\n")), nil }

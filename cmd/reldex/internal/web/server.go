@@ -1,0 +1,131 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/gzhttp"
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/reldex/reldex/query/render"
+)
+
+const (
+	maxHeaderBytes = 32 << 10
+	maxURLBytes    = 8 << 10
+	maxRequests    = 1024 // waiting, being answered or being sent
+
+	securityPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+type server struct {
+	live     *liveIndex
+	links    render.Links
+	log      *slog.Logger
+	deadline time.Duration // of a request, with its wait for a turn
+	admitted *semaphore.Weighted
+	turns    [costs]*semaphore.Weighted
+}
+
+func newServer(o Options) (*server, error) {
+	first, err := openGeneration(o.Index)
+	if err != nil {
+		return nil, err
+	}
+	log, cores := cmp.Or(o.Log, slog.New(slog.DiscardHandler)), int64(runtime.GOMAXPROCS(0))
+	return &server{
+		live: &liveIndex{dir: o.Index, log: log, current: first}, links: o.Links, log: log,
+		deadline: 30 * time.Second,
+		admitted: semaphore.NewWeighted(maxRequests),
+		turns: [costs]*semaphore.Weighted{
+			free:  semaphore.NewWeighted(maxRequests),
+			light: semaphore.NewWeighted(2 * cores),
+			heavy: semaphore.NewWeighted(cores),
+		},
+	}, nil
+}
+
+func (s *server) handler() (http.Handler, error) {
+	mux := http.NewServeMux()
+	for _, route := range routes() {
+		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, route) })
+	}
+	compressed, err := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed), gzhttp.EnableZstd(false))
+	if err != nil {
+		return nil, err
+	}
+	return compressed(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", securityPolicy)
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Referrer-Policy", "no-referrer")
+		mux.ServeHTTP(w, r)
+	})), nil
+}
+
+func (s *server) serve(w http.ResponseWriter, r *http.Request, route route) {
+	ctx, cancel := context.WithTimeout(r.Context(), s.deadline)
+	defer cancel()
+	req := &request{Request: r.WithContext(ctx), links: s.links}
+
+	re, err := reply{}, errBusy
+	if s.admitted.TryAcquire(1) {
+		defer s.admitted.Release(1)
+		re, err = s.answer(req, route)
+	}
+	if err != nil {
+		f := faultOf(err)
+		if f.Status == http.StatusInternalServerError {
+			s.log.Error("cannot answer", "url", r.URL.String(), "error", err)
+		}
+		re = route.refuse(req, f)
+	}
+	re.send(w)
+}
+
+// answer checks a request, waits for its turn and makes its reply.
+func (s *server) answer(r *request, route route) (re reply, err error) {
+	switch {
+	case r.Method != http.MethodGet && r.Method != http.MethodHead:
+		return re, fault{http.StatusMethodNotAllowed, "this server only reads: use GET or HEAD"}
+	case len(r.RequestURI) > maxURLBytes:
+		return re, fault{http.StatusRequestURITooLong, fmt.Sprintf("the address is longer than %d bytes", maxURLBytes)}
+	case r.ContentLength > 0 || len(r.TransferEncoding) > 0:
+		return re, fault{http.StatusRequestEntityTooLarge, "a request may have no body"}
+	}
+	if r.params, err = url.ParseQuery(r.URL.RawQuery); err != nil {
+		return re, invalid("the query string cannot be read: %v", err)
+	}
+	if err := route.check(r.params); err != nil {
+		return re, err
+	}
+
+	turns := s.turns[route.cost]
+	if turns.Acquire(r.Context(), 1) != nil {
+		return re, errBusy
+	}
+	defer turns.Release(1)
+	g := s.live.acquire()
+	if g == nil {
+		return re, fault{http.StatusServiceUnavailable, "the server is shutting down"}
+	}
+	defer g.release()
+
+	r.ix, r.now = g.Index, time.Now()
+	etag := g.etag(r.now)
+	if !route.volatile && strings.Contains(r.Header.Get("If-None-Match"), strings.TrimPrefix(etag, "W/")) {
+		return reply{status: http.StatusNotModified, etag: etag}, nil
+	}
+	if re, err = route.answer(r); re.status == http.StatusOK && !route.volatile {
+		re.etag = etag
+	}
+	return re, err
+}

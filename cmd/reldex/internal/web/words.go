@@ -1,0 +1,5 @@
+package web
+
+import "html/template"
+
+func templateFuncs() template.FuncMap { return nil }
