@@ -59,9 +59,9 @@ func RepoName(source string) string {
 	return host + dir
 }
 
-// repo returns the repository that an image is pinned to, or "" if none. A
+// Repo returns the repository that an image is pinned to, or "" if none. A
 // location that [RepoName] refuses stands for itself: it is a gap, not nothing.
-func (im Image) repo() string {
+func (im Image) Repo() string {
 	if im.Commit == "" {
 		return ""
 	}

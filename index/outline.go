@@ -96,7 +96,7 @@ func outlineOf(releases []*Release) (o outline) {
 		var order []source
 		names := map[source][]string{}
 		for _, im := range images {
-			if s := (source{im.repo(), im.Commit}); s.repo != "" {
+			if s := (source{im.Repo(), im.Commit}); s.repo != "" {
 				if names[s] == nil {
 					order = append(order, s)
 				}

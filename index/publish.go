@@ -71,6 +71,9 @@ func (w *Writer) publish(ctx context.Context) error {
 		}
 		pins[i] = u.pins
 		bases[i], err = w.settle(name, u, last)
+		if len(u.pins) > 0 && !slices.ContainsFunc(u.pins, func(p pin) bool { return p.missing }) {
+			w.setRepo(name, func(r *repoEntry) { r.problem = "" })
+		}
 		return err
 	})
 	if err != nil {

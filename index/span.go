@@ -47,11 +47,11 @@ func (h *history) logged(n int32, c derive.Commit) Logged {
 // Span returns the span between the commits of two images, which may lie in two
 // repositories. If either is not held, the error wraps [ErrNoHistory].
 func (ix *Index) Span(from, to Image) (*Span, error) {
-	h, end, err := ix.locate(to.Commit, to.repo(), from.repo())
+	h, end, err := ix.locate(to.Commit, to.Repo(), from.Repo())
 	if err != nil {
 		return nil, err
 	}
-	other, start, err := ix.locate(from.Commit, h.name, from.repo(), to.repo())
+	other, start, err := ix.locate(from.Commit, h.name, from.Repo(), to.Repo())
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,8 @@ func ParseTag(tag string) (version, arch string, ok bool) {
 // version with a component's name behind it (4.1.0-etcd, 4.1.0-rc.1-etcd).
 func isBuildName(pre []semver.PRVersion) bool {
 	last := pre[len(pre)-1].String()
-	return len(pre) > 1 && isDigits(last[strings.LastIndexByte(last, '-')+1:])
+	dash := strings.LastIndexByte(last, '-')
+	return len(pre) > 1 && (dash < 0 || isDigits(last[dash+1:]))
 }
 
 func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }

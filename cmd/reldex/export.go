@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reldex/reldex/cmd/reldex/internal/term"
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest"
+)
+
+// transfer is the answer of export and import.
+type transfer struct {
+	index.Bundle
+	Image string `json:"image,omitempty"` // the digest of the image that it was pushed as
+}
+
+func newExport(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export DEST",
+		Short: "Write the index as one file, to carry across an air gap",
+		Long: `Write the index's facts as one compressed, checksummed bundle, and print its
+SHA-256. The same content gives the same bytes, on every architecture.
+
+DEST is a file, "-" for standard output, or an image in a registry
+(HOST/REPOSITORY:TAG, or with docker:// before it).`,
+		Example: `  reldex export all.reldex
+  reldex export week-2.reldex --since all.reldex
+  reldex export registry.example.com/tools/reldex-index:latest`,
+		Args: cobra.ExactArgs(1),
+	}
+	output, flags, versions := addOutputFlag(cmd, "text", "json"), addRegistryFlags(cmd), addVersionsFlag(cmd)
+	since := cmd.Flags().String("since", "", "leave out what an earlier `BUNDLE` leads to; that may itself be a delta")
+	cmd.RunE = a.reading(func(_ context.Context, ix *index.Index, args []string) error {
+		ctx, stop := interruptible(cmd)
+		defer stop()
+		tuneForWriting()
+		access, err := flags.options(a.config)
+		if err != nil {
+			return err
+		}
+		o := index.ExportOptions{Versions: versions.Versions}
+		if !slices.ContainsFunc(ix.Releases(), func(s index.Summary) bool { return o.Versions.Has(s.Version) }) {
+			a.log.Note("No indexed release matches, so nothing was written.")
+			return exitNotFound
+		}
+		if *since != "" {
+			base, err := os.CreateTemp("", "reldex-base-")
+			if err != nil {
+				return err
+			}
+			defer os.Remove(base.Name())
+			defer base.Close()
+			if err := a.copyBundle(ctx, base, *since, access); err != nil {
+				return err
+			}
+			size, _ := base.Seek(0, io.SeekEnd) // if it fails, the bundle is refused as empty
+			o.Since = io.NewSectionReader(base, 0, size)
+		}
+		done, err := a.export(ctx, ix, args[0], o, access)
+		if err != nil {
+			return err
+		}
+		if args[0] == "-" {
+			a.out = a.log
+		}
+		return show(a, output, done, func(t transfer) { a.out.Bundle("Exported", t.Bundle, t.Image) })
+	})
+	return cmd
+}
+
+func (a *app) export(ctx context.Context, ix *index.Index, dest string, o index.ExportOptions, access ingest.Options) (done transfer, err error) {
+	write := func(w io.Writer) (err error) {
+		done.Bundle, err = ix.Export(ctx, w, o)
+		return err
+	}
+	reference, isImage := imageReference(dest)
+	switch {
+	case dest == "-" && term.IsTerminal(a.stdout):
+		err = usagef("a bundle is not for a terminal: name a file, or use a pipe")
+	case dest == "-":
+		err = write(a.stdout)
+	case isImage:
+		dir, err := os.MkdirTemp("", "reldex-")
+		if err != nil {
+			return done, err
+		}
+		defer os.RemoveAll(dir)
+		file := filepath.Join(dir, "bundle")
+		if err = writeFile(file, write); err == nil {
+			done.Image, err = ingest.PushBundle(ctx, file, reference, access)
+		}
+		return done, err
+	default:
+		err = writeFile(dest, write)
+	}
+	return done, err
+}
+
+// imageReference reports whether a bundle's place is in a registry: it says so,
+// or reads like HOST/REPOSITORY:TAG and is in no directory that exists.
+func imageReference(place string) (reference string, ok bool) {
+	if reference, ok = strings.CutPrefix(place, "docker://"); ok {
+		return reference, true
+	}
+	host, rest, _ := strings.Cut(place, "/")
+	_, err := os.Stat(filepath.Dir(place))
+	return place, err != nil && (host == "localhost" || strings.ContainsAny(strings.Trim(host, "."), ".:")) && strings.Contains(rest, ":")
+}
+
+// writeFile replaces a file only once its new content is whole and durable. A
+// pipe or a device is written to as it is.
+func writeFile(path string, write func(io.Writer) error) error {
+	staged := fmt.Sprintf("%s.%d.partial", path, os.Getpid())
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		staged = path
+	}
+	f, err := os.Create(staged)
+	if err != nil {
+		return err
+	}
+	if err = write(f); staged == path {
+		return errors.Join(err, f.Close())
+	}
+	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+		err = os.Rename(staged, path)
+	}
+	if err != nil {
+		_ = os.Remove(staged)
+	}
+	return err
+}

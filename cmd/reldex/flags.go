@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reldex/reldex/index"
+)
+
+// A format is the value of an --output flag. It is empty if none was given.
+type format struct {
+	value   string
+	allowed []string
+}
+
+func addOutputFlag(cmd *cobra.Command, allowed ...string) *format {
+	f := &format{allowed: allowed}
+	cmd.Flags().VarP(f, "output", "o", "the format: "+strings.Join(allowed, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	return f
+}
+
+func (f *format) String() string { return f.value }
+func (f *format) Type() string   { return "FORMAT" }
+
+func (f *format) Set(value string) error {
+	if f.value = strings.ToLower(strings.TrimSpace(value)); !slices.Contains(f.allowed, f.value) {
+		return fmt.Errorf("use one of %s", strings.Join(f.allowed, ", "))
+	}
+	return nil
+}
+
+// versions is the value of a --versions flag.
+type versions struct {
+	index.Versions
+	text string
+}
+
+func addVersionsFlag(cmd *cobra.Command) *versions {
+	v := &versions{}
+	cmd.Flags().Var(v, "versions", "only the versions in a range, such as 4.17 or '>=4.14 <4.18'")
+	return v
+}
+
+func (v *versions) String() string { return v.text }
+func (v *versions) Type() string   { return "RANGE" }
+
+func (v *versions) Set(text string) (err error) {
+	v.text = strings.TrimSpace(text)
+	v.Versions, err = index.ParseVersions(text)
+	return err
+}
+
+func addArchFlag(cmd *cobra.Command, arch *string) {
+	cmd.Flags().StringVar(arch, "arch", "", "consider only the releases for `ARCH`: amd64, arm64, s390x, ppc64le or multi")
+}

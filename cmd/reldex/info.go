@@ -1,0 +1,184 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/info"
+	"github.com/reldex/reldex/query/render"
+)
+
+// noDirectory is the value of --changelog or --bugs given without one.
+const noDirectory = "DIR"
+
+type infoCommand struct {
+	*app
+	info.Options
+	cmd                   *cobra.Command
+	from, changelog, bugs string
+	template, arch        string
+	skipBugCheck          bool
+	links                 func() render.Links
+}
+
+// unheld lists oc's flags that need what no index holds.
+func unheld() [][2]string {
+	return [][2]string{
+		{"contents", "the manifests' contents"}, {"size", "the components' layers"}, {"verify", "the components' manifests"},
+		{"include-images", "the components' manifests"}, {"rpmdb", "lists of RPMs"}, {"rpmdb-diff", "lists of RPMs"},
+	}
+}
+
+func newInfo(a *app) *cobra.Command {
+	c := &infoCommand{app: a}
+	c.cmd = &cobra.Command{
+		Use:   "info [FROM] TO",
+		Short: "Describe a release, or compare two, as oc does",
+		Long: `Do what "oc adm release info" does, with its flags and its output, from the index.
+Flags that say how to reach a registry are accepted and not needed, as is the
+directory of --changelog and --bugs. One that needs what the index does not hold,
+such as --size, says so.`,
+		Example: `  reldex info 4.17.3 --commits
+  reldex info 4.17.3 -o jsonpath='{.metadata.previous}'
+  reldex info 4.17.2 4.17.3 --changelog`,
+		Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeReleases,
+		RunE: a.reading(c.run),
+	}
+	flags := c.cmd.Flags()
+	flags.StringVarP(&c.Output, "output", "o", "", "the `FORMAT`: json, name, digest, pullspec, jsonpath=..., go-template=..., or their -file forms")
+	flags.StringVar(&c.template, "template", "", "the `TEMPLATE` for -o jsonpath or -o go-template")
+	flags.BoolVar(&c.Commits, "commits", false, "show each image's repository and commit")
+	flags.BoolVar(&c.CommitURLs, "commit-urls", false, "show a link to each image's commit")
+	flags.BoolVar(&c.PullSpecs, "pullspecs", false, "show each image's pull spec")
+	flags.StringVar(&c.ImageFor, "image-for", "", "print the pull spec of the image with this `NAME`")
+	flags.StringVar(&c.from, "changes-from", "", "compare with this `RELEASE`")
+	flags.StringVar(&c.changelog, "changelog", "", "print the changelog")
+	flags.StringVar(&c.bugs, "bugs", "", "list the bugs, with -o name or -o json")
+	flags.Lookup("changelog").NoOptDefVal, flags.Lookup("bugs").NoOptDefVal = noDirectory, noDirectory
+	flags.BoolVar(&c.skipBugCheck, "skip-bug-check", false, "do not say that bugs are not looked up in their trackers")
+	c.cmd.MarkFlagsMutuallyExclusive("changelog", "bugs")
+	addArchFlag(c.cmd, &c.arch)
+	c.links = a.addLinkFlags(c.cmd)
+
+	flags.StringP("registry-config", "a", "", "")
+	for _, name := range []string{"dir", "filter-by-os", "certificate-authority", "idms-file", "icsp-file", "max-per-registry", "rpmdb-cache", "rpmdb-image"} {
+		flags.String(name, "", "")
+	}
+	for _, name := range []string{"insecure", "skip-verification", "allow-missing-template-keys"} {
+		flags.Bool(name, false, "")
+	}
+	for _, flag := range unheld() {
+		flags.Bool(flag[0], false, "")
+	}
+	flags.VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Usage == "" })
+	return c.cmd
+}
+
+func (c *infoCommand) run(ctx context.Context, ix *index.Index, args []string) error {
+	for _, flag := range unheld() {
+		if set, _ := c.cmd.Flags().GetBool(flag[0]); set {
+			return fmt.Errorf("--%s: %w %s: use oc for it", flag[0], info.ErrNotHeld, flag[1])
+		}
+	}
+	if c.changelog == noDirectory || c.bugs == noDirectory {
+		args = c.withoutDirectory(ix, args)
+	}
+	if c.from != "" && len(args) != 1 {
+		return usagef("--changes-from compares with one release")
+	} else if c.from != "" {
+		args = []string{c.from, args[0]}
+	}
+	if c.changelog == "" && c.bugs == "" {
+		return c.describe(ix, args)
+	}
+	switch o := (query.ChangelogOptions{Arch: c.arch}); {
+	case len(args) > 2:
+		return usagef("--changelog and --bugs compare two releases")
+	case c.changelog != "" && (c.Output == "" || c.Output == "json"):
+		return c.app.changelog(ctx, ix, args, o, c.Output, c.links())
+	case c.bugs != "" && (c.Output == "name" || c.Output == "json"):
+		if !c.skipBugCheck {
+			c.log.Note("The bugs were not looked up in their trackers.")
+		}
+		return c.app.bugs(ctx, ix, args, o, c.Output)
+	case c.bugs != "" && c.Output == "":
+		return fmt.Errorf("--bugs: %w the status, priority and summary of bugs: add -o name or -o json", info.ErrNotHeld)
+	}
+	return usagef("--changelog takes only -o json, and --bugs only -o name or -o json")
+}
+
+// withoutDirectory drops the DIR of "--changelog DIR", which was taken for an argument.
+func (c *infoCommand) withoutDirectory(ix *index.Index, args []string) []string {
+	tooMany := len(args) == 3 || len(args) == 2 && c.from != ""
+	i := slices.IndexFunc(args, func(arg string) bool {
+		_, unknown := query.FindAll(ix, arg, "")
+		_, _, isTag := index.ParseTag(arg[strings.LastIndexByte(arg, ':')+1:])
+		file, err := os.Stat(arg)
+		return unknown != nil && !isTag && (err == nil && file.IsDir() || err != nil && tooMany)
+	})
+	if i < 0 || len(args) == 1 {
+		return args
+	}
+	return slices.Delete(args, i, i+1)
+}
+
+func (c *infoCommand) describe(ix *index.Index, names []string) error {
+	if err := c.readTemplate(); err != nil {
+		return err
+	}
+	if err := c.Validate(); err != nil {
+		return usageError{err}
+	}
+	releases := make([]*index.Release, len(names))
+	for i := range names {
+		if err := c.releaseNames(ix, &names[i]); err != nil {
+			return err
+		}
+		position, err := query.Find(ix, names[i], c.arch)
+		if err == nil {
+			releases[i], err = ix.Release(position)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(releases) == 2 {
+		return info.WriteDiff(c.out, releases[0], releases[1], c.Options)
+	}
+	for _, release := range releases {
+		if err := info.Write(c.out, release, c.Options); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readTemplate turns --template, and the formats that name a file, into FORMAT=TEXT.
+func (c *infoCommand) readTemplate() error {
+	if c.template != "" && !strings.Contains(c.Output, "=") {
+		c.Output = cmp.Or(c.Output, "go-template") + "=" + c.template
+	}
+	kind, path, _ := strings.Cut(c.Output, "=")
+	kind, inFile := strings.CutSuffix(kind, "file")
+	if !inFile {
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("read the template: %w", err)
+	}
+	defer f.Close()
+	text, err := io.ReadAll(userText(f))
+	c.Output = strings.TrimSuffix(kind, "-") + "=" + string(text)
+	return err
+}

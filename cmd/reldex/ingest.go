@@ -1,0 +1,80 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reldex/reldex/cmd/reldex/internal/term"
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest"
+)
+
+func newIngest(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ingest SOURCE...",
+		Short: "Add releases, and the history that they need",
+		Long: `Add releases, and fetch the commits that the index lacks for them.
+
+A SOURCE is a release image in a registry, or a path: a mirror's tree or archive,
+an OCI or docker layout, extracted manifests, the saved output of
+"oc adm release info", a published changelog, or a directory of any of these.
+"-" reads standard input.
+
+A repository that cannot be read leaves a gap, and exit code 3. The release is
+stored all the same, and ingesting it again fills the gap.`,
+		Example: `  reldex ingest quay.io/openshift-release-dev/ocp-release:4.17.3-x86_64
+  reldex ingest --offline --git-dir /srv/git mirror_000001.tar
+  oc adm release info -o json | reldex ingest -`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	output, flags := addOutputFlag(cmd, "text", "json"), addRegistryFlags(cmd).addHistoryFlags()
+	cmd.Flags().StringVar(&flags.Arch, "arch", "", "the `ARCH` to choose from a manifest list, and to record where a source states none")
+	cmd.Flags().StringVar(&flags.Dir, "dir", "", "the `DIR` that file://REPOSITORY:TAG refers to")
+	a.addWaitFlag(cmd)
+	cmd.RunE = a.running(func(cmd *cobra.Command, sources []string) error {
+		o, err := flags.options(a.config)
+		if err != nil {
+			return err
+		}
+		o.Stdin = a.stdin
+		return a.fill(cmd, output, o, func(ctx context.Context, w *index.Writer, o ingest.Options) (*ingest.Report, error) {
+			return ingest.Sources(ctx, w, sources, o)
+		})
+	})
+	return cmd
+}
+
+// fill runs an ingest or a backfill, with its progress and its summary.
+func (a *app) fill(cmd *cobra.Command, output *format, o ingest.Options, work func(context.Context, *index.Writer, ingest.Options) (*ingest.Report, error)) error {
+	return a.write(cmd, false, func(ctx context.Context, w *index.Writer) error {
+		tuneForWriting()
+		progress := term.NewProgress(cmd.ErrOrStderr())
+		o.Progress = progress.Update
+		report, err := work(ctx, w, o)
+		if progress.Close(); report == nil || err != nil && ctx.Err() == nil {
+			return err
+		}
+		a.log.Problems(report)
+		_ = a.log.Flush() // so that the summary comes last
+		switch err = cmp.Or(err, show(a, output, report, a.out.Report)); {
+		case err != nil:
+			return err
+		case len(report.Failures) > 0 && len(report.Added)+len(report.Completed)+len(report.Known) == 0:
+			return exitFailure
+		case len(report.Failures)+len(report.Gaps) > 0:
+			return exitGaps
+		}
+		return nil
+	})
+}
+
+// tuneForWriting trades memory for time while there is memory to spare.
+func tuneForWriting() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(200)
+	}
+}

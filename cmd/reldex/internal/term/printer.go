@@ -1,0 +1,186 @@
+// Package term prints answers and progress as text. What it prints comes from
+// payloads and commit messages, so no control character in it is passed on.
+package term
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/render"
+)
+
+// Printer buffers output. It keeps its first error for Flush.
+type Printer struct {
+	w        *bufio.Writer
+	terminal bool
+	colour   bool
+	partial  []byte // the start of a character that the last Write cut
+}
+
+// IsTerminal reports whether a reader or a writer is a terminal.
+func IsTerminal[T any](stream T) bool {
+	f, ok := any(stream).(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+// NewPrinter returns a printer that uses colour if w is a terminal and
+// $NO_COLOR does not forbid it.
+func NewPrinter(w io.Writer) *Printer {
+	p := &Printer{w: bufio.NewWriterSize(w, 16<<10), terminal: IsTerminal(w)}
+	p.colour = p.terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return p
+}
+
+// IsTerminal reports whether the printer writes to a terminal.
+func (p *Printer) IsTerminal() bool { return p.terminal }
+
+// Write passes a document on: exactly to a pipe or a file, and to a terminal
+// with no control characters but line ends and tabs.
+func (p *Printer) Write(data []byte) (int, error) {
+	if !p.terminal {
+		return p.w.Write(data)
+	}
+	text := append(p.partial, data...) //nolint:gocritic // partial is replaced below
+	whole := len(text)
+	for i := max(0, whole-utf8.UTFMax+1); i < len(text); i++ {
+		if !utf8.FullRune(text[i:]) {
+			whole = i
+			break
+		}
+	}
+	p.partial = text[whole:]
+	_, err := p.w.WriteString(clean(string(text[:whole]), "\n\t"))
+	return len(data), err
+}
+
+// Flush writes what is buffered.
+func (p *Printer) Flush() error { return p.w.Flush() }
+
+// clean replaces the characters that steer a terminal, or the direction of text.
+func clean(text, keep string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case !unicode.IsControl(r) && (r < 0x200e || !unicode.Is(unicode.Bidi_Control, r)), strings.ContainsRune(keep, r):
+			return r
+		case r == '\r':
+			return -1
+		case r == '\t' || r == '\n':
+			return ' '
+		}
+		return utf8.RuneError
+	}, text)
+}
+
+// A style is the parameter of a terminal's escape sequence.
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+	cyan   style = "36"
+	marked style = "1;4"
+)
+
+// A span is text in a style.
+type span struct {
+	style style
+	text  string
+}
+
+func (s style) of(parts ...string) span { return span{s, strings.Join(parts, "")} }
+
+func (p *Printer) line(spans ...span) {
+	for _, s := range spans {
+		text := clean(s.text, "")
+		if p.colour && s.style != plain && text != "" {
+			text = "\x1b[" + string(s.style) + "m" + text + "\x1b[0m"
+		}
+		_, _ = p.w.WriteString(text)
+	}
+	_ = p.w.WriteByte('\n')
+}
+
+// table prints rows with their cells aligned. text/tabwriter would count the
+// escape sequences as text.
+func (p *Printer) table(indent string, rows [][]span) {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell.text))
+		}
+	}
+	for _, row := range rows {
+		spans, gap := []span{}, indent
+		for i, cell := range row {
+			if cell.text != "" {
+				spans, gap = append(spans, plain.of(gap), cell), ""
+			}
+			if widths[i] > 0 {
+				gap += strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell.text)+2)
+			}
+		}
+		p.line(spans...)
+	}
+}
+
+// Lines prints each text on a line.
+func (p *Printer) Lines(texts ...string) {
+	for _, text := range texts {
+		p.line(plain.of(text))
+	}
+}
+
+// Note prints something that the reader should know.
+func (p *Printer) Note(text string) { p.line(yellow.of("note: "), plain.of(text)) }
+
+// Error prints an error and, if there is one, the next step to take.
+func (p *Printer) Error(err error, next string) {
+	prefix := "error: "
+	for line := range strings.Lines(err.Error()) {
+		p.line(red.of(prefix), plain.of(strings.TrimSuffix(line, "\n")))
+		prefix = ""
+	}
+	if next != "" {
+		p.Lines(next)
+	}
+}
+
+// Gaps prints gaps, with their remedies.
+func (p *Printer) Gaps(gaps []query.Gap) {
+	if len(gaps) == 0 {
+		return
+	}
+	p.line()
+	p.line(yellow.of("Gaps"))
+	for _, gap := range gaps {
+		p.Lines("  " + render.Gap(gap))
+	}
+	p.Lines(render.Remedies(gaps)...)
+}
+
+// name is a change as people write it: ORG/REPO#12.
+func name(ref query.Ref) string {
+	repo := ref.Repo
+	if parts := strings.SplitN(repo, "/", 4); len(parts) == 4 {
+		repo = parts[3]
+	}
+	if ref.PR == 0 && ref.Commit != "" {
+		repo += "@"
+	}
+	return cmp.Or(repo+ref.Label(), ref.Title)
+}

@@ -1,0 +1,119 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+)
+
+// Selection says where to look for releases, and which to take.
+type Selection struct {
+	// Repository is HOST/REPOSITORY. Without Graph, its tags are the releases.
+	// With it, the graph's releases are taken from there, by digest.
+	Repository string
+	// Graph is the URL of an update graph, or a file saved from one.
+	Graph    string
+	Channels []string
+
+	Versions index.Versions
+	// Arches keeps these architectures. If it is empty, that is all of a
+	// repository's, and amd64 of a graph.
+	Arches []string
+}
+
+// Candidate is a release that can be backfilled.
+type Candidate struct {
+	Version   string `json:"version"`
+	Arch      string `json:"arch,omitempty"` // empty if the tag or the graph does not say
+	Reference string `json:"reference"`
+}
+
+// Discover lists the releases that a selection has, stream by stream and oldest
+// first. It downloads none of them.
+func Discover(ctx context.Context, s Selection, o Options) (found []Candidate, err error) {
+	arches := make([]string, len(s.Arches))
+	for i, name := range s.Arches {
+		var ok bool
+		if arches[i], ok = index.ParseArch(name); !ok {
+			return nil, badArch(name)
+		}
+	}
+	if s.Graph == "" && (s.Repository == "" || len(s.Channels) > 0) {
+		return nil, fmt.Errorf("%w: name a repository, or a graph and its channels", ErrOptions)
+	}
+	n, err := newNetwork(o, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer n.web.CloseIdleConnections()
+	if s.Repository = strings.TrimPrefix(s.Repository, "docker://"); s.Graph != "" {
+		found, err = n.inGraph(ctx, s, arches)
+	} else {
+		found, err = n.inTags(ctx, s.Repository, arches)
+	}
+	found = slices.DeleteFunc(found, func(c Candidate) bool { return !s.Versions.Has(c.Version) })
+	slices.SortFunc(found, func(a, b Candidate) int {
+		return cmp.Or(index.CompareVersions(a.Version, b.Version), strings.Compare(a.Reference, b.Reference))
+	})
+	return slices.CompactFunc(found, func(a, b Candidate) bool { return a.Reference == b.Reference }), err
+}
+
+func (n *network) inTags(ctx context.Context, repository string, arches []string) (found []Candidate, err error) {
+	tags, err := n.registry.Tags(ctx, repository)
+	if err != nil {
+		return nil, fmt.Errorf("list the tags of %s: %w", repository, err)
+	}
+	slices.Sort(tags)
+	for _, tag := range tags {
+		version, arch, ok := index.ParseTag(tag)
+		// A component of a pre-release can look like one: 4.12.0-rc.1-rhel-coreos-8.
+		if last := len(found) - 1; !ok || arch == "" && last >= 0 && strings.Contains(found[last].Version, "-") && strings.HasPrefix(tag, found[last].Version+"-") {
+			continue
+		}
+		for part := range strings.SplitSeq(version, "-") { // a nightly has it in its name
+			if named, ok := index.ParseArch(part); ok {
+				arch = cmp.Or(arch, named)
+			}
+		}
+		found = append(found, Candidate{version, arch, repository + ":" + tag})
+	}
+	return slices.DeleteFunc(found, func(c Candidate) bool {
+		return len(arches) > 0 && !slices.Contains(arches, cmp.Or(c.Arch, "amd64"))
+	}), nil
+}
+
+func (n *network) inGraph(ctx context.Context, s Selection, arches []string) (found []Candidate, err error) {
+	if len(arches) == 0 {
+		arches = []string{""}
+	}
+	for _, arch := range arches {
+		nodes, err := n.registry.Graph(ctx, s.Graph, s.Channels, arch)
+		if err != nil {
+			return nil, fmt.Errorf("read the update graph: %w", err)
+		}
+		for _, node := range nodes {
+			if _, digest, ok := strings.Cut(node.Payload, "@"); ok && s.Repository != "" {
+				node.Payload = s.Repository + "@" + digest
+			}
+			found = append(found, Candidate{node.Version, arch, node.Payload})
+		}
+	}
+	return found, nil
+}
+
+// Backfill adds the releases that [Discover] found, newest first. Of one that is
+// in the index it fetches only the manifest. It refreshes the branches of every
+// repository that they name, and tries their gaps again.
+func Backfill(ctx context.Context, w *index.Writer, candidates []Candidate, o Options) (*Report, error) {
+	return start(ctx, w, o, true, len(candidates), func(ctx context.Context, r *run) {
+		for _, candidate := range slices.Backward(candidates) {
+			if ctx.Err() == nil {
+				r.pull(ctx, candidate.Reference)
+			}
+		}
+	})
+}

@@ -1,0 +1,104 @@
+// Package ingest fills an index with releases and the git history that they
+// need. It is the only package that reads registries, git servers and users' files.
+//
+// [Sources] adds releases that are named one by one. [Discover] and [Backfill]
+// add all that a registry or an update graph has, and keep them current. Each
+// publishes checkpoints as it goes, and what it has done if it is cancelled, so
+// the same call resumes it. A release or a repository that cannot be read costs
+// only itself: it is listed in the [Report], and is no error.
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/disk"
+	"github.com/reldex/reldex/ingest/internal/payload"
+	"github.com/reldex/reldex/ingest/internal/registry"
+)
+
+// Sources adds the releases in some sources, and fetches the history that the
+// index lacks for them. A source is an image in a registry (HOST/REPOSITORY:TAG,
+// or @DIGEST), a file, a directory or an archive in any layout that docs/sources.md
+// lists, or "-" for Options.Stdin.
+func Sources(ctx context.Context, w *index.Writer, sources []string, o Options) (*Report, error) {
+	return start(ctx, w, o, false, len(sources), func(ctx context.Context, r *run) {
+		for _, source := range sources {
+			if ref, isRemote := strings.CutPrefix(source, "docker://"); isRemote || source != "-" && !disk.IsLocal(source) {
+				r.pull(ctx, ref)
+			} else {
+				r.read(ctx, source)
+			}
+		}
+	})
+}
+
+// read takes every release of a source on disk.
+func (r *run) read(ctx context.Context, source string) {
+	r.progress.releases.total.Add(-1) // until it is known how many it holds
+	take := func(found disk.Found) {
+		r.progress.releases.total.Add(1)
+		switch {
+		case found.Err != nil:
+			r.fail(found.Name, found.Err)
+		case found.Known:
+			r.offerKnown(ctx, found.Digest)
+		default:
+			if found.Release.Arch == "" {
+				found.Release.Arch = r.arch
+			}
+			r.offer(ctx, found.Release)
+		}
+	}
+	var err error
+	if source == "-" && r.Stdin == nil {
+		err = errors.New("there is no standard input")
+	} else if source == "-" {
+		err = disk.ReadStream("standard input", r.Stdin, take)
+	} else {
+		err = disk.Read(ctx, source, disk.Options{Dir: r.Dir, Platform: r.platform(), Known: r.knows}, take)
+	}
+	if err != nil && ctx.Err() == nil {
+		r.progress.releases.total.Add(1)
+		r.fail(source, err)
+	}
+}
+
+// pull takes a release from a registry, in the background.
+func (r *run) pull(ctx context.Context, ref string) {
+	r.pulls.Go(func() error {
+		var digest string
+		release, err := r.registry.Release(ctx, ref, func(d string) bool {
+			digest = d
+			return r.knows(d)
+		})
+		switch {
+		case ctx.Err() != nil:
+		case errors.Is(err, registry.ErrKnown):
+			r.offerKnown(ctx, digest)
+		case errors.Is(err, registry.ErrNoRegistry):
+			r.fail(ref, fmt.Errorf("%w, and %w", os.ErrNotExist, err))
+		case err != nil:
+			r.fail(ref, err)
+		default:
+			r.offer(ctx, release)
+		}
+		return nil
+	})
+}
+
+// ClusterVersion reads the output of `oc get clusterversion`, in YAML or JSON,
+// and returns the release that the cluster runs: during an update, the last one
+// that it completed. One of the results may be empty.
+func ClusterVersion(r io.Reader) (version, digest string, err error) {
+	text, err := payload.Text(r)
+	if err != nil {
+		return "", "", err
+	}
+	return payload.ClusterVersion(text)
+}

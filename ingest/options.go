@@ -1,0 +1,104 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/registry"
+	"github.com/reldex/reldex/ingest/internal/web"
+)
+
+// ErrOptions is wrapped by the error for options that are invalid or contradict each other.
+var ErrOptions = errors.New("invalid options")
+
+// Options say where releases and history come from. The zero value works.
+type Options struct {
+	// Offline forbids all use of the network.
+	Offline bool
+
+	// GitDir holds clones, as GitDir/HOST/ORG/REPO. They are read before any server.
+	GitDir      string
+	GitRewrites []Rewrite
+
+	// Dir is what file://REPOSITORY:TAG refers to, as with oc's --dir.
+	Dir string
+	// Stdin is the source "-".
+	Stdin io.Reader
+	// Arch chooses an image from a manifest list, and is the architecture of a
+	// release whose source states none. FilterByOS chooses one by a regular
+	// expression on OS/ARCH[/VARIANT] instead.
+	Arch       string
+	FilterByOS string
+
+	// RegistryConfig is the only file of credentials to read. Without it, oc's are.
+	RegistryConfig string
+	// CertificateAuthorities are PEM files to trust besides the system's.
+	CertificateAuthorities []string
+	// Insecure permits plain HTTP to registries, and unverified certificates.
+	Insecure bool
+	// MirrorFiles hold ImageDigestMirrorSets or ImageContentSourcePolicies.
+	MirrorFiles []string
+
+	// PerHost bounds the requests in flight to one host: 16 if it is zero.
+	PerHost int
+	// Timeout is how long a server may keep silent: 30 seconds if it is zero.
+	Timeout time.Duration
+	// RetryFor is how long a temporary failure is retried: two minutes if it is zero.
+	RetryFor time.Duration
+
+	// Progress, if set, is called ten times a second and at the end, from one goroutine.
+	Progress func(Progress)
+}
+
+// Rewrite replaces a prefix of repositories' locations when they are fetched, as
+// git's insteadOf does. The longest prefix wins. Answers keep the original.
+type Rewrite struct {
+	From string
+	To   string // a URL, or a directory of clones
+}
+
+// network is the clients that some options describe.
+type network struct {
+	Options
+	arch     string // Arch, as the index names it
+	web      *web.Client
+	registry *registry.Client
+}
+
+func newNetwork(o Options, onBytes func(int64)) (n *network, err error) {
+	n = &network{Options: o}
+	var isArch bool
+	switch n.arch, isArch = index.ParseArch(o.Arch); {
+	case o.Arch != "" && !isArch:
+		return nil, badArch(o.Arch)
+	case o.Arch != "" && o.FilterByOS != "":
+		return nil, fmt.Errorf("%w: choose by architecture or by a filter, not both", ErrOptions)
+	case o.PerHost < 0 || o.Timeout < 0 || o.RetryFor < 0:
+		return nil, fmt.Errorf("%w: a limit is negative", ErrOptions)
+	}
+	n.web, err = web.New(web.Options{
+		CAFiles: o.CertificateAuthorities, Insecure: o.Insecure, PerHost: o.PerHost, Offline: o.Offline,
+		Stall: o.Timeout, Deadline: o.RetryFor, OnBytes: onBytes,
+	})
+	if err != nil {
+		return nil, err
+	}
+	n.registry, err = registry.New(registry.Options{
+		Web: n.web, AuthFile: o.RegistryConfig, Insecure: o.Insecure, MirrorFiles: o.MirrorFiles, Platform: n.platform(),
+	})
+	return n, err
+}
+
+func badArch(name string) error {
+	return fmt.Errorf("%w: architecture %q is none of amd64, arm64, s390x, ppc64le and multi", ErrOptions, name)
+}
+
+func (n *network) platform() string {
+	if n.arch == "" || n.arch == "multi" {
+		return n.FilterByOS
+	}
+	return "linux/" + n.arch
+}

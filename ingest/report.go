@@ -1,0 +1,52 @@
+package ingest
+
+import "sync/atomic"
+
+// Report says what a run did. Its lists are sorted.
+type Report struct {
+	Added     []string `json:"added"`     // releases, by their tags
+	Completed []string `json:"completed"` // those that were known in part
+	Known     []string `json:"known"`     // those that were known already
+	// NoDigest are releases that were added from a form which has lost their digest.
+	NoDigest []string  `json:"noDigest,omitempty"`
+	Failures []Failure `json:"failures"`
+	Gaps     []Gap     `json:"gaps"`
+	Commits  int       `json:"commits"` // that were read
+	Bytes    int64     `json:"bytes"`   // that were downloaded
+}
+
+// Failure is a release that could not be read, or a repository whose branches
+// could not be refreshed.
+type Failure struct {
+	Name  string `json:"name"`
+	Cause string `json:"cause"`
+}
+
+// Gap is a repository that lacks commits which the run's releases are pinned to.
+// The releases are stored all the same, and a later run fills it.
+type Gap struct {
+	Repo    string   `json:"repo"`
+	Commits []string `json:"commits"`
+	Cause   string   `json:"cause"`
+}
+
+// Progress is how far a run has got. The totals grow as it finds more.
+type Progress struct {
+	Releases, TotalReleases int
+	Repos, TotalRepos       int
+	Bytes                   int64
+}
+
+type meter struct {
+	releases, repos struct{ done, total atomic.Int64 }
+	bytes           atomic.Int64
+}
+
+func (m *meter) addBytes(n int64) { m.bytes.Add(n) }
+
+func (m *meter) read() Progress {
+	return Progress{
+		int(m.releases.done.Load()), int(m.releases.total.Load()),
+		int(m.repos.done.Load()), int(m.repos.total.Load()), m.bytes.Load(),
+	}
+}

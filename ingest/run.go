@@ -1,0 +1,236 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/history"
+	"github.com/reldex/reldex/ingest/internal/web"
+)
+
+const (
+	// maxWaiting bounds the releases that wait in memory for their history.
+	maxWaiting = 512
+	// A checkpoint follows the last after this long, or after checkpointShare
+	// times what that one took, if that is longer.
+	checkpointEvery = 3 * time.Second
+	checkpointShare = 20
+)
+
+// A run is one ingest or backfill. Releases are read on some goroutines, and
+// their repositories fetched on others; each release is staged once the fetches
+// that it needs have ended, so that no checkpoint shows a gap that is none.
+type run struct {
+	*network
+	w        *index.Writer
+	base     *index.Index   // as the run found it
+	digests  map[string]int // of the releases in base that need not be read again
+	git      *history.Client
+	refresh  bool // fetch each repository, even if no pinned commit is missing
+	progress meter
+
+	abort   context.CancelCauseFunc // for errors of the index, which nothing can go on from
+	pulls   errgroup.Group
+	waiting chan struct{}
+	fetches chan struct{}
+	work    sync.WaitGroup
+
+	mu     sync.Mutex
+	repos  map[string]*repo
+	report Report
+}
+
+// start runs feed, which offers releases, and sees the work through.
+func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expected int, feed func(context.Context, *run)) (_ *Report, err error) {
+	r := &run{w: w, refresh: refresh, repos: map[string]*repo{}, waiting: make(chan struct{}, maxWaiting)}
+	r.report = Report{Added: []string{}, Completed: []string{}, Known: []string{}, Failures: []Failure{}, Gaps: []Gap{}}
+	if err := r.open(o); err != nil {
+		return nil, err
+	}
+	defer r.close()
+	r.progress.releases.total.Store(int64(expected))
+
+	working, abort := context.WithCancelCause(ctx)
+	r.abort = abort
+	defer abort(nil)
+	done := make(chan struct{})
+	var background sync.WaitGroup
+	background.Go(func() { r.checkpoints(working, done) })
+	background.Go(func() { r.reportProgress(done) })
+
+	feed(working, r)
+	_ = r.pulls.Wait() // they report through r
+	r.work.Wait()
+	for _, repo := range r.repos {
+		r.work.Go(func() { r.finish(working, repo) })
+	}
+	r.work.Wait()
+	close(done)
+	background.Wait()
+
+	// What was finished before an interruption is worth keeping.
+	if err = context.Cause(working); err == nil || ctx.Err() != nil {
+		err = errors.Join(err, w.Publish(context.WithoutCancel(ctx)))
+	}
+	return r.sortedReport(), err
+}
+
+func (r *run) open(o Options) (err error) {
+	if r.network, err = newNetwork(o, r.progress.addBytes); err != nil {
+		return err
+	}
+	if info, err := os.Stat(o.GitDir); o.GitDir != "" && (err != nil || !info.IsDir()) {
+		return fmt.Errorf("the directory of clones, %s: %w", o.GitDir, os.ErrNotExist)
+	}
+	options := history.Options{Dir: o.GitDir, Offline: o.Offline, Web: r.web, TempDir: r.w.TempDir(), OnBytes: r.progress.addBytes}
+	for _, rewrite := range o.GitRewrites {
+		options.Rewrites = append(options.Rewrites, history.Rewrite(rewrite))
+	}
+	r.git = history.New(options)
+	perHost := cmp.Or(o.PerHost, web.DefaultPerHost)
+	r.pulls.SetLimit(perHost)
+	r.fetches = make(chan struct{}, max(1, perHost/2))
+
+	if r.base, err = r.w.Published(); err != nil {
+		return err
+	}
+	r.digests = map[string]int{}
+	for position, s := range r.base.Releases() {
+		if s.Form == index.FormImage {
+			r.digests[s.Digest] = position
+			// A list stands for the image that would be chosen from it.
+			if s.Arch == "multi" || o.FilterByOS == "" && s.Arch == cmp.Or(r.arch, "amd64") {
+				r.digests[s.ListDigest] = position
+			}
+		}
+	}
+	delete(r.digests, "")
+	return nil
+}
+
+func (r *run) close() {
+	for _, repo := range r.repos {
+		repo.mirror.Close()
+	}
+	r.base.Close()
+	r.web.CloseIdleConnections()
+}
+
+func (r *run) knows(digest string) bool {
+	_, known := r.digests[digest]
+	return known
+}
+
+// offerKnown sees to the history of a release that is in the index.
+func (r *run) offerKnown(ctx context.Context, digest string) {
+	release, err := r.base.Release(r.digests[digest])
+	if err == nil {
+		_, err = r.want(ctx, release)
+	}
+	if err != nil {
+		r.abort(err)
+		return
+	}
+	r.record(release, index.Known)
+}
+
+// offer stages a release once its history has been seen to. It blocks while too
+// many are waiting.
+func (r *run) offer(ctx context.Context, release *index.Release) {
+	fetches, err := r.want(ctx, release)
+	if err != nil {
+		r.abort(err)
+		return
+	}
+	r.waiting <- struct{}{}
+	r.work.Go(func() {
+		defer func() { <-r.waiting }()
+		for _, ended := range fetches {
+			<-ended
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		outcome, err := r.w.AddRelease(release)
+		if err != nil {
+			r.abort(err)
+			return
+		}
+		r.record(release, outcome)
+	})
+}
+
+func (r *run) record(release *index.Release, outcome index.Outcome) {
+	r.progress.releases.done.Add(1)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch outcome {
+	case index.Added:
+		if r.report.Added = append(r.report.Added, release.Tag()); release.PullDigest() == "" && release.Form > index.FormChangelog {
+			r.report.NoDigest = append(r.report.NoDigest, release.Tag())
+		}
+	case index.Completed:
+		r.report.Completed = append(r.report.Completed, release.Tag())
+	case index.Known:
+		r.report.Known = append(r.report.Known, release.Tag())
+	}
+}
+
+func (r *run) fail(name string, err error) {
+	r.progress.releases.done.Add(1)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.report.Failures = append(r.report.Failures, Failure{name, strings.TrimPrefix(err.Error(), name+": ")})
+}
+
+func (r *run) checkpoints(ctx context.Context, done <-chan struct{}) {
+	for wait := checkpointEvery; ; {
+		select {
+		case <-done:
+			return
+		case <-time.After(wait):
+		}
+		began := time.Now()
+		if err := r.w.Publish(context.WithoutCancel(ctx)); err != nil {
+			r.abort(err)
+			return
+		}
+		wait = max(checkpointEvery, checkpointShare*time.Since(began))
+	}
+}
+
+func (r *run) reportProgress(done <-chan struct{}) {
+	for ended := false; r.Progress != nil && !ended; {
+		select {
+		case <-done:
+			ended = true
+		case <-time.After(100 * time.Millisecond):
+		}
+		r.Progress(r.progress.read())
+	}
+}
+
+func (r *run) sortedReport() *Report {
+	report := &r.report
+	for _, tags := range [][]string{report.Added, report.Completed, report.Known, report.NoDigest} {
+		slices.SortFunc(tags, func(a, b string) int {
+			left, _, _ := index.ParseTag(a)
+			right, _, _ := index.ParseTag(b)
+			return cmp.Or(index.CompareVersions(left, right), strings.Compare(a, b))
+		})
+	}
+	slices.SortFunc(report.Failures, func(a, b Failure) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(report.Gaps, func(a, b Gap) int { return strings.Compare(a.Repo, b.Repo) })
+	report.Bytes = r.progress.bytes.Load()
+	return report
+}
