@@ -1,7 +1,10 @@
 package web
 
 import (
+	"encoding/json"
 	"io"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
@@ -60,3 +63,12 @@ func apiList(r *request) (reply, error) {
 }
 
 func apiStatus(r *request) (reply, error) { return asJSON(query.Status(r.ix)) }
+
+func apiDescription(*request) (reply, error) {
+	source, err := files.ReadFile("assets/openapi.yaml")
+	if err != nil {
+		return reply{}, err
+	}
+	document, err := yaml.YAMLToJSON(source)
+	return asJSON(json.RawMessage(document), err)
+}

@@ -24,6 +24,15 @@ type request struct {
 
 func (r *request) text(name string) string { return strings.TrimSpace(r.params.Get(name)) }
 
+// only returns some of the parameters.
+func (r *request) only(names ...string) url.Values {
+	kept := url.Values{}
+	for _, name := range names {
+		kept[name] = r.params[name]
+	}
+	return kept
+}
+
 // require refuses a request that lacks one of some parameters.
 func (r *request) require(names ...string) error {
 	for _, name := range names {

@@ -41,7 +41,17 @@ func routes() []route {
 		return route{pattern: pattern, cost: c, answer: answer, refuse: refuseAsText, params: params}
 	}
 	return []route{
-		//PAGES
+		page("/{$}", light, homePage),
+		page("/go", light, goPage),
+		page("/search", heavy, searchPage),
+		page("/fix", light, fixPage),
+		page("/streams/{stream}", heavy, streamPage),
+		page("/releases/{release}", heavy, releasePage),
+		page("/compare", heavy, comparePage),
+		page("/releasetag/{release}", free, controllerPage),
+		page("/releasestream/{stream}/release/{release}", free, controllerPage),
+		page("/assets/style.css", free, asset("style.css", "text/css; charset=utf-8")),
+		page("/assets/icon.svg", free, asset("icon.svg", "image/svg+xml")),
 		page("/", free, noSuchRoute),
 
 		api("/api/v1/which", light, apiWhich, "q", "in", "arch"),
@@ -50,7 +60,7 @@ func routes() []route {
 		api("/api/v1/changelog", heavy, apiChangelog, "from", "to", "complete", "asPublished", "image", "arch", "format"),
 		api("/api/v1/list", light, apiList, "stream", "versions", "arch"),
 		api("/api/v1/status", light, apiStatus),
-		api("/api/v1/openapi.json", free, asset("openapi.json", jsonType)),
+		api("/api/v1/openapi.json", free, apiDescription),
 		{pattern: "/api/", answer: noSuchRoute, refuse: refuseAsJSON},
 		{pattern: "/healthz", answer: health, refuse: refuseAsText, volatile: true},
 

@@ -7,8 +7,8 @@
 // it is sent, so a slow client holds neither a turn nor a generation. Pages
 // have no script and need nothing that the binary does not embed.
 //
-// routes.go lists what is served, and openapi.json describes it. docs/serve.md
-// is the manual.
+// routes.go lists what is served, and assets/openapi.yaml describes it.
+// docs/serve.md is the manual.
 package web
 
 import (

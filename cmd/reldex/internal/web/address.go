@@ -1,0 +1,64 @@
+package web
+
+import (
+	"maps"
+	"net/url"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query"
+)
+
+// address returns a path with parameters, given as names and values in turn.
+// An empty value takes the parameter out of base, which is not modified.
+func address(path string, base url.Values, pairs ...string) string {
+	params := url.Values{}
+	maps.Copy(params, base)
+	for i := 0; i+1 < len(pairs); i += 2 {
+		params.Set(pairs[i], pairs[i+1])
+	}
+	maps.DeleteFunc(params, func(_ string, values []string) bool { return strings.Join(values, "") == "" })
+	if len(params) == 0 {
+		return path
+	}
+	return path + "?" + params.Encode()
+}
+
+func streamURL(name string) string  { return "/streams/" + url.PathEscape(name) }
+func releaseURL(name string) string { return "/releases/" + url.PathEscape(name) }
+func fixURL(subject string) string  { return address("/fix", nil, "q", subject) }
+
+// changeURL returns the fix page of a change. Its commit names it best: a fork
+// holds its upstream's pull request numbers too.
+func changeURL(change query.Ref) string {
+	if change.Commit != "" {
+		return fixURL(change.Commit)
+	}
+	return fixURL(change.URL())
+}
+
+// nameOf returns the name that fits a release alone, or failing that its
+// version, whose page offers the choice.
+func nameOf(ix *index.Index, version, arch string) string {
+	if position, err := query.Find(ix, version, arch); err == nil {
+		return query.Describe(ix, position).Name
+	}
+	return version
+}
+
+// outside returns an address that came from a payload or a commit if it is fit
+// to be a link, and else "".
+func outside(address string) string {
+	if u, err := url.Parse(address); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+		return ""
+	}
+	return address
+}
+
+// sourceURL returns the page of a repository that a payload names, or "".
+func sourceURL(source string) string {
+	if name := index.RepoName(source); name != "" {
+		return outside("https://" + name)
+	}
+	return ""
+}

@@ -1,0 +1,518 @@
+openapi: 3.0.3
+info:
+  title: reldex
+  version: "1"
+  description: >-
+    Questions about indexed OpenShift releases. Routes, parameters and keys are only ever added.
+    Every route takes GET and HEAD. An answer that something missing from the index could change
+    is still a 200, and lists it under gaps. A release is named by its version, tag, digest or pull spec.
+tags:
+  - {name: queries, description: The JSON of the commands of the same names. An unknown parameter is a 400.}
+  - {name: controller, description: The routes of OpenShift's release controller. Errors are plain text.}
+  - {name: server}
+
+paths:
+  /api/v1/which:
+    get:
+      operationId: which
+      tags: [queries]
+      summary: Which releases have a fix
+      description: To find no evidence is a 200 with notSearched set. It does not mean "not fixed".
+      parameters:
+        - {name: q, in: query, required: true, schema: {type: string}, description: "An issue id, a CVE, a pull request (ORG/REPO#N), a commit or an image digest, bare or as a URL."}
+        - {name: in, in: query, schema: {type: string}, description: A release to answer for.}
+        - $ref: "#/components/parameters/arch"
+      responses:
+        "200": {description: The verdicts and their evidence., content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/search:
+    get:
+      operationId: search
+      tags: [queries]
+      summary: Fixes that match some words, best first
+      parameters:
+        - {name: q, in: query, required: true, schema: {type: string}, description: Words. Double quotes ask for them side by side.}
+        - {name: stream, in: query, schema: {type: string}, description: Keep what this stream contains.}
+        - {name: image, in: query, schema: {type: string}, description: Keep the repositories that this image is built from.}
+        - {name: repo, in: query, schema: {type: string}, description: "Keep this repository: a URL, ORG/REPO or REPO."}
+        - {name: from, in: query, schema: {type: string}, description: Drop what this release contains.}
+        - {name: to, in: query, schema: {type: string}, description: Keep what this release contains.}
+        - {name: year, in: query, schema: {type: integer, minimum: 0}, description: Keep what was merged in this year.}
+        - $ref: "#/components/parameters/arch"
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 20}}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, maximum: 10000, default: 0}}
+        - {name: facets, in: query, schema: {type: boolean, default: false}, description: "Count the best 200 hits by stream, repository and year."}
+      responses:
+        "200": {description: The hits., content: {application/json: {schema: {$ref: "#/components/schemas/Results"}}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/missing:
+    get:
+      operationId: missing
+      tags: [queries]
+      summary: The fixes that an upgrade would lose
+      parameters:
+        - {name: from, in: query, required: true, schema: {type: string}}
+        - {name: to, in: query, required: true, schema: {type: string}}
+        - $ref: "#/components/parameters/arch"
+      responses:
+        "200": {description: What the one has and the other lacks., content: {application/json: {schema: {$ref: "#/components/schemas/Losses"}}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/changelog:
+    get:
+      operationId: changelog
+      tags: [queries]
+      summary: What changed between two releases
+      parameters:
+        - {name: from, in: query, schema: {type: string}, description: The release before to if it is left out.}
+        - {name: to, in: query, required: true, schema: {type: string}}
+        - {name: complete, in: query, schema: {type: boolean, default: false}, description: "List every change, and mark those that were reverted."}
+        - {name: asPublished, in: query, schema: {type: boolean, default: false}, description: Follow the rules that oc had on the day of the release.}
+        - {name: image, in: query, schema: {type: array, items: {type: string}}, description: Keep what concerns these images.}
+        - $ref: "#/components/parameters/arch"
+        - {name: format, in: query, schema: {type: string, enum: [json, markdown], default: json}}
+      responses:
+        "200":
+          description: The changelog, as oc prints it.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Changelog"}}
+            text/markdown: {schema: {type: string}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/list:
+    get:
+      operationId: list
+      tags: [queries]
+      summary: The releases, stream by stream and oldest first
+      parameters:
+        - {name: stream, in: query, schema: {type: string}}
+        - {name: versions, in: query, schema: {type: string}, description: 'A range such as ">=4.14 <4.18".'}
+        - $ref: "#/components/parameters/arch"
+      responses:
+        "200": {description: The releases., content: {application/json: {schema: {$ref: "#/components/schemas/Listing"}}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/status:
+    get:
+      operationId: status
+      tags: [queries]
+      summary: The index's size, age and gaps
+      responses:
+        "200": {description: The state of the index., content: {application/json: {schema: {$ref: "#/components/schemas/State"}}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /changelog:
+    get:
+      operationId: controllerChangelog
+      tags: [controller]
+      summary: What changed between two releases
+      parameters:
+        - {name: from, in: query, required: true, schema: {type: string}}
+        - {name: to, in: query, required: true, schema: {type: string}}
+        - {name: format, in: query, schema: {type: string, enum: [markdown, html, json], default: markdown}}
+        - $ref: "#/components/parameters/arch"
+      responses:
+        "200":
+          description: The changelog. A version that several architectures have means that of amd64.
+          content:
+            text/plain: {schema: {type: string}}
+            text/html: {schema: {type: string}}
+            application/json: {schema: {$ref: "#/components/schemas/Changelog"}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/PlainError"}
+  /api/v1/releasestream/{stream}/tags:
+    get:
+      operationId: controllerTags
+      tags: [controller]
+      summary: A stream's releases, newest first
+      parameters:
+        - $ref: "#/components/parameters/stream"
+      responses:
+        "200":
+          description: The releases.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, tags]
+                properties:
+                  name: {type: string}
+                  tags: {type: array, items: {$ref: "#/components/schemas/Tag"}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/PlainError"}
+  /api/v1/releasestream/{stream}/latest:
+    get:
+      operationId: controllerLatest
+      tags: [controller]
+      summary: A stream's newest release
+      parameters:
+        - $ref: "#/components/parameters/stream"
+        - {name: in, in: query, schema: {type: string}, description: A semver range that it must be in.}
+        - {name: prefix, in: query, schema: {type: string}, description: "What its version must start with, in whole numbers."}
+        - {name: rel, in: query, schema: {type: integer, minimum: 0, default: 0}, description: How many newer ones to pass over.}
+      responses:
+        "200": {description: The release., content: {application/json: {schema: {$ref: "#/components/schemas/Tag"}}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/PlainError"}
+  /api/v1/releasestream/{stream}/release/{tag}:
+    get:
+      operationId: controllerRelease
+      tags: [controller]
+      summary: A release with its changelog
+      parameters:
+        - $ref: "#/components/parameters/stream"
+        - {name: tag, in: path, required: true, schema: {type: string}, description: A version.}
+        - {name: from, in: query, schema: {type: string}, description: The release before it if it is left out.}
+      responses:
+        "200":
+          description: The release. It has no changelog if no earlier one is indexed.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, phase]
+                properties:
+                  name: {type: string}
+                  phase: {type: string, enum: [Accepted]}
+                  changeLog: {type: string, format: byte, description: "HTML, in base64."}
+                  changeLogJson: {$ref: "#/components/schemas/Changelog"}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/PlainError"}
+
+  /api/v1/openapi.json:
+    get:
+      operationId: openapi
+      tags: [server]
+      summary: This description
+      responses:
+        "200": {description: An OpenAPI document., content: {application/json: {schema: {type: object}}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
+  /healthz:
+    get:
+      operationId: health
+      tags: [server]
+      summary: Whether the server has an index open. It never waits for a query.
+      responses:
+        "200": {description: It has., content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/PlainError"}
+
+components:
+  parameters:
+    arch: {name: arch, in: query, schema: {type: string}, description: "Consider only amd64, arm64, s390x, ppc64le or multi."}
+    stream: {name: stream, in: path, required: true, schema: {type: string}, description: "Such as 4-stable, 4-stable-arm64, 4-dev-preview, 4.17.0-0.nightly, 4-scos-stable or 4.17."}
+  responses:
+    Unchanged: {description: The reply that If-None-Match names still holds.}
+    PlainError: {description: A release that is not indexed is a 400. Other statuses are those of the queries., content: {text/plain: {schema: {type: string}}}}
+    Error:
+      description: >-
+        400 for an invalid or ambiguous question; 404 for a release, stream, image or repository that is
+        not indexed; 405, 413 and 414 for another method, a body or too long an address; 500 for a damaged
+        index; 503 if the server is busy; 504 if the answer took too long.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [status, error]
+            properties:
+              status: {type: integer}
+              error: {type: string}
+
+  schemas:
+    Names: {type: array, items: {type: string}}
+    Time: {type: string, format: date-time}
+    Standing:
+      type: string
+      enum: [present, partial, reverted, unreleased, unknown, absent]
+      description: Only present means that the fix is there. Absent means that there is no evidence of it.
+    Gaps:
+      type: array
+      description: What the index lacks, and the answer needed.
+      items:
+        type: object
+        required: [cause, remedy]
+        properties:
+          repo: {type: string}
+          images: {$ref: "#/components/schemas/Names"}
+          from: {type: string}
+          to: {type: string}
+          releases: {$ref: "#/components/schemas/Names"}
+          cause: {type: string}
+          remedy: {type: string}
+    Ref:
+      type: object
+      required: [repo, title]
+      properties: &ref
+        repo: {type: string, description: A URL.}
+        pr: {type: integer}
+        commit: {type: string, description: Left out if the change is known only from a published changelog.}
+        title: {type: string}
+
+    Answer:
+      type: object
+      required: [query, kind, streams, matches]
+      properties:
+        query: {type: string, description: As it was understood.}
+        kind: {type: string, enum: [issue, pr, commit, image]}
+        streams: {type: array, items: {$ref: "#/components/schemas/Verdict"}}
+        matches: {type: array, items: {$ref: "#/components/schemas/Match"}}
+        mentions: {type: array, items: {$ref: "#/components/schemas/Match"}, description: They name it in passing and count for nothing.}
+        in:
+          type: object
+          required: [release, status]
+          properties:
+            release: {type: string}
+            status: {$ref: "#/components/schemas/Standing"}
+            take: {type: string, description: The first later release from which on the fix is present.}
+        gaps: {$ref: "#/components/schemas/Gaps"}
+        notSearched: {type: string}
+    Verdict:
+      type: object
+      description: How a stream stands to a fix, as of its latest release.
+      required: [stream, status]
+      properties:
+        stream: {type: string}
+        status: {$ref: "#/components/schemas/Standing"}
+        first: {type: string, description: The release from which on the fix is present.}
+        firstStable: {type: string}
+        errata: {type: string}
+        architectures: {$ref: "#/components/schemas/Names"}
+        inherited: {type: boolean, description: The stream has had it from the default branch from its start.}
+        oldestIndexed: {type: boolean, description: "An earlier release, which is not indexed, may have it too."}
+        gapBefore: {type: boolean, description: "An earlier release, which a gap hides, may have it too."}
+        changes:
+          type: array
+          items:
+            type: object
+            required: [repo, title, evidence]
+            properties:
+              <<: *ref
+              images: {$ref: "#/components/schemas/Names"}
+              evidence: {type: string}
+        lacks: {type: array, items: {$ref: "#/components/schemas/Ref"}}
+        history:
+          type: array
+          items:
+            type: object
+            required: [release, status]
+            properties:
+              release: {type: string}
+              status: {$ref: "#/components/schemas/Standing"}
+    Match:
+      type: object
+      required: [repo, title, issues, via, evidence, releases]
+      properties:
+        <<: *ref
+        issues: {$ref: "#/components/schemas/Names"}
+        branch: {type: string}
+        merged: {$ref: "#/components/schemas/Time"}
+        via: {type: string, description: "How it was found: title, branch, commit, pr, image, words, original, backport, revert or restores."}
+        evidence: {type: string}
+        partial: {type: boolean}
+        undoes: {type: boolean, description: It takes the fix away.}
+        releases:
+          type: array
+          description: Per stream, the first release that contains the commit. This is ancestry and no verdict.
+          items:
+            type: object
+            required: [stream, first]
+            properties:
+              stream: {type: string}
+              first: {type: string}
+
+    Results:
+      type: object
+      required: [query, hits, more]
+      properties:
+        query: {type: string}
+        hits:
+          type: array
+          items:
+            type: object
+            required: [repo, title, score, issues, highlight, streams, matches]
+            properties:
+              <<: *ref
+              score: {type: number}
+              issues: {$ref: "#/components/schemas/Names"}
+              highlight: {$ref: "#/components/schemas/Line"}
+              excerpt: {$ref: "#/components/schemas/Line"}
+              streams: {type: array, items: {$ref: "#/components/schemas/Verdict"}}
+              matches: {type: array, items: {$ref: "#/components/schemas/Match"}}
+        more: {type: boolean}
+        facets:
+          type: object
+          required: [streams, repos, years]
+          properties:
+            streams: {$ref: "#/components/schemas/Counts"}
+            repos: {$ref: "#/components/schemas/Counts"}
+            years: {$ref: "#/components/schemas/Counts"}
+        gaps: {$ref: "#/components/schemas/Gaps"}
+        notSearched: {type: string}
+    Line:
+      type: array
+      nullable: true
+      items:
+        type: object
+        required: [text]
+        properties:
+          text: {type: string}
+          match: {type: boolean}
+    Counts:
+      type: array
+      items:
+        type: object
+        required: [value, hits]
+        properties:
+          value: {type: string}
+          hits: {type: integer}
+
+    Losses:
+      type: object
+      required: [from, to, fixes, unmatched, reverted]
+      properties:
+        from: {type: string}
+        to: {type: string}
+        fixes: {type: array, items: {$ref: "#/components/schemas/Loss"}}
+        unmatched: {type: array, items: {$ref: "#/components/schemas/Loss"}, description: They have no known counterpart on another branch.}
+        reverted: {type: array, items: {$ref: "#/components/schemas/Loss"}}
+        notCompared: {$ref: "#/components/schemas/Names"}
+        gaps: {$ref: "#/components/schemas/Gaps"}
+    Loss:
+      type: object
+      required: [repo, title, issues, status]
+      properties:
+        <<: *ref
+        issues: {$ref: "#/components/schemas/Names"}
+        merged: {$ref: "#/components/schemas/Time"}
+        status: {$ref: "#/components/schemas/Standing"}
+        arrivesIn: {type: string}
+        routine: {type: boolean}
+
+    Changelog:
+      type: object
+      required: [from, to]
+      properties:
+        from: {$ref: "#/components/schemas/Endpoint"}
+        to: {$ref: "#/components/schemas/Endpoint"}
+        components:
+          type: array
+          items:
+            type: object
+            required: [name, version]
+            properties:
+              name: {type: string}
+              version: {type: string}
+              from: {type: string}
+        featureGates:
+          type: array
+          items:
+            type: object
+            required: [name, status]
+            properties:
+              name: {type: string}
+              status:
+                type: object
+                description: By cluster profile, then by feature set.
+                additionalProperties: {type: object, additionalProperties: {type: string}}
+        newImages: {$ref: "#/components/schemas/Images"}
+        removedImages: {$ref: "#/components/schemas/Images"}
+        rebuiltImages: {$ref: "#/components/schemas/Images"}
+        updatedImages: {$ref: "#/components/schemas/Images"}
+        gaps: {$ref: "#/components/schemas/Gaps"}
+    Endpoint:
+      type: object
+      required: [name, created, digest]
+      properties:
+        name: {type: string}
+        created: {$ref: "#/components/schemas/Time"}
+        digest: {type: string}
+        promotedFrom: {type: string}
+    Images:
+      type: array
+      items:
+        type: object
+        required: [name, path]
+        properties:
+          name: {type: string}
+          path: {type: string}
+          shortCommit: {type: string}
+          commit: {type: string}
+          imageRef: {type: string}
+          commits: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+          elidedCommits: {type: integer}
+          fullChangeLog: {type: string}
+          published: {type: boolean, description: The entries are a published changelog's.}
+          direction: {type: string, enum: [forwards, backwards, diverged, unrelated]}
+          droppedChanges: {type: integer}
+    Entry:
+      type: object
+      properties:
+        bugs: {type: object, additionalProperties: {type: string}, description: URLs by Bugzilla number.}
+        issues: {type: object, additionalProperties: {type: string}, description: URLs by key.}
+        subject: {type: string}
+        pullID: {type: integer}
+        pullURL: {type: string}
+        commitID: {type: string}
+        commitURL: {type: string}
+        commitDate: {$ref: "#/components/schemas/Time"}
+        revertedBy: {$ref: "#/components/schemas/Ref"}
+
+    Release:
+      type: object
+      required: [name, version, stream, stable, source]
+      properties: &release
+        name: {type: string, description: The shortest that fits this release alone.}
+        version: {type: string}
+        stream: {type: string}
+        arch: {type: string}
+        digest: {type: string}
+        created: {$ref: "#/components/schemas/Time"}
+        errata: {type: string}
+        stable: {type: boolean}
+        source: {type: string, enum: [changelog, listing, image-references, info, manifests, image]}
+    Listing:
+      type: object
+      required: [releases]
+      properties:
+        releases:
+          type: array
+          items:
+            type: object
+            required: [name, version, stream, stable, source, gaps]
+            properties:
+              <<: *release
+              gaps: {type: integer, description: How many repositories lack a commit that it is pinned to.}
+    State:
+      type: object
+      required: [format, bytes, updated, releases, repositories, commits, streams]
+      properties:
+        format: {type: integer}
+        bytes: {type: integer, format: int64}
+        updated: {$ref: "#/components/schemas/Time"}
+        newestCommit: {$ref: "#/components/schemas/Time"}
+        newestRelease: {$ref: "#/components/schemas/Release"}
+        outdated: {type: boolean}
+        releases: {type: integer}
+        repositories: {type: integer}
+        commits: {type: integer}
+        streams:
+          type: array
+          items:
+            type: object
+            required: [name, releases, oldest, latest]
+            properties:
+              name: {type: string}
+              releases: {type: integer}
+              oldest: {$ref: "#/components/schemas/Release"}
+              latest: {$ref: "#/components/schemas/Release"}
+        gaps: {$ref: "#/components/schemas/Gaps"}
+    Tag:
+      type: object
+      required: [name, phase, pullSpec]
+      properties:
+        name: {type: string}
+        phase: {type: string, enum: [Accepted]}
+        pullSpec: {type: string, description: The public name of releases of its kind.}

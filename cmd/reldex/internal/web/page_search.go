@@ -1,0 +1,111 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query"
+)
+
+type searchView struct {
+	frame
+	*query.Results
+	Options        query.SearchOptions
+	Found          []hitView
+	Groups         []facet
+	Filters        []choice // those in force, each with the page without it
+	Previous, Next string
+	JSON           string
+}
+
+type hitView struct {
+	query.Hit
+	Rows []row
+}
+
+type facet struct {
+	Name    string
+	Choices []choice
+}
+
+// A choice is a link that turns one filter on or, if it is chosen, off.
+type choice struct {
+	Label, URL string
+	Hits       int
+	Chosen     bool
+}
+
+// facetSize is how many of a facet's commonest values are offered.
+const facetSize = 10
+
+func searchPage(r *request) (reply, error) {
+	if r.text("q") == "" {
+		return redirect("/"), nil
+	}
+	o, err := r.searchOptions()
+	if err != nil {
+		return reply{}, err
+	}
+	o.Facets, o.Limit = true, cmp.Or(o.Limit, 20)
+	results, err := query.Search(r.Context(), r.ix, r.text("q"), o)
+	if err != nil {
+		return reply{}, err
+	}
+	view := searchView{
+		frame: frame{Title: results.Query, Box: results.Query}, Results: results, Options: o,
+		JSON: address("/api/v1/search", r.params),
+	}
+	for _, hit := range results.Hits {
+		view.Found = append(view.Found, hitView{hit, rowsOf(r.ix, hit.Streams)})
+	}
+	for _, name := range []string{"stream", "repo", "year", "image", "from", "to", "arch"} {
+		if value := r.text(name); value != "" {
+			view.Filters = append(view.Filters, choice{Label: name + ": " + shortRepo(value), URL: r.refined(name, "")})
+		}
+	}
+	view.Groups = []facet{
+		r.facet("Landed in", "stream", results.Facets.Streams, func(a, b query.Count) int { return streamRank(r.ix, b.Value) - streamRank(r.ix, a.Value) }),
+		r.facet("Repository", "repo", results.Facets.Repos, func(a, b query.Count) int { return b.Hits - a.Hits }),
+		r.facet("Year", "year", results.Facets.Years, func(a, b query.Count) int { return cmp.Compare(b.Value, a.Value) }),
+	}
+	if o.Offset > 0 {
+		view.Previous = r.refined("offset", strconv.Itoa(max(0, o.Offset-o.Limit)))
+	}
+	if results.More {
+		view.Next = r.refined("offset", strconv.Itoa(o.Offset+o.Limit))
+	}
+	return asPage("search", view)
+}
+
+// First returns the rank of the page's first hit.
+func (v searchView) First() int { return v.Options.Offset + 1 }
+
+// Last returns the rank of the page's last hit.
+func (v searchView) Last() int { return v.Options.Offset + len(v.Hits) }
+
+// refined returns the first page of the same search with one parameter changed.
+func (r *request) refined(name, value string) string {
+	return address("/search", r.params, "offset", "", name, value)
+}
+
+func (r *request) facet(name, param string, counts []query.Count, order func(a, b query.Count) int) facet {
+	if param == "repo" { // there are few streams and years, and a hole in them would mislead
+		counts = counts[:min(len(counts), facetSize)]
+	}
+	f := facet{Name: name}
+	for _, c := range slices.SortedStableFunc(slices.Values(counts), order) {
+		one := choice{Label: shortRepo(c.Value), URL: r.refined(param, c.Value), Hits: c.Hits, Chosen: r.text(param) == c.Value}
+		if one.Chosen {
+			one.URL = r.refined(param, "")
+		}
+		f.Choices = append(f.Choices, one)
+	}
+	return f
+}
+
+// streamRank returns a stream's place among those of the index, or -1.
+func streamRank(ix *index.Index, name string) int {
+	return slices.IndexFunc(ix.Streams(), func(s index.StreamSize) bool { return s.String() == name })
+}
