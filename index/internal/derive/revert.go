@@ -38,7 +38,7 @@ func (h *History) revertsByTrailer(n int32) (links []Link) {
 	for _, commit := range h.work[n] {
 		for _, hash := range message.RevertedCommits(h.Commits[commit].Message) {
 			target, known := h.find(hash)
-			if !known {
+			if !known || h.replaces(n, target) {
 				continue
 			}
 			owners := h.owners[target]
@@ -58,6 +58,15 @@ func (h *History) revertsByTrailer(n int32) (links []Link) {
 		links[i].Partial = !h.covers(l)
 	}
 	return links
+}
+
+// replaces reports whether a rebase that reverts a commit also brings its
+// author's version of it. That is how a fork trades its patch for upstream's.
+func (h *History) replaces(rebase, target int32) bool {
+	return h.Changes[rebase].Size > Bulk && slices.ContainsFunc(h.work[rebase], func(commit int32) bool {
+		return h.Commits[commit].Author == h.Commits[target].Author && h.commitLikeness(commit, target) >= related &&
+			!h.projects.Revert(h.Commits[commit].Heading()).Titled
+	})
 }
 
 // addPair adds a pair to the link to l.Of, which it starts as l if need be.
