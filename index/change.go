@@ -52,7 +52,7 @@ type Link struct {
 	Revert   bool
 	Evidence string
 	Partial  bool   // By covers only some of Of's commits
-	Adds     bool   // By has commits that none of its links accounts for
+	Adds     bool   // By's fix is more than its originals, or other than Of
 	Pairs    []Pair // the commits that are known to correspond
 }
 

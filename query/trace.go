@@ -83,32 +83,35 @@ func (t *tracer) trace(seed *index.Change, focus index.Node) ([]*part, error) {
 // climb goes on from the last change of a path up from the seed.
 func (t *tracer) climb(path []*event) (parts []*part, err error) {
 	top := path[len(path)-1]
-	var originals []*event
-	adds := false
+	var originals, lesser []*event
 	for i := range top.change.Links {
 		link := &top.change.Links[i]
 		if link.Revert || link.By != top.change.Node || slices.ContainsFunc(path, func(e *event) bool { return e.change.Node == link.Of }) {
 			continue
 		}
 		up := &event{link: link, parent: top}
-		if pair := slices.IndexFunc(link.Pairs, func(p index.Pair) bool { return p.By == top.focus }); pair >= 0 {
+		switch pair := slices.IndexFunc(link.Pairs, func(p index.Pair) bool { return p.By == top.focus }); {
+		case pair >= 0:
 			up.focus = link.Pairs[pair].Of
-		} else if top.focused() && (len(link.Pairs) > 0 || link.Adds) {
+		case top.focused() && (len(link.Pairs) > 0 || link.Adds):
 			continue // the commit that matters came from elsewhere
-		} else if adds = adds || link.Adds; link.Partial && len(link.Pairs) == 1 {
-			up.focus = link.Pairs[0].Of
+		default:
+			if up.partial = link.Adds; link.Partial && len(link.Pairs) == 1 {
+				up.focus = link.Pairs[0].Of
+			}
 		}
 		if up.change, err = t.change(link.Of); err != nil {
 			return nil, err
 		}
-		originals = append(originals, up)
-	}
-	if len(originals) == 0 || adds {
-		// What the change has beyond its originals, they cannot vouch for.
-		for _, original := range originals {
-			original.partial = true
+		if up.partial {
+			lesser = append(lesser, up)
+		} else {
+			originals = append(originals, up)
 		}
-		p, err := t.descend(top, slices.Concat(path, originals))
+	}
+	if len(originals) == 0 {
+		// What the change has beyond the lesser ones, they cannot vouch for.
+		p, err := t.descend(top, slices.Concat(path, lesser))
 		return []*part{p}, err
 	}
 	for _, original := range originals {

@@ -146,10 +146,11 @@ func (h *History) byCommits(n int32, twins map[authorship][]int32) (links []Link
 			explained++
 		}
 	}
+	same := func(l Link) bool { return likeness(h.topics[n], h.topics[l.Of]) >= alike }
 	for i, l := range links {
-		same := likeness(h.topics[n], h.topics[l.Of]) >= alike
-		links[i].Partial = !same && !h.covers(l)
-		links[i].Adds = !same && explained < len(h.work[n])
+		links[i].Partial = !same(l) && !h.covers(l)
+		// Beside the fix that the title names, another only came along.
+		links[i].Adds = !same(l) && (explained < len(h.work[n]) || slices.ContainsFunc(links, same))
 	}
 	return links
 }

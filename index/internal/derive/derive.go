@@ -101,7 +101,7 @@ type Link struct {
 	By, Of   int32
 	Evidence Evidence
 	Partial  bool   // By covers only some of Of's commits
-	Adds     bool   // By has commits that no link of it accounts for
+	Adds     bool   // By's fix is more than its originals, or other than Of
 	Pairs    []Pair // the commits that are known to correspond
 }
 

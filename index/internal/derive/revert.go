@@ -63,7 +63,7 @@ func (h *History) revertsByTrailer(n int32) (links []Link) {
 // replaces reports whether a rebase that reverts a commit also brings its
 // author's version of it. That is how a fork trades its patch for upstream's.
 func (h *History) replaces(rebase, target int32) bool {
-	return h.Changes[rebase].Size > Bulk && slices.ContainsFunc(h.work[rebase], func(commit int32) bool {
+	return h.Changes[rebase].Size > Bulk && slices.ContainsFunc(h.Lines.Brought[rebase], func(commit int32) bool {
 		return h.Commits[commit].Author == h.Commits[target].Author && h.commitLikeness(commit, target) >= related &&
 			!h.projects.Revert(h.Commits[commit].Heading()).Titled
 	})
