@@ -33,7 +33,7 @@ func (l label) Anchor() string {
 // space drops the labels that would overlap, and marks those that would on a
 // phone. Later ones win, for the last word on a fix is the one that holds.
 func space(marks []mark) {
-	const wide, narrow = 1.1, 2.4 // a character's share of the picture
+	const wide, narrow = 0.9, 2.4 // a character's share of the picture
 	var next, nextNarrow *mark
 	for i := range slices.Backward(marks) {
 		m := &marks[i]

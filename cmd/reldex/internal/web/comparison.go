@@ -1,9 +1,9 @@
 package web
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/query"
 )
@@ -100,7 +100,8 @@ func (c *comparison) Lost() int { return len(c.Losses.Fixes) + len(c.Losses.Reve
 
 // Ref names an entry of the part as a change.
 func (p part) Ref(e query.Entry) query.Ref {
-	return query.Ref{Repo: cmp.Or(p.Repo, p.Source), PR: e.PR, Commit: e.Commit, Title: e.Title}
+	title := strings.TrimSuffix(e.Title, fmt.Sprintf(" (#%d)", e.PR)) // the number is shown beside it
+	return query.Ref{Repo: p.Repo, PR: e.PR, Commit: e.Commit, Title: title}
 }
 
 // Range returns the page of the section's range of commits.

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
@@ -35,6 +36,7 @@ func fixPage(r *request) (reply, error) {
 		Rows: rowsOf(r.ix, answer.Streams), Unjudged: unjudged(r.ix, answer.Streams), ix: r.ix,
 		JSON: address("/api/v1/which", nil, "q", r.text("q"), "in", r.text("in"), "arch", r.text("arch")),
 	}
+	slices.Reverse(view.Rows) // a fix flows down the page, from the default branch to older streams
 	view.describe(r.links)
 	view.frame = frame{Title: view.Subject, Box: view.Asked}
 	if answer.Kind != query.Image { // an image is replaced in time, and a fix is not
@@ -58,7 +60,7 @@ func (v *fixView) describe(links render.Links) {
 		return
 	}
 	m := v.Matches[direct]
-	v.Headline = m.Title
+	v.Headline = strings.TrimPrefix(m.Title, v.Query+": ")
 	if v.Kind == query.PullRequest || v.Kind == query.Commit && m.PR != 0 && m.Commit == v.Query {
 		v.Subject, v.SubjectURL = fmt.Sprint(shortRepo(m.Repo), m.Label()), m.URL()
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
@@ -22,11 +24,13 @@ type searchView struct {
 
 type hitView struct {
 	query.Hit
-	Rows []row
+	Merged time.Time
+	Rows   []row
 }
 
 type facet struct {
 	Name    string
+	Short   bool // its values are few and short, so all are offered
 	Choices []choice
 }
 
@@ -58,7 +62,7 @@ func searchPage(r *request) (reply, error) {
 		JSON: address("/api/v1/search", r.params),
 	}
 	for _, hit := range results.Hits {
-		view.Found = append(view.Found, hitView{hit, rowsOf(r.ix, hit.Streams)})
+		view.Found = append(view.Found, hitViewOf(r.ix, hit))
 	}
 	for _, name := range []string{"stream", "repo", "year", "image", "from", "to", "arch"} {
 		if value := r.text(name); value != "" {
@@ -66,7 +70,7 @@ func searchPage(r *request) (reply, error) {
 		}
 	}
 	view.Groups = []facet{
-		r.facet("Landed in", "stream", results.Facets.Streams, func(a, b query.Count) int { return streamRank(r.ix, b.Value) - streamRank(r.ix, a.Value) }),
+		r.facet("Stream", "stream", results.Facets.Streams, func(a, b query.Count) int { return streamRank(r.ix, b.Value) - streamRank(r.ix, a.Value) }),
 		r.facet("Repository", "repo", results.Facets.Repos, func(a, b query.Count) int { return b.Hits - a.Hits }),
 		r.facet("Year", "year", results.Facets.Years, func(a, b query.Count) int { return cmp.Compare(b.Value, a.Value) }),
 	}
@@ -77,6 +81,21 @@ func searchPage(r *request) (reply, error) {
 		view.Next = r.refined("offset", strconv.Itoa(o.Offset+o.Limit))
 	}
 	return asPage("search", view)
+}
+
+func hitViewOf(ix *index.Index, hit query.Hit) hitView {
+	view := hitView{Hit: hit, Rows: rowsOf(ix, hit.Streams)}
+	if at := slices.IndexFunc(hit.Matches, func(m query.Match) bool { return m.Ref == hit.Ref }); at >= 0 {
+		view.Merged = hit.Matches[at].Merged
+	}
+	// Of a long line, keep the words around those that match.
+	const around = 6
+	for i, piece := range view.Excerpt {
+		if words := strings.Split(piece.Text, " "); !piece.Match && len(words) > 3*around {
+			view.Excerpt[i].Text = strings.Join(slices.Replace(words, around, len(words)-around, "…"), " ")
+		}
+	}
+	return view
 }
 
 // First returns the rank of the page's first hit.
@@ -91,10 +110,10 @@ func (r *request) refined(name, value string) string {
 }
 
 func (r *request) facet(name, param string, counts []query.Count, order func(a, b query.Count) int) facet {
-	if param == "repo" { // there are few streams and years, and a hole in them would mislead
+	f := facet{Name: name, Short: param != "repo"}
+	if !f.Short {
 		counts = counts[:min(len(counts), facetSize)]
 	}
-	f := facet{Name: name}
 	for _, c := range slices.SortedStableFunc(slices.Values(counts), order) {
 		one := choice{Label: shortRepo(c.Value), URL: r.refined(param, c.Value), Hits: c.Hits, Chosen: r.text(param) == c.Value}
 		if one.Chosen {

@@ -49,6 +49,7 @@ func asJSON[T any](answer T, err error) (reply, error) {
 	return written(jsonType, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
 		return encoder.Encode(answer)
 	})
 }

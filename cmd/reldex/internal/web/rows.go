@@ -36,9 +36,10 @@ func rowsOf(ix *index.Index, verdicts []query.Verdict) (rows []row) {
 }
 
 func continues(ix *index.Index, before, v query.Verdict) bool {
+	s, t := index.StreamOf(before.First), index.StreamOf(v.First)
+	adjacent := t.Major == s.Major && t.Minor == s.Minor+1 || t.Major == s.Major+1 && t.Minor == 0
 	return before.Inherited && v.Inherited && slices.Equal(before.Arches, v.Arches) &&
-		streamRank(ix, v.Stream) == streamRank(ix, before.Stream)+1 &&
-		sameLine(index.StreamOf(before.First), index.StreamOf(v.First))
+		sameLine(s, t) && adjacent && streamRank(ix, v.Stream) == streamRank(ix, before.Stream)+1
 }
 
 // Arch returns an architecture that the row holds for, or "".

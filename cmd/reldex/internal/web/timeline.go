@@ -72,10 +72,10 @@ func timelineOf(ix *index.Index, rows []row, matches []query.Match) *timeline {
 		}
 	}
 	for _, m := range matches {
-		served := false
+		merge, served := mergeMark(m, matches, axis), false
 		for i, l := range streams {
 			if releases, _ := releasesOf(ix, l.Row.Stream); (index.Branch{Name: m.Branch}).Serves(index.StreamOf(releases[0].Version)) {
-				streams[i].Merges, served = append(l.Merges, mergeMark(m, axis)), true
+				streams[i].Merges, served = append(l.Merges, merge), true
 			}
 		}
 		if served {
@@ -86,10 +86,9 @@ func timelineOf(ix *index.Index, rows []row, matches []query.Match) *timeline {
 		if at < 0 {
 			at, branches = len(branches), append(branches, lane{Name: name})
 		}
-		branches[at].Merges = append(branches[at].Merges, mergeMark(m, axis))
+		branches[at].Merges = append(branches[at].Merges, merge)
 	}
 
-	slices.Reverse(streams) // a fix flows down the page, from the default branch to older streams
 	t := &timeline{Lanes: slices.Concat(branches, streams), Dates: axis.dates()}
 	for _, l := range t.Lanes {
 		space(l.Merges)
@@ -128,11 +127,15 @@ func streamLane(ix *index.Index, r *row, axis axis) lane {
 	return l
 }
 
-func mergeMark(m query.Match, axis axis) mark {
+func mergeMark(m query.Match, all []query.Match, axis axis) mark {
+	// The change that was asked about is a backport too, if it has an original.
+	hasOriginal := slices.ContainsFunc(all, func(other query.Match) bool {
+		return other.Via == "original" && other.Repo == m.Repo && other.Branch != m.Branch && other.Merged.Before(m.Merged)
+	})
 	kind := "merge"
 	if m.Undoes {
 		kind = "revert"
-	} else if m.Via == "backport" {
+	} else if m.Via == "backport" || hasOriginal && m.Via != "restores" {
 		kind = "backport"
 	}
 	return mark{label{X: axis.place(m.Merged), Text: m.Label()}, kind, date(m.Merged) + ", " + shortRepo(m.Repo) + " " + m.Label() + ": " + m.Title}

@@ -15,7 +15,7 @@ func templateFuncs() template.FuncMap {
 	return template.FuncMap{
 		"streamURL": streamURL, "releaseURL": releaseURL, "fixURL": fixURL, "changeURL": changeURL,
 		"outside": outside, "sourceURL": sourceURL,
-		"gap": render.Gap, "remedies": render.Remedies, "remark": render.Remark,
+		"gap": gap, "remedies": render.Remedies, "remark": render.Remark,
 		"date": date, "age": age, "number": number, "count": count, "short": short, "repo": shortRepo, "sign": sign,
 		"join": func(names []string) string { return strings.Join(names, ", ") },
 	}
@@ -68,6 +68,12 @@ func short(commit string) string { return commit[:min(len(commit), 8)] }
 // shortRepo drops what nearly every repository's address starts with.
 func shortRepo(address string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(address, "https://"), "github.com/")
+}
+
+// gap words a gap briefly, for there may be a hundred on a page.
+func gap(g query.Gap) string {
+	g.Repo, g.From, g.To = shortRepo(g.Repo), short(g.From), short(g.To)
+	return render.Gap(g)
 }
 
 // sign tells standings apart without colour. Only a fix that is there gets a tick.

@@ -1,0 +1,167 @@
+package web
+
+import (
+	"fmt"
+	"html"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/testdata/rig"
+)
+
+// text returns the words of a page's content.
+func (s *site) text(path string, status int) string {
+	s.t.Helper()
+	_, content, _ := strings.Cut(s.get(path, status).body, "<main")
+	return strings.Join(strings.Fields(html.UnescapeString(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(content, " "))), " ")
+}
+
+func TestTheBox(t *testing.T) {
+	s := servedSite(t)
+	image := s.Payloads[0].Images[0].Digest()
+	for text, want := range map[string]string{
+		" ":           "/",
+		"ocpbugs-101": "/fix?q=ocpbugs-101",
+		"https://github.com/example/web-console/pull/30": fixURL("https://github.com/example/web-console/pull/30"),
+		image:             fixURL(image),
+		"v4.2":            "/streams/4.2",
+		"v4.2.1":          "/releases/4.2.1",
+		"4.9.9":           "/releases/4.9.9",
+		"4.1.2 4.2.0":     "/compare?from=4.1.2&to=4.2.0",
+		"4.1.2..4.2.0":    "/compare?from=4.1.2&to=4.2.0",
+		"4.1.2 to 4.2.0":  "/compare?from=4.1.2&to=4.2.0",
+		"leak in 4.2.0":   "/search?q=leak+in+4.2.0",
+		"//example.com/x": "/search?q=%2F%2Fexample.com%2Fx",
+	} {
+		if got := s.get("/go?q="+url.QueryEscape(text), http.StatusSeeOther).header.Get("Location"); got != want {
+			t.Errorf("%q leads to %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestPages(t *testing.T) {
+	s := servedSite(t)
+	for path, phrases := range map[string][]string{
+		"/":                                      {"Releases 9 in 3 streams", "4.3 4.3.1", "4.2.2 to 4.3.1", "!missing"},
+		"/fix?q=OCPBUGS-102":                     {"4.1 ✓ present 4.1.1", "4.2 ✓ present 4.2.0-rc.0", "the oldest indexed: it may have come earlier", "first stable: 4.2.0", "Inherited"},
+		"/fix?q=OCPBUGS-102&in=4.1.0":            {"no evidence of it in 4.1.0", "has it is 4.1.1"},
+		"/fix?q=OCPBUGS-160&in=4.2.1":            {"4.2.1 has it"},
+		"/fix?q=OCPBUGS-160&in=4.2.2":            {"4.2.2 does not have it", "4.2 ✕ reverted 4.2.2", "present in 4.2.1 → reverted in 4.2.2", "undoes it", "!✓"},
+		"/fix?q=OCPBUGS-180":                     {"○ unreleased", "in no indexed release", "No evidence of it in 4.1 – 4.2", "!✓"},
+		"/fix?q=OCPBUGS-999":                     {"No evidence", "Fixes in RPMs", "!not fixed", "!✓"},
+		"/search?q=netlink":                      {"Fix a memory leak", "kept one netlink socket", "from 4.1.1", "4.3 inherited"},
+		"/search?q=policies":                     {"4.2 reverted", "!✓"},
+		"/search?q=unheard":                      {"No evidence", "Fixes in RPMs"},
+		"/search?q=network&limit=1":              {"Hits 1 to 1", "Next", "!Previous"},
+		"/search?q=leak&offset=20":               {"no more hits", "!No evidence"},
+		"/streams/4.1":                           {"3 releases", "4.1.1, 2025-03-03: 4 changes", "4.1.2, 2025-03-17: 1 change"},
+		"/releases/4.1.0":                        {"No earlier release", "5 images"},
+		"/releases/4.2.2":                        {"would lose 1 fix", "1 reverted in 4.2.2", "1 change from 4.2.1"},
+		"/releases/4.1.1?image=console":          {"old login page", "!memory leak", "!Correct a link"},
+		"/releases/4.1.1?complete=true":          {"old login page", "memory leak", "Correct a link"},
+		"/compare?from=4.1.2&to=4.2.0":           {"would lose 1 fix", "pod MTU for IPsec", "arrives in 4.2.1", "no known counterpart", "1 feature gate changed"},
+		"/compare":                               {"Compare releases"},
+		fixURL(s.Payloads[0].Images[0].Digest()): {"A rebuild is another image", "last in 4.1.0"},
+	} {
+		says(t, path, s.text(path, http.StatusOK), phrases...)
+	}
+	says(t, "a release that is not indexed", s.text("/releases/4.1.9", http.StatusNotFound), "4.1.2")
+	says(t, "words for an id", s.text("/fix?q=mere+words", http.StatusBadRequest), "Search for these words")
+	s.get("/releases/4.1.1?image=nonsense", http.StatusNotFound)
+}
+
+func TestPagesShowGaps(t *testing.T) {
+	s := servedSite(t)
+	s.add("4.3.2", "", lost("a"))
+	s.add("4.3.3", "", lost("b"))
+	// The console's history is hidden in 4.3.4, and has the fix by 4.3.5.
+	console := &s.Payloads[len(s.Payloads)-1].Images[0]
+	console.Commit = strings.Repeat("c", 40)
+	s.add("4.3.4", "")
+	says(t, "behind a gap", s.text("/fix?q=OCPBUGS-180&in=4.3.4", http.StatusOK), "4.3 ? unknown", "hides the answer for 4.3.4", "!✓")
+	console.Commit = s.Console.Tip("release-4.3")
+	s.add("4.3.5", "")
+
+	for path, phrases := range map[string][]string{
+		"/":                  {"Some history is missing", "example/lost"},
+		"/releases/4.3.3":    {"This changelog is incomplete", "example/lost", "To fill in", "could hide a lost fix"},
+		"/streams/4.3":       {"Some releases have gaps", "4.3.5, 2025-05-13: 0 changes"},
+		"/fix?q=OCPBUGS-180": {"✓ present 4.3.5", "after a gap: it may have come earlier", "may be incomplete"},
+		"/search?q=sort":     {"from 4.3.5, after a gap"},
+		"/search?q=unheard":  {"could hide a match"},
+	} {
+		says(t, path, s.text(path, http.StatusOK), phrases...)
+	}
+}
+
+func TestPartialFix(t *testing.T) {
+	s := servedSite(t)
+	images := s.Payloads[len(s.Payloads)-1].Images
+	images[2].Commit = s.Network.Commit("release-4.3", "Tidy up")
+	s.Network.Merge("release-4.3", 40, "team/one", "OCPBUGS-200: Send the new field")
+	s.Console.Merge("release-4.3", 41, "team/other", "OCPBUGS-200: Show the new field")
+	images[0].Commit = s.Console.Tip("release-4.3")
+	s.add("4.3.2", "")
+	says(t, "half a fix", s.text("/fix?q=OCPBUGS-200&in=4.3.2", http.StatusOK), "4.3 ◐ partial 4.3.2", "only some", "Lacks example/network-operator #40", "!✓")
+}
+
+func TestFoldingPassesOverNoStream(t *testing.T) {
+	s := servedSite(t)
+	s.add("4.4.0", "")
+	s.add("4.6.0", "")
+	says(t, "the fix", s.text("/fix?q=OCPBUGS-101", http.StatusOK), "4.3 – 4.4 ✓ present", "4.6 ✓ present", "!– 4.6")
+}
+
+func TestLongChangelogsAreCut(t *testing.T) {
+	s := servedSite(t)
+	for pr := range pageEntries + 1 {
+		s.Console.Commit("release-4.3", fmt.Sprintf("Step (#%d)", 100+pr))
+	}
+	images := s.Payloads[len(s.Payloads)-1].Images
+	images[0].Commit = s.Console.Tip("release-4.3")
+	s.add("4.3.2", "")
+	says(t, "every component", s.text("/releases/4.3.2?complete=true", http.StatusOK), "Show all 1,002 changes", "#1100", "!#100 ")
+	says(t, "one component", s.text("/releases/4.3.2?complete=true&image=console", http.StatusOK), "!Show all", "#100 ")
+}
+
+// Every link leads somewhere, even where releases share a version.
+func TestLinks(t *testing.T) {
+	s := servedSite(t)
+	s.add("4.3.2", "amd64")
+	s.add("4.3.2", "arm64")
+	s.add("4.3.3", "arm64")
+	says(t, "a shared version", s.get("/releases/4.3.2", http.StatusBadRequest).body, `href="/releases/4.3.2-x86_64"`, `href="/releases/4.3.2-aarch64"`)
+
+	links := regexp.MustCompile(`(?:href|src)="(/[^"#]*)`)
+	queue, seen := []string{"/", "/search?q=network&limit=2"}, map[string]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		r := s.get(queue[0], http.StatusOK)
+		if r.header.Get("Content-Security-Policy") != securityPolicy {
+			t.Errorf("%s has no security policy", queue[0])
+		}
+		for _, link := range links.FindAllStringSubmatch(r.body, -1) {
+			if path := html.UnescapeString(link[1]); !seen[path] && r.header.Get("Content-Type") == htmlType {
+				seen[path], queue = true, append(queue, path)
+			}
+		}
+	}
+	if !seen["/releases/4.3.2-aarch64"] || !seen["/fix?q=OCPBUGS-102"] {
+		t.Errorf("the walk reached only %v", seen)
+	}
+}
+
+func TestEmptyIndex(t *testing.T) {
+	s := newSite(t)
+	w := must(index.OpenWriter(t.Context(), s.dir, index.WriterOptions{}))
+	defer w.Close()
+	must(w.Remove(func(index.Summary) bool { return true }))
+	rig.Must(t, w.Publish(t.Context()))
+	s.serve(Options{})
+	says(t, "home", s.text("/", http.StatusOK), "no release yet")
+	says(t, "a fix", s.text("/fix?q=OCPBUGS-101", http.StatusOK), "No evidence")
+	says(t, "a search", s.text("/search?q=leak", http.StatusOK), "No evidence")
+}
