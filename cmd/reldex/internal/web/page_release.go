@@ -51,6 +51,7 @@ func showRelease(r *request, name string) (reply, error) {
 		}
 	}
 
+	// With no other release or image named, all that can be lacking is an earlier release.
 	view.Comparison, err = compare(r, view.Release)
 	if isOldest := errors.Is(err, query.ErrNotIndexed) && !view.IsPairwise && r.text("image") == ""; err != nil && !isOldest {
 		return reply{}, err

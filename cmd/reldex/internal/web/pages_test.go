@@ -109,6 +109,15 @@ func TestPartialFix(t *testing.T) {
 	says(t, "half a fix", s.text("/fix?q=OCPBUGS-200&in=4.3.2", http.StatusOK), "4.3 ◐ partial 4.3.2", "only some", "Lacks example/network-operator #40", "!✓")
 }
 
+func TestFixInNoIndexedRelease(t *testing.T) {
+	s := servedSite(t)
+	s.Console.Merge("main", 42, "team/late", "OCPBUGS-210: Remember the zoom")
+	s.Payloads[len(s.Payloads)-1].Images[0].Commit = s.Console.Commit("release-4.3", "Tidy up")
+	s.add("4.3.2", "")
+	says(t, "the fix", s.text("/fix?q=OCPBUGS-210", http.StatusOK), "main ○ unreleased", "No evidence of it in 4.1 – 4.3", "!✓")
+	says(t, "the search", s.text("/search?q=zoom", http.StatusOK), "no evidence of it in an indexed release", "!✓")
+}
+
 func TestFoldingPassesOverNoStream(t *testing.T) {
 	s := servedSite(t)
 	s.add("4.4.0", "")

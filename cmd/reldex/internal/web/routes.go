@@ -27,7 +27,8 @@ type route struct {
 	// one would answer a question that was not asked.
 	strict   bool
 	params   []string
-	volatile bool // its replies are never stored
+	repeats  string // the one that may be given several times
+	volatile bool   // its replies are never stored
 }
 
 func routes() []route {
@@ -40,6 +41,8 @@ func routes() []route {
 	controller := func(pattern string, c cost, answer func(*request) (reply, error), params ...string) route {
 		return route{pattern: pattern, cost: c, answer: answer, refuse: refuseAsText, params: params}
 	}
+	changelog := api("/api/v1/changelog", heavy, apiChangelog, "from", "to", "complete", "asPublished", "image", "arch", "format")
+	changelog.repeats = "image"
 	return []route{
 		page("/{$}", light, homePage),
 		page("/go", light, goPage),
@@ -57,7 +60,7 @@ func routes() []route {
 		api("/api/v1/which", light, apiWhich, "q", "in", "arch"),
 		api("/api/v1/search", heavy, apiSearch, "q", "stream", "image", "repo", "from", "to", "year", "arch", "limit", "offset", "facets"),
 		api("/api/v1/missing", heavy, apiMissing, "from", "to", "arch"),
-		api("/api/v1/changelog", heavy, apiChangelog, "from", "to", "complete", "asPublished", "image", "arch", "format"),
+		changelog,
 		api("/api/v1/list", light, apiList, "stream", "versions", "arch"),
 		api("/api/v1/status", light, apiStatus),
 		api("/api/v1/openapi.json", free, apiDescription),
@@ -79,7 +82,7 @@ func (ro route) check(params url.Values) error {
 		switch {
 		case !slices.Contains(ro.params, name):
 			return invalid("there is no parameter %q; this route takes [%s]", name, strings.Join(ro.params, ", "))
-		case len(params[name]) > 1 && (name != "image" || ro.pattern != "/api/v1/changelog"):
+		case len(params[name]) > 1 && name != ro.repeats:
 			return invalid("parameter %q may be given only once", name)
 		}
 	}

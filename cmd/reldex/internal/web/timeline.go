@@ -75,7 +75,7 @@ func timelineOf(ix *index.Index, rows []row, matches []query.Match) *timeline {
 		merge, served := mergeMark(m, matches, axis), false
 		for i, l := range streams {
 			if releases, _ := releasesOf(ix, l.Row.Stream); (index.Branch{Name: m.Branch}).Serves(index.StreamOf(releases[0].Version)) {
-				streams[i].Merges, served = append(l.Merges, merge), true
+				streams[i].Merges, served = append(streams[i].Merges, merge), true
 			}
 		}
 		if served {

@@ -315,7 +315,7 @@ components:
         undoes: {type: boolean, description: It takes the fix away.}
         releases:
           type: array
-          description: Per stream, the first release that contains the commit. This is ancestry and no verdict.
+          description: "Per stream, the first release that contains the commit. This is ancestry and no verdict."
           items:
             type: object
             required: [stream, first]

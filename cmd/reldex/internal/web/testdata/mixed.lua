@@ -2,7 +2,7 @@
 --
 --   wrk -t1 -c64 -d10s --timeout 30s --latency -s mixed.lua URL [-- which]
 --
--- With `which` it asks nothing else. It first takes its releases, ids and words
+-- With `which` it asks nothing else. It first takes its releases, bugs and words
 -- from the server with curl, so it runs against any index with two releases.
 
 local releases, ids, words = {}, {}, {}
@@ -48,10 +48,11 @@ function init(args)
   assert(#releases > 1, "the index needs two releases")
   for _ = 1, 100 do
     local log = fetch("/api/v1/changelog?" .. pair())
-    for id in log:gmatch('"([%u%d-]+)": "http') do table.insert(ids, id) end
+    for id in log:gmatch('"(%u*BUGS%-%d+)": "http') do table.insert(ids, id) end
+    for id in log:gmatch('"(%d%d%d%d%d%d%d)": "http') do table.insert(ids, id) end
     for word in log:gmatch('"subject": "%a+ (%l%l%l%l+)') do table.insert(words, word) end
   end
-  assert(#ids > 0 and #words > 0, "the changelogs name no issue")
+  assert(#ids > 0 and #words > 0, "the changelogs name no bug")
 end
 
 function request()
