@@ -91,7 +91,9 @@ func (im *importer) read(ctx context.Context, records *records) error {
 			err = im.addCommits(record)
 		case releaseRecord:
 			var r Release
-			if r, err = decodeBundled(record, releaseFields); err == nil {
+			if r, err = decodeBundled(record, releaseFields); err == nil && !r.valid() {
+				err = badBundle("it has a release with no version or form")
+			} else if err == nil {
 				im.bundle.Releases++
 				_, err = im.w.AddRelease(&r)
 			}

@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/blang/semver/v4"
 
 	"github.com/reldex/reldex/index/internal/derive"
 )
@@ -26,15 +25,18 @@ func sortBranches(branches []Branch) {
 }
 
 // version reads the 4.17 of release-4.17. It is zero if the name has none.
-func (b Branch) version() semver.Version {
-	v, _ := semver.ParseTolerant(b.Name[strings.LastIndexAny(b.Name, "-_/")+1:])
+func (b Branch) version() (v Stream) {
+	major, minor, dotted := strings.Cut(b.Name[strings.LastIndexAny(b.Name, "-_/v")+1:], ".")
+	if minor, _, _ = strings.Cut(minor, "."); dotted && isDigits(major) && isDigits(minor) {
+		v.Major, _ = strconv.Atoi(major)
+		v.Minor, _ = strconv.Atoi(minor)
+	}
 	return v
 }
 
 // Serves reports whether the branch is named for a stream, as release-4.17 is.
 func (b Branch) Serves(s Stream) bool {
-	v := b.version()
-	return s.Product != "" && int(v.Major) == s.Major && int(v.Minor) == s.Minor
+	return s.Product != "" && b.version() == Stream{Major: s.Major, Minor: s.Minor}
 }
 
 // number orders commits so that parents come first, and each branch's own

@@ -58,7 +58,7 @@ func (w *Writer) outlineOf(shelf shelfEntry) (outline, error) {
 // caller must not modify r afterwards. To keep gaps from showing in between,
 // add its history first.
 func (w *Writer) AddRelease(r *Release) (Outcome, error) {
-	if r.Version == "" || r.Form < FormChangelog || r.Form > FormImage {
+	if !r.valid() {
 		return "", errors.New("add a release: it needs a version and a form")
 	}
 	w.staging.RLock()
@@ -73,6 +73,10 @@ func (w *Writer) AddRelease(r *Release) (Outcome, error) {
 		return "", fmt.Errorf("release %s: %w", r.Version, err)
 	}
 	return outcome, nil
+}
+
+func (r *Release) valid() bool {
+	return r.Version != "" && FormChangelog <= r.Form && r.Form <= FormImage
 }
 
 func (w *Writer) addRelease(r *Release) (Outcome, error) {

@@ -27,8 +27,10 @@ type repo struct {
 //
 // A repository is fetched once, with its branches, as soon as a release needs
 // it. That brings nearly every commit that later releases are pinned to; finish
-// asks for the others together.
+// asks for the others together. A new release needs even those that have its
+// commits: their branches tell whether it has all of a bug's changes.
 func (r *run) want(ctx context.Context, release *index.Release) (fetches []<-chan struct{}, err error) {
+	refresh := r.refresh || !slices.ContainsFunc(r.base.Releases(), func(s index.Summary) bool { return s.Version == release.Version })
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, image := range release.Images {
@@ -48,7 +50,7 @@ func (r *run) want(ctx context.Context, release *index.Release) (fetches []<-cha
 		if !missing && !has(p.mirror, image.Commit) {
 			p.pins[image.Commit], missing = false, true
 		}
-		if p.fetched == nil && (missing || r.refresh) {
+		if p.fetched == nil && (missing || refresh) {
 			p.fetched = make(chan struct{})
 			r.progress.repos.total.Add(1)
 			r.work.Go(func() {

@@ -111,30 +111,31 @@ func (m *missing) weighLost(t *tracer, node index.Node) error {
 	}
 	change := t.changes[node]
 	loss, lost := m.lossOf(change, f)
+	if lost && change.Revert { // it is no loss if TO never had what it takes out
+		lost, err = m.hasTargetOf(t, change)
+	}
 	switch {
 	case !lost:
-	case change.Revert && !m.hasTargetOf(t, change):
-		// It takes out what TO does not have either.
 	case change.Branch.Default || loss.ArrivesIn != "" || slices.ContainsFunc(change.Links, func(l index.Link) bool { return !l.Revert }):
 		m.Fixes = append(m.Fixes, loss)
 	default:
 		m.Unmatched = append(m.Unmatched, loss)
 	}
-	return nil
+	return err
 }
 
 // hasTargetOf reports whether TO may have what a revert undoes.
-func (m *missing) hasTargetOf(t *tracer, revert *index.Change) bool {
+func (m *missing) hasTargetOf(t *tracer, revert *index.Change) (bool, error) {
 	linked := false
 	for _, link := range revert.Links {
 		if link.Revert && link.By == revert.Node {
 			f, err := t.located(link.Of)
 			if linked = true; err != nil || f.in(m.to) != Absent {
-				return true
+				return true, err
 			}
 		}
 	}
-	return !linked
+	return !linked, nil
 }
 
 // weighGained lists what a change that only TO has takes away from FROM.

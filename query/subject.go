@@ -68,6 +68,9 @@ func parseSubject(text string) (subject, error) {
 	case pr > 0 && repo != "" && !strings.ContainsAny(strings.TrimSpace(repo), " ?"):
 		return subject{kind: PullRequest, id: strings.TrimSpace(repo), pr: pr}, nil
 	}
+	if project, number, _ := strings.Cut(strings.ToUpper(bare), "-"); project != "" && strings.Trim(project, upper) == "" && number != "" && strings.Trim(number, digits) == "" {
+		return subject{kind: Issue, id: project + "-" + number}, nil
+	}
 	if id, ok := soleIssue(bare); ok {
 		return subject{kind: Issue, id: id}, nil
 	}

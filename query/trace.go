@@ -197,7 +197,10 @@ func (t *tracer) located(node index.Node) (fix, error) {
 		return nil, err
 	}
 	parts, err := t.trace(change, index.Node{})
-	return parts, cmp.Or(err, t.locate(parts))
+	if err = cmp.Or(err, t.locate(parts)); err != nil {
+		return nil, err
+	}
+	return parts, nil
 }
 
 // revertedIn returns the change by which a release lacks another that it has
@@ -208,7 +211,7 @@ func (t *tracer) revertedIn(node index.Node, release int) (*Ref, error) {
 	}
 	parts, err := t.located(node)
 	for _, p := range parts {
-		if status, last := p.in(release); err == nil && status == Reverted {
+		if status, last := p.in(release); status == Reverted {
 			ref := refOf(last.change)
 			return &ref, nil
 		}

@@ -1,0 +1,120 @@
+package query_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/testdata/indexed"
+	"github.com/reldex/reldex/testdata/rig"
+)
+
+// brief words the entries of a changelog.
+func (w *world) brief(from, to string, o query.ChangelogOptions) string {
+	w.t.Helper()
+	log, err := query.Changelog(w.t.Context(), w.index(), from, to, o)
+	rig.Must(w.t, err)
+	var lines []string
+	for _, s := range log.Sections {
+		for _, e := range s.Entries {
+			if lines = append(lines, fmt.Sprint(e.PR, log.Issues(e), e.Title)); e.Reverted != nil {
+				lines = append(lines, "reverted by "+e.Reverted.Label())
+			}
+		}
+		if s.Elided > 0 {
+			lines = append(lines, fmt.Sprint(s.Elided, " elided"))
+		}
+		if s.Direction != "" && s.Direction != index.Forwards {
+			lines = append(lines, fmt.Sprint(s.Direction, " ", s.Dropped))
+		}
+	}
+	return strings.Join(lines, "; ")
+}
+
+func TestAsPublishedFollowsTheDay(t *testing.T) {
+	w := newWorld(t)
+	base := w.a.Tip("release-4.1")
+	w.a.Set("upstream", base)
+	upstream := w.a.Merge("upstream", 900, "other/x", "Upstream's own")
+	w.a.Set("release-4.1", w.a.Write(rig.Object{Parents: []string{base, upstream}, Message: "Merge pull request #1 from fork/x\n\nABC-1: Rebase"}))
+	w.a.Commit("release-4.1", "Straight to the branch")
+	w.b.Commit("release-4.1", "OCPBUGS-2: Squashed (#2)")
+	wants := map[string]string{
+		"2022-04-25": "1 []ABC-1: Rebase; 900 []Upstream's own",
+		"2022-04-26": "1 []ABC-1: Rebase; 900 []Upstream's own; 2 [OCPBUGS-2]Squashed (#2)",
+		"2023-09-27": "1 [ABC-1]Rebase; 900 []Upstream's own; 2 [OCPBUGS-2]Squashed (#2)",
+		"2023-09-28": "1 [ABC-1]Rebase; 2 [OCPBUGS-2]Squashed (#2)",
+		"2025-08-28": "1 [ABC-1]Rebase; 1 elided; 2 [OCPBUGS-2]Squashed (#2)",
+	}
+	version := func(day string) string { return "4.1." + strings.ReplaceAll(day, "-", "") }
+	for day := range wants {
+		w.release(version(day)).Created, _ = time.Parse(time.DateOnly, day)
+	}
+	for day, want := range wants {
+		if got := w.brief("4.1.0", version(day), query.ChangelogOptions{AsPublished: true}); got != want {
+			t.Errorf("on %s: got %q, want %q", day, got, want)
+		}
+	}
+}
+
+func TestCompleteHidesNothing(t *testing.T) {
+	w := newWorld(t)
+	squash := w.a.Commit("release-4.1", "Do a thing for OCPBUGS-1 (#1329)")
+	w.a.Commit("release-4.1", "Revert \"Do a thing (#1329)\" (#1393)\n\nThis reverts commit "+squash+".")
+	w.a.Commit("release-4.1", "No pull request")
+	w.release("4.1.1")
+	w.release("4.1.2").Images[0] = rig.Component{Name: "a", Source: "https://github.com/org/b", Commit: w.b.Tip("main")}
+	for pair, want := range map[string]string{
+		"4.1.0 4.1.1": `0 []No pull request; 1393 []Revert "Do a thing (#1329)"; 1329 [OCPBUGS-1]Do a thing for OCPBUGS-1; reverted by #1393`,
+		"4.1.1 4.1.0": "backwards 3",
+		"4.1.1 4.1.2": "0 []Start b; unrelated 0",
+	} {
+		from, to, _ := strings.Cut(pair, " ")
+		if got := w.brief(from, to, query.ChangelogOptions{Complete: true}); got != want {
+			t.Errorf("%s: got %q, want %q", pair, got, want)
+		}
+	}
+}
+
+func TestFromDefaultsToThePreviousRelease(t *testing.T) {
+	w := newWorld(t)
+	w.release("4.2.1")
+	w.branch("4.3")
+	w.release("4.2.2") // too late for 4.3.0
+	w.payloads = append(w.payloads, rig.Payload{Version: "4.3.0-0.nightly-2026-01-01-000000"}, rig.Payload{Version: "4.3.0-okd-scos.1"})
+	for to, want := range map[string]string{"4.2.2": "4.2.1", "4.3.0": "4.2.1", "4.2.0": "4.1.0", "4.1.0": "", "4.3.0-okd-scos.1": ""} {
+		log, err := query.Changelog(t.Context(), w.index(), "", to, query.ChangelogOptions{})
+		if want == "" && !errors.Is(err, query.ErrNotIndexed) || want != "" && (err != nil || log.From.Version != want) {
+			t.Errorf("before %s: got %+v, %v; want %q", to, log, err, want)
+		}
+	}
+}
+
+func TestFindNeverConfusesReleases(t *testing.T) {
+	dir := t.TempDir()
+	digest := func(digit string) string { return "sha256:" + strings.Repeat(digit, 64) }
+	indexed.Write(t, dir, func(w *index.Writer) (err error) {
+		for i, tag := range []string{"4.1.1-x86_64", "4.1.2-x86_64", "4.1.2-aarch64", "4.1.3-x86_64", "4.1.3-x86_64"} {
+			r := &index.Release{Summary: index.Summary{Digest: digest(fmt.Sprint(i)), Form: index.FormImage}, Location: "example.com/r:" + string(rune('a'+i))}
+			r.Version, r.Arch, _ = index.ParseTag(tag)
+			_, failed := w.AddRelease(r)
+			err = errors.Join(err, failed)
+		}
+		return err
+	})
+	ix := indexed.Open(t, dir)
+	for name, want := range map[string]string{
+		" V4.1.1 ": "4.1.1", "example.com:5000/r:4.1.1-x86_64": "4.1.1", "4.1.2-ARM64": "4.1.2-aarch64", "example.com/r:b": "4.1.2-x86_64",
+		"example.com/r@" + digest("3"): digest("3"), digest("4")[:20]: digest("4"),
+		"4.1.2": "ambiguous: name one of 4.1.2-x86_64", "4.1.3-x86_64": "ambiguous", "4.1.1-s390x": "the nearest that are: 4.1.1-x86_64", "4.1.9": "4.1.3-x86_64",
+	} {
+		position, err := query.Find(ix, name, "")
+		if err != nil && !strings.Contains(err.Error(), want) || err == nil && query.Describe(ix, position).Name != want {
+			t.Errorf("%q: got %d, %v; want %q", name, position, err, want)
+		}
+	}
+}

@@ -1,0 +1,150 @@
+//go:build unix
+
+// Command bench times reldex beside oc and git, as whole processes, on the
+// corpus. With -large it instead compares the corpus's index with a generated
+// one ten times its size. docs/performance.md has the results.
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"flag"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"text/tabwriter"
+	"time"
+)
+
+type bench struct {
+	reldex, work     string
+	source, unpacked string // the corpus
+	table            *tabwriter.Writer
+}
+
+func main() {
+	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+	flag.StringVar(&b.reldex, "reldex", "reldex", "the program to time")
+	large := flag.Bool("large", false, "compare with an index ten times as large")
+	keep := flag.String("keep", "", "work in this directory, and leave it")
+	flag.Parse()
+	if b.work = *keep; b.work == "" {
+		b.work = must(os.MkdirTemp("", "reldex-bench-"))
+		defer os.RemoveAll(b.work)
+	}
+	b.source = cmp.Or(os.Getenv("RELDEX_CORPUS"), "../shared/corpus")
+	b.unpacked = cmp.Or(os.Getenv("RELDEX_CORPUS_UNPACKED"), filepath.Join(b.work, "corpus"))
+	run(b.source+"/corpus", "unpack", b.unpacked)
+	if *large {
+		b.againstLarge()
+	} else {
+		b.againstOC()
+	}
+	check(b.table.Flush())
+}
+
+func check(err error) {
+	if err != nil {
+		log.Panic(err)
+	}
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}
+
+func (b *bench) row(cells ...string) { fmt.Fprintln(b.table, strings.Join(cells, "\t")) }
+
+// cost is what a process took.
+type cost struct {
+	time   time.Duration
+	memory int64 // at its peak, in bytes
+}
+
+func run(args ...string) cost {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Env = append(os.Environ(), "GIT_ALLOW_PROTOCOL=file")
+	began := time.Now()
+	if err := cmd.Run(); err != nil {
+		log.Panicf("%v: %v", cmd, err)
+	}
+	c := cost{time.Since(began), int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)} //nolint:unconvert // its type varies
+	if runtime.GOOS != "darwin" {
+		c.memory <<= 10
+	}
+	return c
+}
+
+func median(times int, measure func() time.Duration) time.Duration {
+	all := make([]time.Duration, times)
+	for i := range all {
+		all[i] = measure()
+	}
+	slices.Sort(all)
+	return all[times/2]
+}
+
+func timeOf(times int, args ...string) time.Duration {
+	return median(times, func() time.Duration { return run(args...).time })
+}
+
+func (b *bench) on(index string, args ...string) []string {
+	return append([]string{b.reldex, "--index", filepath.Join(b.work, index)}, args...)
+}
+
+// access returns the flags that reach a server like the corpus's.
+func access(host string) []string {
+	return []string{"--insecure", "--git-rewrite", "https://github.com/=http://" + host + "/git/"}
+}
+
+// backfill fills a new index some times over, and returns the median time and the highest peak.
+func (b *bench) backfill(times int, index, host string) (c cost) {
+	c.time = median(times, func() time.Duration {
+		check(os.RemoveAll(filepath.Join(b.work, index)))
+		this := run(b.on(index, append([]string{"backfill", host + "/series/release"}, access(host)...)...)...)
+		c.memory = max(c.memory, this.memory)
+		return this.time
+	})
+	return c
+}
+
+func (b *bench) serveCorpus(flags ...string) (host string, stop func()) {
+	server := exec.Command(b.source+"/corpus", append([]string{"serve", b.unpacked}, flags...)...)
+	out := must(server.StdoutPipe())
+	check(server.Start())
+	return strings.TrimSpace(must(bufio.NewReader(out).ReadString('\n'))), func() {
+		check(server.Process.Kill())
+		_ = server.Wait()
+	}
+}
+
+func sizeOf(dir string) (size int64) {
+	check(filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			size += must(entry.Info()).Size()
+		}
+		return err
+	}))
+	return size
+}
+
+func short(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
+	}
+	return fmt.Sprintf("%.1f s", d.Seconds())
+}
+
+func megabytes(n int64) string { return fmt.Sprintf("%.0f MB", float64(n)/1e6) }
+
+func ratio[T time.Duration | int64](a, b T) string {
+	return fmt.Sprintf("%.1f×", float64(a)/float64(b))
+}
