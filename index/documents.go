@@ -8,6 +8,7 @@ import (
 
 	"github.com/reldex/reldex/index/internal/derive"
 	"github.com/reldex/reldex/index/internal/fulltext"
+	"github.com/reldex/reldex/index/internal/message"
 	"github.com/reldex/reldex/index/internal/store"
 )
 
@@ -18,15 +19,37 @@ const (
 	maxBody = 1200
 )
 
-// A document's id is a time, a hash and its kind. Of equal hits, the newest
-// therefore comes first.
+type documentKind byte
+
 const (
-	changeDocument = 'c' // a change, with the commits that it brought in
-	innerDocument  = 'i' // the title of one commit of a rebase, which would drown among the others
+	fixDocument    documentKind = 'f' // a change that fixes a bug, with the commits that it brought in
+	changeDocument documentKind = 'c' // any other change
+	innerDocument  documentKind = 'i' // the title of one commit of a rebase, which would drown among the others
 )
 
-func documentID(time int64, hash [20]byte, kind byte) string {
-	return string(append(append(binary.BigEndian.AppendUint32(nil, uint32(time)), hash[:]...), kind))
+func kindOf(change *derive.Change) documentKind {
+	if slices.ContainsFunc(change.Mentions, func(m derive.Mention) bool {
+		return m.Fix && isBug(m.ID) && (m.Place != derive.InCommit || change.Size <= derive.Bulk)
+	}) {
+		return fixDocument
+	}
+	return changeDocument
+}
+
+// isBug tells the id of a bug from that of a feature or a chore.
+func isBug(id string) bool { return isDigits(id) || message.IsCVE(id) || strings.Contains(id, "BUGS-") }
+
+// documentWeight prefers the fixes of bugs, for whoever searches mostly has one.
+func documentWeight(id string) float64 {
+	if documentKind(id[len(id)-1]) == fixDocument {
+		return 1
+	}
+	return 0.55
+}
+
+// documentID starts with the time, so that of equal hits the newest comes first.
+func documentID(time int64, hash [20]byte, kind documentKind) string {
+	return string(append(append(binary.BigEndian.AppendUint32(nil, uint32(time)), hash[:]...), byte(kind)))
 }
 
 func documentHash(id string) (hash Hash) {
@@ -88,7 +111,7 @@ func (b *build) documents() map[string]func() fulltext.Document {
 			}
 			members = nil
 		}
-		documents[documentID(change.Merged, change.Hash, changeDocument)] = func() fulltext.Document {
+		documents[documentID(change.Merged, change.Hash, kindOf(change))] = func() fulltext.Document {
 			commits := make([]derive.Commit, len(members))
 			for i, at := range members {
 				commits[i] = b.commits[at]

@@ -1,9 +1,11 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math/bits"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -44,8 +46,10 @@ func (ix *Index) openSegments() ([]segment, error) {
 
 // Search is a search by words. It is not safe for concurrent use.
 type Search struct {
-	ix    *Index
-	query *fulltext.Query
+	ix     *Index
+	query  *fulltext.Query
+	ids    []string
+	onlyID bool // the text is a key or a CVE, and nothing else
 }
 
 // Found is a change, or one commit of a rebase, that matches a search.
@@ -56,44 +60,76 @@ type Found struct {
 
 // Search prepares a search. All of text is taken as words, but that double
 // quotes around some ask for them side by side.
-func (ix *Index) Search(text string) *Search { return &Search{ix, fulltext.Parse(text)} }
+func (ix *Index) Search(text string) *Search {
+	ids, only := idsIn(text)
+	if only {
+		text = `"` + text + `"` // one CVE is not nearly another of its year
+	}
+	return &Search{ix, fulltext.Parse(text), ids, only}
+}
 
-// Ranked yields what matches in the repositories that keep accepts, best first.
+// Ranked yields what matches in the repositories that keep accepts, best first,
+// starting with what names an id in the text. A node may come more than once.
 // The work is done as it goes, so a caller may filter and stop when it likes.
 func (s *Search) Ranked(ctx context.Context, keep func(Repo) bool) iter.Seq2[Found, error] {
 	return func(yield func(Found, error) bool) {
-		segments, sources, err := s.sources(keep)
-		if err != nil {
+		if err := s.rank(ctx, keep, func(found Found) bool { return yield(found, nil) }); err != nil {
 			yield(Found{}, err)
-			return
-		}
-		for hit, err := range s.query.Rank(ctx, sources) {
-			found, ok := Found{Score: hit.Score}, false
-			if err == nil {
-				found.Node, ok, err = s.resolve(s.ix.repos[segments[hit.Source].repo], hit.ID)
-			}
-			if err == nil {
-				err = ctx.Err()
-			}
-			if (ok || err != nil) && !yield(found, err) || err != nil {
-				return
-			}
 		}
 	}
 }
 
-func (s *Search) sources(keep func(Repo) bool) (segments []segment, sources []fulltext.Source, err error) {
+func (s *Search) rank(ctx context.Context, keep func(Repo) bool, yield func(Found) bool) error {
 	repos, err := s.ix.Repos()
 	if err != nil || s.query.Empty() {
-		return nil, nil, err
+		return err
 	}
-	segments, err = s.ix.segments()
+	named, err := s.naming(func(repo int) bool { return keep(repos[repo]) })
+	if err != nil {
+		return err
+	}
+	for _, found := range named {
+		if !yield(found) {
+			return nil
+		}
+	}
+	if s.onlyID && len(named) > 0 {
+		return nil
+	}
+	sources, err := s.sources(repos, keep)
+	if err != nil {
+		return err
+	}
+	for matched := false; ; {
+		for hit, err := range s.query.Rank(ctx, sources, documentWeight) {
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			node, ok, err := s.resolve(s.ix.repos[hit.Source], hit.ID)
+			if err != nil || ok && !yield(Found{node, hit.Score}) {
+				return err
+			}
+			matched = matched || ok
+		}
+		if matched || !s.query.Relax() {
+			return nil
+		}
+	}
+}
+
+func (s *Search) sources(repos []Repo, keep func(Repo) bool) ([]fulltext.Source, error) {
+	segments, err := s.ix.segments()
+	if err != nil {
+		return nil, err
+	}
+	sources := make([]fulltext.Source, len(repos))
+	for i, repo := range repos {
+		sources[i] = fulltext.Source{Names: append([]string{path.Base(repo.Name)}, repo.Images...), Skip: !keep(repo)}
+	}
 	for _, segment := range segments {
-		repo := repos[segment.repo]
-		names := repo.Name[strings.LastIndexByte(repo.Name, '/')+1:] + " " + strings.Join(repo.Images, " ")
-		sources = append(sources, fulltext.Source{Segment: segment.Segment, Names: names, Skip: !keep(repo)})
+		sources[segment.repo].Segments = append(sources[segment.repo].Segments, segment.Segment)
 	}
-	return segments, sources, err
+	return sources, nil
 }
 
 // resolve finds a document's commit, and reports whether it has the phrases.
@@ -115,8 +151,11 @@ func (s *Search) Highlight(text string) [][2]int {
 // Excerpt returns the line of what was found that has the most words which a
 // title lacks, or "" if there is none.
 func (s *Search) Excerpt(found Node, title string) (string, error) {
-	own, body, err := s.ix.repos[found.repo-1].text(found.n)
 	_, shown := s.query.Match(title)
+	if shown == s.query.Words() {
+		return "", nil
+	}
+	own, body, err := s.ix.repos[found.repo-1].text(found.n)
 	best, most := "", 0
 	for line := range strings.Lines(own + "\n" + body) {
 		if _, words := s.query.Match(line); bits.OnesCount64(words&^shown) > most {

@@ -1,12 +1,23 @@
 package fulltext
 
-import (
-	"slices"
-	"strings"
+import "slices"
+
+const (
+	// maxWords is where a pasted text is cut off. Each word has a bit in a mask.
+	maxWords = 40
+	// maxTyped is the most words that a person is taken to have typed. A longer
+	// text was pasted: it has no slips, and is in the words that the program uses.
+	maxTyped = 12
 )
 
-// maxWords is where a pasted text is cut off. Each word has a bit in a mask.
-const maxWords = 64
+// The weights of the ways to match a word, against 1 for the word itself.
+const (
+	joinedWeight   = 0.8
+	splitWeight    = 0.7
+	slipWeight     = 0.9
+	synonymWeight  = 0.75
+	initialsWeight = 0.9
+)
 
 // Query is what a user typed. All of it is text, but that double quotes around
 // words ask for them side by side. It is not safe for concurrent use.
@@ -14,109 +25,92 @@ type Query struct {
 	stems   stemmer
 	words   []string // each counts once towards a match
 	terms   []term
-	phrases [][]string
+	phrases [][]string // of stems
 }
 
 // A term is a way to match one word or several.
 type term struct {
-	text   string
-	words  uint64 // the words that it stands for
+	stems  []string // one field must have them all
+	words  uint64   // the words that it stands for
 	weight float64
+	loose  bool // it only means the same, and so says nothing of how rare the words are
 }
 
 // Parse reads a query. It cannot fail.
 func Parse(text string) *Query {
 	q := &Query{stems: stemmer{}}
-	text = strings.NewReplacer("“", `"`, "”", `"`).Replace(text)
 	all := pieces(nil, text)
-	bits := make([]uint64, len(all))
-	for i, p := range all {
-		if stopWords()[p.text] {
-			continue
+	q.phrases = q.quoted(text)
+	masks := q.chooseWords(all)
+	all = all[:len(masks)]
+	wordsOf := func(first, last int) (words uint64) {
+		for _, mask := range masks[first : last+1] {
+			words |= mask
 		}
-		at := slices.Index(q.words, p.text)
-		if at < 0 && len(q.words) < maxWords {
-			at, q.words = len(q.words), append(q.words, p.text)
-		}
-		if at >= 0 {
-			bits[i] = 1 << at
-		}
+		return words
 	}
-	q.stems.terms(all, true, func(text string, first, last int) {
-		t := term{text: text, weight: 1}
-		for _, bit := range bits[first : last+1] {
-			t.words |= bit
+	q.stems.terms(all, q.typed(), func(stem string, first, last int) {
+		t := term{stems: []string{stem}, words: wordsOf(first, last), weight: 1}
+		if first < last {
+			t.weight = joinedWeight
 		}
-		if t.words == 0 && first < last && len(q.words) < maxWords { // as in "up-to", of stop words alone
-			t.words, q.words = 1<<len(q.words), append(q.words, text)
-		}
-		if t.words != 0 && !slices.Contains(q.terms, t) && len(q.terms) < 3*maxWords {
-			q.terms = append(q.terms, t)
-		}
+		q.add(t)
 	})
-	// Quotes inside a longer text are part of a pasted message, not a request.
-	if parts := strings.Split(text, `"`); len(parts)%2 == 1 {
-		for i := 1; i < len(parts); i += 2 {
-			standsAlone := (parts[i-1] == "" || strings.HasSuffix(parts[i-1], " ")) && (parts[i+1] == "" || parts[i+1][0] == ' ')
-			if phrase := q.stemAll(parts[i]); len(phrase) > 0 && standsAlone && len(q.words) <= len(phrase)+6 {
-				q.phrases = append(q.phrases, phrase)
-			}
-		}
+	if q.typed() {
+		q.addSynonyms(all, wordsOf)
+		q.addInitials(all, wordsOf)
 	}
 	return q
 }
 
-func (q *Query) stemAll(text string) (stems []string) {
-	for _, p := range pieces(nil, text) {
-		stems = append(stems, q.stems.stem(p.text))
+// chooseWords sets the words to look for. It returns the mask of each piece, as
+// far as it read, which is zero for one that does not count.
+func (q *Query) chooseWords(all []piece) (masks []uint64) {
+	onlyStops := !slices.ContainsFunc(all, func(p piece) bool { return !p.isStop() })
+	for _, p := range all {
+		// The times, ports and line numbers of a pasted log are in no commit.
+		noise := p.isStop() && !onlyStops || len(all) > 2*maxTyped && len(p.text) < 5 && isNumber(p.text)
+		at := slices.Index(q.words, p.text)
+		switch {
+		case noise && !q.inPhrase(p.text):
+			masks = append(masks, 0)
+		case at >= 0:
+			masks = append(masks, 1<<at)
+		case len(q.words) == maxWords:
+			return masks
+		default:
+			masks, q.words = append(masks, 1<<len(q.words)), append(q.words, p.text)
+		}
 	}
-	return stems
+	return masks
+}
+
+func (q *Query) typed() bool { return len(q.words) <= maxTyped }
+
+// add adds a term, unless it stands for nothing or its words have it already.
+func (q *Query) add(t term) {
+	same := func(old term) bool { return old.words == t.words && slices.Equal(old.stems, t.stems) }
+	if t.words != 0 && len(q.terms) < 3*maxWords && !slices.ContainsFunc(q.terms, same) {
+		q.terms = append(q.terms, t)
+	}
 }
 
 // Empty reports whether the query has no word to look for.
 func (q *Query) Empty() bool { return len(q.terms) == 0 }
 
-// HasPhrases reports whether a hit must also pass [Query.Accepts].
-func (q *Query) HasPhrases() bool { return len(q.phrases) > 0 }
-
-// Accepts reports whether a text has all of the query's phrases. Segments keep
-// no positions, which would double their size for a rare need.
-func (q *Query) Accepts(text string) bool {
-	stems := " " + strings.Join(q.stemAll(text), " ") + " "
-	return !slices.ContainsFunc(q.phrases, func(phrase []string) bool {
-		return !strings.Contains(stems, " "+strings.Join(phrase, " ")+" ")
-	})
-}
-
-// required returns the words that the phrases hold.
-func (q *Query) required() (words uint64) {
-	for i, word := range q.words {
-		if slices.ContainsFunc(q.phrases, func(phrase []string) bool { return slices.Contains(phrase, q.stems.stem(word)) }) {
-			words |= 1 << i
-		}
-	}
-	return words
-}
+// Words returns the mask of all the query's words.
+func (q *Query) Words() uint64 { return 1<<len(q.words) - 1 }
 
 // Match returns the byte ranges of a text that match, in order and apart, and
-// the mask of the words that they stand for.
+// the mask of the words that they stand for. Once the query has been ranked, that
+// includes the corrections that ranking made.
 func (q *Query) Match(text string) (spans [][2]int, words uint64) {
 	all := pieces(nil, text)
-	marked := make([]bool, len(all))
-	q.stems.terms(all, true, func(text string, first, last int) {
-		for _, t := range q.terms {
-			if t.text == text {
-				words |= t.words
-				for i := first; i <= last; i++ {
-					marked[i] = true
-				}
-			}
-		}
-	})
+	marked, words := q.mark(all)
 	for i, p := range all {
 		switch {
 		case !marked[i]:
-		case i > 0 && marked[i-1] && p.glued:
+		case i > 0 && marked[i-1] && (p.glued || p.start == all[i-1].end):
 			spans[len(spans)-1][1] = p.end
 		default:
 			spans = append(spans, [2]int{p.start, p.end})
@@ -125,25 +119,23 @@ func (q *Query) Match(text string) (spans [][2]int, words uint64) {
 	return spans, words
 }
 
-// slips returns the stems of what a word may have been before one slip of the
-// finger: a letter left out, added, mistyped or swapped with the next.
-func (q *Query) slips(word string) []string {
-	var stems []string
-	add := func(candidate string) { stems = append(stems, q.stems.stem(candidate)) }
-	for i := 0; i <= len(word); i++ {
-		head, tail := word[:i], word[i:]
-		if len(tail) > 0 {
-			add(head + tail[1:])
-		}
-		if len(tail) > 1 {
-			add(head + tail[1:2] + tail[:1] + tail[2:])
-		}
-		for letter := 'a'; letter <= 'z'; letter++ {
-			if add(head + string(letter) + tail); len(tail) > 0 {
-				add(head + string(letter) + tail[1:])
+// mark says which of some pieces match, and which words they stand for.
+func (q *Query) mark(all []piece) (marked []bool, words uint64) {
+	marked = make([]bool, len(all))
+	q.stems.terms(all, true, func(stem string, first, last int) {
+		for _, t := range q.terms {
+			if t.stems[0] != stem {
+				continue
+			}
+			rest := t.stems[1:]
+			next := all[last+1 : min(last+1+len(rest), len(all))]
+			if slices.EqualFunc(rest, next, func(stem string, p piece) bool { return stem == q.stems.stem(p.text) }) {
+				words |= t.words
+				for i := first; i <= last+len(rest); i++ {
+					marked[i] = true
+				}
 			}
 		}
-	}
-	slices.Sort(stems)
-	return slices.Compact(stems)
+	})
+	return marked, words
 }

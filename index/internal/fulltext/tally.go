@@ -1,126 +1,181 @@
 package fulltext
 
 import (
+	"cmp"
 	"iter"
-	"math"
 	"math/bits"
 	"slices"
 
-	"github.com/blevesearch/bleve/v2/search"
-	"github.com/blevesearch/bleve/v2/search/scorer"
-	bleveindex "github.com/blevesearch/bleve_index_api"
 	segmentapi "github.com/blevesearch/scorch_segment_api/v2"
+	zap "github.com/blevesearch/zapx/v17"
 )
 
-// A tally adds up the scores of one source's documents at a time.
+const (
+	// echo is how much a second way of matching a word adds to the best.
+	echo = 0.15
+	// Few commits of a router say "router". So a word of a source's names is at
+	// least namedStrength in each of its documents, and namedBonus more than elsewhere.
+	namedStrength, namedBonus = 0.7, 0.3
+	// fitBonus is the share that a source's scores gain if the query has a whole name.
+	fitBonus = 0.5
+	// A hit needs minShare of the query's worth, or, of a long one, as much as
+	// minWords of the rarest words have.
+	minShare, minWords = 0.25, 2
+)
+
+// A tally scores the documents of one part at a time.
+//
+// A word is worth its rarity. A document scores the sum of each word's worth
+// times how strongly it has the word, times the share of all worth that it has.
 type tally struct {
 	*ranking
-	context  *search.SearchContext
-	scorers  [][len(fields)]*scorer.TermQueryScorer
-	worth    []float64 // by word: how rare it is
+	worth    []float64 // by word
 	total    float64   // of worth
+	needed   float64   // of worth, for a hit
 	required uint64
-	slots    []int32   // by document: 1 + its place in touched
-	touched  []int32   // documents
-	best     []float32 // by touched document and word
-	iterator segmentapi.PostingsIterator
+	ways     []way // rarest first
+	curves   [len(fields)]*curve
+
+	slots     []int32   // by document: 1 + its place in touched
+	touched   []int32   // documents
+	strengths []float32 // by touched document and word
+	iterator  segmentapi.PostingsIterator
+}
+
+// A way is a term, ready to be scored.
+type way struct {
+	term
+	*entry        // of its rarest stem
+	later  uint64 // the words that it and the ways after it stand for
 }
 
 func newTally(r *ranking) *tally {
-	t := &tally{
-		ranking: r, context: &search.SearchContext{DocumentMatchPool: search.NewDocumentMatchPool(1, 0)},
-		scorers: make([][len(fields)]*scorer.TermQueryScorer, len(r.terms)), worth: make([]float64, len(r.words)), required: r.required(),
+	t := &tally{ranking: r, worth: make([]float64, len(r.words)), required: r.required()}
+	// Memory that is reserved costs nothing until it is used, unlike growing into it.
+	r.candidates = make([]candidate, 0, r.documents)
+	for f, field := range fields {
+		t.curves[f] = newCurve(field)
 	}
-	commonest := make([]uint64, len(r.words))
-	for i, term := range r.terms {
-		for f, field := range fields {
-			t.scorers[i][f] = scorer.NewTermQueryScorer([]byte(term.text), field.name, 1, r.documents,
-				min(r.counts[i], r.documents), field.length, search.SearcherOptions{})
+	counts := make([]uint64, len(r.words))
+	for _, term := range r.terms {
+		e := r.rarest(term.stems)
+		if e.count > 0 {
+			t.ways = append(t.ways, way{term: term, entry: e})
 		}
 		for w := range eachBit(term.words) {
-			commonest[w] = max(commonest[w], r.counts[i])
+			if !term.loose {
+				counts[w] = max(counts[w], e.count)
+			}
 		}
 	}
-	for w, count := range commonest {
-		t.worth[w] = math.Log(2 + float64(r.documents)/float64(max(count, 20)))
+	for w, count := range counts {
+		t.worth[w] = r.rarity(count)
 		t.total += t.worth[w]
+	}
+	t.needed = min(minShare*t.total, minWords*r.rarity(0))
+
+	slices.SortStableFunc(t.ways, func(a, b way) int { return cmp.Compare(a.count, b.count) })
+	var later uint64
+	for i := range slices.Backward(t.ways) {
+		w := &t.ways[i]
+		later |= w.words
+		w.later = later
+		if w.loose { // a common synonym says less than the rare word that it stands for
+			w.weight *= min(1, r.rarity(w.count)*float64(bits.OnesCount64(w.words))/t.worthOf(w.words))
+		}
 	}
 	return t
 }
 
-func (t *tally) source(s int) error {
-	size := int(t.sources[s].file.Count())
+func (t *tally) worthOf(words uint64) (sum float64) {
+	for w := range eachBit(words) {
+		sum += t.worth[w]
+	}
+	return sum
+}
+
+// part adds the candidates of a part.
+func (t *tally) part(p int) error {
+	source, size := t.parts[p].source, int(t.parts[p].file.Count())
 	t.slots = slices.Grow(t.slots[:0], size)[:size]
 	clear(t.slots)
-	t.touched, t.best = t.touched[:0], t.best[:0]
-	for i := range t.terms {
+	t.touched, t.strengths = slices.Grow(t.touched[:0], size), slices.Grow(t.strengths[:0], size*len(t.words))
+	named, fit := t.matchNames(t.sources[source].Names)
+	if bits.OnesCount64(named) == len(t.words) {
+		for doc := range int32(size) {
+			t.strengthsOf(doc)
+		}
+	}
+	for _, way := range t.ways {
+		// A document that has none of the rarer ways may be unable to become a hit.
+		left := way.later | named
+		admits := t.worthOf(left) > t.needed && left&t.required == t.required
 		for f := range fields {
-			if err := t.add(s, i, f); err != nil {
+			if err := t.count(way, p, f, admits); err != nil {
 				return err
 			}
 		}
 	}
-	_, named := t.Match(t.sources[s].Names)
-	if bits.OnesCount64(named) == len(t.words) {
-		for doc := range size {
-			t.scoresOf(int32(doc))
-		}
-	}
 	for _, doc := range t.touched {
-		var sum, share float64
-		var has uint64
-		for w, score := range t.scoresOf(doc) {
-			own := float64(score)
-			if named>>w&1 == 1 {
-				own = max(own, nameWeight*t.worth[w]) + 0.1*t.worth[w]
-			}
-			if own > 0 {
-				sum, share, has = sum+own, share+t.worth[w], has|1<<w
-			}
-		}
-		if share /= t.total; has&t.required == t.required && share > 0.25 {
-			t.candidates = append(t.candidates, candidate{float32(sum * share), int32(s), doc})
+		if score := t.scoreOf(t.strengthsOf(doc), named); score > 0 {
+			t.candidates = append(t.candidates, candidate{float32(score * (1 + fitBonus*fit)), int32(p), doc})
 		}
 	}
 	return nil
 }
 
-// add scores the documents that have a term in a field.
-func (t *tally) add(s, i, f int) error {
-	list, term := t.postings[i][s][f], t.terms[i]
-	if list.Count() == 0 {
+// scoreOf returns a document's score, or 0 if it is no hit.
+func (t *tally) scoreOf(strengths []float32, named uint64) float64 {
+	var sum, found float64
+	for w, strength := range strengths {
+		if strength == 0 && t.required>>w&1 == 1 {
+			return 0
+		}
+		if named>>w&1 == 1 {
+			strength = max(strength, namedStrength) + namedBonus
+		}
+		if strength > 0 {
+			sum, found = sum+t.worth[w]*float64(strength), found+t.worth[w]
+		}
+	}
+	if found <= t.needed {
+		return 0
+	}
+	return sum * found / t.total
+}
+
+// count notes how strongly the documents of a part have a term in a field. It
+// passes over those that it has not met yet, unless admits is set.
+func (t *tally) count(way way, p, f int, admits bool) error {
+	if way.postings[p][f].Count() == 0 || !admits && len(t.touched) == 0 {
 		return nil
 	}
-	weight := term.weight * fields[f].weight
-	if bits.OnesCount64(term.words) > 1 {
-		weight *= pairWeight
-	}
-	t.iterator = list.Iterator(true, true, false, t.iterator)
-	var found bleveindex.TermFieldDoc
+	within := t.havingAll(way.stems, p, f)
+	t.iterator = way.postings[p][f].Iterator(true, true, false, t.iterator)
 	for {
 		posting, err := t.iterator.Next()
 		if posting == nil {
 			return err
 		}
-		found.Freq, found.Norm = posting.Frequency(), posting.Norm()
-		match := t.scorers[i][f].Score(t.context, &found)
-		scores := t.scoresOf(int32(posting.Number()))
-		for w := range eachBit(term.words) {
-			// The best term counts in full, and the others a little.
-			score := float32(weight * match.Score)
-			scores[w] = max(scores[w], score) + 0.15*min(scores[w], score)
+		doc := int32(posting.Number())
+		if !admits && t.slots[doc] == 0 || !within(doc) {
+			continue
 		}
-		t.context.DocumentMatchPool.Put(match)
+		strength := float32(way.weight) * t.curves[f].strength(posting.Frequency(), posting.(*zap.Posting).NormUint64())
+		strengths := t.strengthsOf(doc)
+		for w := range eachBit(way.words) {
+			strengths[w] = max(strengths[w], strength) + echo*min(strengths[w], strength)
+		}
 	}
 }
 
-func (t *tally) scoresOf(doc int32) []float32 {
+func (t *tally) strengthsOf(doc int32) []float32 {
 	if t.slots[doc] == 0 {
 		t.touched = append(t.touched, doc)
-		t.best = append(t.best, make([]float32, len(t.words))...)
+		t.strengths = append(t.strengths, make([]float32, len(t.words))...)
 		t.slots[doc] = int32(len(t.touched))
 	}
-	return t.best[int(t.slots[doc]-1)*len(t.words):][:len(t.words)]
+	return t.strengths[int(t.slots[doc]-1)*len(t.words):][:len(t.words)]
 }
 
 func eachBit(mask uint64) iter.Seq[int] {

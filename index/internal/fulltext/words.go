@@ -35,7 +35,7 @@ func pieces(dst []piece, text string) []piece {
 	var last rune
 	for i, r := range text {
 		switch {
-		case r == '.' && start >= 0 && unicode.IsDigit(last) && i+1 < len(text) && unicode.IsDigit(rune(text[i+1])):
+		case r == '.' && start >= 0 && unicode.IsDigit(last) && i+1 < len(text) && unicode.IsDigit(rune(text[i+1])): // as in 4.17
 		case !unicode.IsLetter(r) && !unicode.IsDigit(r):
 			emit(i)
 			glued = glued && (r == '-' || r == '_')
@@ -56,11 +56,25 @@ func startsWord(text string) bool {
 	return len(text) > 2 && unicode.IsLower(rune(text[1])) && unicode.IsLower(rune(text[2]))
 }
 
+// stopWords are indexed, for phrases need them, but other queries leave them out.
 var stopWords = sync.OnceValue(func() analysis.TokenMap {
 	words := analysis.NewTokenMap()
 	_ = words.LoadBytes(en.EnglishStopWords) // reading from memory cannot fail
+	for _, word := range strings.Fields("aren couldn didn doesn don hasn haven isn shouldn wasn weren won wouldn s t") {
+		words[word] = true // an apostrophe ends a piece
+	}
 	return words
 })
+
+func (p piece) isStop() bool { return stopWords()[p.text] }
+
+// isSerial reports whether a piece is like the number of a bug. That is rare
+// enough alone, and joined to its neighbours would only swell the dictionary.
+func (p piece) isSerial() bool { return len(p.text) >= 5 && isNumber(p.text) }
+
+func isNumber(word string) bool {
+	return !strings.ContainsFunc(word, func(r rune) bool { return r < '0' || r > '9' })
+}
 
 // A stemmer remembers its results. It is not safe for concurrent use.
 type stemmer map[string]string
@@ -83,23 +97,37 @@ func (s stemmer) stem(word string) string {
 // each covers: the stem of each piece, of each identifier, and of each two
 // pieces in an identifier, or, if pairs is set, side by side.
 func (s stemmer) terms(all []piece, pairs bool, yield func(term string, first, last int)) {
-	stop, run := stopWords(), 0
+	run := 0
 	for i, p := range all {
-		if !stop[p.text] {
-			yield(s.stem(p.text), i, i)
-		}
+		yield(s.stem(p.text), i, i)
 		if !p.glued {
 			run = i
 		}
-		if i > 0 && (p.glued || pairs && !stop[p.text] && !stop[all[i-1].text]) {
+		if p.isSerial() || i > 0 && all[i-1].isSerial() {
+			run = i
+			continue
+		}
+		if i > 0 && (p.glued || pairs && !p.isStop() && !all[i-1].isStop()) {
 			yield(s.stem(all[i-1].text+p.text), i-1, i)
 		}
 		if ends := i+1 == len(all) || !all[i+1].glued; ends && i-run >= 2 && i-run < 6 {
-			var whole strings.Builder
-			for _, part := range all[run : i+1] {
-				whole.WriteString(part.text)
-			}
-			yield(s.stem(whole.String()), run, i)
+			yield(s.stem(joined(all[run:i+1])), run, i)
 		}
 	}
+}
+
+// each returns the stem of each piece of a text.
+func (s stemmer) each(text string) (stems []string) {
+	for _, p := range pieces(nil, text) {
+		stems = append(stems, s.stem(p.text))
+	}
+	return stems
+}
+
+func joined(all []piece) string {
+	var whole strings.Builder
+	for _, p := range all {
+		whole.WriteString(p.text)
+	}
+	return whole.String()
 }

@@ -1,0 +1,130 @@
+package fulltext
+
+import (
+	"slices"
+
+	segmentapi "github.com/blevesearch/scorch_segment_api/v2"
+)
+
+// A lexicon looks stems up in all the segments of a search. It counts by source
+// and in all, never by segment: how many of those there are depends on the past.
+type lexicon struct {
+	parts     []part
+	sizes     []uint64 // by source
+	documents uint64
+	entries   map[string]*entry
+}
+
+// A part is a segment, with its dictionaries open.
+type part struct {
+	*Segment
+	source       int
+	dictionaries [len(fields)]segmentapi.TermDictionary
+}
+
+// An entry is where a stem occurs. A document counts once for each field.
+type entry struct {
+	postings [][len(fields)]segmentapi.PostingsList // by part
+	count    uint64
+}
+
+func newLexicon(sources []Source) (*lexicon, error) {
+	l := &lexicon{sizes: make([]uint64, len(sources)), entries: map[string]*entry{}}
+	for s, source := range sources {
+		for _, segment := range source.Segments {
+			p := part{Segment: segment, source: s}
+			for f, field := range fields {
+				var err error
+				if p.dictionaries[f], err = segment.file.Dictionary(field.name); err != nil {
+					return nil, err
+				}
+			}
+			l.parts = append(l.parts, p)
+			l.sizes[s] += segment.file.Count()
+		}
+		l.documents += l.sizes[s]
+	}
+	return l, nil
+}
+
+// lookUp returns a stem's entry, and keeps it in entries.
+func (l *lexicon) lookUp(stem string) (*entry, error) {
+	if e := l.entries[stem]; e != nil {
+		return e, nil
+	}
+	e := &entry{postings: make([][len(fields)]segmentapi.PostingsList, len(l.parts))}
+	key := []byte(stem)
+	for i, p := range l.parts {
+		for f, dictionary := range p.dictionaries {
+			list, err := dictionary.PostingsList(key, nil, nil)
+			if err != nil {
+				return nil, err
+			}
+			e.postings[i][f] = list
+			e.count += list.Count()
+		}
+	}
+	l.entries[stem] = e
+	return e, nil
+}
+
+// has reports whether a source of at least some size has a stem. It costs far
+// less than lookUp.
+func (l *lexicon) has(stem string, size uint64) (bool, error) {
+	key := []byte(stem)
+	for _, p := range l.parts {
+		if l.sizes[p.source] < size {
+			continue
+		}
+		for _, dictionary := range p.dictionaries {
+			if has, err := dictionary.Contains(key); has || err != nil {
+				return has, err
+			}
+		}
+	}
+	return false, nil
+}
+
+// rarest returns the entry of the rarest of some stems that have been looked up.
+func (l *lexicon) rarest(stems []string) *entry {
+	rarest := l.entries[stems[0]]
+	for _, stem := range stems[1:] {
+		if e := l.entries[stem]; e.count < rarest.count {
+			rarest = e
+		}
+	}
+	return rarest
+}
+
+func (l *lexicon) lookUpAll(stems []string) error {
+	for _, stem := range stems {
+		if _, err := l.lookUp(stem); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// havingAll narrows the documents that have the rarest of some stems in a field
+// of a part. It returns a test of whether one has the others there too.
+func (l *lexicon) havingAll(stems []string, part, field int) func(doc int32) bool {
+	if len(stems) == 1 {
+		return func(int32) bool { return true }
+	}
+	var sets []segmentapi.OptimizablePostingsIterator
+	for _, stem := range stems {
+		list := l.entries[stem].postings[part][field]
+		if list.Count() == 0 {
+			return func(int32) bool { return false }
+		}
+		sets = append(sets, list.Iterator(false, false, false, nil).(segmentapi.OptimizablePostingsIterator))
+	}
+	return func(doc int32) bool {
+		return !slices.ContainsFunc(sets, func(set segmentapi.OptimizablePostingsIterator) bool {
+			if only, single := set.DocNum1Hit(); single {
+				return only != uint64(doc)
+			}
+			return !set.ActualBitmap().Contains(uint32(doc))
+		})
+	}
+}

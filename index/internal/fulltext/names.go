@@ -1,0 +1,50 @@
+package fulltext
+
+import (
+	"slices"
+	"strings"
+)
+
+// heads are the words that the names of components and of kinds of object end in.
+const heads = " autoscaler budget claim constraints controller daemon definition manager operator pool server "
+
+// addInitials adds the initials of each name of three or four words, for that is
+// how developers write it. A name is an identifier, or ends in one of the heads:
+// the initials of any words would spell too much by chance.
+func (q *Query) addInitials(all []piece, wordsOf func(first, last int) uint64) {
+	for first := range all {
+		for last := first + 2; last < min(first+4, len(all)); last++ {
+			run := all[first : last+1]
+			isName := strings.Contains(heads, " "+all[last].text+" ") || !slices.ContainsFunc(run[1:], func(p piece) bool { return !p.glued })
+			if short := initials(run); isName && !stopWords()[short] && !slices.ContainsFunc(run, piece.isStop) {
+				q.add(term{[]string{q.stems.stem(short)}, wordsOf(first, last), initialsWeight, true})
+			}
+		}
+	}
+}
+
+func initials(run []piece) string {
+	letters := make([]byte, len(run))
+	for i, p := range run {
+		letters[i] = p.text[0]
+	}
+	return string(letters)
+}
+
+// matchNames returns the words that some names have, in full or as initials, and
+// the greatest share of any one name that the query has.
+func (q *Query) matchNames(names []string) (words uint64, fit float64) {
+	for _, name := range names {
+		all := pieces(nil, name)
+		marked, matched := q.mark(all)
+		words |= matched
+		if len(all) >= 3 {
+			if _, matched := q.mark([]piece{{text: initials(all)}}); matched != 0 {
+				words, fit = words|matched, 1
+			}
+		}
+		count := len(slices.DeleteFunc(marked, func(is bool) bool { return !is }))
+		fit = max(fit, float64(count)/float64(max(len(all), 1)))
+	}
+	return words, fit
+}
