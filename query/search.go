@@ -41,7 +41,8 @@ type Results struct {
 	NotSearched string `json:"notSearched,omitempty"`
 }
 
-// Hit is a fix together with its backports. Its Ref is the change that matches best.
+// Hit is a fix together with its backports. Its Ref is the change that matches
+// best, or the original of that one if its title has the same matching words.
 type Hit struct {
 	Ref
 	Score   float64   `json:"score"`
@@ -73,8 +74,9 @@ type Count struct {
 }
 
 // Search ranks fixes by how well their titles, branches, commits and images
-// match some words. All of text is words, but that double quotes around some ask
-// for them side by side.
+// match some words. What names an id in the text comes first. All of text is
+// words, but that double quotes around some ask for them side by side, unless
+// they look like part of a pasted message.
 func Search(ctx context.Context, ix *index.Index, text string, o SearchOptions) (*Results, error) {
 	switch o.Limit = cmp.Or(o.Limit, 20); {
 	case strings.TrimSpace(text) == "" || len(text) > maxQuestion:
@@ -91,114 +93,34 @@ func Search(ctx context.Context, ix *index.Index, text string, o SearchOptions) 
 		return nil, err
 	}
 	s := &search{tracer: newTracer(ix), words: ix.Search(text), tracks: all, seen: map[index.Node]bool{}, commits: map[index.Hash]bool{}}
-	results := &Results{Query: text, Hits: []Hit{}}
-	var counts facetCounts
-	rank := 0
-	for found, err := range s.words.Ranked(ctx, keep.repo) {
-		var seeds []seed
-		var f fix
-		if err == nil {
-			seeds, f, err = s.group(found.Node, keep)
-		}
+	end, depth := o.Offset+o.Limit, 0
+	if o.Facets {
+		depth = facetDepth
+	}
+	best, err := s.best(ctx, keep, max(end+1, depth))
+	if err != nil {
+		return nil, err
+	}
+	listed, counted := best[min(o.Offset, len(best)):min(end, len(best))], best[:min(depth, len(best))]
+	if err := s.judge(ctx, counted, listed); err != nil {
+		return nil, err
+	}
+	results := &Results{Query: text, Hits: []Hit{}, More: len(best) > end}
+	for _, g := range listed {
+		hit, err := s.hit(g)
 		if err != nil {
 			return nil, err
 		}
-		if f == nil {
-			continue
-		}
-		rank++
-		results.More = rank > o.Offset+o.Limit
-		listed, counted := rank > o.Offset && !results.More, o.Facets && rank <= facetDepth
-		if results.More && !counted {
-			break
-		}
-		if listed || counted {
-			hit, err := s.hit(found, seeds, f, listed)
-			if err != nil {
-				return nil, err
-			}
-			if listed {
-				results.Hits = append(results.Hits, hit)
-			}
-			if counted {
-				counts.add(hit, seeds[0].change)
-			}
-		}
+		results.Hits = append(results.Hits, hit)
 	}
 	if o.Facets {
-		results.Facets = counts.facets()
+		results.Facets = facetsOf(counted)
 	}
-	if rank > 0 {
+	if len(best) > 0 {
 		return results, nil
 	}
 	holes, err := holesOf(ix)
 	holes = slices.DeleteFunc(holes, func(h hole) bool { return !keep.repo(h.Repo) })
 	results.Gaps, results.NotSearched = holes.gaps(ix, func(string, int) bool { return true }), notSearched
 	return results, err
-}
-
-type search struct {
-	*tracer
-	words   *index.Search
-	tracks  tracks
-	seen    map[index.Node]bool // the changes that earlier hits stand for
-	commits map[index.Hash]bool // what was found, in whichever repository
-}
-
-// group returns the fix that something found belongs to, or nil if the filter
-// drops it or an earlier hit stands for it.
-func (s *search) group(node index.Node, keep *filter) ([]seed, fix, error) {
-	if s.seen[node] {
-		return nil, nil, nil
-	}
-	seeds, err := s.seedsOf(node, "words", "matches the words", "brought in a commit that matches")
-	if err != nil || len(seeds) == 0 || s.commits[seeds[0].change.Commit] && seeds[0].via == "words" {
-		return nil, nil, err
-	}
-	f, err := s.assemble(seeds)
-	if err != nil || !keep.fix(f) {
-		return nil, nil, err
-	}
-	// A rebase is one hit, however many of its commits match.
-	if !slices.ContainsFunc(seeds, func(seed seed) bool { return !s.seen[seed.change.Node] }) {
-		return nil, nil, nil
-	}
-	for _, p := range f {
-		for _, e := range p.events {
-			if s.seen[e.change.Node] = s.seen[e.change.Node] || !e.partial; !e.partial && e.change.Commit != (index.Hash{}) {
-				s.commits[e.change.Commit] = true
-			}
-		}
-	}
-	return seeds, f, nil
-}
-
-func (s *search) hit(found index.Found, seeds []seed, f fix, inFull bool) (Hit, error) {
-	defer clear(s.reaches) // each is as long as the list of releases
-	if err := s.locate(f); err != nil {
-		return Hit{}, err
-	}
-	hit := Hit{Ref: refOf(seeds[0].change), Score: float64(int(found.Score*1000)) / 1000}
-	if hit.Streams, _ = f.verdicts(s.ix, s.tracks); !inFull {
-		return hit, nil
-	}
-	hit.Matches, hit.Marked, hit.Issues = f.matches(s.ix, s.tracks, seeds), s.mark(hit.Title), []string{}
-	for _, m := range hit.Matches {
-		for _, id := range m.Issues {
-			if !m.Undoes && !m.Partial && !slices.Contains(hit.Issues, id) {
-				hit.Issues = append(hit.Issues, id)
-			}
-		}
-	}
-	excerpt, err := s.words.Excerpt(found.Node, hit.Title)
-	hit.Excerpt = s.mark(excerpt)
-	return hit, err
-}
-
-func (s *search) mark(line string) (pieces []Text) {
-	at := 0
-	for _, span := range s.words.Highlight(line) {
-		pieces, at = append(pieces, Text{Text: line[at:span[0]]}, Text{line[span[0]:span[1]], true}), span[1]
-	}
-	return slices.DeleteFunc(append(pieces, Text{Text: line[at:]}), func(t Text) bool { return t.Text == "" })
 }
