@@ -1,0 +1,74 @@
+package dag
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// randomGraph returns a graph with several roots and merges, and each commit's
+// ancestors, itself included, found without the package's help.
+func randomGraph(r *rand.Rand) (g *Graph, parents [][]int32, ancestors []map[int32]bool) {
+	g = new(Graph)
+	for n := range 1 + r.Int32N(40) {
+		var backs, own []int32
+		all := map[int32]bool{n: true}
+		for range min(int(n), []int{0, 1, 1, 1, 1, 2, 2, 3}[r.IntN(8)]) {
+			back := 1 + r.Int32N(min(n, 8))
+			backs, own = append(backs, back), append(own, n-back)
+			for ancestor := range ancestors[n-back] {
+				all[ancestor] = true
+			}
+		}
+		g.Add(backs)
+		parents, ancestors = append(parents, own), append(ancestors, all)
+	}
+	return g, parents, ancestors
+}
+
+func TestReachAgreesWithBruteForce(t *testing.T) {
+	for seed := range uint64(300) {
+		g, _, ancestors := randomGraph(rand.New(rand.NewPCG(seed, 0)))
+		for a := range g.Len() {
+			down, up := g.Descendants(a), g.Ancestors(a)
+			for b := range g.Len() {
+				if down[b] != ancestors[b][a] || up[b] != ancestors[a][b] {
+					t.Fatalf("seed %d: of %d, commit %d is a descendant: %t, an ancestor: %t", seed, a, b, down[b], up[b])
+				}
+			}
+		}
+	}
+}
+
+func TestLinesAgreeWithBruteForce(t *testing.T) {
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		g, parents, ancestors := randomGraph(r)
+		tips := []int32{g.Len() - 1, r.Int32N(g.Len()), r.Int32N(g.Len()), r.Int32N(g.Len())}
+		behind := func(n int32) (line []int32) {
+			for len(parents[n]) > 0 {
+				n = parents[n][0]
+				line = append(line, n)
+			}
+			return line
+		}
+		lines := g.Lines(tips)
+		for n := range g.Len() {
+			line := int32(slices.IndexFunc(tips, func(tip int32) bool { return tip == n || slices.Contains(behind(tip), n) }))
+			var brought []int32
+			for other := range n {
+				if line != None && ancestors[n][other] && !ancestors[parents[n][0]][other] {
+					brought = append(brought, other)
+				}
+			}
+			if lines.Line[n] != line || !slices.Equal(lines.Brought[n], brought) {
+				t.Fatalf("seed %d: commit %d is on line %d and brought %v, want %d and %v", seed, n, lines.Line[n], lines.Brought[n], line, brought)
+			}
+			for other := range g.Len() {
+				if want := slices.Contains(behind(n), other); line != None && lines.Line[other] != None && lines.Precedes(other, n) != want {
+					t.Fatalf("seed %d: Precedes(%d, %d) = %t", seed, other, n, !want)
+				}
+			}
+		}
+	}
+}
