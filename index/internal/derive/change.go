@@ -39,7 +39,7 @@ func (h *History) describe(n int32) {
 	heading := h.Commits[n].Heading()
 	change.Revert = h.projects.Revert(heading).Titled
 	change.mention(h.projects.InTitle(change.Title), InTitle, dag.None, h.topics[n], true)
-	change.mention(h.projects.InBranch(change.Head), InBranch, dag.None, h.topics[n], !change.Revert)
+	change.mention(h.projects.InBranch(heading), InBranch, dag.None, h.topics[n], !change.Revert)
 	for _, at := range append(slices.Clip(h.Lines.Brought[n]), n) {
 		if len(h.projects.Issues(h.Commits[at].Message)) == 0 {
 			continue
@@ -63,13 +63,16 @@ func (h *History) workOf(n int32) (work []int32, undone map[int32]bool) {
 		return []int32{n}, nil
 	}
 	brought := h.Lines.Brought[n]
+	isInside := func(commit int32) bool {
+		_, found := slices.BinarySearch(brought, commit)
+		return found
+	}
 	for _, at := range slices.Backward(brought) {
 		if undone[at] {
 			continue
 		}
-		for _, hash := range message.RevertedCommits(h.Commits[at].Message) {
-			target, known := h.find(hash)
-			if _, inside := slices.BinarySearch(brought, target); known && inside {
+		for _, target := range h.revertedBy(at, isInside) {
+			if isInside(target) {
 				if undone == nil {
 					undone = map[int32]bool{}
 				}
@@ -118,43 +121,15 @@ func likeness(a, b string) float64 {
 	if len(left) < len(right) {
 		left, right = right, left
 	}
-	shared := 0
-	for _, word := range left {
-		if slices.Contains(right, word) {
-			shared++
-		}
-	}
-	return float64(shared) / float64(max(len(left), 1))
+	return float64(shared(left, right)) / float64(max(len(left), 1))
 }
 
-// Published describes an entry of a published changelog, whose title is led by its ids.
-func Published(commit Commit, pr int, from, to string) *Change {
-	heading := message.Heading{PR: pr, Title: commit.Message}
-	var none message.Projects
-	change := &Change{
-		Hash: commit.Hash, PR: pr, Title: heading.Title, Merged: commit.CommitTime, Size: 1,
-		Routine: heading.Routine(""), Revert: none.Revert(heading).Titled, From: from, To: to,
-	}
-	change.mention(none.InTitle(change.Title), InTitle, dag.None, change.Title, true)
-	return change
-}
-
-// LinkPublished links each published revert to the entries and changes before
-// it that it names. Entries are the last of the history's changes.
-func (h *History) LinkPublished(first int32) {
-	for n := first; int(n) < len(h.Changes); n++ {
-		change := h.Changes[n]
-		if change == nil || !change.Revert {
-			continue
-		}
-		revert := h.projects.Revert(message.Heading{Title: change.Title})
-		quoted := h.topicOf(revert.Quoted)
-		for of, other := range h.Changes {
-			named := other != nil && int32(of) != n && (other.PR != 0 && slices.Contains(revert.ByTitle, other.PR) ||
-				quoted != "" && other.PR < change.PR && h.topicOf(other.Title) == quoted)
-			if named {
-				h.link(Link{By: n, Of: int32(of), Evidence: RevertTitle, Partial: revert.Partial})
-			}
+// shared counts the words that are among some others.
+func shared(words, others []string) (count int) {
+	for _, word := range words {
+		if slices.Contains(others, word) {
+			count++
 		}
 	}
+	return count
 }

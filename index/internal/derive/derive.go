@@ -114,15 +114,16 @@ type History struct {
 	Changes []*Change // by commit; nil for one that is on no line
 	Lines   *dag.Lines
 
-	projects message.Projects
-	byHash   map[[20]byte]int32
-	byPR     map[int][]int32
-	order    []int32           // the changes, in order
-	work     [][]int32         // per change, the commits that hold its work
-	owners   map[int32][]int32 // per commit of work, the changes that hold it
-	topics   []string          // per change, its title's topic
-	byTopic  map[string][]int32
-	byIssue  map[string][]int32 // the changes that fix an id
+	projects  message.Projects
+	byHash    map[[20]byte]int32
+	bySubject map[string][]int32 // commits, of the subjects that some revert quotes
+	byPR      map[int][]int32
+	order     []int32           // the changes, in order
+	work      [][]int32         // per change, the commits that hold its work
+	owners    map[int32][]int32 // per commit of work, the changes that hold it
+	topics    []string          // per change, its title's topic
+	byTopic   map[string][]int32
+	byIssue   map[string][]int32 // the changes that fix an id
 }
 
 // Derive finds the changes on the lines behind tips. These come in the order in
@@ -135,7 +136,8 @@ func Derive(commits []Commit, graph *dag.Graph, tips []Tip) *History {
 	h := &History{
 		Commits: commits, Changes: make([]*Change, len(commits)), Lines: graph.Lines(starts),
 		projects: message.Projects{}, byHash: make(map[[20]byte]int32, len(commits)), byPR: map[int][]int32{},
-		work: make([][]int32, len(commits)), owners: make(map[int32][]int32, len(commits)),
+		bySubject: quotedSubjects(commits),
+		work:      make([][]int32, len(commits)), owners: make(map[int32][]int32, len(commits)),
 		topics: make([]string, len(commits)), byTopic: map[string][]int32{}, byIssue: map[string][]int32{},
 	}
 	for i := range commits {

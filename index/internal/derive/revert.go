@@ -2,20 +2,22 @@ package derive
 
 import (
 	"slices"
-
-	"github.com/reldex/reldex/index/internal/message"
+	"strings"
 )
+
+// recent is how many changes back a revert's own words can refer.
+const recent = 100
 
 // linkReverts links a change to those that it undoes.
 func (h *History) linkReverts(n int32) {
 	revert := h.projects.Revert(h.Commits[n].Heading())
-	links := h.revertsByTrailer(n)
+	links := h.revertsByCommits(n)
 	evidence, named := RevertBranch, h.earlierPRs(n, revert.ByName)
 	if len(named) == 0 {
 		evidence, named = RevertTitle, h.earlierPRs(n, revert.ByTitle)
 	}
 	if len(named) == 0 && revert.Titled {
-		if of, ok := h.quotedBy(n, revert.Quoted, len(links) == 0); ok {
+		if of, ok := h.lastBefore(n, h.byTopic[h.topicOf(revert.Quoted)]); ok {
 			named = []int32{of}
 		}
 	}
@@ -27,46 +29,56 @@ func (h *History) linkReverts(n int32) {
 			links = append(links, Link{By: n, Of: of, Evidence: evidence})
 		}
 	}
+	if len(links) == 0 && (revert.Titled || revert.Hinted) {
+		// These are guesses. Only the id of a titled revert tells that all is undone.
+		of, byID := h.lastFixer(n)
+		ok := byID
+		if !ok {
+			of, ok = h.describedBy(n, revert.Quoted)
+		}
+		if ok && !h.undoneBefore(of, n) {
+			links = []Link{{By: n, Of: of, Evidence: RevertTitle, Partial: !byID || !revert.Titled}}
+		}
+	}
 	for _, l := range links {
 		l.Partial = l.Partial || revert.Partial
 		h.link(l)
 	}
 }
 
-// revertsByTrailer follows the "This reverts commit" lines in a change's work.
-func (h *History) revertsByTrailer(n int32) (links []Link) {
-	for _, commit := range h.work[n] {
-		for _, hash := range message.RevertedCommits(h.Commits[commit].Message) {
-			target, known := h.find(hash)
-			if !known || h.replaces(n, target) {
-				continue
-			}
-			owners := h.owners[target]
-			if h.Changes[target] != nil {
-				owners = []int32{target}
-			}
-			// The change on this line is meant; failing that, the revert is itself a copy.
-			if i := slices.IndexFunc(owners, func(of int32) bool { return h.Lines.Precedes(of, n) }); i >= 0 {
-				owners = owners[i:]
-			}
-			if len(owners) > 0 && owners[0] != n {
-				links = addPair(links, Link{By: n, Of: owners[0], Evidence: RevertTrailer}, Pair{commit, target})
+// undoneBefore reports whether a revert of all of a change is in force behind n.
+func (h *History) undoneBefore(of, n int32) bool {
+	return slices.ContainsFunc(h.Changes[of].Links, func(l Link) bool {
+		return l.Of == of && l.Evidence.IsRevert() && !l.Partial && h.Lines.Precedes(of, l.By) && h.Lines.Precedes(l.By, n) && !h.undoneBefore(l.By, n)
+	})
+}
+
+// lastFixer returns the last change behind n that fixes an id in n's title. It
+// is never a revert: a guess must not bring a fix back.
+func (h *History) lastFixer(n int32) (int32, bool) {
+	var candidates []int32
+	for _, issue := range h.projects.Issues(h.Changes[n].Title) {
+		for _, of := range h.byIssue[issue.ID] {
+			if c := h.Changes[of]; !c.Revert && (c.Size <= Bulk || slices.Contains(c.fixes(InTitle), issue.ID)) {
+				candidates = append(candidates, of)
 			}
 		}
 	}
-	for i, l := range links {
-		links[i].Partial = !h.covers(l)
-	}
-	return links
+	slices.Sort(candidates)
+	return h.lastBefore(n, candidates)
 }
 
-// replaces reports whether a rebase that reverts a commit also brings its
-// author's version of it. That is how a fork trades its patch for upstream's.
-func (h *History) replaces(rebase, target int32) bool {
-	return h.Changes[rebase].Size > Bulk && slices.ContainsFunc(h.Lines.Brought[rebase], func(commit int32) bool {
-		return h.Commits[commit].Author == h.Commits[target].Author && h.commitLikeness(commit, target) >= related &&
-			!h.projects.Revert(h.Commits[commit].Heading()).Titled
-	})
+// describedBy returns the last recent change, other than a revert, whose title
+// has nearly all the words by which revert n describes what it undoes.
+func (h *History) describedBy(n int32, description string) (int32, bool) {
+	words := strings.Fields(h.topicOf(description))
+	for steps := 0; len(words) >= 3 && steps < recent && len(h.Commits[n].Backs) > 0; steps++ {
+		n -= h.Commits[n].Backs[0]
+		if !h.Changes[n].Revert && 4*shared(words, strings.Fields(h.topics[n])) >= 3*len(words) {
+			return n, true
+		}
+	}
+	return 0, false
 }
 
 // addPair adds a pair to the link to l.Of, which it starts as l if need be.
@@ -102,24 +114,6 @@ func (h *History) earlierPRs(n int32, prs []int) (found []int32) {
 		}
 	}
 	return found
-}
-
-// quotedBy finds the change whose title a revert quotes. If guess is set, the
-// last change that fixes an id in the revert's title will do.
-func (h *History) quotedBy(n int32, quoted string, guess bool) (int32, bool) {
-	if of, ok := h.lastBefore(n, h.byTopic[h.topicOf(quoted)]); ok || !guess {
-		return of, ok
-	}
-	var candidates []int32
-	for _, issue := range h.projects.Issues(h.Changes[n].Title) {
-		for _, of := range h.byIssue[issue.ID] {
-			if slices.Contains(h.Changes[of].fixes(InTitle), issue.ID) {
-				candidates = append(candidates, of)
-			}
-		}
-	}
-	slices.Sort(candidates)
-	return h.lastBefore(n, candidates)
 }
 
 // lastBefore returns the last of some ordered changes that is on the line behind n.

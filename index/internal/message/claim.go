@@ -15,7 +15,7 @@ type Claim struct {
 const (
 	// labels may stand before an id without saying anything about it.
 	labels = " bug bugs jira issue no nojira release openshift ocp upstream downstream carry drop feat chore wip manual automated " +
-		"backport cherry pick cherrypick of for and the a https http issues bugzilla redhat com atlassian net browse show cgi id "
+		"backport cherry pick cherrypick of for and the a issues bugzilla id "
 	// fixWords claim the id that follows them.
 	fixWords = " fix fixes fixed fixing resolve resolves resolved resolving close closes address addresses addressing " +
 		"mitigate mitigates remediate remediates solve solves "
@@ -28,10 +28,10 @@ const (
 
 // InTitle finds the ids in the title of a pull request or a commit.
 func (known Projects) InTitle(title string) (claims []Claim) {
-	issues := known.Issues(title)
+	issues, prose := known.Issues(title), blankURLs(title)
 	for _, issue := range issues {
-		before, after := wordsBefore(title, issues, issue.Start), title[issue.End:]
-		fix := leads(before) || leads(wordsBefore(blankTags(title, issue.Start), issues, issue.Start)) && !anyOf(" revert ", before)
+		before, after := wordsBefore(prose, issues, issue.Start), title[issue.End:]
+		fix := leads(before) || leads(wordsBefore(blankTags(prose, issue.Start), issues, issue.Start)) && !anyOf(" revert ", before)
 		if !fix && !anyOf(distantWords, before) {
 			fix = IsCVE(issue.ID) || claimed(before) || before[len(before)-1] == "for" || hasAnyPrefix(after, ")", "]", ":")
 		}
@@ -43,14 +43,16 @@ func (known Projects) InTitle(title string) (claims []Claim) {
 	return claims
 }
 
-// InBranch finds the ids in the name of a merged branch.
-func (known Projects) InBranch(head string) (claims []Claim) {
+// InBranch finds the ids in the name of a merged branch. Under a title that
+// says there is no issue, only a CVE can be what the change fixes.
+func (known Projects) InBranch(h Heading) (claims []Claim) {
+	head := h.Head
 	issues := known.Issues(head)
 	words := wordsBefore(head, issues, len(head))
 	// Around an id, a branch's name has topics more often than grammar.
 	fix := !anyOf(" revert workaround skip disable debug reproduce reproducer ignore test tests e2e followup follow ", words)
 	for _, issue := range issues {
-		claims = append(claims, Claim{issue.ID, fix})
+		claims = append(claims, Claim{issue.ID, fix && (IsCVE(issue.ID) || !disowns(h.Title))})
 	}
 	for _, word := range words {
 		if len(word) == 7 && isNumber(word) && (word[0] == '1' || word[0] == '2') {
@@ -58,6 +60,10 @@ func (known Projects) InBranch(head string) (claims []Claim) {
 		}
 	}
 	return claims
+}
+
+func disowns(title string) bool {
+	return indexFold(title, "no-jira") >= 0 || indexFold(title, "no-issue") >= 0
 }
 
 // InBody finds the ids in the text below a title.
@@ -69,12 +75,16 @@ func (known Projects) InBody(body string) (claims []Claim) {
 			underFixes = underFixes && line == "" || len(line) < 12 && oneOf(fixWords, strings.ToLower(strings.Trim(line, "*#: ")))
 			continue
 		}
-		if subject, squashed := strings.CutPrefix(line, "* "); squashed && strings.HasPrefix(line[issues[0].End:], ":") {
+		// A squash lists its commits' subjects. A list of some library's commits
+		// differs in what stands before the id.
+		prose := blankURLs(line)
+		if subject, listed := strings.CutPrefix(line, "* "); listed && strings.HasPrefix(line[issues[0].End:], ":") &&
+			leads(wordsBefore(blankTags(prose, issues[0].Start), issues, issues[0].Start)) {
 			claims = append(claims, known.InTitle(subject)...)
 			continue
 		}
 		for _, issue := range issues {
-			before := wordsBefore(line, issues, issue.Start)
+			before := wordsBefore(prose, issues, issue.Start)
 			fix := underFixes && leads(before) || claimed(before) && !anyOf(distantWords, before)
 			// "Fixed in X" and "the fix for X" speak of some other change.
 			fix = fix && !slices.Contains(before, "fixed") && !strings.Contains(strings.Join(before, " "), "the fix")
@@ -99,6 +109,20 @@ func claimed(before []string) bool {
 		}
 	}
 	return false
+}
+
+// blankURLs replaces the URLs in a text with spaces, for their parts are no words.
+func blankURLs(text string) string {
+	if !strings.Contains(text, "://") {
+		return text
+	}
+	fields := strings.Split(text, " ")
+	for i, field := range fields {
+		if at := strings.Index(field, "http"); at >= 0 && strings.Contains(field[at:], "://") {
+			fields[i] = field[:at] + strings.Repeat(" ", len(field)-at)
+		}
+	}
+	return strings.Join(fields, " ")
 }
 
 // blankTags replaces the [tags] that close before an offset with spaces.

@@ -64,7 +64,9 @@ func (known Projects) issueAt(text string, start, end int, earlier []Issue) (Iss
 		return Issue{"OCPBUGS-" + number, at, end}, len(gap) <= 1 && gap != "/" && (dash || len(number) >= 3)
 	case len(number) >= 6 && len(number) <= 7:
 		if oneOf(" BUG BUGS BZ BZS RHBZ BUGZILLA ", upper) {
-			return Issue{number, at, end}, true
+			// "Closes-Bug:" and "/+bug/" lead Launchpad's numbers, which overlap Bugzilla's.
+			lead := strings.ToLower(text[max(0, at-len("partial-")):at])
+			return Issue{number, at, end}, !hasAnySuffix(lead, "closes-", "partial-", "related-", "/+")
 		}
 		if hasAnySuffix(text[:start], "bugzilla.redhat.com/show_bug.cgi?id=", "bugzilla.redhat.com/") {
 			return Issue{number, start, end}, true

@@ -15,10 +15,10 @@ func (known Projects) Topic(title string) []string {
 	numbers := numbersAfter(title, "#")
 	topic := words[:0]
 	for i, word := range words {
-		n, _ := strconv.Atoi(word)
+		isPR := len(numbers) > 0 && slices.ContainsFunc(numbers, func(n int) bool { return strconv.Itoa(n) == word })
 		isStream := isVersion(word) && (len(topic) == 0 || hasAnyPrefix(word, "4.", "5.") && strings.Count(word, ".") == 1 &&
 			(i == len(words)-1 || oneOf(" release openshift ocp backport ", words[i-1])))
-		if !isStream && !slices.Contains(numbers, n) &&
+		if !isStream && !isPR &&
 			!oneOf(" bug bugs jira no nojira issue release backport backports backporting bp cherry pick cherrypick manual automated of to for the a ", word) {
 			topic = append(topic, word)
 		}
@@ -48,54 +48,6 @@ func (h Heading) PickedFrom() (prs []int, sure bool) {
 }
 
 const pickWords = " backport backports backporting bp cherry cherrypick cp pick "
-
-// Revert is what the heading of a change says about undoing another.
-type Revert struct {
-	Titled  bool   // the title says that undoing is what the change does
-	Partial bool   // and that it undoes a part
-	Quoted  string // the title of what it undoes, if it gives one
-	ByName  []int  // pull requests that the merged branch names
-	ByTitle []int  // pull requests that the title names
-}
-
-// Revert reads a heading for signs of a revert.
-func (known Projects) Revert(h Heading) (r Revert) {
-	at := strings.Index(strings.Map(lowerASCII, h.Title), "revert")
-	if at >= 0 && at+len("revert") <= len(h.Title) {
-		before := wordsBefore(blankTags(h.Title, at), known.Issues(h.Title), at)
-		r.Partial = anyOf(" partial partially ", before)
-		r.Titled = (at == 0 || !isLetter(h.Title[at-1])) && (leads(before) || r.Partial || strings.HasSuffix(h.Title[:at], ": "))
-	}
-	if r.Titled {
-		rest := strings.TrimLeftFunc(h.Title[at:], func(r rune) bool { return r < 0x80 && isLetter(byte(r)) })
-		own, quoted, isQuoted := strings.Cut(rest, `"`)
-		if r.Quoted = rest; isQuoted {
-			r.Quoted = quoted
-		}
-		r.ByTitle = append(numbersAfter(own, "#"), numbersAfter(own, "/pull/")...)
-		if words := Words(own); len(r.ByTitle) == 0 && anyOf(" pr request ", words) {
-			r.ByTitle = numbersAmong(words)
-		}
-		if len(r.ByTitle) == 0 && strings.HasPrefix(quoted, "Merge pull request #") {
-			r.ByTitle = numbersAfter(quoted, "#")
-		}
-	}
-	words := slices.DeleteFunc(Words(h.Head), func(word string) bool { return word == "pr" })
-	if len(words) > 1 && words[0] == "revert" && (r.Titled || len(words) > 2) {
-		r.ByName = numbersAmong(words[1:2])
-	}
-	return r
-}
-
-func lowerASCII(r rune) rune {
-	if 'A' <= r && r <= 'Z' {
-		return r + 'a' - 'A'
-	}
-	return r
-}
-
-// RevertedCommits returns the hashes in a message's "This reverts commit" lines.
-func RevertedCommits(message string) []string { return hashesAfter(message, "This reverts commit") }
 
 // PickedCommits returns the hashes in a message's "cherry picked from" lines.
 func PickedCommits(message string) []string {

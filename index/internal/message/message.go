@@ -124,6 +124,17 @@ func hasAnySuffix(s string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
 }
 
+// indexFold returns the offset in text of an ASCII word in any case, or -1.
+// Lowering the text first would move offsets.
+func indexFold(text, word string) int {
+	for at := 0; at+len(word) <= len(text); at++ {
+		if text[at]|0x20 == word[0]|0x20 && strings.EqualFold(text[at:at+len(word)], word) {
+			return at
+		}
+	}
+	return -1
+}
+
 func isDigit(b byte) bool  { return '0' <= b && b <= '9' }
 func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
 func isAlnum(b byte) bool  { return isDigit(b) || isLetter(b) }

@@ -1,0 +1,119 @@
+package derive
+
+import (
+	"fmt"
+	"testing"
+)
+
+const (
+	leak  = "Stop leaking sockets in the prober"
+	crash = "Survive an empty route table"
+)
+
+func TestEachEvidenceOfBackport(t *testing.T) {
+	for evidence, backport := range map[string]func(s *story, original Commit){
+		"PickBranch": func(s *story, _ Commit) { s.merge(newer, 2, "cherry-pick-1-to-release-1.2", "OCPBUGS-2: "+leak) },
+		"PickTrailer": func(s *story, c Commit) {
+			s.merge(newer, 2, "x", "Sockets", says(fmt.Sprintf("Close\n\n(cherry picked from commit %x)", c.Hash)))
+		},
+		"SameCommit": func(s *story, c Commit) { s.merge(newer, 2, "x", "Sockets", c) },
+		"PickNamed":  func(s *story, _ Commit) { s.merge(newer, 2, "x", "Backport #1: leaking sockets") },
+		"SameTitle":  func(s *story, _ Commit) { s.merge(newer, 2, "x", "[release-1.2] OCPBUGS-2: "+leak) },
+		"SameIssue":  func(s *story, _ Commit) { s.merge(newer, 2, "x", "OCPBUGS-1: close them") },
+	} {
+		t.Run(evidence, func(t *testing.T) {
+			s := newStory()
+			backport(s, s.merge(trunk, 1, "x", "OCPBUGS-1: "+leak)[0])
+			s.want(t, "2 "+evidence+" 1")
+		})
+	}
+}
+
+func TestBackportOfTwoFixes(t *testing.T) {
+	s := newStory()
+	a, b := s.merge(trunk, 1, "x", leak), s.merge(trunk, 2, "x", crash)
+	s.merge(newer, 3, "x", "Assorted repairs", a[0], b[0])
+	s.merge(older, 4, "x", leak, a[0], b[0])
+	s.want(t, "3 SameCommit 1", "3 SameCommit 2", "4 SameCommit 1", "4 SameCommit 2 adds")
+}
+
+func TestBackportOfLessOrMore(t *testing.T) {
+	s := newStory()
+	both := s.merge(trunk, 1, "x", "Assorted repairs", says(leak), says(crash))
+	s.merge(newer, 2, "x", "Sockets", both[0])
+	s.merge(older, 3, "x", "Everything", both[0], both[1], says("Oil the gears"))
+	s.want(t, "2 SameCommit 1 partial", "3 SameCommit 1 adds")
+}
+
+func TestTitleFindsFixBesideSharedCommit(t *testing.T) {
+	s := newStory()
+	helper := s.merge(trunk, 1, "x", crash)
+	s.merge(trunk, 2, "x", leak)
+	s.merge(newer, 3, "x", leak, helper[0], says("Close them"))
+	s.want(t, "3 SameCommit 1 adds", "3 SameTitle 2")
+}
+
+func TestSyncTitleVouchesForNothing(t *testing.T) {
+	s := newStory()
+	both := s.merge(trunk, 1, "x", "Merge upstream gears branch 0.11", says(leak), says(crash))
+	s.merge(newer, 2, "x", "Merge upstream gears branch 0.10", both[0])
+	s.want(t, "2 SameCommit 1 partial")
+}
+
+func TestBackportOfFewerCVEs(t *testing.T) {
+	s := newStory()
+	s.merge(trunk, 1, "x", "Harden the plugin loader", says("Fix CVE-2031-1111"), says("Fix CVE-2031-2222"))
+	s.merge(newer, 2, "x", "Harden the plugin loader", says("Fix CVE-2031-1111"))
+	s.want(t, "2 SameTitle 1 partial")
+}
+
+func TestCoincidencesAreNoBackports(t *testing.T) {
+	for name, tell := range map[string]func(s *story){
+		"recurring title": func(s *story) {
+			for pr, branch := range []int{trunk, trunk, newer, older} {
+				s.merge(branch, pr+1, "x", "Refresh the list of machine images")
+			}
+		},
+		"chore": func(s *story) {
+			s.merge(trunk, 1, "x", "Update vendored client libraries")
+			s.merge(newer, 2, "x", "Update vendored client libraries")
+		},
+		"upstream's number": func(s *story) {
+			s.merge(trunk, 1, "x", leak)
+			s.merge(newer, 2, "cherry-pick-1-to-release-1.2", crash)
+		},
+		"story's id": func(s *story) {
+			s.merge(trunk, 1, "x", "WIDGET-1: "+leak)
+			s.merge(newer, 2, "x", "WIDGET-1: "+crash)
+		},
+		"commit amended into another": func(s *story) {
+			s.merge(newer, 2, "x", crash, amended(s.merge(trunk, 1, "x", leak)[0], crash))
+		},
+		"commit amended to another version": func(s *story) {
+			s.merge(newer, 2, "x", "Gears", amended(s.merge(trunk, 1, "x", "Bump gears to 1.2.3")[0], "Bump gears to 1.2.4"))
+		},
+		"commit reused much later": func(s *story) {
+			old := s.merge(newer, 1, "x", "Add a drop-in for the socket limit")
+			for pr := range 40 {
+				s.merge(older, 10+pr, "x", "Tidy")
+			}
+			s.merge(trunk, 2, "x", "Memory", amended(old[0], "Add a drop-in for the memory limit"))
+		},
+		"robot's commit for another branch": func(s *story) {
+			const title = "chore(deps): refresh base images"
+			made := s.merge(trunk, 1, "x", title, says(title+"\n\nFor 1.3."))[0]
+			s.merge(newer, 2, "x", title, amended(made, title+"\n\nFor 1.2."))
+		},
+		"script writing to each branch": func(s *story) {
+			made := s.merge(trunk, 1, "x", "Sync images")[0]
+			s.merge(newer, 2, "x", "Sync images", made)
+			s.commits[len(s.commits)-2].CommitTime = made.CommitTime
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStory()
+			tell(s)
+			s.want(t)
+		})
+	}
+}

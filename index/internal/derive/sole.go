@@ -1,0 +1,103 @@
+package derive
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index/internal/message"
+)
+
+// byTitle adds to a change's links one to the change with its title, if that
+// says enough and stands once on each branch.
+func (h *History) byTitle(n int32, links []Link) []Link {
+	topic := strings.TrimPrefix(strings.TrimPrefix(h.topics[n], "reapply "), "re apply ")
+	if h.Changes[n].Routine || strings.Count(topic, " ") < 2 || len(topic) < 16 || isChore(topic) {
+		return links
+	}
+	of, ok := h.sole(n, h.byTopic[topic])
+	if !ok || slices.ContainsFunc(links, func(l Link) bool { return l.Of == of }) {
+		return links
+	}
+	l := Link{By: n, Of: of, Evidence: SameTitle}
+	if change, original := h.Changes[n], h.Changes[of]; !namesCVE(topic) {
+		l.Partial, l.Adds = dropsCVEs(change, original), dropsCVEs(original, change)
+	}
+	return append(links, l)
+}
+
+// isChore reports whether a topic is an update that does not say to what: on
+// another branch the same words bring other content.
+func isChore(topic string) bool {
+	verb, _, _ := strings.Cut(topic, " ")
+	return slices.Contains([]string{"bump", "bumping", "update", "updating", "sync", "synchronize", "vendor", "rebase", "merge", "upgrade"}, verb) &&
+		strings.Count(topic, " ") < 4 && !strings.Contains(topic, ".") && !namesCVE(topic)
+}
+
+func namesCVE(topic string) bool { return strings.Contains(topic, "cve 20") }
+
+// byID joins changes that fix one id, if each is its branch's only one to.
+func (h *History) byID(n int32) (links []Link) {
+	change := h.Changes[n]
+	if change.Size > Bulk {
+		return nil
+	}
+	for _, id := range change.fixes(InCommit) {
+		of, ok := h.sole(n, h.byIssue[id])
+		if !ok || h.Changes[of].Revert != change.Revert || slices.ContainsFunc(links, func(l Link) bool { return l.Of == of }) {
+			continue
+		}
+		need := 0.0
+		if h.Lines.Precedes(of, n) {
+			need = alike // what follows a revert is as often another approach
+		} else if !message.IsCVE(id) && !strings.HasPrefix(id, "OCPBUGS") && strings.Contains(id, "-") {
+			need = related // a story's id, unlike a bug's, also stands on unrelated work
+		}
+		if original := h.Changes[of]; likeness(h.topics[n], h.topics[of]) >= need {
+			links = append(links, Link{By: n, Of: of, Evidence: SameIssue, Partial: exceeds(original, change) || original.Size > Bulk, Adds: exceeds(change, original)})
+		}
+	}
+	return links
+}
+
+// exceeds reports whether a change fixes something that another does not. Of
+// its title's ids only CVEs count, for each branch has bugs of its own.
+func exceeds(change, other *Change) bool {
+	theirs := other.fixes(InCommit)
+	return slices.ContainsFunc(change.Mentions, func(m Mention) bool {
+		return m.Fix && (m.Place == InCommit || message.IsCVE(m.ID)) && !slices.Contains(theirs, m.ID)
+	})
+}
+
+// dropsCVEs reports whether a change lists its CVEs, and lacks one of another's.
+func dropsCVEs(change, other *Change) bool {
+	own := change.fixes(InCommit)
+	return slices.ContainsFunc(own, message.IsCVE) &&
+		slices.ContainsFunc(other.fixes(InCommit), func(id string) bool { return message.IsCVE(id) && !slices.Contains(own, id) })
+}
+
+// sole picks the original of n from a group of changes with something in
+// common, provided that no branch has two of them in force. Of several attempts
+// on one branch, it picks the last that was merged before n.
+func (h *History) sole(n int32, group []int32) (best int32, ok bool) {
+	if len(group) > 2*Bulk {
+		return 0, false
+	}
+	for i, of := range group {
+		for _, earlier := range group[:i] {
+			if h.Lines.Precedes(earlier, of) && !h.linked(of, earlier) && !h.mayCarry(of, earlier) {
+				return 0, false
+			}
+		}
+		better := !ok || h.Lines.Line[of] < h.Lines.Line[best] ||
+			h.Lines.Line[of] == h.Lines.Line[best] && h.Changes[of].Merged < h.Changes[n].Merged
+		if better && h.mayCarry(n, of) && h.near(n, of) {
+			best, ok = of, true
+		}
+	}
+	return best, ok
+}
+
+func (h *History) near(a, b int32) bool {
+	apart := h.Changes[a].Merged - h.Changes[b].Merged
+	return -window < apart && apart < window
+}

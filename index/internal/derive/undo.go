@@ -1,0 +1,97 @@
+package derive
+
+import (
+	"slices"
+
+	"github.com/reldex/reldex/index/internal/message"
+)
+
+// quotedSubjects returns, for each subject that a revert quotes, the commits
+// that have it, in order.
+func quotedSubjects(commits []Commit) map[string][]int32 {
+	found := map[string][]int32{}
+	for i := range commits {
+		if subject, ok := message.RevertedSubject(commits[i].Message); ok {
+			found[subject] = nil
+		}
+	}
+	for i := range commits {
+		subject := message.FirstLine(commits[i].Message)
+		if earlier, quoted := found[subject]; quoted {
+			found[subject] = append(earlier, int32(i))
+		}
+	}
+	return found
+}
+
+// revertedBy returns the commits that a commit says it reverts. If its hashes
+// lead nowhere, as after a rebase, that is the last eligible commit before it
+// with the subject that it quotes.
+func (h *History) revertedBy(commit int32, eligible func(int32) bool) (targets []int32) {
+	text := h.Commits[commit].Message
+	for _, hash := range message.RevertedCommits(text) {
+		if target, known := h.find(hash); known {
+			targets = append(targets, target)
+		}
+	}
+	if subject, ok := message.RevertedSubject(text); ok && len(targets) == 0 {
+		before, _ := slices.BinarySearch(h.bySubject[subject], commit)
+		for _, target := range slices.Backward(h.bySubject[subject][max(0, before-maxTwins):before]) {
+			if eligible(target) {
+				return []int32{target}
+			}
+		}
+	}
+	return targets
+}
+
+// revertsByCommits follows the reverts among the commits of a change's work.
+func (h *History) revertsByCommits(n int32) (links []Link) {
+	behind := func(of int32) bool { return h.Lines.Precedes(of, n) }
+	var byAuthor map[string][]int32
+	for _, commit := range h.work[n] {
+		for _, target := range h.revertedBy(commit, func(target int32) bool { return slices.ContainsFunc(h.owners[target], behind) }) {
+			if byAuthor == nil {
+				byAuthor = h.rebasedWork(n)
+			}
+			if h.replaces(byAuthor[h.Commits[target].Author], target) {
+				continue
+			}
+			owners := h.owners[target]
+			if h.Changes[target] != nil {
+				owners = []int32{target}
+			}
+			// The change on this line is meant; failing that, the revert is itself a copy.
+			if i := slices.IndexFunc(owners, behind); i >= 0 {
+				owners = owners[i:]
+			}
+			if len(owners) > 0 && owners[0] != n {
+				links = addPair(links, Link{By: n, Of: owners[0], Evidence: RevertTrailer}, Pair{commit, target})
+			}
+		}
+	}
+	for i, l := range links {
+		links[i].Partial = !h.covers(l)
+	}
+	return links
+}
+
+// rebasedWork groups what a rebase brought in by author. It is empty for any other change.
+func (h *History) rebasedWork(n int32) map[string][]int32 {
+	byAuthor := map[string][]int32{}
+	if h.Changes[n].Size > Bulk {
+		for _, commit := range h.Lines.Brought[n] {
+			author := h.Commits[commit].Author
+			byAuthor[author] = append(byAuthor[author], commit)
+		}
+	}
+	return byAuthor
+}
+
+// replaces reports whether one of an author's commits in a rebase is a version
+// of one that the rebase reverts. That is how a fork trades its patch for upstream's.
+func (h *History) replaces(commits []int32, target int32) bool {
+	return slices.ContainsFunc(commits[:min(len(commits), maxTwins)], func(commit int32) bool {
+		return h.commitLikeness(commit, target) >= related && !h.projects.Revert(h.Commits[commit].Heading()).Titled
+	})
+}

@@ -1,0 +1,78 @@
+package message
+
+import (
+	"slices"
+	"strings"
+)
+
+// Revert is what the heading of a change says about undoing another.
+type Revert struct {
+	Titled  bool   // the title says that undoing is what the change does
+	Hinted  bool   // the merged branch has the word in its name
+	Partial bool   // the title says that it undoes a part
+	Quoted  string // the title of what it undoes, or else the words for it
+	ByName  []int  // pull requests that the merged branch names
+	ByTitle []int  // pull requests that the title names
+}
+
+// Revert reads a heading for signs of a revert.
+func (known Projects) Revert(h Heading) (r Revert) {
+	if at := indexFold(h.Title, "revert"); at >= 0 && (at == 0 || !isLetter(h.Title[at-1])) {
+		before := wordsBefore(blankTags(h.Title, at), known.Issues(h.Title), at)
+		if r.Titled = leads(before) || anyOf(partWords, before) || strings.HasSuffix(h.Title[:at], ": "); r.Titled {
+			own := r.readObject(strings.TrimLeftFunc(h.Title[at:], func(r rune) bool { return r < 0x80 && isLetter(byte(r)) }))
+			r.Partial = anyOf(partWords, before) || anyOf(partWords, own)
+		}
+	}
+	if indexFold(h.Head, "revert") >= 0 {
+		words := slices.DeleteFunc(Words(h.Head), func(word string) bool { return word == "pr" })
+		if r.Hinted = slices.Contains(words, "revert"); len(words) > 1 && words[0] == "revert" {
+			r.ByName = numbersAmong(words[1:2])
+		}
+	}
+	return r
+}
+
+const partWords = " partial partially partly part parts "
+
+// readObject reads what follows the verb, and returns the words that are the
+// revert's own, not quoted.
+func (r *Revert) readObject(rest string) []string {
+	own, quoted := rest, ""
+	r.Quoted = strings.TrimLeft(rest, " :-)]")
+	if open := strings.IndexAny(rest, `"“`); open >= 0 {
+		own, quoted = rest[:open], strings.TrimPrefix(strings.TrimPrefix(rest[open:], `"`), "“")
+		// In a title that was cut short, the last mark may open an inner quotation.
+		if end := strings.LastIndexAny(quoted, `"”`); end > 0 && quoted[end-1] != ' ' {
+			quoted = quoted[:end]
+		}
+		r.Quoted = quoted
+	}
+	words := Words(own)
+	r.ByTitle = append(numbersAfter(own, "#"), numbersAfter(own, "/pull/")...)
+	if len(r.ByTitle) == 0 && slices.ContainsFunc(words, func(word string) bool { return oneOf(" pr request ", strings.TrimRight(word, "0123456789")) }) {
+		r.ByTitle = numbersAmong(words)
+	}
+	if len(r.ByTitle) == 0 && strings.HasPrefix(quoted, "Merge pull request #") {
+		r.ByTitle = numbersAfter(quoted, "#")
+	}
+	return words
+}
+
+// RevertedCommits returns the hashes in a message's "This reverts commit" lines.
+func RevertedCommits(message string) []string { return hashesAfter(message, "This reverts commit") }
+
+// RevertedSubject returns the subject that git quotes in the first line of a
+// revert. Unlike the hash, it still holds after a rebase or a cherry-pick.
+func RevertedSubject(message string) (subject string, ok bool) {
+	if subject, ok = strings.CutPrefix(FirstLine(message), `Revert "`); !ok {
+		return "", false
+	}
+	return strings.CutSuffix(subject, `"`)
+}
+
+// FirstLine returns the first line of a message.
+func FirstLine(message string) string {
+	line, _, _ := strings.Cut(message, "\n")
+	return strings.TrimSpace(line)
+}
