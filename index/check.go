@@ -45,7 +45,7 @@ func Check(ctx context.Context, dir string) ([]Fault, error) {
 	if errors.Is(err, ErrDamaged) {
 		m, current, unreadable := readManifest(dir)
 		if unreadable != nil {
-			return []Fault{{currentFile, unreadable.Error(), "restore it from a copy, or import or ingest into a new index", false}}, nil //nolint:nilerr // it is the finding
+			return []Fault{{currentFile, unreadable.Error(), "restore it from a copy, or import or ingest into a new index", false}}, nil
 		}
 		ix, faults = newIndex(dir, m, current), derivedFault("catalog", err)
 	} else if err != nil {

@@ -177,7 +177,7 @@ func TestAnInterruptedRunKeepsItsWork(t *testing.T) {
 		})
 	})
 	s.options.Progress = func(p ingest.Progress) {
-		if p.Releases == 8 {
+		if p.Releases == 8 && p.Repos == 3 {
 			interrupt()
 		}
 	}

@@ -56,12 +56,13 @@ func (r *run) read(ctx context.Context, source string) {
 		}
 	}
 	var err error
-	if source == "-" && r.Stdin == nil {
-		err = errors.New("there is no standard input")
-	} else if source == "-" {
-		err = disk.ReadStream("standard input", r.Stdin, take)
-	} else {
+	switch {
+	case source != "-":
 		err = disk.Read(ctx, source, disk.Options{Dir: r.Dir, Platform: r.platform(), Known: r.knows}, take)
+	case r.Stdin != nil:
+		err = disk.ReadStream("standard input", r.Stdin, take)
+	default:
+		err = errors.New("there is no standard input")
 	}
 	if err != nil && ctx.Err() == nil {
 		r.progress.releases.total.Add(1)
@@ -71,7 +72,9 @@ func (r *run) read(ctx context.Context, source string) {
 
 // pull takes a release from a registry, in the background.
 func (r *run) pull(ctx context.Context, ref string) {
-	r.pulls.Go(func() error {
+	r.pulls <- struct{}{}
+	r.work.Go(func() {
+		defer func() { <-r.pulls }()
 		var digest string
 		release, err := r.registry.Release(ctx, ref, func(d string) bool {
 			digest = d
@@ -88,7 +91,6 @@ func (r *run) pull(ctx context.Context, ref string) {
 		default:
 			r.offer(ctx, release)
 		}
-		return nil
 	})
 }
 

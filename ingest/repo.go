@@ -19,17 +19,18 @@ type repo struct {
 	// been asked for since.
 	pins    map[string]bool
 	fetched chan struct{} // closed when the first fetch has ended; nil if none began
+	settled bool          // it ended by itself, well or badly, and was not cancelled
 	failure error         // of the last fetch
 }
 
 // want notes a release's pinned commits, starts the fetches that are due, and
-// returns those to wait for.
+// returns the repositories to wait for.
 //
 // A repository is fetched once, with its branches, as soon as a release needs
 // it. That brings nearly every commit that later releases are pinned to; finish
 // asks for the others together. A new release needs even those that have its
 // commits: their branches tell whether it has all of a bug's changes.
-func (r *run) want(ctx context.Context, release *index.Release) (fetches []<-chan struct{}, err error) {
+func (r *run) want(ctx context.Context, release *index.Release) (needed []*repo, err error) {
 	refresh := r.refresh || !slices.ContainsFunc(r.base.Releases(), func(s index.Summary) bool { return s.Version == release.Version })
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -57,13 +58,14 @@ func (r *run) want(ctx context.Context, release *index.Release) (fetches []<-cha
 				defer close(p.fetched)
 				defer r.progress.repos.done.Add(1)
 				r.fetch(ctx, p)
+				p.settled = ctx.Err() == nil
 			})
 		}
 		if missing {
-			fetches = append(fetches, p.fetched)
+			needed = append(needed, p)
 		}
 	}
-	return fetches, nil
+	return needed, nil
 }
 
 func has(mirror *index.Mirror, commit string) bool {

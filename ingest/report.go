@@ -30,7 +30,8 @@ type Gap struct {
 	Cause   string   `json:"cause"`
 }
 
-// Progress is how far a run has got. The totals grow as it finds more.
+// Progress is how many releases a run has read, and how many repositories it has
+// stored. The totals grow as it finds more.
 type Progress struct {
 	Releases, TotalReleases int
 	Repos, TotalRepos       int

@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest/internal/history"
 	"github.com/reldex/reldex/ingest/internal/web"
@@ -21,10 +19,10 @@ import (
 const (
 	// maxWaiting bounds the releases that wait in memory for their history.
 	maxWaiting = 512
-	// A checkpoint follows the last after this long, or after checkpointShare
-	// times what that one took, if that is longer.
-	checkpointEvery = 3 * time.Second
-	checkpointShare = 20
+	// A checkpoint follows the last after checkpointShare times what that one
+	// took, but within these bounds.
+	checkpointShare              = 20
+	minCheckpoint, maxCheckpoint = 3 * time.Second, time.Minute
 )
 
 // A run is one ingest or backfill. Releases are read on some goroutines, and
@@ -39,11 +37,11 @@ type run struct {
 	refresh  bool // fetch each repository, even if no pinned commit is missing
 	progress meter
 
-	abort   context.CancelCauseFunc // for errors of the index, which nothing can go on from
-	pulls   errgroup.Group
-	waiting chan struct{}
-	fetches chan struct{}
-	work    sync.WaitGroup
+	abort context.CancelCauseFunc // for errors of the index, which nothing can go on from
+	work  sync.WaitGroup
+	// These bound the releases being read, those that wait for their history, and
+	// the repositories being fetched.
+	pulls, waiting, fetches chan struct{}
 
 	mu     sync.Mutex
 	repos  map[string]*repo
@@ -69,7 +67,6 @@ func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expect
 	background.Go(func() { r.reportProgress(done) })
 
 	feed(working, r)
-	_ = r.pulls.Wait() // they report through r
 	r.work.Wait()
 	for _, repo := range r.repos {
 		r.work.Go(func() { r.finish(working, repo) })
@@ -98,8 +95,7 @@ func (r *run) open(o Options) (err error) {
 	}
 	r.git = history.New(options)
 	perHost := cmp.Or(o.PerHost, web.DefaultPerHost)
-	r.pulls.SetLimit(perHost)
-	r.fetches = make(chan struct{}, max(1, perHost/2))
+	r.pulls, r.fetches = make(chan struct{}, perHost), make(chan struct{}, max(1, perHost/2))
 
 	if r.base, err = r.w.Published(); err != nil {
 		return err
@@ -133,6 +129,7 @@ func (r *run) knows(digest string) bool {
 
 // offerKnown sees to the history of a release that is in the index.
 func (r *run) offerKnown(ctx context.Context, digest string) {
+	r.progress.releases.done.Add(1)
 	release, err := r.base.Release(r.digests[digest])
 	if err == nil {
 		_, err = r.want(ctx, release)
@@ -147,7 +144,8 @@ func (r *run) offerKnown(ctx context.Context, digest string) {
 // offer stages a release once its history has been seen to. It blocks while too
 // many are waiting.
 func (r *run) offer(ctx context.Context, release *index.Release) {
-	fetches, err := r.want(ctx, release)
+	r.progress.releases.done.Add(1)
+	needed, err := r.want(ctx, release)
 	if err != nil {
 		r.abort(err)
 		return
@@ -155,11 +153,10 @@ func (r *run) offer(ctx context.Context, release *index.Release) {
 	r.waiting <- struct{}{}
 	r.work.Go(func() {
 		defer func() { <-r.waiting }()
-		for _, ended := range fetches {
-			<-ended
-		}
-		if ctx.Err() != nil {
-			return
+		for _, repo := range needed {
+			if <-repo.fetched; !repo.settled {
+				return
+			}
 		}
 		outcome, err := r.w.AddRelease(release)
 		if err != nil {
@@ -171,7 +168,6 @@ func (r *run) offer(ctx context.Context, release *index.Release) {
 }
 
 func (r *run) record(release *index.Release, outcome index.Outcome) {
-	r.progress.releases.done.Add(1)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch outcome {
@@ -194,7 +190,7 @@ func (r *run) fail(name string, err error) {
 }
 
 func (r *run) checkpoints(ctx context.Context, done <-chan struct{}) {
-	for wait := checkpointEvery; ; {
+	for wait := minCheckpoint; ; {
 		select {
 		case <-done:
 			return
@@ -205,7 +201,7 @@ func (r *run) checkpoints(ctx context.Context, done <-chan struct{}) {
 			r.abort(err)
 			return
 		}
-		wait = max(checkpointEvery, checkpointShare*time.Since(began))
+		wait = min(max(minCheckpoint, checkpointShare*time.Since(began)), maxCheckpoint)
 	}
 }
 

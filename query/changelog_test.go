@@ -108,11 +108,11 @@ func TestFindNeverConfusesReleases(t *testing.T) {
 	})
 	ix := indexed.Open(t, dir)
 	for name, want := range map[string]string{
-		" V4.1.1 ": "4.1.1", "example.com:5000/r:4.1.1-x86_64": "4.1.1", "4.1.2-ARM64": "4.1.2-aarch64", "example.com/r:b": "4.1.2-x86_64",
+		"V4.1.1": "4.1.1", "example.com:5000/r:4.1.1-x86_64": "4.1.1", "4.1.2-ARM64": "4.1.2-aarch64", "example.com/r:b": "4.1.2-x86_64",
 		"example.com/r@" + digest("3"): digest("3"), digest("4")[:20]: digest("4"),
 		"4.1.2": "ambiguous: name one of 4.1.2-x86_64", "4.1.3-x86_64": "ambiguous", "4.1.1-s390x": "the nearest that are: 4.1.1-x86_64", "4.1.9": "4.1.3-x86_64",
 	} {
-		position, err := query.Find(ix, name, "")
+		position, err := query.Find(ix, " "+name+"\r\n", "")
 		if err != nil && !strings.Contains(err.Error(), want) || err == nil && query.Describe(ix, position).Name != want {
 			t.Errorf("%q: got %d, %v; want %q", name, position, err, want)
 		}

@@ -17,7 +17,7 @@ type MissingOptions struct {
 type Losses struct {
 	From string `json:"from"`
 	To   string `json:"to"`
-	// Fixes are in FROM, have counterparts on other branches, and are not in TO.
+	// Fixes are in FROM and not in TO, and are or stem from changes on a newer branch.
 	Fixes []Loss `json:"fixes"`
 	// Unmatched are in FROM and have no known counterpart. They may be meant
 	// for its branch alone, or have reached TO in a form that left no link.
@@ -116,7 +116,7 @@ func (m *missing) weighLost(t *tracer, node index.Node) error {
 	}
 	switch {
 	case !lost:
-	case change.Branch.Default || loss.ArrivesIn != "" || slices.ContainsFunc(change.Links, func(l index.Link) bool { return !l.Revert }):
+	case change.Branch.Default || loss.ArrivesIn != "" || slices.ContainsFunc(change.Links, func(l index.Link) bool { return !l.Revert && l.By == node }):
 		m.Fixes = append(m.Fixes, loss)
 	default:
 		m.Unmatched = append(m.Unmatched, loss)

@@ -122,7 +122,7 @@ func (r rules) splitTitle(text string) (issues []string, title string) {
 
 // bugList splits off the numbers of a leading "Bug 1, 2".
 func bugList(text string) (list, rest string) {
-	if len(text) < 4 || !strings.Contains("Bb|", text[:1]) || text[1:3] != "ug" { // oc takes a bar for a B too
+	if len(text) < 4 || strings.IndexByte("Bb|", text[0]) < 0 || text[1:3] != "ug" { // oc takes a bar for a B too
 		return "", text
 	}
 	if list = strings.TrimPrefix(text[3:], "s"); list == "" || !strings.Contains(spaces, list[:1]) {

@@ -72,9 +72,11 @@ func (a *app) fill(cmd *cobra.Command, output *format, o ingest.Options, work fu
 	})
 }
 
-// tuneForWriting trades memory for time while there is memory to spare.
+// tuneForWriting trades memory for time while there is memory to spare. The
+// limit is soft: near it, the collector only runs more often.
 func tuneForWriting() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(200)
+		debug.SetMemoryLimit(1500 << 20)
 	}
 }

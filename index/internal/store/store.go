@@ -16,6 +16,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/reldex/reldex/index/internal/wire"
 )
@@ -150,9 +151,12 @@ func (d Dir) open(ref Ref, from int64, want uint32) (*os.File, error) {
 	return f, nil
 }
 
+var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
 func sumFrom(f *os.File, from, size int64) (uint32, error) {
-	sum := crc32.NewIEEE()
-	_, err := io.CopyBuffer(sum, io.NewSectionReader(f, from, size-from), make([]byte, min(max(size-from, 1), 32<<10)))
+	sum, buffer := crc32.NewIEEE(), buffers.Get().(*[64 << 10]byte)
+	defer buffers.Put(buffer)
+	_, err := io.CopyBuffer(sum, io.NewSectionReader(f, from, size-from), buffer[:])
 	return sum.Sum32(), err
 }
 
