@@ -5,17 +5,19 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/reldex/reldex/index/internal/dag"
 	"github.com/reldex/reldex/index/internal/derive"
 	"github.com/reldex/reldex/index/internal/store"
 )
 
 // A build makes a repository's file anew from its facts. Deriving all of it
-// each time costs about 15 µs a commit, and is what makes answers independent of
+// each time is what makes answers independent of
 // the order of ingestion.
 type build struct {
 	commits  []derive.Commit
 	numbers  map[Hash]int32
 	branches []Branch
+	graph    dag.Builder
 	derived  *derive.History
 	shape    shape
 	basis    basis
@@ -30,7 +32,7 @@ func newBuild(commits []Commit, branches []Branch) *build {
 		return !known
 	})
 	for _, commit := range b.commits {
-		if b.shape.graph.Add(commit.Backs); len(commit.Backs) == 0 {
+		if b.graph.Add(commit.Backs); len(commit.Backs) == 0 {
 			b.basis.roots = append(b.basis.roots, commit.Hash)
 		}
 	}
@@ -39,8 +41,10 @@ func newBuild(commits []Commit, branches []Branch) *build {
 
 // derive finds the changes, given what releases say of the repository.
 func (b *build) derive(u use) {
-	b.derived = derive.Derive(b.commits, &b.shape.graph, b.tips(u.pins))
+	graph := b.graph.Graph()
+	b.derived = derive.Derive(b.commits, graph, b.tips(graph, u.pins))
 	b.addExcerpts(u.excerpts)
+	b.shape.graph = *b.graph.Graph()
 }
 
 // write derives the rest, and saves it all.
@@ -94,12 +98,12 @@ func prKey(pr int) uint32 { return store.Key("#" + strconv.Itoa(pr)) }
 
 // tips returns the starts of the lines on which commits count as changes: the
 // branches, then the pinned commits that lie beside them.
-func (b *build) tips(pins []pin) (tips []derive.Tip) {
+func (b *build) tips(graph *dag.Graph, pins []pin) (tips []derive.Tip) {
 	for _, branch := range b.branches {
 		tip := b.numbers[branch.Tip]
 		tips, b.shape.tips = append(tips, derive.Tip{Commit: tip, Branch: branch.Name, Default: branch.Default}), append(b.shape.tips, tip)
 	}
-	onBranch := b.shape.graph.FirstParents(b.shape.tips...)
+	onBranch := graph.FirstParents(b.shape.tips...)
 	for _, p := range pins {
 		if n, known := b.find(p.commit); known && !onBranch[n] {
 			b.basis.pinned = append(b.basis.pinned, p.commit)

@@ -25,11 +25,11 @@ func checksumOf(excerpts []excerpt) uint32 {
 func (b *build) addExcerpts(excerpts []excerpt) {
 	b.basis.excerpts = checksumOf(excerpts)
 	add := func(change *derive.Change, parents []int32) int32 {
-		n := b.shape.graph.Len()
+		n := b.graph.Len()
 		for i := range parents {
 			parents[i] = n - parents[i]
 		}
-		b.shape.graph.Add(parents)
+		b.graph.Add(parents)
 		b.derived.Changes = append(b.derived.Changes, change)
 		return n
 	}

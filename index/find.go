@@ -87,7 +87,7 @@ func (ix *Index) Owners(node Node) (owners []Node, err error) {
 	}
 	descends := shape.graph.Descendants(node.n)
 	for n := node.n; int(n) < h.commits; n++ {
-		if descends[n] && shape.onLine[n] != 0 && (n == node.n || !descends[shape.graph.FirstParent(n)]) {
+		if descends.Has(n) && shape.onLine[n] != 0 && (n == node.n || !descends.Has(shape.graph.FirstParent(n))) {
 			owners = append(owners, h.node(n))
 		}
 	}

@@ -85,7 +85,7 @@ func (r *Reach) add(h *history, n int32) error {
 	descends := shape.graph.Descendants(n)
 	for i := range pins {
 		p, presence := &pins[i], Absent
-		if p.node != dag.None && descends[p.node] {
+		if descends.Has(p.node) {
 			presence, r.pins = Present, append(r.pins, p)
 		} else if p.missing {
 			presence = Unknown
@@ -96,7 +96,7 @@ func (r *Reach) add(h *history, n int32) error {
 	}
 	branches, err := h.branches()
 	for i, branch := range branches {
-		if descends[shape.tips[i]] {
+		if descends.Has(shape.tips[i]) {
 			r.Branches = append(r.Branches, branch)
 		}
 	}

@@ -103,7 +103,11 @@ func readRelease(f *store.File, at int) (*Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.assemble(imagesTable.Cursor(f).Get, filesTable.Cursor(f).Get, gatesTable.Cursor(f).Get)
+	images, files, gates := imagesTable.Cursor(f), filesTable.Cursor(f), gatesTable.Cursor(f)
+	defer images.Close()
+	defer files.Close()
+	defer gates.Close()
+	return s.assemble(images.Get, files.Get, gates.Get)
 }
 
 // readShelf reads all of a shelf's releases, which then share their parts' memory.

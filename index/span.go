@@ -81,12 +81,14 @@ func (ix *Index) shared(h *history, start int32, other *history) (found []int32,
 	if err != nil || !slices.Contains(kin, other) {
 		return nil, err
 	}
-	w, err := h.walker(start)
+	f, err := h.file()
+	w := newWalker(f, start)
+	defer w.Close()
 	for err == nil && len(w.queue) > 0 {
 		var commit derive.Commit
 		var twin int32
 		n := w.pop()
-		if commit, err = w.commits.Get(int(n)); err != nil {
+		if commit, err = w.Get(int(n)); err != nil {
 			break
 		}
 		if twin, err = other.find(commit.Hash); twin != dag.None {
@@ -100,11 +102,13 @@ func (ix *Index) shared(h *history, start int32, other *history) (found []int32,
 
 // FirstParents returns the span's commits on TO's first-parent line, newest first.
 func (s *Span) FirstParents() (log []Logged, err error) {
-	excluded, err := s.h.walker(s.exclude...)
+	f, err := s.h.file()
 	if err != nil {
 		return nil, err
 	}
-	commits := commitsTable.Cursor(excluded.file)
+	excluded, commits := newWalker(f, s.exclude...), commitsTable.Cursor(f)
+	defer excluded.Close()
+	defer commits.Close()
 	for n := s.to; ; {
 		if stop, err := excluded.reaches(n); stop || err != nil {
 			return log, err
@@ -146,11 +150,13 @@ func (s *Span) All() (log []Logged, err error) {
 }
 
 func (s *Span) commits() (map[int32]derive.Commit, error) {
-	excluded, err := s.h.walker(s.exclude...)
+	f, err := s.h.file()
 	if err != nil {
 		return nil, err
 	}
-	w, commits := newWalker(excluded.file, s.to), map[int32]derive.Commit{}
+	excluded, w, commits := newWalker(f, s.exclude...), newWalker(f, s.to), map[int32]derive.Commit{}
+	defer excluded.Close()
+	defer w.Close()
 	for len(w.queue) > 0 {
 		n := w.pop()
 		if skip, err := excluded.reaches(n); err != nil {
@@ -158,7 +164,7 @@ func (s *Span) commits() (map[int32]derive.Commit, error) {
 		} else if skip {
 			continue
 		}
-		if commits[n], err = w.commits.Get(int(n)); err != nil {
+		if commits[n], err = w.Get(int(n)); err != nil {
 			return nil, err
 		}
 		w.pushParents(n, commits[n])

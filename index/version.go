@@ -105,7 +105,12 @@ func (s Stream) Compare(t Stream) int {
 
 // Stable reports whether the release is a general one: no candidate, nightly or
 // other pre-release.
-func (s Summary) Stable() bool { return parseVersion(s.Version).stable }
+func (s Summary) Stable() bool {
+	if _, pre, dashed := strings.Cut(s.Version, "-"); !dashed || !strings.Contains(pre, "okd") {
+		return !dashed
+	}
+	return parseVersion(s.Version).stable
+}
 
 // CompareVersions orders versions by stream, then oldest first.
 func CompareVersions(a, b string) int { return parseVersion(a).compare(parseVersion(b)) }

@@ -10,18 +10,13 @@ import (
 // A walker visits the ancestors of some commits, highest number first. As
 // parents have lower numbers, it needs no clock, and skew cannot mislead it.
 type walker struct {
-	file    *store.File
-	commits *store.Cursor[derive.Commit]
-	queue   []int32 // sorted
+	*store.Cursor[derive.Commit]
+	queue []int32 // sorted
 }
 
+// newWalker returns a walker, which must be closed.
 func newWalker(f *store.File, starts ...int32) *walker {
-	return &walker{f, commitsTable.Cursor(f), slices.Compact(slices.Sorted(slices.Values(starts)))}
-}
-
-func (h *history) walker(starts ...int32) (*walker, error) {
-	f, err := h.file()
-	return newWalker(f, starts...), err
+	return &walker{commitsTable.Cursor(f), slices.Compact(slices.Sorted(slices.Values(starts)))}
 }
 
 func (w *walker) pop() int32 {
@@ -49,7 +44,7 @@ func (w *walker) reaches(target int32) (bool, error) {
 			return false, nil
 		}
 		n := w.pop()
-		commit, err := w.commits.Get(int(n))
+		commit, err := w.Get(int(n))
 		if err != nil {
 			return false, err
 		}

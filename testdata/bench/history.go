@@ -25,7 +25,7 @@ func word(n int) string {
 }
 
 // A history writes commits straight into a pack. Like the corpus's, they have
-// about 250 bytes of message each, and about two in five are changes.
+// about 24 words of message each besides their trailers, and two in five are changes.
 type history struct {
 	random *rand.Rand
 	words  *rand.Zipf
@@ -96,7 +96,7 @@ func writeRepo(site string, number int) (lines [streams][]string) {
 		for marked := number == 0 && stream == markedStream; h.count < size*(stream+1)/streams; marked = false {
 			f, bug, depth := fix{pr: h.pr + 1, title: h.text(7), authored: h.clock}, "", 0
 			for range 1 + h.random.IntN(2) {
-				f.commits = append(f.commits, h.text(6)+"\n\n"+h.text(h.random.IntN(110)))
+				f.commits = append(f.commits, h.text(6)+"\n\n"+h.text(h.random.IntN(44))+"\n\nSigned-off-by: somebody <somebody@example.com>")
 			}
 			if marked {
 				bug, depth = markedBug+": ", 5

@@ -1,9 +1,12 @@
-// Package dag holds a repository's commit graph as two arrays. Commits are
-// numbered so that parents come before their children.
+// Package dag holds a repository's commit graph in four bytes a commit. Commits
+// are numbered so that parents come before their children.
 package dag
 
 import (
+	"cmp"
+	"encoding/binary"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/reldex/reldex/index/internal/wire"
@@ -12,57 +15,119 @@ import (
 // None stands for no commit.
 const None int32 = -1
 
-// Graph is a commit graph. The zero value is empty.
+// Graph is a commit graph. It is scanned as it is stored, for to unpack it would
+// cost a query more than the scan. A [Builder] makes one.
 type Graph struct {
-	counts []int32 // per commit, its number of parents
-	backs  []int32 // per parent, how far before its child it stands
-	starts []int32 // per commit, where its parents start in backs
+	// cells has two little-endian 16-bit numbers per commit: how far before it its
+	// first and second parents stand, or 0. If they do not fit, the first is isFar.
+	cells string
+	far   []farCommit // in order
+}
+
+const (
+	cellSize = 4
+	isFar    = math.MaxUint16
+)
+
+type farCommit struct {
+	n     int32
+	backs []int32
 }
 
 // Fields describes a Graph to a codec.
 func Fields(c *wire.Codec, g *Graph) {
-	wire.Ints(c, &g.counts)
-	wire.Ints(c, &g.backs)
-	if len(g.starts) != len(g.counts) {
-		g.starts = make([]int32, len(g.counts))
-		for n := 1; n < len(g.counts); n++ {
-			g.starts[n] = g.starts[n-1] + g.counts[n-1]
-		}
-	}
+	wire.String(c, &g.cells)
+	wire.List(c, &g.far, func(c *wire.Codec, f *farCommit) {
+		wire.Int(c, &f.n)
+		wire.Ints(c, &f.backs)
+	})
+}
+
+// A Builder makes a graph. The zero value is empty.
+type Builder struct {
+	cells []byte
+	far   []farCommit
 }
 
 // Add appends a commit, given how far before it each of its parents stands.
-func (g *Graph) Add(backs []int32) {
-	g.starts = append(g.starts, int32(len(g.backs)))
-	g.counts = append(g.counts, int32(len(backs)))
-	g.backs = append(g.backs, backs...)
+func (b *Builder) Add(backs []int32) {
+	var cell [2]int32
+	if copy(cell[:], backs); len(backs) > len(cell) || max(cell[0], cell[1]) >= isFar {
+		cell, b.far = [2]int32{isFar}, append(b.far, farCommit{b.Len(), slices.Clone(backs)})
+	}
+	b.cells = binary.LittleEndian.AppendUint32(b.cells, uint32(cell[0])|uint32(cell[1])<<16)
 }
 
 // Len returns the number of commits.
-func (g *Graph) Len() int32 { return int32(len(g.counts)) }
+func (b *Builder) Len() int32 { return int32(len(b.cells) / cellSize) }
 
-func (g *Graph) backsOf(n int32) []int32 { return g.backs[g.starts[n]:][:g.counts[n]] }
+// Graph returns the graph so far.
+func (b *Builder) Graph() *Graph { return &Graph{string(b.cells), slices.Clip(b.far)} }
 
-// FirstParent returns a commit's first parent, or None.
-func (g *Graph) FirstParent(n int32) int32 {
-	if g.counts[n] == 0 {
-		return None
+// Len returns the number of commits.
+func (g *Graph) Len() int32 { return int32(len(g.cells) / cellSize) }
+
+// backsOf returns how far before a commit its parents stand, mostly in room.
+func (g *Graph) backsOf(n int32, room *[2]int32) []int32 {
+	cell := g.cells[cellSize*int(n):][:cellSize]
+	room[0], room[1] = int32(cell[0])|int32(cell[1])<<8, int32(cell[2])|int32(cell[3])<<8
+	switch {
+	case room[1] != 0:
+		return room[:]
+	case room[0] == 0:
+		return nil
+	case room[0] != isFar:
+		return room[:1]
 	}
-	return n - g.backs[g.starts[n]]
+	i, _ := slices.BinarySearchFunc(g.far, n, func(f farCommit, n int32) int { return cmp.Compare(f.n, n) })
+	return g.far[i].backs
 }
 
-// Descendants marks a commit and all that descend from it, in one scan.
-func (g *Graph) Descendants(of int32) []bool {
-	marks := make([]bool, g.Len())
-	marks[of] = true
-	for n := of + 1; n < g.Len(); n++ {
-		for _, back := range g.backsOf(n) {
-			if marks[n-back] {
-				marks[n] = true
+// Parents yields a commit's parents, in order.
+func (g *Graph) Parents(n int32) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		var room [2]int32
+		for _, back := range g.backsOf(n, &room) {
+			if !yield(n - back) {
+				return
 			}
 		}
 	}
-	return marks
+}
+
+// FirstParent returns a commit's first parent, or None.
+func (g *Graph) FirstParent(n int32) int32 {
+	for parent := range g.Parents(n) {
+		return parent
+	}
+	return None
+}
+
+// Descendants is a commit and all that descend from it.
+type Descendants struct {
+	first int32
+	bits  []uint64 // from first on
+}
+
+// Has reports whether a commit, which may be None, is among them.
+func (d Descendants) Has(n int32) bool {
+	n -= d.first
+	return n >= 0 && d.bits[n>>6]>>(n&63)&1 == 1
+}
+
+// Descendants finds a commit's descendants, in one scan of those after it.
+func (g *Graph) Descendants(of int32) Descendants {
+	d := Descendants{of, make([]uint64, (g.Len()-of)/64+1)}
+	d.bits[0] = 1
+	for n := of + 1; n < g.Len(); n++ {
+		for parent := range g.Parents(n) {
+			if d.Has(parent) {
+				d.bits[(n-of)>>6] |= 1 << ((n - of) & 63)
+				break
+			}
+		}
+	}
+	return d
 }
 
 // Ancestors marks some commits and all that they descend from, in one scan.
@@ -73,9 +138,20 @@ func (g *Graph) Ancestors(of ...int32) []bool {
 	}
 	for n := g.Len() - 1; n >= 0; n-- {
 		if marks[n] {
-			for _, back := range g.backsOf(n) {
-				marks[n-back] = true
+			for parent := range g.Parents(n) {
+				marks[parent] = true
 			}
+		}
+	}
+	return marks
+}
+
+// FirstParents marks some commits and those on the first-parent lines behind them.
+func (g *Graph) FirstParents(of ...int32) []bool {
+	marks := make([]bool, g.Len())
+	for _, n := range of {
+		for ; n != None && !marks[n]; n = g.FirstParent(n) {
+			marks[n] = true
 		}
 	}
 	return marks
@@ -89,32 +165,10 @@ func (g *Graph) Heads(count int32) (heads []int32) {
 		if !isParent[n] {
 			heads = append(heads, n)
 		}
-		for _, back := range g.backsOf(n) {
-			isParent[n-back] = true
+		for parent := range g.Parents(n) {
+			isParent[parent] = true
 		}
 	}
 	slices.Reverse(heads)
 	return heads
-}
-
-// Parents yields a commit's parents, in order.
-func (g *Graph) Parents(n int32) iter.Seq[int32] {
-	return func(yield func(int32) bool) {
-		for _, back := range g.backsOf(n) {
-			if !yield(n - back) {
-				return
-			}
-		}
-	}
-}
-
-// FirstParents marks some commits and those on the first-parent lines behind them.
-func (g *Graph) FirstParents(of ...int32) []bool {
-	marks := make([]bool, g.Len())
-	for _, n := range of {
-		for ; n != None && !marks[n]; n = g.FirstParent(n) {
-			marks[n] = true
-		}
-	}
-	return marks
 }

@@ -9,7 +9,7 @@ import (
 // randomGraph returns a graph with several roots and merges, and each commit's
 // ancestors, itself included, found without the package's help.
 func randomGraph(r *rand.Rand) (g *Graph, parents [][]int32, ancestors []map[int32]bool) {
-	g = new(Graph)
+	var b Builder
 	for n := range 1 + r.Int32N(40) {
 		var backs, own []int32
 		all := map[int32]bool{n: true}
@@ -20,10 +20,10 @@ func randomGraph(r *rand.Rand) (g *Graph, parents [][]int32, ancestors []map[int
 				all[ancestor] = true
 			}
 		}
-		g.Add(backs)
+		b.Add(backs)
 		parents, ancestors = append(parents, own), append(ancestors, all)
 	}
-	return g, parents, ancestors
+	return b.Graph(), parents, ancestors
 }
 
 func TestReachAgreesWithBruteForce(t *testing.T) {
@@ -32,8 +32,8 @@ func TestReachAgreesWithBruteForce(t *testing.T) {
 		for a := range g.Len() {
 			down, up := g.Descendants(a), g.Ancestors(a)
 			for b := range g.Len() {
-				if down[b] != ancestors[b][a] || up[b] != ancestors[a][b] {
-					t.Fatalf("seed %d: of %d, commit %d is a descendant: %t, an ancestor: %t", seed, a, b, down[b], up[b])
+				if down.Has(b) != ancestors[b][a] || up[b] != ancestors[a][b] {
+					t.Fatalf("seed %d: of %d, commit %d is a descendant: %t, an ancestor: %t", seed, a, b, down.Has(b), up[b])
 				}
 			}
 		}
@@ -69,6 +69,21 @@ func TestLinesAgreeWithBruteForce(t *testing.T) {
 					t.Fatalf("seed %d: Precedes(%d, %d) = %t", seed, other, n, !want)
 				}
 			}
+		}
+	}
+}
+
+func TestParentsFarBack(t *testing.T) {
+	var b Builder
+	b.Add(nil)
+	for range isFar - 2 {
+		b.Add([]int32{1})
+	}
+	for _, backs := range [][]int32{{isFar - 1}, {isFar}, {1, isFar + 1}, {2, isFar - 1}} {
+		n := b.Len()
+		b.Add(backs)
+		if got := slices.Collect(b.Graph().Parents(n)); !slices.EqualFunc(got, backs, func(parent, back int32) bool { return parent == n-back }) {
+			t.Errorf("commit %d, with parents %v back, has %v", n, backs, got)
 		}
 	}
 }

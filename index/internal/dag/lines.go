@@ -54,10 +54,10 @@ func (g *Graph) Lines(tips []int32) *Lines {
 func (g *Graph) reach(from int32, reached []bool) (found []int32) {
 	reached[from] = true
 	for i, n := 0, from; ; i, n = i+1, found[i] {
-		for _, back := range g.backsOf(n) {
-			if !reached[n-back] {
-				reached[n-back] = true
-				found = append(found, n-back)
+		for parent := range g.Parents(n) {
+			if !reached[parent] {
+				reached[parent] = true
+				found = append(found, parent)
 			}
 		}
 		if i == len(found) {

@@ -22,7 +22,7 @@ func readClone(t testing.TB, dir string) (commits []Commit, graph *dag.Graph, ti
 		rig.Must(t, err)
 		return string(out)
 	}
-	graph, numbers := new(dag.Graph), map[string]int32{}
+	builder, numbers := new(dag.Builder), map[string]int32{}
 	log := git("log", "--branches", "--topo-order", "--reverse", "-z", "--format=%H%n%P%n%an <%ae>%n%at%n%ct%n%B")
 	for record := range strings.SplitSeq(strings.TrimSuffix(log, "\x00"), "\x00") {
 		fields := strings.SplitN(record, "\n", 6)
@@ -35,7 +35,7 @@ func readClone(t testing.TB, dir string) (commits []Commit, graph *dag.Graph, ti
 			commit.Backs = append(commit.Backs, graph.Len()-numbers[parent])
 		}
 		numbers[fields[0]], commits = graph.Len(), append(commits, commit)
-		graph.Add(commit.Backs)
+		builder.Add(commit.Backs)
 	}
 
 	for line := range strings.Lines(git("for-each-ref", "--format=%(objectname) %(refname:short) %(HEAD)", "refs/heads")) {
@@ -50,5 +50,5 @@ func readClone(t testing.TB, dir string) (commits []Commit, graph *dag.Graph, ti
 		return v
 	}
 	slices.SortFunc(tips, func(a, b Tip) int { return cmp.Or(version(b).Compare(version(a)), cmp.Compare(a.Branch, b.Branch)) })
-	return commits, graph, tips
+	return commits, builder.Graph(), tips
 }

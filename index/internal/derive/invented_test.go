@@ -15,7 +15,7 @@ const day = 24 * 60 * 60
 // story is an invented history, with a day between any two commits.
 type story struct {
 	commits []Commit
-	graph   dag.Graph
+	graph   dag.Builder
 	tips    []Tip
 }
 
@@ -76,7 +76,7 @@ func amended(c Commit, text string) Commit {
 // want checks all the links of the story, each written as "2 SameTitle 1 partial adds".
 func (s *story) want(t *testing.T, want ...string) *History {
 	t.Helper()
-	h := Derive(s.commits, &s.graph, s.tips)
+	h := Derive(s.commits, s.graph.Graph(), s.tips)
 	var got []string
 	for _, n := range h.order {
 		for _, l := range h.Changes[n].Links {

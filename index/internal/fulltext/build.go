@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/blevesearch/bleve/v2/analysis"
 	"github.com/blevesearch/bleve/v2/document"
 	bleveindex "github.com/blevesearch/bleve_index_api"
 	zap "github.com/blevesearch/zapx/v17"
@@ -35,8 +34,11 @@ var fields = [...]field{{"title", 1, 18}, {"body", 0.55, 80}, {"routine", 0.5, 2
 
 // Build returns a segment that holds some documents, to be written to a file.
 func Build(documents []Document) (io.WriterTo, error) {
-	stems := stemmer{}
-	var scratch []piece
+	a := analyzer{stems: stemmer{}}
+	var blanks [len(fields)]*document.TextField
+	for f, field := range fields {
+		blanks[f] = document.NewTextFieldWithIndexingOptions(field.name, nil, nil, bleveindex.IndexField)
+	}
 	analyzed := make([]bleveindex.Document, len(documents))
 	for i, d := range documents {
 		texts := [len(fields)]string{d.Title, d.Body}
@@ -46,9 +48,7 @@ func Build(documents []Document) (io.WriterTo, error) {
 		doc := document.NewDocument(d.ID)
 		doc.AddField(document.NewTextFieldWithIndexingOptions("_id", nil, []byte(d.ID), bleveindex.StoreField))
 		for f, text := range texts {
-			if scratch = pieces(scratch[:0], text); len(scratch) > 0 {
-				doc.AddField(analyze(fields[f].name, stems, scratch, f == 0))
-			}
+			a.add(doc, blanks[f], text, f == 0)
 		}
 		analyzed[i] = doc
 	}
@@ -59,20 +59,41 @@ func Build(documents []Document) (io.WriterTo, error) {
 	return segment.(*zap.SegmentBase), nil
 }
 
-// tokens is an analysis that has been done already.
-type tokens analysis.TokenStream
+// counted is a field whose terms have been counted already. bleve's own way
+// makes three objects of each term, and takes twice as long.
+type counted struct {
+	*document.TextField
+	counts bleveindex.TokenFrequencies
+	length int
+}
 
-func (t tokens) Analyze([]byte) analysis.TokenStream { return analysis.TokenStream(t) }
+func (c *counted) AnalyzedTokenFrequencies() bleveindex.TokenFrequencies { return c.counts }
+func (c *counted) AnalyzedLength() int                                   { return c.length }
 
-func analyze(name string, stems stemmer, all []piece, pairs bool) *document.TextField {
-	store := make([]analysis.Token, 0, 2*len(all))
-	stems.terms(all, pairs, func(term string, _, _ int) { store = append(store, analysis.Token{Term: []byte(term)}) })
-	stream := make(tokens, len(store))
-	for i := range store {
-		stream[i] = &store[i]
+// An analyzer counts the terms of one text after another.
+type analyzer struct {
+	stems  stemmer
+	pieces []piece
+	spare  []bleveindex.TokenFreq
+}
+
+// add adds a text to a document, as a field like blank.
+func (a *analyzer) add(doc *document.Document, blank *document.TextField, text string, pairs bool) {
+	if a.pieces = pieces(a.pieces[:0], text); len(a.pieces) == 0 {
+		return
 	}
-	f := document.NewTextFieldCustom(name, nil, nil, bleveindex.IndexField, &stream)
-	f.Analyze()
-	stream = nil // the field keeps its analyzer, and needs only the counts
-	return f
+	c := &counted{TextField: blank, counts: make(bleveindex.TokenFrequencies, len(a.pieces))}
+	a.stems.terms(a.pieces, pairs, func(term string, _, _ int) {
+		count := c.counts[term]
+		if count == nil {
+			if len(a.spare) == 0 {
+				a.spare = make([]bleveindex.TokenFreq, 1024)
+			}
+			count, a.spare = &a.spare[0], a.spare[1:]
+			c.counts[term] = count
+		}
+		count.SetFrequency(count.Frequency() + 1)
+		c.length++
+	})
+	doc.AddField(c)
 }

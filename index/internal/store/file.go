@@ -111,13 +111,13 @@ func (f *File) Close() error { return f.db.Close() }
 // Damaged returns an error that blames the file.
 func (f *File) Damaged(cause error) error { return &Damage{f.db.Path(), cause} }
 
-// block reads, verifies and decompresses a block that must exist.
-func (f *File) block(key []byte) (block []byte, err error) {
+// block reads, verifies and decompresses a block that must exist, into room if it fits.
+func (f *File) block(key, room []byte) (block []byte, err error) {
 	defer guard(f.db.Path(), &err, debug.SetPanicOnFault(true))
 	err = f.db.View(func(tx *bbolt.Tx) error {
 		packed, err := Unseal(key, tx.Bucket([]byte(bucket)).Get(key))
 		if err == nil {
-			block, err = s2.Decode(nil, packed)
+			block, err = s2.Decode(room, packed)
 		}
 		if err != nil {
 			return f.Damaged(fmt.Errorf("table %s: %w", key[:len(key)-keySuffix], err))

@@ -151,12 +151,14 @@ func (d Dir) open(ref Ref, from int64, want uint32) (*os.File, error) {
 	return f, nil
 }
 
-var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+type buffer [64 << 10]byte
+
+var buffers = sync.Pool{New: func() any { return new(buffer) }}
 
 func sumFrom(f *os.File, from, size int64) (uint32, error) {
-	sum, buffer := crc32.NewIEEE(), buffers.Get().(*[64 << 10]byte)
-	defer buffers.Put(buffer)
-	_, err := io.CopyBuffer(sum, io.NewSectionReader(f, from, size-from), buffer[:])
+	sum, room := crc32.NewIEEE(), buffers.Get().(*buffer)
+	defer buffers.Put(room)
+	_, err := io.CopyBuffer(sum, io.NewSectionReader(f, from, size-from), room[:])
 	return sum.Sum32(), err
 }
 

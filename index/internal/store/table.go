@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/binary"
 	"fmt"
+	"strings"
 	"unsafe"
 
 	"github.com/reldex/reldex/index/internal/wire"
@@ -15,8 +16,8 @@ type Table[T any] struct {
 	Fields   func(*wire.Codec, *T)
 }
 
-// Put writes the table into a draft. A block is its records, then the offset at
-// which each ends.
+// Put writes the table into a draft. A block is its records, the offset at which
+// each ends, and the last of those once more.
 func (t Table[T]) Put(d *Draft, records ...T) {
 	d.put(blockKey(t.Name, 0), binary.BigEndian.AppendUint32(nil, uint32(len(records))))
 	var block, ends []byte
@@ -33,7 +34,7 @@ func (t Table[T]) Put(d *Draft, records ...T) {
 
 // Len returns the number of records.
 func (t Table[T]) Len(f *File) (int, error) {
-	block, err := f.block(blockKey(t.Name, 0))
+	block, err := f.block(blockKey(t.Name, 0), nil)
 	if err != nil {
 		return 0, err
 	}
@@ -41,12 +42,19 @@ func (t Table[T]) Len(f *File) (int, error) {
 }
 
 // Get reads a record that must exist.
-func (t Table[T]) Get(f *File, i int) (T, error) { return t.Cursor(f).Get(i) }
+func (t Table[T]) Get(f *File, i int) (T, error) {
+	if t.PerBlock == 1 {
+		return (&Cursor[T]{table: t, file: f}).Get(i)
+	}
+	cursor := t.Cursor(f)
+	defer cursor.Close()
+	return cursor.Get(i)
+}
 
 // All reads every record.
 func (t Table[T]) All(f *File) ([]T, error) {
 	n, err := t.Len(f)
-	records, cursor := make([]T, n), t.Cursor(f)
+	records, cursor := make([]T, n), Cursor[T]{table: t, file: f}
 	for i := 0; i < n && err == nil; i++ {
 		records[i], err = cursor.Get(i)
 	}
@@ -56,36 +64,48 @@ func (t Table[T]) All(f *File) ([]T, error) {
 // A Cursor reads records, and keeps the last block for the next one. It is not
 // safe for concurrent use.
 type Cursor[T any] struct {
-	table   Table[T]
-	file    *File
-	number  int
-	records string
-	ends    []byte
+	table  Table[T]
+	file   *File
+	number int
+	block  []byte
+	// With room, blocks are unpacked there and records copied out, as a process
+	// pays more for fresh memory than for the copy. Without, records share their block.
+	room *buffer
 }
 
-// Cursor returns a cursor over the table in a file.
-func (t Table[T]) Cursor(f *File) *Cursor[T] { return &Cursor[T]{table: t, file: f} }
+// Cursor returns a cursor for reading some of the table's records. It must be closed.
+func (t Table[T]) Cursor(f *File) *Cursor[T] {
+	return &Cursor[T]{table: t, file: f, room: buffers.Get().(*buffer)}
+}
+
+// Close ends the cursor's use. Its records stay valid.
+func (c *Cursor[T]) Close() { buffers.Put(c.room) }
 
 // Get reads a record that must exist.
 func (c *Cursor[T]) Get(i int) (record T, err error) {
 	if number := 1 + i/c.table.PerBlock; number != c.number {
-		block, err := c.file.block(blockKey(c.table.Name, number))
-		if err != nil {
+		var room []byte
+		if c.number = 0; c.room != nil {
+			room = c.room[:]
+		}
+		if c.block, err = c.file.block(blockKey(c.table.Name, number), room); err != nil {
 			return record, err
 		}
-		size := binary.BigEndian.Uint32(block[len(block)-4:])
-		// Nothing writes to the block again, so its strings need no copy.
-		c.number, c.records, c.ends = number, unsafe.String(&block[0], size), block[size:len(block)-4]
+		c.number = number
 	}
+	ends := c.block[binary.BigEndian.Uint32(c.block[len(c.block)-4:]) : len(c.block)-4]
 	at, start := 4*(i%c.table.PerBlock), uint32(0)
-	if at < 0 || at >= len(c.ends) {
+	if at < 0 || at >= len(ends) {
 		return record, c.file.Damaged(fmt.Errorf("table %s has no record %d", c.table.Name, i))
 	}
 	if at > 0 {
-		start = binary.BigEndian.Uint32(c.ends[at-4:])
+		start = binary.BigEndian.Uint32(ends[at-4:])
 	}
-	record, err = wire.Decode(c.records[start:binary.BigEndian.Uint32(c.ends[at:])], c.table.Fields)
-	if err != nil {
+	text := unsafe.String(&c.block[start], binary.BigEndian.Uint32(ends[at:])-start)
+	if c.room != nil {
+		text = strings.Clone(text)
+	}
+	if record, err = wire.Decode(text, c.table.Fields); err != nil {
 		err = c.file.Damaged(fmt.Errorf("table %s: %w", c.table.Name, err))
 	}
 	return record, err
