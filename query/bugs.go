@@ -30,12 +30,16 @@ func Bugs(ctx context.Context, ix *index.Index, from, to string, o ChangelogOpti
 			}
 		}
 	}
-	ids = slices.DeleteFunc(ids, func(id string) bool {
-		return strings.Contains(id, "-") && !strings.HasPrefix(id, "OCPBUGS-") && !strings.HasPrefix(id, "OCPBUGSM-")
-	})
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !isBug(id) })
 	slices.Sort(ids)
 	return &BugList{slices.Compact(ids), log.Gaps}, nil
 }
+
+func isBug(id string) bool {
+	return !strings.Contains(id, "-") || strings.HasPrefix(id, "OCPBUGS-") || strings.HasPrefix(id, "OCPBUGSM-")
+}
+
+func isCVE(id string) bool { return strings.HasPrefix(id, "CVE-") }
 
 // Issues returns the ids that the log links for an entry: those that lead its
 // title and, if the log is complete, those within it.

@@ -2,14 +2,10 @@ package query
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
 )
@@ -190,61 +186,4 @@ func suggest(names []string) string {
 		return ""
 	}
 	return "; did you mean " + strings.Join(names[:min(len(names), 5)], ", ") + "?"
-}
-
-// fill gives each range its entries: from history, else from published
-// changelogs, else it is a gap.
-func (c *changelog) fill(ctx context.Context, log *Log, ranges []index.Range) error {
-	sections, missing := make([]Section, len(ranges)), make([]error, len(ranges))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, r := range ranges {
-		group.Go(func() (err error) {
-			if err = ctx.Err(); err == nil {
-				sections[i], err = c.section(r)
-			}
-			if errors.Is(err, index.ErrNoHistory) {
-				missing[i], err = err, nil
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	published := 0
-	for i, s := range sections {
-		if missing[i] != nil {
-			var err error
-			if s.Published, err = c.fromPublished(&s); err == nil && !s.Published {
-				err = c.addGap(log, s, missing[i])
-			}
-			if err != nil {
-				return err
-			}
-		}
-		if s.Published {
-			published++
-		}
-		if len(s.Entries) > 0 || s.Elided > 0 || s.Dropped > 0 {
-			log.Sections = append(log.Sections, s)
-		}
-	}
-	if published > 0 {
-		log.Notes = append(log.Notes, fmt.Sprintf("%d of the sections come from published changelogs, for want of history.", published))
-	}
-	return nil
-}
-
-func (c *changelog) addGap(log *Log, s Section, missing error) error {
-	repos, err := c.ix.Repos()
-	gap := Gap{Repo: s.Source, Images: s.Images, From: s.From, To: s.To, Cause: missing.Error(), Remedy: historyRemedy}
-	for _, source := range []string{c.oldSource(s.Images[0], s.Source), s.Source} {
-		name := index.RepoName(source)
-		if i := slices.IndexFunc(repos, func(r index.Repo) bool { return r.Name == name || r.Name == source }); i >= 0 && repos[i].Problem != "" {
-			gap.Cause = missing.Error() + ": " + repos[i].Problem
-		}
-	}
-	log.Gaps = append(log.Gaps, gap)
-	return err
 }

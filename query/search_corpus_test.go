@@ -68,7 +68,7 @@ func TestSearchCorpus(t *testing.T) {
 			t.Logf("%s: %q misses %s#%d", q.set, q.text, q.repo, q.pr)
 		}
 	}
-	for set, reached := range map[string]int{"tune": 56, "held-out": 54} {
+	for set, reached := range map[string]int{"tune": 57, "held-out": 55} {
 		t.Logf("%s: %d of %d in the top five", set, answered[set], asked[set])
 		if answered[set] < reached {
 			t.Errorf("%s: %d questions are answered, and %d have been", set, answered[set], reached)

@@ -63,6 +63,14 @@ func (s *search) fixOf(node index.Node, keep *filter) ([]seed, fix, error) {
 	if err != nil || !keep.fix(f) {
 		return nil, nil, err
 	}
+	others, err := s.siblings(seeds[0])
+	if len(others) > 0 {
+		seeds = append(seeds, others...)
+		f, err = s.assemble(seeds)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
 	// A rebase is one hit, however many of its commits match.
 	if !slices.ContainsFunc(seeds, func(seed seed) bool { return !s.seen[seed.change.Node] }) {
 		return nil, nil, nil
@@ -75,6 +83,29 @@ func (s *search) fixOf(node index.Node, keep *filter) ([]seed, fix, error) {
 		}
 	}
 	return seeds, f, nil
+}
+
+// siblings returns the other changes for the one bug that a change's title
+// names, and those of its repository for the one CVE. Without them, a hit would
+// show a release that has only part of the fix.
+func (s *search) siblings(found seed) (seeds []seed, err error) {
+	if found.via != "words" || found.change.Routine {
+		return nil, nil
+	}
+	for _, isKind := range []func(id string) bool{isBug, isCVE} {
+		named := slices.DeleteFunc(slices.Clone(found.change.Mentions), func(m index.Mention) bool { return !m.Fix || m.Place != "title" || !isKind(m.ID) })
+		if len(named) != 1 {
+			continue
+		}
+		others, _, err := s.seedsNaming(named[0].ID)
+		if err != nil {
+			return nil, err
+		}
+		seeds = append(seeds, slices.DeleteFunc(others, func(other seed) bool {
+			return other.change.Node == found.change.Node || isCVE(named[0].ID) && other.change.Repo != found.change.Repo
+		})...)
+	}
+	return seeds, nil
 }
 
 // judge finds the releases of some groups. That takes longer than ranking, and

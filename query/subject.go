@@ -105,13 +105,13 @@ func parseForgeURL(text string) (subject, bool) {
 func soleIssue(text string) (id string, ok bool) {
 	text = strings.ReplaceAll(strings.ToUpper(text), "BUGZILLA.REDHAT.COM/SHOW_BUG.CGI?ID=", "/BUG ")
 	issues := index.FindIssues(strings.ReplaceAll(text, "BUGZILLA.REDHAT.COM/", "/BUG "))
-	if cves := slices.DeleteFunc(slices.Clone(issues), func(i index.Issue) bool { return !strings.HasPrefix(i.ID, "CVE-") }); len(cves) > 0 {
+	if cves := slices.DeleteFunc(slices.Clone(issues), func(i index.Issue) bool { return !isCVE(i.ID) }); len(cves) > 0 {
 		issues = cves // beside a CVE, a scanner prints packages that look like keys
 	}
 	if len(issues) == 0 || slices.ContainsFunc(issues, func(i index.Issue) bool { return i.ID != issues[0].ID }) {
 		return "", false
 	}
 	whole := issues[0].End-issues[0].Start == len(text)
-	isRow := strings.HasPrefix(issues[0].ID, "CVE-") && (issues[0].Start == 0 || strings.ContainsAny(text, ",\t|;"))
+	isRow := isCVE(issues[0].ID) && (issues[0].Start == 0 || strings.ContainsAny(text, ",\t|;"))
 	return issues[0].ID, whole || isRow || strings.Contains(text, "/") && strings.Count(text, " ") <= 1
 }

@@ -8,36 +8,54 @@ import (
 	"github.com/reldex/reldex/index"
 )
 
-func (w *which) seedIssue(id string) error {
-	changes, err := w.ix.Naming(id)
-	if err != nil {
+// seedsNaming returns the changes that fix an id, and those that only mention it.
+func (t *tracer) seedsNaming(id string) (fixes, mentions []seed, err error) {
+	changes, err := t.ix.Naming(id)
+	for _, c := range changes {
+		if known := t.changes[c.Node]; known != nil {
+			c = known // parts compare changes by identity
+		}
+		t.changes[c.Node] = c
+		m := c.Mentions[slices.IndexFunc(c.Mentions, func(m index.Mention) bool { return m.ID == id })]
+		s, place := seed{change: c, via: m.Place, topic: m.Topic}, "a commit"
+		switch {
+		case m.Place == "title":
+			place = "its title"
+		case m.Place == "branch":
+			place = "its branch, " + c.Head
+		case m.Commit != c.Node: // a squash has no other commits to tell it from
+			s.focus = m.Commit
+		}
+		if m.Fix {
+			s.evidence = "named in " + place
+			fixes = append(fixes, s)
+		} else {
+			s.evidence = "mentioned in " + place
+			mentions = append(mentions, s)
+		}
+	}
+	return fixes, mentions, err
+}
+
+func (w *which) seedIssue(id string) (err error) {
+	var mentions []seed
+	if w.seeds, mentions, err = w.seedsNaming(id); err != nil {
 		return err
 	}
-	if len(changes) == 0 && len(id) == 7 && isHex(id) { // seven digits can also start a commit
-		if nodes, err := w.ix.Commits(id); err != nil {
+	if len(w.seeds)+len(mentions) == 0 && len(id) == 7 && isHex(id) { // seven digits can also start a commit
+		if nodes, err := w.ix.Commits(id); err != nil || len(nodes) == 0 {
 			return err
-		} else if len(nodes) > 0 {
-			w.Kind = Commit
-			return w.seedCommit(id)
 		}
+		w.Kind = Commit
+		return w.seedCommit(id)
 	}
-	for _, c := range changes {
-		w.changes[c.Node] = c
-		m := c.Mentions[slices.IndexFunc(c.Mentions, func(m index.Mention) bool { return m.ID == id })]
-		place := map[string]string{"title": "its title", "branch": "its branch, " + c.Head, "commit": "a commit"}[m.Place]
-		if m.Fix {
-			w.seeds = append(w.seeds, seed{c, m.Commit, m.Place, "named in " + place, m.Topic})
-			if m.Commit == c.Node { // a squash has no other commits to tell it from
-				w.seeds[len(w.seeds)-1].focus = index.Node{}
-			}
-			continue
-		}
-		reach, err := w.reach(c.Node)
+	for _, s := range mentions {
+		reach, err := w.reach(s.change.Node)
 		if err != nil {
 			return err
 		}
-		mention := matchOf(w.ix, w.tracks, c, reach)
-		mention.Via, mention.Evidence = m.Place, "mentioned in "+place
+		mention := matchOf(w.ix, w.tracks, s.change, reach)
+		mention.Via, mention.Evidence = s.via, s.evidence
 		w.Mentions = append(w.Mentions, mention)
 	}
 	return nil

@@ -202,3 +202,15 @@ func FuzzKindOf(f *testing.F) {
 		}
 	})
 }
+
+func TestASearchHitNeedsAllOfItsBugsChanges(t *testing.T) {
+	w := newWorld(t)
+	w.a.Merge("release-4.1", 1, "fork/x", "OCPBUGS-1: Send the heartbeat")
+	w.release("4.1.1")
+	w.b.Merge("release-4.1", 1, "fork/y", "OCPBUGS-1: Read the new field")
+	w.release("4.1.2")
+	results, err := query.Search(t.Context(), w.index(), "heartbeat", query.SearchOptions{})
+	if err != nil || len(results.Hits) != 1 || results.Hits[0].Streams[0].First != "4.1.2" {
+		t.Errorf("%+v, %v", results, err)
+	}
+}

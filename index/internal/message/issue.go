@@ -17,7 +17,7 @@ func IsCVE(id string) bool { return strings.HasPrefix(id, "CVE-") }
 type Projects map[string]bool
 
 // notProjects look like Jira keys when a number follows.
-const notProjects = " AES CVE CWE E2E EL FIPS GHSA GO HTTP IPV ISO K8S KEP OCP OKD PATCH PF PR RELEASE RFC RHBA RHEA RHSA RSA SHA TLS UBI UTC UTF X86 "
+const notProjects = " AES CVE CWE E2E EL FIPS GHSA GO HTTP IPV ISO K8S KEP OCP PATCH PF PR RELEASE RFC RHBA RHEA RHSA RSA SHA TLS UBI UTC UTF X86 "
 
 // Issues finds the ids in a text, in order.
 func (known Projects) Issues(text string) (found []Issue) {

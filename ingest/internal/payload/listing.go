@@ -13,7 +13,7 @@ import (
 // does, perhaps after a prompt or a warning.
 func isListing(text []byte) bool {
 	head := text[:min(len(text), 2048)]
-	return hasField(head, "Name", "") && hasField(head, "Digest", "")
+	return hasField(head, "Name", "") && (hasField(head, "Digest", "") || hasField(head, "Created", ""))
 }
 
 // listing is the output of `oc adm release info --commits`.

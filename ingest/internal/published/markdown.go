@@ -89,7 +89,9 @@ func (d *document) readHeader(header string) (err error) {
 				return unexpected(field[0]+value, false)
 			}
 		case "Image Digest: ":
-			d.to.Digest = strings.Trim(value, "`")
+			if value != "unknown" { // as reldex prints a digest that was lost
+				d.to.Digest = strings.Trim(value, "`")
+			}
 		default:
 			d.to.Version, d.to.PromotedFrom = cmp.Or(field[1], d.to.Version), value
 		}

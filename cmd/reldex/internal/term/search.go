@@ -44,7 +44,7 @@ func landings(verdicts []query.Verdict) (spans []span) {
 		case v.Inherited:
 			spans = append(spans, faint.of("  inherited by ", streamNames(group)))
 		case v.Status != query.Present:
-			spans = append(spans, styleOf(v.Status).of("  ", v.Stream, " ", string(v.Status)))
+			spans = append(spans, styleOf(v.Status).of("  ", streamNames(group), " ", string(v.Status)))
 		case severalArches(verdicts):
 			spans = append(spans, green.of("  ", v.First, " (", strings.Join(v.Arches, ", "), ")"))
 		default:

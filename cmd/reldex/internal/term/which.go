@@ -84,16 +84,23 @@ func (p *Printer) in(in *query.In) {
 	p.line(spans...)
 }
 
-// fold groups the streams that follow one another in inheriting a fix.
+// fold groups the streams that follow one another in inheriting a fix, or its revert.
 func fold(verdicts []query.Verdict) (groups [][]query.Verdict) {
 	for i, v := range verdicts {
-		if i > 0 && v.Inherited && verdicts[i-1].Inherited {
+		if i > 0 && (v.Inherited && verdicts[i-1].Inherited || alike(v, verdicts[i-1])) {
 			groups[len(groups)-1] = append(groups[len(groups)-1], v)
 		} else {
 			groups = append(groups, []query.Verdict{v})
 		}
 	}
 	return groups
+}
+
+// alike reports whether two streams have always lacked a fix, by the same changes.
+func alike(a, b query.Verdict) bool {
+	return a.Status != query.Present && a.Status == b.Status && len(a.History) == 1 && len(b.History) == 1 &&
+		slices.Equal(a.Lacks, b.Lacks) && slices.Equal(a.Arches, b.Arches) &&
+		slices.EqualFunc(a.Changes, b.Changes, func(a, b query.Landing) bool { return a.Ref == b.Ref })
 }
 
 // severalArches reports whether verdicts must say which architectures they hold for.
