@@ -77,6 +77,17 @@ func TestDeltasChain(t *testing.T) {
 		t.Error("the deltas do not add up to the whole")
 	}
 
+	emptied := t.TempDir()
+	_, err := importInto(t, emptied, first)
+	rig.Must(t, err)
+	indexed.Write(t, emptied, func(w *index.Writer) error {
+		_, err := w.Remove(func(index.Summary) bool { return true })
+		return err
+	})
+	if _, err := importInto(t, emptied, second); !errors.Is(err, index.ErrNoBase) {
+		t.Errorf("a delta whose base was removed: %v", err)
+	}
+
 	_, sameContent := half(t)
 	if _, err := importInto(t, sameContent, second); err != nil {
 		t.Errorf("a base that came another way is not accepted: %v", err)

@@ -32,6 +32,7 @@ type overview struct {
 type repoOverview struct {
 	images  []string
 	kin     []int32 // the other repositories that share a root commit, and so some history
+	heirs   []int32 // the other repositories that some of its images are built from in other releases
 	missing int     // pinned commits
 }
 
@@ -40,6 +41,7 @@ func overviewFields(c *wire.Codec, o *overview) {
 	wire.List(c, &o.repos, func(c *wire.Codec, r *repoOverview) {
 		wire.Strings(c, &r.images)
 		wire.Ints(c, &r.kin)
+		wire.Ints(c, &r.heirs)
 		wire.Int(c, &r.missing)
 	})
 }
@@ -75,6 +77,7 @@ func writeCatalog(dir store.Dir, m *manifest, o *outline, pins [][]pin, bases []
 		}
 		r.images, r.missing = sortedSet(r.images), len(sortedSet(missing))
 	}
+	view.findHeirs()
 	var keep []string
 	for _, file := range m.files() {
 		keep = append(keep, file.Name)
@@ -87,6 +90,22 @@ func writeCatalog(dir store.Dir, m *manifest, o *outline, pins [][]pin, bases []
 	keepTable.Put(&draft, keep...)
 	issuesLookup.Put(&draft, issues)
 	return dir.Save("catalog", &draft)
+}
+
+func (o *overview) findHeirs() {
+	homes := map[string][]int32{}
+	for i, r := range o.repos {
+		for _, image := range r.images {
+			homes[image] = append(homes[image], int32(i))
+		}
+	}
+	for i := range o.repos {
+		r := &o.repos[i]
+		for _, image := range r.images {
+			r.heirs = append(r.heirs, homes[image]...)
+		}
+		r.heirs = slices.DeleteFunc(sortedSet(r.heirs), func(other int32) bool { return int(other) == i })
+	}
 }
 
 func sortedSet[T cmp.Ordered](values []T) []T {

@@ -29,7 +29,8 @@ type Change struct {
 	Merged   time.Time
 	Bulk     bool // it is a rebase or a sync, and no single piece of work
 	Routine  bool // it is a robot's, or only follows a dependency
-	Revert   bool // its title says that it undoes something
+	Revert   bool // its title says that it undoes something, or it has nothing but reverts
+	Aside    bool // it names an id, but is for tests, documentation or logging
 	Mentions []Mention
 	Links    []Link
 
@@ -85,7 +86,7 @@ func (ix *Index) Change(node Node) (*Change, error) {
 	change := &Change{
 		Node: node, Repo: h.name, PR: stored.PR, Title: stored.Title, Head: stored.Head,
 		Branch: Branch{Name: stored.Branch, Default: stored.Default},
-		Bulk:   stored.Size > derive.Bulk, Routine: stored.Routine, Revert: stored.Revert,
+		Bulk:   stored.Size > derive.Bulk, Routine: stored.Routine, Revert: stored.Revert, Aside: stored.Aside,
 	}
 	change.Published.From, change.Published.To = stored.From, stored.To
 	if !h.isStandIn(node.n) {

@@ -31,7 +31,7 @@ func (w *Writer) Import(ctx context.Context, r io.Reader, o ImportOptions) (bund
 	if bundle.SHA256, err = verifyBundle(ctx, io.TeeReader(r, spool)); err != nil {
 		return bundle, err
 	}
-	if want := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(o.SHA256)), "sha256:"); want != "" && want != bundle.SHA256 {
+	if want := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(o.SHA256)), "sha256:"); o.SHA256 != "" && want != bundle.SHA256 {
 		return bundle, badBundle("its SHA-256 is %s, not %s", bundle.SHA256, want)
 	}
 	size, err := spool.Seek(0, io.SeekEnd)
@@ -51,7 +51,7 @@ func (w *Writer) Import(ctx context.Context, r io.Reader, o ImportOptions) (bund
 
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(cap(w.builds))
-	im := &importer{w: w, group: group, bundle: &bundle}
+	im := &importer{w: w, group: group, bundle: &bundle, touched: map[string]bool{}}
 	err = im.read(groupCtx, records)
 	if failed := group.Wait(); failed != nil || err != nil {
 		if errors.Is(err, context.Canceled) && failed != nil {
@@ -59,13 +59,14 @@ func (w *Writer) Import(ctx context.Context, r io.Reader, o ImportOptions) (bund
 		}
 		return bundle, errors.Join(err, failed)
 	}
-	return bundle, w.accept(bundle, inv)
+	return bundle, w.accept(bundle, inv, im.touched)
 }
 
 type importer struct {
-	w      *Writer
-	group  *errgroup.Group
-	bundle *Bundle
+	w       *Writer
+	group   *errgroup.Group
+	bundle  *Bundle
+	touched map[string]bool // the repositories that it adds to, or that its releases name
 
 	repo    *bundledRepo // the one being read
 	commits []Commit
@@ -94,6 +95,9 @@ func (im *importer) read(ctx context.Context, records *records) error {
 			if r, err = decodeBundled(record, releaseFields); err == nil && !r.valid() {
 				err = badBundle("it has a release with no version or form")
 			} else if err == nil {
+				for _, image := range r.Images {
+					im.touched[image.Repo()] = true
+				}
 				im.bundle.Releases++
 				_, err = im.w.AddRelease(&r)
 			}
@@ -139,6 +143,7 @@ func (im *importer) finishRepo(ctx context.Context) {
 	if im.repo, im.commits, im.size = nil, nil, 0; repo == nil {
 		return
 	}
+	im.touched[repo.name] = true
 	im.group.Go(func() error {
 		im.w.SetProblem(repo.name, repo.problem)
 		return im.w.AddHistory(ctx, repo.name, repo.branches, func(context.Context) ([]Commit, error) { return commits, nil })
@@ -146,11 +151,15 @@ func (im *importer) finishRepo(ctx context.Context) {
 }
 
 // accept records a bundle as imported. A delta must have found its base: either
-// that bundle went in, or its content came some other way.
-func (w *Writer) accept(bundle Bundle, inv inventory) error {
+// its content is there, or that bundle went in and what the delta builds on has
+// not been removed since.
+func (w *Writer) accept(bundle Bundle, inv inventory, touched map[string]bool) error {
 	w.staging.Lock()
 	defer w.staging.Unlock()
-	if bundle.Base != "" && !slices.Contains(w.next.imported, bundle.Base) {
+	if slices.Contains(w.next.imported, bundle.Base) {
+		inv = inventory{repos: slices.DeleteFunc(inv.repos, func(r repoDigest) bool { return !touched[r.name] })}
+	}
+	if bundle.Base != "" {
 		if held, err := w.holds(inv); err != nil {
 			return err
 		} else if !held {

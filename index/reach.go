@@ -49,18 +49,16 @@ func (ix *Index) Reach(node Node) (*Reach, error) {
 	if err := r.add(h, node.n); err != nil {
 		return nil, err
 	}
-	for _, i := range overview.repos[node.repo-1].kin {
-		hash, err := h.hashOf(node.n)
-		if err != nil {
-			return nil, err
-		}
-		twin, err := ix.repos[i].find(hash)
-		if err == nil && twin != dag.None {
-			err = r.add(ix.repos[i], twin)
-		}
-		if err != nil {
-			return nil, err
-		}
+	twins, err := ix.Twins(node)
+	for i := 0; i < len(twins) && err == nil; i++ {
+		err = r.add(ix.repos[twins[i].repo-1], twins[i].n)
+	}
+	own := overview.repos[node.repo-1]
+	for i := 0; i < len(own.heirs) && err == nil; i++ {
+		err = r.addHeir(ix.repos[own.heirs[i]], slices.Contains(own.kin, own.heirs[i]))
+	}
+	if err != nil {
+		return nil, err
 	}
 	for _, release := range overview.sketchy {
 		if r.In[release] == Unused {
@@ -101,6 +99,42 @@ func (r *Reach) add(h *history, n int32) error {
 		}
 	}
 	return err
+}
+
+// addHeir takes in the releases that build an image of the commit's repository
+// from another. If that one is a gap it may have the commit, and if it shares
+// the history it should. An unrelated history says nothing either way.
+func (r *Reach) addHeir(h *history, isKin bool) error {
+	pins, err := h.pins()
+	for _, p := range pins {
+		for _, release := range p.releases {
+			switch {
+			case r.In[release] != Unused:
+			case p.missing:
+				r.In[release] = Unknown
+			case isKin:
+				r.In[release] = Absent
+			}
+		}
+	}
+	return err
+}
+
+// Twins returns a commit's nodes in the other repositories that hold it.
+func (ix *Index) Twins(node Node) (twins []Node, err error) {
+	h := ix.repos[node.repo-1]
+	kin, err := ix.kin(h)
+	if len(kin) == 0 {
+		return nil, err
+	}
+	hash, err := h.hashOf(node.n)
+	for i := 0; i < len(kin) && err == nil; i++ {
+		var n int32
+		if n, err = kin[i].find(hash); n != dag.None {
+			twins = append(twins, kin[i].node(n))
+		}
+	}
+	return twins, err
 }
 
 // ruleOutEarlier uses what a published changelog says of an entry: the release

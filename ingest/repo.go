@@ -142,6 +142,8 @@ func (r *run) finish(ctx context.Context, p *repo) {
 		r.report.Gaps = append(r.report.Gaps, Gap{p.source, missing, cause})
 	} else if p.failure != nil && r.refresh {
 		r.report.Failures = append(r.report.Failures, Failure{p.source, "its branches were not refreshed: " + cause})
+	} else if p.failure != nil {
+		r.report.Stale = append(r.report.Stale, p.source)
 	}
 }
 

@@ -8,7 +8,10 @@ type Report struct {
 	Completed []string `json:"completed"` // those that were known in part
 	Known     []string `json:"known"`     // those that were known already
 	// NoDigest are releases that were added from a form which has lost their digest.
-	NoDigest []string  `json:"noDigest,omitempty"`
+	NoDigest []string `json:"noDigest,omitempty"`
+	// Stale are repositories that have the commits of an ingest's new releases, but
+	// whose branches could not be refreshed. For a backfill, that is a failure.
+	Stale    []string  `json:"stale,omitempty"`
 	Failures []Failure `json:"failures"`
 	Gaps     []Gap     `json:"gaps"`
 	Commits  int       `json:"commits"` // that were read

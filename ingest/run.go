@@ -227,6 +227,7 @@ func (r *run) sortedReport() *Report {
 	}
 	slices.SortFunc(report.Failures, func(a, b Failure) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortFunc(report.Gaps, func(a, b Gap) int { return strings.Compare(a.Repo, b.Repo) })
+	slices.Sort(report.Stale)
 	report.Bytes = r.progress.bytes.Load()
 	return report
 }

@@ -6,11 +6,31 @@ import (
 	"github.com/reldex/reldex/index"
 )
 
-// in says how a release stands to a part, and which change decided that.
-func (p *part) in(release int) (status Standing, last *event) {
+// A place is a release or the tip of a branch, as far as it has a change.
+type place func(*event) index.Presence
+
+func inRelease(release int) place {
+	return func(e *event) index.Presence { return e.reach.In[release] }
+}
+
+func onBranch(is func(index.Branch) bool) place {
+	return func(e *event) index.Presence {
+		if slices.ContainsFunc(e.reach.Branches, is) {
+			return index.Present
+		}
+		return index.Absent
+	}
+}
+
+func (t track) branch() place {
+	return onBranch(func(b index.Branch) bool { return b.Serves(t.stream) })
+}
+
+// at says how a place stands to a part, and which change decided that.
+func (p *part) at(here place) (status Standing, last *event) {
 	var mayBring, mayUndo bool
 	for _, e := range p.events {
-		switch presence := e.reach.In[release]; {
+		switch presence := here(e); {
 		case presence == index.Unused:
 		case presence == index.Unknown:
 			mayBring, mayUndo = mayBring || !e.undoes, mayUndo || e.undoes
@@ -37,33 +57,36 @@ func (p *part) in(release int) (status Standing, last *event) {
 // A fix is the parts that a question is about. They have been located.
 type fix []*part
 
-// meantFor keeps the parts that a track should have: those from the default
-// branch, and those that have come its way. A change made only for another
-// stream's branch is not missing from this one.
+// meantFor keeps the parts that a track should have: those that have come its
+// way, and those that hold on the default branch. A change made only for another
+// stream is not missing from this one, nor is an attempt that was replaced.
 func (f fix) meantFor(t track) fix {
 	return slices.DeleteFunc(slices.Clone(f), func(p *part) bool {
-		return !p.root.change.Branch.Default && !slices.ContainsFunc(p.events, func(e *event) bool {
-			return !e.undoes && (e.mergedFor(t.stream) ||
+		if p.root.change.Branch.Default {
+			trunk := onBranch(func(b index.Branch) bool { return b.Default })
+			if status, last := p.at(trunk); status != Reverted || !f.supersedes(last, trunk) {
+				return false
+			}
+		}
+		return !slices.ContainsFunc(p.events, func(e *event) bool {
+			return !e.undoes && (t.branch()(e) == index.Present ||
 				slices.ContainsFunc(t.releases, func(release int) bool { return e.reach.In[release] == index.Present }))
 		})
 	})
 }
 
-func (e *event) mergedFor(stream index.Stream) bool {
-	return slices.ContainsFunc(e.reach.Branches, func(b index.Branch) bool { return b.Serves(stream) })
-}
-
 // in says how a release stands to all the parts together.
 func (f fix) in(release int) Standing {
 	var present, partial, reverted, unknown, absent bool
+	here := inRelease(release)
 	for _, p := range f {
-		switch status, last := p.in(release); status {
+		switch status, last := p.at(here); status {
 		case Present:
-			present = true
+			present = present || !f.revertedElsewhere(p, here)
 		case Partial:
 			partial = true
 		case Reverted:
-			reverted = reverted || !f.supersedes(last, release)
+			reverted = reverted || !f.supersedes(last, here)
 		case Unknown:
 			unknown = true
 		case Absent:
@@ -87,10 +110,22 @@ func (f fix) in(release int) Standing {
 
 // supersedes reports whether the fix was made anew in a repository, in another
 // way, when or after an attempt there was reverted.
-func (f fix) supersedes(revert *event, release int) bool {
+func (f fix) supersedes(revert *event, here place) bool {
 	return slices.ContainsFunc(f, func(p *part) bool {
-		status, last := p.in(release)
-		return status == Present && last.change.Repo == revert.change.Repo && compareEvents(last, revert) >= 0
+		status, last := p.at(here)
+		return status == Present && !p.root.change.Aside && last.change.Repo == revert.change.Repo && compareEvents(last, revert) >= 0
+	})
+}
+
+// revertedElsewhere reports whether a part's revert is known only to another
+// repository that has the same commit, as after a move.
+func (f fix) revertedElsewhere(p *part, here place) bool {
+	return slices.ContainsFunc(f, func(twin *part) bool {
+		if twin.root.change.Commit != p.root.change.Commit || twin.root.change.Repo == p.root.change.Repo {
+			return false
+		}
+		status, _ := twin.at(here)
+		return status == Reverted && p.root.change.Commit != index.Hash{}
 	})
 }
 
@@ -107,7 +142,8 @@ func (f fix) standingIn(t track, release int) Standing {
 
 // arrival returns the release of a track from which on a fix is present, or -1.
 // A release that a gap hides does not break the run.
-func arrival(t track, standing func(release int) Standing) int {
+func arrival(ix *index.Index, t track, standing func(release int) Standing) int {
+	standing = t.agreed(ix, standing)
 	first := -1
 	for _, release := range slices.Backward(t.releases) {
 		switch standing(release) {

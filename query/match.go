@@ -75,8 +75,31 @@ type seed struct {
 	topic         uint32 // if not zero, copies of one commit share it
 }
 
+// oneCommit is the topic of seeds that all brought in the very same commit.
+const oneCommit = 1
+
+// withTwins adds the seeds' changes in other repositories, whose links differ.
+func (t *tracer) withTwins(seeds []seed) ([]seed, error) {
+	all := slices.Clone(seeds)
+	for _, s := range seeds {
+		twins, err := t.ix.Twins(s.change.Node)
+		for i := 0; i < len(twins) && err == nil && s.focus == (index.Node{}); i++ {
+			if s.change, err = t.change(twins[i]); s.change != nil {
+				all = append(all, s)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
 // assemble traces seeds into one fix, which is yet to be located.
 func (t *tracer) assemble(seeds []seed) (f fix, err error) {
+	if seeds, err = t.withTwins(seeds); err != nil {
+		return nil, err
+	}
 	topics := map[uint32]*part{}
 	for _, s := range seeds {
 		if slices.ContainsFunc(f, func(p *part) bool { return p.accountsFor(s.change) }) {
@@ -93,7 +116,8 @@ func (t *tracer) assemble(seeds []seed) (f fix, err error) {
 				}
 			}
 			// Each rebase of a fork brings its patches again. They are the same part.
-			if old := topics[s.topic]; old != nil && s.via == "commit" && old.root.change.Repo == s.change.Repo {
+			if old := topics[s.topic]; old != nil && s.via == "commit" && old.root.change.Repo == s.change.Repo &&
+				(s.topic == oneCommit || s.change.Bulk || old.root.change.Bulk) {
 				old.absorb(p)
 			} else if i := slices.IndexFunc(f, func(old *part) bool { return old.root.change == p.root.change && old.root.focus == p.root.focus }); i >= 0 {
 				f[i].absorb(p)

@@ -1,7 +1,9 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -42,6 +44,9 @@ type Loss struct {
 // Missing lists the fixes in one release that another has neither by ancestry
 // nor through a linked change. It is the check before an upgrade.
 func Missing(ctx context.Context, ix *index.Index, from, to string, o MissingOptions) (*Losses, error) {
+	if from == "" {
+		return nil, fmt.Errorf("an empty name for FROM is %w", ErrInvalid)
+	}
 	start, end, err := findPair(ix, from, to, o.Arch)
 	if err != nil {
 		return nil, err
@@ -65,7 +70,12 @@ func Missing(ctx context.Context, ix *index.Index, from, to string, o MissingOpt
 		}
 	}
 	holes, err := holesOf(ix)
-	m.Gaps = holes.gaps(ix, func(_ string, release int) bool { return start != end && (release == start || release == end) })
+	m.Gaps = holes.gaps(ix, func(repo string, release int) bool {
+		// A later release that is a gap may be where a fix arrives.
+		awaited := release > end && slices.Contains(m.track.releases, release) &&
+			slices.ContainsFunc(m.Fixes, func(l Loss) bool { return l.ArrivesIn == "" && l.Repo == repoURL(repo) })
+		return start != end && (release == start || release == end || awaited)
+	})
 	return &m.Losses, err
 }
 
@@ -168,7 +178,8 @@ func (m *missing) lossOf(change *index.Change, f fix) (loss Loss, lost bool) {
 		m.listed[change.Commit] && loss.Commit != "" {
 		return loss, false
 	}
-	if first := arrival(m.track, f.in); first > m.to {
+	loss.Status = cmp.Or(loss.Status, Absent)
+	if first := arrival(m.ix, m.track, f.in); first > m.to {
 		loss.ArrivesIn = m.ix.Releases()[first].Version
 	}
 	m.listed[change.Commit] = true

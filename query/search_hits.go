@@ -93,16 +93,16 @@ func (s *search) siblings(found seed) (seeds []seed, err error) {
 		return nil, nil
 	}
 	for _, isKind := range []func(id string) bool{isBug, isCVE} {
-		named := slices.DeleteFunc(slices.Clone(found.change.Mentions), func(m index.Mention) bool { return !m.Fix || m.Place != "title" || !isKind(m.ID) })
-		if len(named) != 1 {
+		id, ok := soleFix(found.change, isKind)
+		if !ok {
 			continue
 		}
-		others, _, err := s.seedsNaming(named[0].ID)
+		others, _, err := s.seedsNaming(id)
 		if err != nil {
 			return nil, err
 		}
 		seeds = append(seeds, slices.DeleteFunc(others, func(other seed) bool {
-			return other.change.Node == found.change.Node || isCVE(named[0].ID) && other.change.Repo != found.change.Repo
+			return other.change.Node == found.change.Node || isCVE(id) && other.change.Repo != found.change.Repo
 		})...)
 	}
 	return seeds, nil

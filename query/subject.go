@@ -71,6 +71,9 @@ func parseSubject(text string) (subject, error) {
 	if project, number, _ := strings.Cut(strings.ToUpper(bare), "-"); project != "" && strings.Trim(project, upper) == "" && number != "" && strings.Trim(number, digits) == "" {
 		return subject{kind: Issue, id: project + "-" + number}, nil
 	}
+	if strings.Contains(bare, "://") {
+		bare = repo // less its fragment, such as #comment-123
+	}
 	if id, ok := soleIssue(bare); ok {
 		return subject{kind: Issue, id: id}, nil
 	}

@@ -211,7 +211,7 @@ func (t *tracer) revertedIn(node index.Node, release int) (*Ref, error) {
 	}
 	parts, err := t.located(node)
 	for _, p := range parts {
-		if status, last := p.in(release); status == Reverted {
+		if status, last := p.at(inRelease(release)); status == Reverted {
 			ref := refOf(last.change)
 			return &ref, nil
 		}

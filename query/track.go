@@ -11,9 +11,10 @@ import (
 // A track is the releases that one cluster could follow: those of a stream on
 // one architecture, with those whose architecture is not known. Oldest first.
 type track struct {
-	stream   index.Stream
-	arch     string
-	releases []int
+	stream    index.Stream
+	arch      string
+	releases  []int
+	namesakes bool // two of them have one version
 }
 
 type tracks []track
@@ -39,6 +40,7 @@ func tracksOf(ix *index.Index, arch string) (found tracks, err error) {
 			t := track{stream: stream.Stream, arch: arch, releases: make([]int, 0, len(releases))}
 			for i, s := range releases {
 				if s.Arch == arch || s.Arch == "" {
+					t.namesakes = t.namesakes || len(t.releases) > 0 && ix.Releases()[t.releases[len(t.releases)-1]].Version == s.Version
 					t.releases = append(t.releases, first+i)
 				}
 			}
@@ -83,6 +85,24 @@ func (all tracks) positions() (positions []int) {
 	}
 	slices.Sort(positions)
 	return slices.Compact(positions)
+}
+
+// agreed makes the releases that share a version stand together, for an answer
+// names only the version: if they differ, the fix is there in part.
+func (t track) agreed(ix *index.Index, standing func(release int) Standing) func(int) Standing {
+	if !t.namesakes {
+		return standing
+	}
+	all := ix.Releases()
+	return func(release int) Standing {
+		own := standing(release)
+		for _, other := range t.releases {
+			if all[other].Version == all[release].Version && other != release && (standing(other) == Present) != (own == Present) {
+				return Partial
+			}
+		}
+		return own
+	}
 }
 
 // follows reports whether a cluster on one track can upgrade to another.

@@ -59,10 +59,18 @@ type Step struct {
 // the releases whose gaps could change that.
 func (f fix) verdicts(ix *index.Index, all tracks) (verdicts []Verdict, hidden []int) {
 	verdicts = []Verdict{}
+	judged, reached := make([]Verdict, len(all)), map[index.Stream]bool{}
+	for i, t := range all {
+		var unknown []int
+		judged[i], unknown = f.verdict(ix, t)
+		hidden, reached[t.stream] = append(hidden, unknown...), reached[t.stream] || judged[i].Status == Present
+	}
 	var sources []track // those with the fix from the default branch
-	for _, t := range all {
-		v, unknown := f.verdict(ix, t)
-		if hidden = append(hidden, unknown...); v.Status == irrelevant {
+	for i, t := range all {
+		v := judged[i]
+		if v.Status == irrelevant && reached[t.stream] {
+			v.Status = Unreleased // on this architecture, which must not pass for the others
+		} else if v.Status == irrelevant {
 			continue
 		}
 		if v.Status == Present && !slices.ContainsFunc(v.Changes, func(l Landing) bool { return !l.onDefault }) {
@@ -96,14 +104,14 @@ func (f fix) verdict(ix *index.Index, t track) (v Verdict, hidden []int) {
 	v, decided, hidden := judge(ix, t, meant.in)
 	merged := false
 	for _, p := range meant {
-		status, last := p.in(decided)
-		switch pending := slices.IndexFunc(p.events, func(e *event) bool { return !e.undoes && e.mergedFor(t.stream) }); {
-		case last != nil && (status != Reverted || !meant.supersedes(last, decided)):
+		status, last := p.at(inRelease(decided))
+		switch pending, next := p.at(t.branch()); {
+		case last != nil && (status != Reverted || !meant.supersedes(last, inRelease(decided))):
 			v.Changes = append(v.Changes, last.landing(decided))
 		case status == Absent && v.Status == Partial:
 			v.Lacks = append(v.Lacks, refOf(p.root.change))
-		case status == Absent && pending >= 0:
-			v.Changes, merged = append(v.Changes, p.events[pending].landing(decided)), true
+		case status == Absent && (pending == Present || pending == Partial):
+			v.Changes, merged = append(v.Changes, next.landing(decided)), true
 		}
 	}
 	if v.Status == Absent {
@@ -123,6 +131,7 @@ func judge(ix *index.Index, t track, standing func(release int) Standing) (v Ver
 	if t.arch != "" {
 		v.Arches = []string{t.arch}
 	}
+	standing = t.agreed(ix, standing)
 	var unknown []int // since the last release that is known
 	for i, release := range t.releases {
 		switch status := standing(release); {

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/reldex/reldex/index"
@@ -25,6 +26,9 @@ type Answer struct {
 	Mentions []Match `json:"mentions,omitempty"`
 	In       *In     `json:"in,omitempty"`
 	Gaps     []Gap   `json:"gaps,omitempty"`
+	// Unsearched are the other repositories with gaps. They cannot make a no into
+	// a yes, but may hide that an id which was found has more changes.
+	Unsearched []string `json:"unsearched,omitempty"`
 	// NotSearched is set if there is no evidence, which does not mean "not fixed".
 	NotSearched string `json:"notSearched,omitempty"`
 }
@@ -53,6 +57,9 @@ func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*
 	w := &which{tracer: newTracer(ix), in: -1, Answer: Answer{Query: s.id, Kind: s.kind}}
 	if w.tracks, err = tracksOf(ix, o.Arch); err != nil {
 		return nil, err
+	}
+	if len(w.tracks) == 0 && o.Arch != "" {
+		return nil, fmt.Errorf("a release for %s is %w", o.Arch, ErrNotIndexed)
 	}
 	if o.In != "" {
 		if w.in, err = Find(ix, o.In, o.Arch); err != nil {
@@ -89,6 +96,9 @@ type which struct {
 
 func (w *which) answer() error {
 	f, err := w.assemble(w.seeds)
+	if err == nil && w.Kind == Issue {
+		f, err = w.addFollowUps(f)
+	}
 	if err == nil {
 		err = w.locate(f)
 	}
@@ -111,12 +121,33 @@ func (w *which) answer() error {
 	if w.in >= 0 {
 		hidden = w.answerIn(func(t track, release int) Standing { return f.standingIn(t, release) })
 	}
+	homes, err := f.homes(w.ix)
+	if err != nil {
+		return err
+	}
 	return w.addGaps(func(repo string, release int) bool {
 		if len(f) == 0 {
 			return (w.in < 0 || release == w.in) && (w.repo == "" || repo == "" || repo == w.repo)
 		}
-		return slices.Contains(hidden, release) && (repo == "" || slices.ContainsFunc(f, func(p *part) bool { return p.root.change.Repo == repo }))
+		return slices.Contains(hidden, release) && (repo == "" || slices.Contains(homes, repo))
 	})
+}
+
+// homes returns the repositories that the fix's images are built from, in any release.
+func (f fix) homes(ix *index.Index) (names []string, err error) {
+	repos, err := ix.Repos()
+	var images []string
+	for _, repo := range repos {
+		if slices.ContainsFunc(f, func(p *part) bool { return p.root.change.Repo == repo.Name }) {
+			images = append(images, repo.Images...)
+		}
+	}
+	for _, repo := range repos {
+		if slices.ContainsFunc(repo.Images, func(image string) bool { return slices.Contains(images, image) }) {
+			names = append(names, repo.Name)
+		}
+	}
+	return names, err
 }
 
 // unreleased gives the verdicts on a fix that no indexed stream has a claim to:
@@ -132,6 +163,9 @@ func (f fix) unreleased(ix *index.Index) []Verdict {
 			if i < 0 {
 				i, verdicts = len(verdicts), append(verdicts, Verdict{Stream: e.change.Branch.Name, Status: Unreleased})
 			}
+			if status, last := p.at(onBranch(func(b index.Branch) bool { return b.Name == e.change.Branch.Name })); status == Reverted {
+				verdicts[i].Status, e = Reverted, last
+			}
 			verdicts[i].Changes = append(verdicts[i].Changes, e.landing(0))
 		}
 	}
@@ -146,7 +180,7 @@ func (w *which) answerIn(standing func(track, int) Standing) (hidden []int) {
 		if w.In.Status == Present || w.In.Take != "" || !t.follows(own) && !slices.Contains(t.releases, w.in) {
 			continue
 		}
-		if first := arrival(t, func(release int) Standing { return standing(t, release) }); first > w.in {
+		if first := arrival(w.ix, t, func(release int) Standing { return standing(t, release) }); first > w.in {
 			w.In.Take = w.ix.Releases()[first].Version
 		}
 	}
@@ -159,6 +193,11 @@ func (w *which) answerIn(standing func(track, int) Standing) (hidden []int) {
 func (w *which) addGaps(matters func(repo string, release int) bool) error {
 	holes, err := holesOf(w.ix)
 	if w.Gaps = holes.gaps(w.ix, matters); len(w.Matches) > 0 || len(w.Streams) > 0 {
+		for _, h := range holes {
+			if repo := repoURL(h.Name); w.Kind == Issue && !slices.ContainsFunc(w.Matches, func(m Match) bool { return m.Repo == repo }) {
+				w.Unsearched = append(w.Unsearched, repo)
+			}
+		}
 		return err
 	}
 	w.Matches, w.NotSearched = []Match{}, notSearched

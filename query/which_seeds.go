@@ -61,6 +61,44 @@ func (w *which) seedIssue(id string) (err error) {
 	return nil
 }
 
+// addFollowUps adds what a backport's own bug needed besides, on that branch alone.
+func (w *which) addFollowUps(f fix) (fix, error) {
+	asked, count := []string{w.Query}, len(w.seeds)
+	for _, p := range f {
+		for _, e := range p.events {
+			id, ok := soleFix(e.change, isBug)
+			if !ok || e.undoes || e.partial || e.change.Branch.Default || slices.Contains(asked, id) {
+				continue
+			}
+			asked = append(asked, id)
+			others, _, err := w.seedsNaming(id)
+			if err != nil {
+				return nil, err
+			}
+			for _, s := range others {
+				if s.via == "title" && s.change.Branch == e.change.Branch && !slices.ContainsFunc(s.change.Links, func(l index.Link) bool { return l.By == s.change.Node }) {
+					s.evidence = "also fixes " + id + ", the bug of " + refOf(e.change).Label()
+					w.seeds = append(w.seeds, s)
+				}
+			}
+		}
+	}
+	if len(w.seeds) == count {
+		return f, nil
+	}
+	return w.assemble(w.seeds)
+}
+
+// soleFix returns the id of some kind that a change's title names, if there is just one.
+func soleFix(c *index.Change, isKind func(id string) bool) (id string, ok bool) {
+	for _, m := range c.Mentions {
+		if m.Fix && m.Place == "title" && isKind(m.ID) {
+			id, ok = m.ID, id == ""
+		}
+	}
+	return id, ok
+}
+
 func (w *which) seedPullRequest(name string, number int) error {
 	repos, err := findRepos(w.ix, name)
 	if err != nil {
@@ -149,7 +187,7 @@ func (t *tracer) seedsOf(node index.Node, via, itself, brought string) (seeds []
 	}
 	owners, err := t.ix.Owners(node)
 	for i := 0; i < len(owners) && err == nil; i++ {
-		s := seed{focus: node, via: "commit", evidence: brought, topic: 1}
+		s := seed{focus: node, via: "commit", evidence: brought, topic: oneCommit}
 		if owners[i] == node {
 			s.focus, s.evidence = index.Node{}, itself
 		}

@@ -21,7 +21,7 @@ func TestWhichFollowsBackportsFromAnyOfTheirNames(t *testing.T) {
 	w.branch("4.3")
 	w.branch("4.4")
 	for _, subject := range []string{
-		"OCPBUGS-11", " ocpbugs-12 ", "https://redhat.atlassian.net/browse/OCPBUGS-12?focusedCommentId=7", "2001001", "BZ#2001001", "bug 2001001",
+		"OCPBUGS-11", " ocpbugs-12 ", "https://redhat.atlassian.net/browse/OCPBUGS-12?focusedId=7#comment-7", "2001001", "BZ#2001001", "bug 2001001",
 		"https://bugzilla.redhat.com/show_bug.cgi?id=2001001#c3", "cve-2025-1234", "https://nvd.nist.gov/vuln/detail/CVE-2025-1234", "CVE-2025-1234,high,openssl-3",
 		"org/a#1", "A#2", "https://github.com/Org/a/pull/3/files#diff-1", merge, strings.ToUpper(merge[:8]), "https://github.com/org/a/commit/" + merge,
 	} {

@@ -32,7 +32,7 @@ SOURCE is a file, "-" for standard input, or an image in a registry.`,
 		if err != nil {
 			return err
 		}
-		if cmd.Flags().Changed("sha256") && o.SHA256 == "" {
+		if cmd.Flags().Changed("sha256") && o.SHA256 == "" { // as from a variable that is not set
 			return usagef("--sha256 is empty")
 		}
 		return a.write(cmd, false, func(ctx context.Context, w *index.Writer) error {

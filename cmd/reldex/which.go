@@ -40,6 +40,9 @@ worst counts: 2, then 3, then 4.`,
 	cmd.Flags().StringVar(&o.In, "in", "", "answer yes or no for this `RELEASE`")
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
+		if cmd.Flags().Changed("in") && strings.TrimSpace(o.In) == "" {
+			return usagef("--in names no release")
+		}
 		if err := a.releaseNames(ix, &o.In); err != nil {
 			return err
 		}

@@ -51,27 +51,27 @@ func (b *bench) againstOC() {
 	host, stop := b.serveCorpus()
 	defer stop()
 	backfill := b.backfill(3, "index", host)
-	compare := func(work string, ours, theirs time.Duration) {
+	against := func(work string, ours, theirs time.Duration) {
 		b.row(work, short(ours), short(theirs), ratio(theirs, ours))
 	}
 	b.row("WORK", "RELDEX", "BASELINE", "RATIO")
 	b.row("start-up", short(timeOf(101, b.reldex, "version")))
 	for _, pair := range [][2]string{{"4.17.2", "4.17.3"}, {"4.16.20", "4.17.3"}} {
-		compare("changelog "+pair[0]+" "+pair[1], timeOf(101, b.on("index", "changelog", pair[0], pair[1])...), timeOf(11, b.oc(pair[0], pair[1])...))
+		against("changelog "+pair[0]+" "+pair[1], timeOf(101, b.on("index", "changelog", pair[0], pair[1])...), timeOf(11, b.oc(pair[0], pair[1])...))
 	}
 	grep := b.grep("OCPBUGS-56568")
-	compare("which OCPBUGS-56568", timeOf(101, b.on("index", "which", "OCPBUGS-56568")...), grep)
-	compare("search, four words", timeOf(101, b.on("index", "search", "ksm", "deny", "list", "typo")...), grep)
+	against("which OCPBUGS-56568", timeOf(101, b.on("index", "which", "OCPBUGS-56568")...), grep)
+	against("search, four words", timeOf(101, b.on("index", "search", "ksm", "deny", "list", "typo")...), grep)
 	b.row("missing 4.16.49 4.17.39", short(timeOf(21, b.on("index", "missing", "4.16.49", "4.17.39")...)))
 
 	neighbours, newest := b.ocNeighbours()
-	compare("backfill", backfill.time, neighbours)
+	against("backfill", backfill.time, neighbours)
 	b.row("  its memory", megabytes(backfill.memory))
 	b.row("  run again", short(timeOf(3, b.on("index", append([]string{"backfill", host + "/series/release"}, access(host)...)...)...)))
 	slow, stopSlow := b.serveCorpus("--delay", "50")
 	defer stopSlow()
-	compare("  with --delay 50, against without", b.backfill(3, "slow", slow).time, backfill.time)
-	compare("adding one release, against the backfill", median(5, func() time.Duration {
+	against("  with --delay 50, against without", b.backfill(3, "slow", slow).time, backfill.time)
+	against("adding one release, against the backfill", median(5, func() time.Duration {
 		run(b.on("index", "remove", newest)...)
 		return run(b.on("index", append([]string{"ingest", host + "/series/release:" + newest + "-x86_64"}, access(host)...)...)...).time
 	}), backfill.time)
@@ -79,7 +79,7 @@ func (b *bench) againstOC() {
 
 	bundle := filepath.Join(b.work, "bundle")
 	b.row("export", short(run(b.on("index", "export", bundle)...).time), "", megabytes(sizeOf(bundle)))
-	compare("import, against the backfill", median(3, func() time.Duration {
+	against("import, against the backfill", median(3, func() time.Duration {
 		check(os.RemoveAll(b.work + "/imported"))
 		return run(b.on("imported", "import", bundle)...).time
 	}), backfill.time)

@@ -84,13 +84,9 @@ func (h *history) bug() string { return fmt.Sprintf("OCPBUGS-%d: ", 2+h.random.I
 
 // writeRepo writes a repository's refs and pack, and returns the first-parent
 // line of each stream's branch. A sixth of it is backports.
-func writeRepo(site string, number int) (lines [streams][]string) {
+func writeRepo(site string, number, size int) (lines [streams][]string) {
 	h := &history{random: rand.New(rand.NewPCG(uint64(number), 0)), clock: 1_500_000_000, packer: must(zlib.NewWriterLevel(nil, zlib.BestSpeed))}
 	h.words = rand.NewZipf(h.random, 1.2, 8, 60_000)
-	size := otherRepos
-	if number == 0 {
-		size = largestRepo
-	}
 	main := h.commit(fmt.Sprint("Start repository ", number), h.clock)
 	for stream := range streams {
 		for marked := number == 0 && stream == markedStream; h.count < size*(stream+1)/streams; marked = false {

@@ -14,61 +14,77 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/reldex/reldex/testdata/rig"
 )
 
-// The large product: 13,000 releases of 190 images, and 3 million commits.
+// A product is the size of a generated site.
+type product struct {
+	name      string
+	perStream int // versions, each on five architectures
+	commits   int // a tenth of them in the first repository
+}
+
 const (
 	streams      = 26
-	perStream    = 100 // versions, each on five architectures
 	images       = 190
 	repos        = 150
-	largestRepo  = 300_000
-	otherRepos   = (3_000_000 - largestRepo) / (repos - 1)
 	markedStream = 20 // the first repository's fix for markedBug goes back from this stream
 	markedBug    = "OCPBUGS-1"
 )
 
+// againstLarge compares an index of 13,000 releases and 3 million commits with
+// the corpus's, and with one of its own make at a tenth of the size.
 func (b *bench) againstLarge() {
 	host, stop := b.serveCorpus()
-	small := b.backfill(3, "index", host)
+	corpus := b.backfill(3, "index", host)
 	stop()
-	site := filepath.Join(b.work, "site")
-	if _, err := os.Stat(site + "/tags"); err != nil {
-		generate(site)
-	}
-	server := httptest.NewServer(serveLarge(site))
-	defer server.Close()
-	large := b.backfill(1, "large", strings.TrimPrefix(server.URL, "http://"))
+	tenth, large := b.backfillProduct(product{"tenth", 10, 300_000}), b.backfillProduct(product{"large", 100, 3_000_000})
 
-	b.row("WORK", "CORPUS", "LARGE", "RATIO")
-	b.row("backfill", short(small.time), short(large.time), ratio(large.time, small.time))
-	b.row("  its memory", megabytes(small.memory), megabytes(large.memory), ratio(large.memory, small.memory))
-	smallSize, largeSize := sizeOf(b.work+"/index"), sizeOf(b.work+"/large")
-	b.row("size of the index", megabytes(smallSize), megabytes(largeSize), ratio(largeSize, smallSize))
+	b.row("WORK", "CORPUS", "TENTH", "LARGE", "TO CORPUS", "TO TENTH")
+	compare(b, "backfill", short, corpus.time, tenth.time, large.time)
+	compare(b, "  its memory", megabytes, corpus.memory, tenth.memory, large.memory)
+	compare(b, "size of the index", megabytes, sizeOf(b.work+"/index"), sizeOf(b.work+"/tenth"), sizeOf(b.work+"/large"))
 	for _, work := range [][2][]string{
 		{{"changelog", "4.17.2", "4.17.3"}, {"changelog", "4.17.2-x86_64", "4.17.3-x86_64"}},
 		{{"which", "OCPBUGS-56568"}, {"which", markedBug}},
 		{{"search", "ksm", "deny", "list", "typo"}, {"search", word(40), word(400), word(900), word(4000)}},
 	} {
-		ours, theirs := timeOf(101, b.on("index", work[0]...)...), timeOf(101, b.on("large", work[1]...)...)
-		b.row(work[0][0], short(ours), short(theirs), ratio(theirs, ours))
+		compare(b, work[0][0], short, timeOf(101, b.on("index", work[0]...)...), timeOf(101, b.on("tenth", work[1]...)...), timeOf(101, b.on("large", work[1]...)...))
 	}
 }
 
+func compare[T time.Duration | int64](b *bench, work string, text func(T) string, corpus, tenth, large T) {
+	b.row(work, text(corpus), text(tenth), text(large), ratio(large, corpus), ratio(large, tenth))
+}
+
+func (b *bench) backfillProduct(p product) cost {
+	site := filepath.Join(b.work, p.name+"-site")
+	if _, err := os.Stat(site + "/tags"); err != nil {
+		p.generate(site)
+	}
+	server := httptest.NewServer(serveLarge(site))
+	defer server.Close()
+	return b.backfill(1, p.name, strings.TrimPrefix(server.URL, "http://"))
+}
+
 // generate writes what a registry and a git server would send.
-func generate(site string) {
+func (p product) generate(site string) {
 	check(os.MkdirAll(site, 0o755))
 	pins := make([][streams][]string, repos)
 	for i := range pins {
-		pins[i] = writeRepo(site, i)
+		if i == 0 {
+			pins[i] = writeRepo(site, i, p.commits/10)
+		} else {
+			pins[i] = writeRepo(site, i, p.commits/10*9/(repos-1))
+		}
 	}
 	var tags []string
 	for stream := range streams {
-		for z := range perStream {
+		for z := range p.perStream {
 			for a, arch := range []string{"x86_64", "aarch64", "s390x", "ppc64le", "multi"} {
 				payload := rig.Payload{Version: fmt.Sprintf("4.%d.%d", stream, z), Arch: []string{"amd64", "arm64", "s390x", "ppc64le", "multi"}[a]}
 				for i := range images {
@@ -76,7 +92,7 @@ func generate(site string) {
 					line := pins[i%repos][stream]
 					payload.Images = append(payload.Images, rig.Component{
 						Name: fmt.Sprint("image-", word(i)), Source: fmt.Sprint("https://github.com/large/repo-", i%repos),
-						Commit: line[max(0, z-(z+i%repos)%5)*len(line)/perStream], Build: a + 5*((z+i)/8),
+						Commit: line[max(0, z-(z+i%repos)%5)*len(line)/p.perStream], Build: a + 5*((z+i)/8),
 					})
 				}
 				tags = append(tags, payload.Version+"-"+arch)

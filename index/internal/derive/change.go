@@ -51,6 +51,7 @@ func (h *History) describe(n int32) {
 		change.mention(h.projects.InTitle(inner.Title), InCommit, at, topic, claims)
 		change.mention(h.projects.InBody(inner.Body), InCommit, at, topic, claims && !change.Routine && !h.projects.Revert(inner).Titled)
 	}
+	change.Aside = len(change.Mentions) > 0 && h.projects.IsAside(change.Title)
 	for _, id := range change.fixes(InCommit) {
 		h.byIssue[id] = append(h.byIssue[id], n)
 	}

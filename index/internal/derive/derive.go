@@ -6,7 +6,9 @@
 package derive
 
 import (
+	"bytes"
 	"encoding/hex"
+	"strings"
 
 	"github.com/reldex/reldex/index/internal/dag"
 	"github.com/reldex/reldex/index/internal/message"
@@ -50,7 +52,8 @@ type Change struct {
 	Size     int // its commits, less merges
 	Default  bool
 	Routine  bool
-	Revert   bool // its title says that it undoes something
+	Revert   bool // its title says that it undoes something, or it has nothing but reverts
+	Aside    bool // it is for tests, documentation or logging
 	Mentions []Mention
 	Links    []Link
 	// From and To name the releases of the published changelog that is all
@@ -156,14 +159,23 @@ func Derive(commits []Commit, graph *dag.Graph, tips []Tip) *History {
 	return h
 }
 
-// find returns the commit that a full hash in a message names.
+// find returns the commit that a hash in a message names. One that is cut short
+// is rare enough to be looked for one commit after another.
 func (h *History) find(text string) (n int32, ok bool) {
-	var hash [20]byte
-	if _, err := hex.Decode(hash[:], []byte(text)); err != nil {
+	start, err := hex.DecodeString(text[:len(text)&^1])
+	if err != nil {
 		return 0, false
 	}
-	n, ok = h.byHash[hash]
-	return n, ok
+	if len(start) == len(h.Commits[0].Hash) {
+		n, ok = h.byHash[[20]byte(start)]
+		return n, ok
+	}
+	for i := range h.Commits {
+		if hash := h.Commits[i].Hash[:]; bytes.HasPrefix(hash, start) && strings.HasPrefix(hex.EncodeToString(hash), text) {
+			return int32(i), true
+		}
+	}
+	return 0, false
 }
 
 func (h *History) link(l Link) {

@@ -32,6 +32,7 @@ func ChangeFields(c *wire.Codec, at **Change) {
 	wire.Bool(c, &change.Default)
 	wire.Bool(c, &change.Routine)
 	wire.Bool(c, &change.Revert)
+	wire.Bool(c, &change.Aside)
 	wire.List(c, &change.Mentions, func(c *wire.Codec, m *Mention) {
 		wire.String(c, &m.ID)
 		wire.Int(c, &m.Place)

@@ -13,7 +13,7 @@ func Published(commit Commit, pr int, from, to string) *Change {
 	var none message.Projects
 	change := &Change{
 		Hash: commit.Hash, PR: pr, Title: heading.Title, Merged: commit.CommitTime, Size: 1,
-		Routine: heading.Routine(""), Revert: none.Revert(heading).Titled, From: from, To: to,
+		Routine: heading.Routine(""), Revert: none.Revert(heading).Titled, Aside: none.IsAside(heading.Title), From: from, To: to,
 	}
 	change.mention(none.InTitle(change.Title), InTitle, dag.None, change.Title, true)
 	return change
@@ -28,6 +28,9 @@ func (h *History) LinkPublished(first int32) {
 				h.byTopic[topic] = append(h.byTopic[topic], n)
 			}
 			h.byPR[entry.PR] = append(h.byPR[entry.PR], n)
+			for _, id := range entry.fixes(InTitle) {
+				h.byIssue[id] = append(h.byIssue[id], n)
+			}
 		}
 	}
 	for n := first; int(n) < len(h.Changes); n++ {
@@ -36,7 +39,16 @@ func (h *History) LinkPublished(first int32) {
 			continue
 		}
 		revert := h.projects.Revert(message.Heading{Title: entry.Title})
-		named := slices.DeleteFunc(slices.Clone(h.byTopic[h.topicOf(revert.Quoted)]), func(of int32) bool { return h.Changes[of].PR >= entry.PR })
+		isLater := func(of int32) bool { return h.Changes[of].PR >= entry.PR }
+		var named []int32
+		for _, title := range revert.Titles() {
+			named = append(named, h.byTopic[h.topicOf(title)]...)
+		}
+		if named = slices.DeleteFunc(named, isLater); len(named)+len(revert.ByTitle) == 0 {
+			for _, issue := range h.projects.Issues(entry.Title) {
+				named = append(named, slices.DeleteFunc(h.fixersOf(issue.ID), isLater)...)
+			}
+		}
 		for _, pr := range revert.ByTitle {
 			if pr != 0 && pr != entry.PR {
 				named = append(named, h.byPR[pr]...)

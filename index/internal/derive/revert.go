@@ -3,6 +3,8 @@ package derive
 import (
 	"slices"
 	"strings"
+
+	"github.com/reldex/reldex/index/internal/message"
 )
 
 // recent is how many changes back a revert's own words can refer.
@@ -10,40 +12,55 @@ const recent = 100
 
 // linkReverts links a change to those that it undoes.
 func (h *History) linkReverts(n int32) {
-	revert := h.projects.Revert(h.Commits[n].Heading())
+	change, revert := h.Changes[n], h.projects.Revert(h.Commits[n].Heading())
 	links := h.revertsByCommits(n)
-	evidence, named := RevertBranch, h.earlierPRs(n, revert.ByName)
-	if len(named) == 0 {
-		evidence, named = RevertTitle, h.earlierPRs(n, revert.ByTitle)
-	}
-	if len(named) == 0 && revert.Titled {
-		if of, ok := h.lastBefore(n, h.byTopic[h.topicOf(revert.Quoted)]); ok {
-			named = []int32{of}
+	// Whatever its title, a change of nothing but reverts brings no fix of its own.
+	onlyReverts := len(links) > 0 && !slices.ContainsFunc(h.work[n], func(commit int32) bool {
+		return len(message.RevertedCommits(h.Commits[commit].Message)) == 0
+	})
+	add := func(evidence Evidence, whole bool, named []int32) {
+		for _, of := range named {
+			if i := slices.IndexFunc(links, func(l Link) bool { return l.Of == of }); i < 0 {
+				links = append(links, Link{By: n, Of: of, Evidence: evidence})
+			} else if whole {
+				links[i].Partial = false
+			}
 		}
 	}
-	for _, of := range named {
-		if i := slices.IndexFunc(links, func(l Link) bool { return l.Of == of }); i >= 0 {
-			// A title that quotes a one-commit change may mean the commit alone.
-			links[i].Partial = links[i].Partial && evidence == RevertTitle && len(revert.ByTitle) == 0
-		} else {
-			links = append(links, Link{By: n, Of: of, Evidence: evidence})
+	byName, byTitle := h.earlierPRs(n, revert.ByName), h.earlierPRs(n, revert.ByTitle)
+	add(RevertBranch, true, byName)
+	add(RevertTitle, true, byTitle)
+	for i := 0; i < len(h.work[n]) && change.Size <= Bulk; i++ {
+		add(RevertTrailer, true, h.earlierPRs(n, message.RevertedPRs(h.Commits[h.work[n][i]].Message)))
+	}
+	for _, title := range revert.Titles() {
+		if of, ok := h.lastBefore(n, h.byTopic[h.topicOf(title)]); ok && revert.Titled && len(byName)+len(byTitle) == 0 {
+			add(RevertTitle, false, []int32{of}) // a title that is also a commit's may mean the commit alone
 		}
 	}
 	if len(links) == 0 && (revert.Titled || revert.Hinted) {
-		// These are guesses. Only the id of a titled revert tells that all is undone.
-		of, byID := h.lastFixer(n)
-		ok := byID
-		if !ok {
-			of, ok = h.describedBy(n, revert.Quoted)
-		}
-		if ok && !h.undoneBefore(of, n) {
-			links = []Link{{By: n, Of: of, Evidence: RevertTitle, Partial: !byID || !revert.Titled}}
-		}
+		links = h.guessReverted(n, revert)
 	}
 	for _, l := range links {
 		l.Partial = l.Partial || revert.Partial
 		h.link(l)
 	}
+	change.Revert = change.Revert || onlyReverts
+}
+
+// guessReverted links a revert that points at nothing by its ids, or else by its
+// words. Only an id in a titled revert tells that all is undone.
+func (h *History) guessReverted(n int32, revert message.Revert) (links []Link) {
+	targets, whole := h.lastFixers(n), revert.Titled
+	if of, ok := h.describedBy(n, revert.Quoted); ok && len(targets) == 0 {
+		targets, whole = []int32{of}, false
+	}
+	for _, of := range targets {
+		if !h.undoneBefore(of, n) {
+			links = append(links, Link{By: n, Of: of, Evidence: RevertTitle, Partial: !whole})
+		}
+	}
+	return links
 }
 
 // undoneBefore reports whether a revert of all of a change is in force behind n.
@@ -53,19 +70,23 @@ func (h *History) undoneBefore(of, n int32) bool {
 	})
 }
 
-// lastFixer returns the last change behind n that fixes an id in n's title. It
-// is never a revert: a guess must not bring a fix back.
-func (h *History) lastFixer(n int32) (int32, bool) {
-	var candidates []int32
+// lastFixers returns, for each id in n's title, the last change behind n that fixes it.
+func (h *History) lastFixers(n int32) (found []int32) {
 	for _, issue := range h.projects.Issues(h.Changes[n].Title) {
-		for _, of := range h.byIssue[issue.ID] {
-			if c := h.Changes[of]; !c.Revert && (c.Size <= Bulk || slices.Contains(c.fixes(InTitle), issue.ID)) {
-				candidates = append(candidates, of)
-			}
+		if of, ok := h.lastBefore(n, h.fixersOf(issue.ID)); ok && !slices.Contains(found, of) {
+			found = append(found, of)
 		}
 	}
-	slices.Sort(candidates)
-	return h.lastBefore(n, candidates)
+	return found
+}
+
+// fixersOf returns the changes that a revert can mean by an id. None is itself a
+// revert: a guess must not bring a fix back.
+func (h *History) fixersOf(id string) []int32 {
+	return slices.DeleteFunc(slices.Clone(h.byIssue[id]), func(of int32) bool {
+		c := h.Changes[of]
+		return c.Revert || c.Size > Bulk && !slices.Contains(c.fixes(InTitle), id)
+	})
 }
 
 // describedBy returns the last recent change, other than a revert, whose title

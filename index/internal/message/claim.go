@@ -19,6 +19,8 @@ const (
 	// fixWords claim the id that follows them.
 	fixWords = " fix fixes fixed fixing resolve resolves resolved resolving close closes address addresses addressing " +
 		"mitigate mitigates remediate remediates solve solves "
+	// updateWords are how a dependency's fix is taken in.
+	updateWords = " bump bumps bumping bumped update updates updating updated upgrade upgrades upgrading patch patches vendor revendor pin backport "
 	// distantWords say that the id which follows is not what the change fixes.
 	distantWords = " revert reverts reverting reverted workaround workarounds around test tests testing e2e skip disable until see " +
 		"related relates ref refs follow followup after before since because due caused introduced regression broken debug " +
@@ -33,14 +35,32 @@ func (known Projects) InTitle(title string) (claims []Claim) {
 		before, after := wordsBefore(prose, issues, issue.Start), title[issue.End:]
 		fix := leads(before) || leads(wordsBefore(blankTags(prose, issue.Start), issues, issue.Start)) && !anyOf(" revert ", before)
 		if !fix && !anyOf(distantWords, before) {
-			fix = IsCVE(issue.ID) || claimed(before) || before[len(before)-1] == "for" || hasAnyPrefix(after, ")", "]", ":")
+			words := Words(prose)
+			mends := anyOf(fixWords, words) || anyOf(updateWords, words)
+			// A CVE in the title of a bug's fix is what that bug is about.
+			ofBug := issue != issues[0] && leads(wordsBefore(blankTags(prose, issues[0].Start), issues, issues[0].Start))
+			fix = claimed(before) || hasAnyPrefix(after, ")", "]", ":") ||
+				mends && before[len(before)-1] == "for" || IsCVE(issue.ID) && (mends || ofBug)
 		}
-		if IsCVE(issue.ID) && anyOf(" ignore ignored unaffected positive ", Words(after)) {
+		if IsCVE(issue.ID) && waives(Words(prose)) {
 			fix = false
 		}
 		claims = append(claims, Claim{issue.ID, fix})
 	}
 	return claims
+}
+
+// waives reports whether a title is about living with a CVE, not about fixing it.
+func waives(words []string) bool {
+	text := strings.Join(words, " ")
+	return anyOf(" ignore ignored unaffected exclusion exclusions vex investigate reintroduce reintroduces reintroducing ", words) ||
+		slices.ContainsFunc([]string{"false positive", "not affect", "not applicable"}, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// IsAside reports whether a title says that its change is beside the product's
+// behaviour: tests, documentation or logging.
+func (known Projects) IsAside(title string) bool {
+	return anyOf(" test tests testing e2e doc docs documentation readme logging debug ", known.Topic(title))
 }
 
 // InBranch finds the ids in the name of a merged branch. Under a title that

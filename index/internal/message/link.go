@@ -54,14 +54,20 @@ func PickedCommits(message string) []string {
 	return hashesAfter(message, "(cherry picked from commit")
 }
 
+// hashesAfter returns the hashes in each list that follows lead, or its plural.
 func hashesAfter(text, lead string) (hashes []string) {
 	for {
 		_, rest, found := strings.Cut(text, lead)
-		if text = strings.TrimSpace(rest); !found {
+		if text = strings.TrimPrefix(rest, "s"); !found {
 			return hashes
 		}
-		if len(text) >= 40 {
-			hashes = append(hashes, text[:40])
+		for {
+			text = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(text, " ,:\r\n"), "and "), " \r\n")
+			size := len(text) - len(strings.TrimLeft(text, "0123456789abcdef"))
+			if size < 7 || size > 40 || size < len(text) && isAlnum(text[size]) {
+				break
+			}
+			hashes, text = append(hashes, text[:size]), text[size:]
 		}
 	}
 }

@@ -2,6 +2,7 @@ package message
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -17,10 +18,10 @@ type Revert struct {
 
 // Revert reads a heading for signs of a revert.
 func (known Projects) Revert(h Heading) (r Revert) {
-	if at := indexFold(h.Title, "revert"); at >= 0 && (at == 0 || !isLetter(h.Title[at-1])) {
+	if at, end := undoingVerb(h.Title); at >= 0 && (at == 0 || !isLetter(h.Title[at-1])) {
 		before := wordsBefore(blankTags(h.Title, at), known.Issues(h.Title), at)
 		if r.Titled = leads(before) || anyOf(partWords, before) || strings.HasSuffix(h.Title[:at], ": "); r.Titled {
-			own := r.readObject(strings.TrimLeftFunc(h.Title[at:], func(r rune) bool { return r < 0x80 && isLetter(byte(r)) }))
+			own := r.readObject(strings.TrimLeftFunc(h.Title[end:], func(r rune) bool { return r < 0x80 && isLetter(byte(r)) }))
 			r.Partial = anyOf(partWords, before) || anyOf(partWords, own)
 		}
 	}
@@ -31,6 +32,17 @@ func (known Projects) Revert(h Heading) (r Revert) {
 		}
 	}
 	return r
+}
+
+// undoingVerb finds "revert" in a title, or else another word for it. A rollback
+// is also a feature, so there it must have an object.
+func undoingVerb(title string) (start, end int) {
+	for _, verb := range []string{"revert", "back out ", "backout ", "undo ", `rollback "`, `roll back "`, "rollback #", "roll back #", "roll back the "} {
+		if start = indexFold(title, verb); start >= 0 {
+			return start, start + len(strings.TrimRight(verb, ` "#`))
+		}
+	}
+	return -1, -1
 }
 
 const partWords = " partial partially partly part parts "
@@ -50,7 +62,9 @@ func (r *Revert) readObject(rest string) []string {
 	}
 	words := Words(own)
 	r.ByTitle = append(numbersAfter(own, "#"), numbersAfter(own, "/pull/")...)
-	if len(r.ByTitle) == 0 && slices.ContainsFunc(words, func(word string) bool { return oneOf(" pr request ", strings.TrimRight(word, "0123456789")) }) {
+	if len(r.ByTitle) == 0 && slices.ContainsFunc(words, func(word string) bool {
+		return oneOf(" pr prs request requests ", strings.TrimRight(word, "0123456789"))
+	}) {
 		r.ByTitle = numbersAmong(words)
 	}
 	if len(r.ByTitle) == 0 && strings.HasPrefix(quoted, "Merge pull request #") {
@@ -59,8 +73,27 @@ func (r *Revert) readObject(rest string) []string {
 	return words
 }
 
-// RevertedCommits returns the hashes in a message's "This reverts commit" lines.
+// Titles returns what Quoted may mean: itself, and each of several quotations.
+func (r Revert) Titles() []string {
+	several := strings.Split(strings.NewReplacer(`" and "`, "\n", `", "`, "\n", `", and "`, "\n").Replace(r.Quoted), "\n")
+	return slices.Compact(append([]string{r.Quoted}, several...))
+}
+
+// RevertedCommits returns the hashes, perhaps cut short, in a message's "This
+// reverts commit" lines.
 func RevertedCommits(message string) []string { return hashesAfter(message, "This reverts commit") }
+
+// RevertedPRs returns the numbers in the lines that GitHub writes for a revert:
+// "Reverts ORG/REPO#12".
+func RevertedPRs(message string) (prs []int) {
+	for _, rest := range strings.Split(message, "\nReverts ")[1:] {
+		repo, number, _ := strings.Cut(FirstLine(rest), "#")
+		if pr, err := strconv.Atoi(number); err == nil && !strings.Contains(repo, " ") {
+			prs = append(prs, pr)
+		}
+	}
+	return prs
+}
 
 // RevertedSubject returns the subject that git quotes in the first line of a
 // revert. Unlike the hash, it still holds after a rebase or a cherry-pick.

@@ -114,8 +114,11 @@ func (p *Printer) Problems(r *ingest.Report) {
 	if len(r.Gaps) > 0 {
 		p.Lines("The releases are stored. To fill the gaps, run this again where the repositories can be reached (see --git-dir and --git-rewrite).")
 	}
+	if len(r.Stale) > 0 {
+		p.Note("The branches of " + some(r.Stale, "repository") + " were not refreshed, so changes that are in no release yet may be unknown.")
+	}
 	if len(r.NoDigest) > 0 {
-		p.Note("The source has lost the digest of " + some(r.NoDigest) + ". A source that has it will complete the record.")
+		p.Note("The source has lost the digest of " + some(r.NoDigest, "release") + ". A source that has it will complete the record.")
 	}
 }
 
@@ -123,7 +126,7 @@ func (p *Printer) Problems(r *ingest.Report) {
 func (p *Printer) Report(r *ingest.Report) {
 	parts := []string{humanize.Comma(int64(len(r.Added))) + " added"}
 	if n := len(r.Added); n > 0 && n <= 3 {
-		parts[0] += " (" + some(r.Added) + ")"
+		parts[0] += " (" + some(r.Added, "release") + ")"
 	}
 	if len(r.Completed) > 0 {
 		parts = append(parts, humanize.Comma(int64(len(r.Completed)))+" completed")
@@ -133,9 +136,9 @@ func (p *Printer) Report(r *ingest.Report) {
 		". Downloaded " + humanize.Bytes(uint64(r.Bytes)) + ".")
 }
 
-func some(names []string) string {
+func some(names []string, noun string) string {
 	if len(names) > 3 {
-		return count(len(names), "release")
+		return count(len(names), noun)
 	}
 	return strings.Join(names, ", ")
 }

@@ -67,6 +67,10 @@ func (p *Printer) answer(a *query.Answer) {
 	}
 	p.matches("Changes", a.Matches)
 	p.matches("Mentioned in passing", a.Mentions)
+	if len(a.Unsearched) > 0 {
+		p.line()
+		p.line(faint.of("Not searched for more changes of this fix, as they have gaps: ", some(a.Unsearched, "repository"), "."))
+	}
 }
 
 func (p *Printer) in(in *query.In) {
@@ -163,6 +167,8 @@ func story(v query.Verdict) string {
 	switch {
 	case v.Status == query.Unreleased:
 		return "merged, but in no indexed release yet"
+	case v.Status == query.Reverted && text == "":
+		return "merged and reverted, in no indexed release"
 	case v.Status == query.Unknown && text == "":
 		return "a gap hides the answer"
 	case v.OldestIndexed:

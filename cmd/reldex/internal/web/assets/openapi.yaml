@@ -268,6 +268,10 @@ components:
             status: {$ref: "#/components/schemas/Standing"}
             take: {type: string, description: The first later release from which on the fix is present.}
         gaps: {$ref: "#/components/schemas/Gaps"}
+        unsearched:
+          type: array
+          items: {type: string}
+          description: The other repositories with gaps, which may hide that an id has more changes.
         notSearched: {type: string}
     Verdict:
       type: object
