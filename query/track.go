@@ -37,7 +37,7 @@ func tracksOf(ix *index.Index, arch string) (found tracks, err error) {
 			arches = []string{""}
 		}
 		for _, arch := range arches {
-			t := track{stream: stream.Stream, arch: arch, releases: make([]int, 0, len(releases))}
+			t := track{stream: stream.Stream, arch: arch, releases: make([]int, 0, len(releases)/len(arches))}
 			for i, s := range releases {
 				if s.Arch == arch || s.Arch == "" {
 					t.namesakes = t.namesakes || len(t.releases) > 0 && ix.Releases()[t.releases[len(t.releases)-1]].Version == s.Version

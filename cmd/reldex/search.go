@@ -31,7 +31,7 @@ that reach reldex ask for a phrase.`,
 	flags.StringVar(&o.From, "from", "", "only what this `RELEASE` does not contain")
 	flags.StringVar(&o.To, "to", "", "only what this `RELEASE` contains")
 	flags.IntVar(&o.Year, "year", 0, "only what was merged in this `YEAR`")
-	flags.IntVar(&o.Limit, "limit", 20, "show at most `N` hits")
+	flags.IntVar(&o.Limit, "limit", 10, "show at most `N` hits")
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, words []string) error {
 		if err := a.releaseNames(ix, &o.From, &o.To); err != nil {

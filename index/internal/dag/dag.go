@@ -67,18 +67,12 @@ func (b *Builder) Graph() *Graph { return &Graph{string(b.cells), slices.Clip(b.
 // Len returns the number of commits.
 func (g *Graph) Len() int32 { return int32(len(g.cells) / cellSize) }
 
-// backsOf returns how far before a commit its parents stand, mostly in room.
-func (g *Graph) backsOf(n int32, room *[2]int32) []int32 {
+func (g *Graph) cell(n int32) (first, second int32) {
 	cell := g.cells[cellSize*int(n):][:cellSize]
-	room[0], room[1] = int32(cell[0])|int32(cell[1])<<8, int32(cell[2])|int32(cell[3])<<8
-	switch {
-	case room[1] != 0:
-		return room[:]
-	case room[0] == 0:
-		return nil
-	case room[0] != isFar:
-		return room[:1]
-	}
+	return int32(cell[0]) | int32(cell[1])<<8, int32(cell[2]) | int32(cell[3])<<8
+}
+
+func (g *Graph) farBacks(n int32) []int32 {
 	i, _ := slices.BinarySearchFunc(g.far, n, func(f farCommit, n int32) int { return cmp.Compare(f.n, n) })
 	return g.far[i].backs
 }
@@ -86,9 +80,13 @@ func (g *Graph) backsOf(n int32, room *[2]int32) []int32 {
 // Parents yields a commit's parents, in order.
 func (g *Graph) Parents(n int32) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
-		var room [2]int32
-		for _, back := range g.backsOf(n, &room) {
-			if !yield(n - back) {
+		first, second := g.cell(n)
+		backs := []int32{first, second}
+		if first == isFar {
+			backs = g.farBacks(n)
+		}
+		for _, back := range backs {
+			if back == 0 || !yield(n-back) {
 				return
 			}
 		}
@@ -120,11 +118,11 @@ func (g *Graph) Descendants(of int32) Descendants {
 	d := Descendants{of, make([]uint64, (g.Len()-of)/64+1)}
 	d.bits[0] = 1
 	for n := of + 1; n < g.Len(); n++ {
-		for parent := range g.Parents(n) {
-			if d.Has(parent) {
-				d.bits[(n-of)>>6] |= 1 << ((n - of) & 63)
-				break
-			}
+		// A parent that is 0 back is the commit itself, which is not marked yet.
+		first, second := g.cell(n)
+		if first != isFar && (d.Has(n-first) || d.Has(n-second)) ||
+			first == isFar && slices.ContainsFunc(g.farBacks(n), func(back int32) bool { return d.Has(n - back) }) {
+			d.bits[(n-of)>>6] |= 1 << ((n - of) & 63)
 		}
 	}
 	return d

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"strings"
@@ -51,14 +52,25 @@ func (t Table[T]) Get(f *File, i int) (T, error) {
 	return cursor.Get(i)
 }
 
-// All reads every record.
+// All reads every record. Every query starts by listing the releases, so the
+// halves of a long table are read side by side.
 func (t Table[T]) All(f *File) ([]T, error) {
 	n, err := t.Len(f)
-	records, cursor := make([]T, n), Cursor[T]{table: t, file: f}
-	for i := 0; i < n && err == nil; i++ {
-		records[i], err = cursor.Get(i)
+	records := make([]T, n)
+	read := func(from, to int) (err error) {
+		cursor := Cursor[T]{table: t, file: f}
+		for i := from; i < to && err == nil; i++ {
+			err = cursor.read(i, &records[i])
+		}
+		return err
 	}
-	return records, err
+	const long = 8 // blocks
+	if n < long*t.PerBlock {
+		return records, cmp.Or(err, read(0, n))
+	}
+	second := make(chan error)
+	go func() { second <- read(n/2, n) }()
+	return records, cmp.Or(read(0, n/2), <-second)
 }
 
 // A Cursor reads records, and keeps the last block for the next one. It is not
@@ -68,6 +80,8 @@ type Cursor[T any] struct {
 	file   *File
 	number int
 	block  []byte
+	codec  wire.Codec
+	last   T // where Get decodes, so that it allocates no record
 	// With room, blocks are unpacked there and records copied out, as a process
 	// pays more for fresh memory than for the copy. Without, records share their block.
 	room *buffer
@@ -82,21 +96,27 @@ func (t Table[T]) Cursor(f *File) *Cursor[T] {
 func (c *Cursor[T]) Close() { buffers.Put(c.room) }
 
 // Get reads a record that must exist.
-func (c *Cursor[T]) Get(i int) (record T, err error) {
+func (c *Cursor[T]) Get(i int) (T, error) {
+	c.last = *new(T)
+	err := c.read(i, &c.last)
+	return c.last, err
+}
+
+func (c *Cursor[T]) read(i int, record *T) (err error) {
 	if number := 1 + i/c.table.PerBlock; number != c.number {
 		var room []byte
 		if c.number = 0; c.room != nil {
 			room = c.room[:]
 		}
 		if c.block, err = c.file.block(blockKey(c.table.Name, number), room); err != nil {
-			return record, err
+			return err
 		}
 		c.number = number
 	}
 	ends := c.block[binary.BigEndian.Uint32(c.block[len(c.block)-4:]) : len(c.block)-4]
 	at, start := 4*(i%c.table.PerBlock), uint32(0)
 	if at < 0 || at >= len(ends) {
-		return record, c.file.Damaged(fmt.Errorf("table %s has no record %d", c.table.Name, i))
+		return c.file.Damaged(fmt.Errorf("table %s has no record %d", c.table.Name, i))
 	}
 	if at > 0 {
 		start = binary.BigEndian.Uint32(ends[at-4:])
@@ -105,8 +125,8 @@ func (c *Cursor[T]) Get(i int) (record T, err error) {
 	if c.room != nil {
 		text = strings.Clone(text)
 	}
-	if record, err = wire.Decode(text, c.table.Fields); err != nil {
-		err = c.file.Damaged(fmt.Errorf("table %s: %w", c.table.Name, err))
+	if err := wire.DecodeInto(&c.codec, text, record, c.table.Fields); err != nil {
+		return c.file.Damaged(fmt.Errorf("table %s: %w", c.table.Name, err))
 	}
-	return record, err
+	return nil
 }

@@ -32,11 +32,17 @@ func Append[T any](dst []byte, v *T, fields func(*Codec, *T)) []byte {
 
 // Decode reads a whole record. The strings in the result share its memory.
 func Decode[T any](record string, fields func(*Codec, *T)) (v T, err error) {
-	c := Codec{in: record, decoding: true}
-	if fields(&c, &v); c.bad || c.in != "" {
-		err = ErrMalformed
-	}
+	err = DecodeInto(new(Codec), record, &v, fields)
 	return v, err
+}
+
+// DecodeInto is [Decode] with nothing to allocate: it uses c, and fills a zero v.
+func DecodeInto[T any](c *Codec, record string, v *T, fields func(*Codec, *T)) error {
+	*c = Codec{in: record, decoding: true}
+	if fields(c, v); c.bad || c.in != "" {
+		return ErrMalformed
+	}
+	return nil
 }
 
 // Int codes an integer.
