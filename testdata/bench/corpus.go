@@ -70,7 +70,8 @@ func (b *bench) againstOC() {
 	b.row("  run again", short(timeOf(3, b.on("index", append([]string{"backfill", host + "/series/release"}, access(host)...)...)...)))
 	slow, stopSlow := b.serveCorpus("--delay", "50")
 	defer stopSlow()
-	against("  with --delay 50, against without", b.backfill(3, "slow", slow).time, backfill.time)
+	delayed := b.backfill(3, "slow", slow).time
+	b.row("  with --delay 50", short(delayed), short(backfill.time), ratio(delayed, backfill.time)+" as long")
 	against("adding one release, against the backfill", median(5, func() time.Duration {
 		run(b.on("index", "remove", newest)...)
 		return run(b.on("index", append([]string{"ingest", host + "/series/release:" + newest + "-x86_64"}, access(host)...)...)...).time

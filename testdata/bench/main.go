@@ -61,7 +61,10 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func (b *bench) row(cells ...string) { fmt.Fprintln(b.table, strings.Join(cells, "\t")) }
+func (b *bench) row(cells ...string) {
+	const columns = 6
+	fmt.Fprintln(b.table, strings.Join(cells, "\t")+strings.Repeat("\t", columns-len(cells)))
+}
 
 // cost is what a process took.
 type cost struct {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"strings"
@@ -52,25 +51,14 @@ func (t Table[T]) Get(f *File, i int) (T, error) {
 	return cursor.Get(i)
 }
 
-// All reads every record. Every query starts by listing the releases, so the
-// halves of a long table are read side by side.
+// All reads every record.
 func (t Table[T]) All(f *File) ([]T, error) {
 	n, err := t.Len(f)
-	records := make([]T, n)
-	read := func(from, to int) (err error) {
-		cursor := Cursor[T]{table: t, file: f}
-		for i := from; i < to && err == nil; i++ {
-			err = cursor.read(i, &records[i])
-		}
-		return err
+	records, cursor := make([]T, n), Cursor[T]{table: t, file: f}
+	for i := 0; i < n && err == nil; i++ {
+		err = cursor.read(i, &records[i])
 	}
-	const long = 8 // blocks
-	if n < long*t.PerBlock {
-		return records, cmp.Or(err, read(0, n))
-	}
-	second := make(chan error)
-	go func() { second <- read(n/2, n) }()
-	return records, cmp.Or(read(0, n/2), <-second)
+	return records, err
 }
 
 // A Cursor reads records, and keeps the last block for the next one. It is not
