@@ -138,11 +138,12 @@ func (r *run) finish(ctx context.Context, p *repo) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(missing) > 0 {
+	switch {
+	case len(missing) > 0:
 		r.report.Gaps = append(r.report.Gaps, Gap{p.source, missing, cause})
-	} else if p.failure != nil && r.refresh {
+	case p.failure != nil && r.refresh:
 		r.report.Failures = append(r.report.Failures, Failure{p.source, "its branches were not refreshed: " + cause})
-	} else if p.failure != nil {
+	case p.failure != nil:
 		r.report.Stale = append(r.report.Stale, p.source)
 	}
 }
