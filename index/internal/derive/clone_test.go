@@ -32,9 +32,9 @@ func readClone(t testing.TB, dir string) (commits []Commit, graph *dag.Graph, ti
 		commit.AuthorTime, _ = strconv.ParseInt(fields[3], 10, 64)
 		commit.CommitTime, _ = strconv.ParseInt(fields[4], 10, 64)
 		for parent := range strings.FieldsSeq(fields[1]) {
-			commit.Backs = append(commit.Backs, graph.Len()-numbers[parent])
+			commit.Backs = append(commit.Backs, builder.Len()-numbers[parent])
 		}
-		numbers[fields[0]], commits = graph.Len(), append(commits, commit)
+		numbers[fields[0]], commits = builder.Len(), append(commits, commit)
 		builder.Add(commit.Backs)
 	}
 
