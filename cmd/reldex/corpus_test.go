@@ -45,8 +45,23 @@ func readFile(t *testing.T, path ...string) string {
 	return string(content)
 }
 
-func firsts(t *testing.T, dir, subject string) (releases []string) {
-	for _, v := range decode[query.Answer](t, reldex(t, 0, dir, "which", subject, "-o", "json")).Streams {
+// repositories returns those that the series pins.
+func repositories(series []seriesRelease) map[string]bool {
+	all := map[string]bool{}
+	for _, release := range series {
+		for repo := range release.Repos {
+			all[repo] = true
+		}
+	}
+	return all
+}
+
+func firsts(t *testing.T, dir, subject string) []string {
+	return firstsIn(t, reldex(t, 0, dir, "which", subject, "-o", "json"))
+}
+
+func firstsIn(t *testing.T, answer string) (releases []string) {
+	for _, v := range decode[query.Answer](t, answer).Streams {
 		if v.Status != query.Present {
 			releases = append(releases, v.Stream+" "+string(v.Status))
 		} else if !v.Inherited {
@@ -72,7 +87,7 @@ func TestCorpusSeries(t *testing.T) {
 		reldex(t, 0, dir, backfill...)
 		after := requestsSoFar(t, host)
 		const tagPages = 30
-		if after["v2_requests"]-before["v2_requests"] > len(series)+tagPages || after["git_requests"]-before["git_requests"] != 69 {
+		if after["v2_requests"]-before["v2_requests"] > len(series)+tagPages || after["git_requests"]-before["git_requests"] != len(repositories(series)) {
 			t.Errorf("from %v to %v", before, after)
 		}
 	})
@@ -159,18 +174,12 @@ func testKnownFixes(t *testing.T, dir string) {
 // testContainment asks about 1,000 random commits, and holds the answers against
 // the ancestors that git lists for each pin.
 func testContainment(t *testing.T, dir, corpus string, series []seriesRelease) {
-	parents, pinned := map[string][]string{}, map[string]bool{}
+	parents := map[string][]string{}
 	var commits []string
-	for _, release := range series {
-		for repo := range release.Repos {
-			if pinned[repo] {
-				continue
-			}
-			pinned[repo] = true
-			for line := range strings.Lines(rig.RunGit(t, filepath.Join(corpus, "git/github.com", repo), "", "rev-list", "--all", "--parents")) {
-				hashes := strings.Fields(line)
-				parents[hashes[0]], commits = hashes[1:], append(commits, hashes[0])
-			}
+	for repo := range repositories(series) {
+		for line := range strings.Lines(rig.RunGit(t, filepath.Join(corpus, "git/github.com", repo), "", "rev-list", "--all", "--parents")) {
+			hashes := strings.Fields(line)
+			parents[hashes[0]], commits = hashes[1:], append(commits, hashes[0])
 		}
 	}
 	slices.Sort(commits)
@@ -295,7 +304,8 @@ func TestCorpusRealPayloads(t *testing.T) {
 	if out := reldex(t, 3, dir, "ingest", "--offline", source+"/payloads", source+"/published/4.12.1"); !strings.Contains(out, "7 added") {
 		t.Fatal(out)
 	}
-	same(t, "which", fmt.Sprint(firsts(t, dir, "OCPBUGS-4895")), "[4.12.1]")
+	same(t, "which", strings.Join(firstsIn(t, reldex(t, 3, dir, "which", "OCPBUGS-4895", "-o", "json")), ", "),
+		"4.12.1, 4.8-ci unknown, 4.6-nightly unknown, 4.8-nightly unknown, 4.10-nightly unknown")
 	if out := reldex(t, 0, dir, "changelog", "4.12.1"); !strings.Contains(out, "## Changes from 4.12.0") || !strings.Contains(out, "OCPBUGS-4895") {
 		t.Error(out)
 	}
