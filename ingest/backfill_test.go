@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -168,10 +169,12 @@ func TestBackfillLogsInOverTLS(t *testing.T) {
 
 func TestAnInterruptedRunKeepsItsWork(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
+	var resumed atomic.Bool
 	s := newSite(t, nil, func(h http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if strings.HasSuffix(r.URL.Path, "4.1.0-x86_64") && ctx.Err() == nil {
-				<-ctx.Done()
+			if strings.HasSuffix(r.URL.Path, "4.1.0-x86_64") && !resumed.Load() {
+				<-r.Context().Done() // never answered: an answer could outrun the interruption
+				return
 			}
 			h.ServeHTTP(w, r)
 		})
@@ -192,6 +195,7 @@ func TestAnInterruptedRunKeepsItsWork(t *testing.T) {
 		}
 		return nil
 	})
+	resumed.Store(true)
 	s.expect(s.backfill(), "1 added, 8 known, 0 failed, 0 gaps")
 }
 
