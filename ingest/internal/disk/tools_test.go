@@ -49,8 +49,9 @@ func TestWrittenByOC(t *testing.T) {
 	want := digest(p.Image())
 
 	tree := t.TempDir()
+	// The two images share a layer. If oc copies both at once, it stages them under one name and loses one.
+	out, err := rig.OC(t, "adm", "release", "mirror", "--insecure", "--max-per-registry", "1", "--from", ref, "--to-dir", tree).CombinedOutput()
 	// Having mirrored a release that is not signed, oc fails to save its signatures.
-	out, err := rig.OC(t, "adm", "release", "mirror", "--insecure", "--from", ref, "--to-dir", tree).CombinedOutput()
 	if err != nil && !bytes.Contains(out, []byte("failed to retrieve cached signatures")) {
 		t.Fatalf("%v\n%s", err, out)
 	}
