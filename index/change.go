@@ -55,6 +55,9 @@ type Link struct {
 	Partial  bool   // By covers only some of Of's commits
 	Adds     bool   // By's fix is more than its originals, or other than Of
 	Pairs    []Pair // the commits that are known to correspond
+	// Omits are the commits of Of that a backport lacks, unless Of is a rebase. One
+	// that passes for the same fix may have some, though it is not Partial.
+	Omits []Node
 }
 
 // Pair is a commit of a link's By, and the commit of its Of that it copies or undoes.
@@ -99,9 +102,12 @@ func (ix *Index) Change(node Node) (*Change, error) {
 		change.Mentions = append(change.Mentions, Mention{m.ID, placeNames[m.Place], m.Fix, h.node(m.Commit), m.Topic})
 	}
 	for _, l := range stored.Links {
-		link := Link{h.node(l.By), h.node(l.Of), l.Evidence.IsRevert(), evidenceNames[l.Evidence], l.Partial, l.Adds, nil}
+		link := Link{h.node(l.By), h.node(l.Of), l.Evidence.IsRevert(), evidenceNames[l.Evidence], l.Partial, l.Adds, nil, nil}
 		for _, pair := range l.Pairs {
 			link.Pairs = append(link.Pairs, Pair{h.node(pair.By), h.node(pair.Of)})
+		}
+		for _, commit := range l.Omits {
+			link.Omits = append(link.Omits, h.node(commit))
 		}
 		change.Links = append(change.Links, link)
 	}

@@ -102,7 +102,7 @@ func (t *tracer) assemble(seeds []seed) (f fix, err error) {
 	}
 	topics := map[uint32]*part{}
 	for _, s := range seeds {
-		if slices.ContainsFunc(f, func(p *part) bool { return p.accountsFor(s.change) }) {
+		if slices.ContainsFunc(f, func(p *part) bool { return p.accountsFor(s) }) {
 			continue
 		}
 		parts, err := t.trace(s.change, s.focus)
@@ -119,7 +119,7 @@ func (t *tracer) assemble(seeds []seed) (f fix, err error) {
 			if old := topics[s.topic]; old != nil && s.via == "commit" && old.root.change.Repo == s.change.Repo &&
 				(s.topic == oneCommit || s.change.Bulk || old.root.change.Bulk) {
 				old.absorb(p)
-			} else if i := slices.IndexFunc(f, func(old *part) bool { return old.root.change == p.root.change && old.root.focus == p.root.focus }); i >= 0 {
+			} else if i := slices.IndexFunc(f, func(old *part) bool { return old.root.sameAs(p.root) }); i >= 0 {
 				f[i].absorb(p)
 			} else if f = append(f, p); s.topic != 0 && old == nil {
 				topics[s.topic] = p
@@ -130,11 +130,17 @@ func (t *tracer) assemble(seeds []seed) (f fix, err error) {
 }
 
 // accountsFor reports whether a change that names the fix needs no part of its
-// own: it carries this one, or says that it reverts.
-func (p *part) accountsFor(c *index.Change) bool {
+// own: it carries this one and no more, or says that it reverts.
+func (p *part) accountsFor(s seed) bool {
+	whole := s.focus == index.Node{}
 	return slices.ContainsFunc(p.events, func(e *event) bool {
-		return e.change.Node == c.Node && (c.Revert || !e.undoes && !e.partial)
+		return e.change.Node == s.change.Node && (s.change.Revert || !e.undoes && !e.partial && (!e.narrowed || !whole))
 	})
+}
+
+// sameAs reports whether two originals stand for the same commits.
+func (e *event) sameAs(other *event) bool {
+	return e.change == other.change && e.focus == other.focus && (e.focused() || slices.Equal(e.spared, other.spared))
 }
 
 func (p *part) absorb(other *part) {

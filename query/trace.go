@@ -23,11 +23,19 @@ type event struct {
 	undoes  bool
 	partial bool // it brings, or undoes, only some of the part
 	// tainted says of an undoing that what it undoes was itself partial.
-	tainted  bool
+	tainted bool
+	// cut is the link at which a partial backport lost commits, if there is just one and it names them.
+	cut *index.Link
+	// narrowed says of an original that the question is about a partial backport of
+	// it. The commits which that one lacks are spared: no other needs them either.
+	narrowed bool
+	spared   []index.Node
+
 	link     *index.Link // how it was found from parent; nil for a seed
 	parent   *event
 	evidence string       // for a seed, why it is one
 	reach    *index.Reach // set by locate
+	omits    []Ref        // those of cut; set by locate
 }
 
 // strength decides between two ways to one change: what takes a fix away wins,
@@ -89,14 +97,14 @@ func (t *tracer) climb(path []*event) (parts []*part, err error) {
 		if link.Revert || link.By != top.change.Node || slices.ContainsFunc(path, func(e *event) bool { return e.change.Node == link.Of }) {
 			continue
 		}
-		up := &event{link: link, parent: top}
+		up := &event{link: link, parent: top, narrowed: top.narrowed || link.Partial || len(link.Omits) > 0}
 		switch pair := slices.IndexFunc(link.Pairs, func(p index.Pair) bool { return p.By == top.focus }); {
 		case pair >= 0:
 			up.focus = link.Pairs[pair].Of
 		case top.focused() && (len(link.Pairs) > 0 || link.Adds):
 			continue // the commit that matters came from elsewhere
 		default:
-			if up.partial = link.Adds; link.Partial && len(link.Pairs) == 1 {
+			if up.partial, up.spared = link.Adds, link.Omits; link.Partial && len(link.Pairs) == 1 {
 				up.focus = link.Pairs[0].Of
 			}
 		}
@@ -166,10 +174,17 @@ func (e *event) follow(link *index.Link) (next *event, bears bool) {
 		return nil, false // it is about other commits
 	} else if e.focused() && len(link.Pairs) > 0 && !link.Revert {
 		partial = true // it passes for the same fix, but the commit that matters is not seen in it
+	} else if len(link.Omits) > 0 && !e.undoes {
+		partial = slices.ContainsFunc(link.Omits, func(commit index.Node) bool { return !slices.Contains(e.spared, commit) })
 	}
 	switch {
 	case !link.Revert:
 		next.partial, next.tainted = partial || e.partial, e.tainted
+		if !partial {
+			next.cut = e.cut
+		} else if !e.partial && !e.undoes && len(link.Omits) > 0 {
+			next.cut = link
+		}
 	case next.undoes:
 		next.partial, next.tainted = partial, e.partial
 	default:
@@ -183,6 +198,9 @@ func (t *tracer) locate(parts []*part) (err error) {
 	for _, p := range parts {
 		for _, e := range p.events {
 			if e.reach, err = t.reach(e.change.Node); err != nil {
+				return err
+			}
+			if e.omits, err = t.omitted(e); err != nil {
 				return err
 			}
 		}

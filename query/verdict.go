@@ -38,7 +38,7 @@ type Verdict struct {
 	GapBefore     bool `json:"gapBefore,omitempty"`
 
 	Changes []Landing `json:"changes,omitempty"` // those that decide the status
-	Lacks   []Ref     `json:"lacks,omitempty"`   // if it is partial, the changes that have no counterpart
+	Lacks   []Ref     `json:"lacks,omitempty"`   // if it is partial, the changes and commits that have no counterpart
 	History []Step    `json:"history,omitempty"` // each release at which the standing changed
 }
 
@@ -104,7 +104,11 @@ func (f fix) verdict(ix *index.Index, t track) (v Verdict, hidden []int) {
 	v, decided, hidden := judge(ix, t, meant.in)
 	merged := false
 	for _, p := range meant {
-		status, last := p.at(inRelease(decided))
+		status, last, partly := p.survey(inRelease(decided))
+		for _, piece := range partly.pieces {
+			v.Changes = append(v.Changes, piece.landing(decided))
+		}
+		v.Lacks = append(v.Lacks, partly.lacks...)
 		switch pending, next := p.at(t.branch()); {
 		case last != nil && (status != Reverted || !meant.supersedes(last, inRelease(decided))):
 			v.Changes = append(v.Changes, last.landing(decided))

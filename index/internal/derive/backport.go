@@ -79,9 +79,17 @@ func (h *History) byRobot(n int32, pr int) []Link {
 				}
 			}
 		}
-		if !h.linked(n, of) && (len(l.Pairs) > 0 || likeness(h.topics[n], h.topics[of]) >= related) {
-			return []Link{l}
+		if h.linked(n, of) || len(l.Pairs) == 0 && likeness(h.topics[n], h.topics[of]) < related {
+			continue
 		}
+		// A robot drops only what the branch has already. People give their branches its name too.
+		if len(l.Pairs) > 0 && h.Changes[of].Size <= Bulk && !h.Commits[n].Heading().ByRobot() {
+			own := slices.DeleteFunc(slices.Clone(h.work[n]), func(commit int32) bool {
+				return slices.ContainsFunc(l.Pairs, func(p Pair) bool { return p.By == commit })
+			})
+			l.Omits = h.leftOut(l, own)
+		}
+		return []Link{l}
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package derive
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -42,7 +43,40 @@ func TestBackportOfLessOrMore(t *testing.T) {
 	both := s.merge(trunk, 1, "x", "Assorted repairs", says(leak), says(crash))
 	s.merge(newer, 2, "x", "Sockets", both[0])
 	s.merge(older, 3, "x", "Everything", both[0], both[1], says("Oil the gears"))
-	s.want(t, "2 SameCommit 1 partial", "3 SameCommit 1 adds")
+	s.want(t, "2 SameCommit 1 partial omits 1", "3 SameCommit 1 adds")
+}
+
+func TestWhatBackportUnderTheSameTitleOmits(t *testing.T) {
+	const tested = "Add a test for sockets"
+	for name, c := range map[string]struct {
+		head string
+		work func(original []Commit) []Commit
+		want string
+	}{
+		"a commit":                 {"x", func(o []Commit) []Commit { return o[:1] }, "2 SameCommit 1 omits 1"},
+		"all but the test":         {"x", func(o []Commit) []Commit { return o[2:] }, "2 SameCommit 1 omits 2"},
+		"only the test":            {"x", func(o []Commit) []Commit { return o[:2] }, "2 SameCommit 1"},
+		"one, with a new test":     {"x", func(o []Commit) []Commit { return []Commit{o[0], says("Mend the e2e suite")} }, "2 SameCommit 1 omits 1"},
+		"one, rewritten":           {"x", func(o []Commit) []Commit { return []Commit{o[0], says("Mind the old table")} }, "2 SameCommit 1"},
+		"one, squashed":            {"x", func(o []Commit) []Commit { return []Commit{amended(o[0], leak+"\n\n"+crash)} }, "2 SameCommit 1"},
+		"on a robot's branch name": {"cherry-pick-1-to-release-1.2", func(o []Commit) []Commit { return o[:1] }, "2 PickBranch 1 omits 1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStory()
+			original := s.merge(trunk, 1, "x", leak, says(leak), says(crash), says(tested))
+			s.merge(newer, 2, c.head, leak, c.work(original)...)
+			s.want(t, c.want)
+		})
+	}
+}
+
+func TestRobotOmitsOnlyWhatIsThere(t *testing.T) {
+	s := newStory()
+	both := s.merge(trunk, 1, "x", leak, says(leak), says(crash))
+	s.merge(newer, 2, "cherry-pick-1-to-release-1.2", leak, both[0])
+	merge := &s.commits[len(s.commits)-1]
+	merge.Message = strings.Replace(merge.Message, "ann/", "cherrypick-robot/", 1)
+	s.want(t, "2 PickBranch 1")
 }
 
 func TestTitleFindsFixBesideSharedCommit(t *testing.T) {
@@ -57,7 +91,7 @@ func TestSyncTitleVouchesForNothing(t *testing.T) {
 	s := newStory()
 	both := s.merge(trunk, 1, "x", "Merge upstream gears branch 0.11", says(leak), says(crash))
 	s.merge(newer, 2, "x", "Merge upstream gears branch 0.10", both[0])
-	s.want(t, "2 SameCommit 1 partial")
+	s.want(t, "2 SameCommit 1 partial omits 1")
 }
 
 func TestBackportOfFewerCVEs(t *testing.T) {

@@ -51,7 +51,7 @@ func TestCorpusLinkRate(t *testing.T) {
 				linked++
 				byEvidence[slices.MinFunc(links, func(a, b Link) int { return int(a.Evidence) - int(b.Evidence) }).Evidence]++
 			}
-			if slices.ContainsFunc(links, func(l Link) bool { return !l.Partial }) {
+			if slices.ContainsFunc(links, func(l Link) bool { return !l.Partial && len(l.Omits) == 0 }) {
 				whole++
 			}
 		}
@@ -63,7 +63,7 @@ func TestCorpusLinkRate(t *testing.T) {
 	share := func(count int) string { return fmt.Sprintf("%5d  %4.1f%%", count, 100*float64(count)/float64(total)) }
 	t.Logf("%d pull requests in %d repositories", total, len(dirs))
 	t.Logf("%s linked", share(linked))
-	t.Logf("%s by a link that is not partial", share(whole))
+	t.Logf("%s by a link that leaves nothing out", share(whole))
 	for evidence, count := range byEvidence {
 		t.Logf("%s at best by %s", share(count), evidenceNames[evidence])
 	}

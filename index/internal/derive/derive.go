@@ -106,6 +106,9 @@ type Link struct {
 	Partial  bool   // By covers only some of Of's commits
 	Adds     bool   // By's fix is more than its originals, or other than Of
 	Pairs    []Pair // the commits that are known to correspond
+	// Omits are the commits of Of that a backport lacks, unless Of is a rebase. One
+	// that passes for the same fix may have some, though it is not Partial.
+	Omits []int32
 }
 
 // Pair is a commit of a link's By, and the commit of its Of that it copies or undoes.

@@ -50,6 +50,7 @@ func ChangeFields(c *wire.Codec, at **Change) {
 			wire.Int(c, &p.By)
 			wire.Int(c, &p.Of)
 		})
+		wire.Ints(c, &l.Omits)
 	})
 	wire.String(c, &change.From)
 	wire.String(c, &change.To)

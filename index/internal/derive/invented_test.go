@@ -73,7 +73,7 @@ func amended(c Commit, text string) Commit {
 	return c
 }
 
-// want checks all the links of the story, each written as "2 SameTitle 1 partial adds".
+// want checks all the links of the story, each written as "2 SameTitle 1 partial omits 1 adds".
 func (s *story) want(t *testing.T, want ...string) *History {
 	t.Helper()
 	h := Derive(s.commits, s.graph.Graph(), s.tips)
@@ -94,6 +94,9 @@ func (s *story) want(t *testing.T, want ...string) *History {
 func flagsOf(l Link) (flags string) {
 	if l.Partial {
 		flags += " partial"
+	}
+	if len(l.Omits) > 0 {
+		flags += fmt.Sprint(" omits ", len(l.Omits))
 	}
 	if l.Adds {
 		flags += " adds"

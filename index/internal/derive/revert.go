@@ -115,14 +115,6 @@ func addPair(links []Link, l Link, pair Pair) []Link {
 	return links
 }
 
-// covers reports whether a link's pairs take in all the work of its Of.
-func (h *History) covers(l Link) bool {
-	paired := func(commit int32) bool {
-		return slices.ContainsFunc(l.Pairs, func(p Pair) bool { return p.Of == commit })
-	}
-	return paired(l.Of) || !slices.ContainsFunc(h.work[l.Of], func(commit int32) bool { return !paired(commit) })
-}
-
 // earlierPRs returns the changes that numbers in a revert stand for: the last
 // with that number on its line, else the only one, if it was merged before.
 func (h *History) earlierPRs(n int32, prs []int) (found []int32) {

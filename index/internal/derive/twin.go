@@ -36,7 +36,7 @@ func (h *History) byCommits(n int32, twins map[authorship][]int32) (links []Link
 	if len(h.work[n]) > Bulk {
 		return nil
 	}
-	explained := 0
+	var own []int32
 	for _, commit := range h.work[n] {
 		var found []Link
 		consider := func(original int32, evidence Evidence) {
@@ -67,20 +67,28 @@ func (h *History) byCommits(n int32, twins map[authorship][]int32) (links []Link
 			pair := best.Pairs[0]
 			best.Pairs = nil
 			links = addPair(links, best, pair)
-			explained++
+		} else {
+			own = append(own, commit)
 		}
 	}
 	same := func(l Link) bool { return h.sameFix(n, l.Of) }
 	for i, l := range links {
-		links[i].Partial = !same(l) && !h.covers(l)
+		if same(l) {
+			links[i].Omits = h.leftOut(l, own)
+			continue
+		}
+		unpaired := h.unpaired(l)
+		if links[i].Partial = len(unpaired) > 0; h.Changes[l.Of].Size <= Bulk {
+			links[i].Omits = unpaired
+		}
 		// Beside the fix that the title names, another only came along.
-		links[i].Adds = !same(l) && (explained < len(h.work[n]) || slices.ContainsFunc(links, same))
+		links[i].Adds = len(own) > 0 || slices.ContainsFunc(links, same)
 	}
 	return links
 }
 
-// sameFix reports whether the titles of two changes that share commits vouch
-// for the commits that they do not share. Those of syncs and bumps cannot.
+// sameFix reports whether the titles of two changes that share commits say that
+// they are one fix. Those of syncs and bumps cannot.
 func (h *History) sameFix(n, of int32) bool {
 	a, b := h.topics[n], h.topics[of]
 	return likeness(a, b) >= alike && h.Changes[of].Size <= Bulk && !isChore(b) &&

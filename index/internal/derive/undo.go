@@ -71,7 +71,7 @@ func (h *History) revertsByCommits(n int32) (links []Link) {
 		}
 	}
 	for i, l := range links {
-		links[i].Partial = !h.covers(l)
+		links[i].Partial = len(h.unpaired(l)) > 0
 	}
 	return links
 }

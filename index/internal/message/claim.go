@@ -63,6 +63,12 @@ func (known Projects) IsAside(title string) bool {
 	return anyOf(" test tests testing e2e doc docs documentation readme logging debug ", known.Topic(title))
 }
 
+// IsUpkeep reports whether a commit's subject says that nothing of it ships. It
+// is stricter than IsAside, for a fix can be whole without such a commit.
+func (known Projects) IsUpkeep(subject string) bool {
+	return anyOf(" test tests e2e doc docs documentation readme lint linter linting gofmt ", known.Topic(subject))
+}
+
 // InBranch finds the ids in the name of a merged branch. Under a title that
 // says there is no issue, only a CVE can be what the change fixes.
 func (known Projects) InBranch(h Heading) (claims []Claim) {

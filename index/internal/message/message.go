@@ -72,10 +72,17 @@ func (h Heading) Routine(author string) bool {
 	if who == "" {
 		who, _, _ = strings.Cut(strings.ToLower(author), " <")
 	}
-	isRobot := hasAnySuffix(who, "-bot", "[bot]", " bot", "robot", "konflux") && !strings.Contains(who, "cherry") && !strings.Contains(who, "merge")
+	robots := isRobot(who) && !strings.Contains(who, "cherry") && !strings.Contains(who, "merge")
 	title := strings.ToLower(h.Title)
-	return isRobot || hasAnyPrefix(h.Head, "dependabot/", "renovate/", "konflux/", "art-consistency-") ||
+	return robots || hasAnyPrefix(h.Head, "dependabot/", "renovate/", "konflux/", "art-consistency-") ||
 		strings.Contains(title, "(deps)") || strings.Contains(title, "consistent with art")
+}
+
+// ByRobot reports whether the merged branch is a robot's.
+func (h Heading) ByRobot() bool { return isRobot(strings.ToLower(h.Owner)) }
+
+func isRobot(name string) bool {
+	return hasAnySuffix(name, "-bot", "[bot]", " bot", "robot", "konflux")
 }
 
 // Words returns the runs of letters and digits in text, in lower case. A dot
