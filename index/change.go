@@ -33,12 +33,13 @@ type Change struct {
 	Aside    bool // it names an id, but is for tests, documentation or logging
 	Mentions []Mention
 	Links    []Link
+	Undone   []Node // the commits that it brings in and reverts itself
 
 	// Published has the versions of the changelog that is all that tells of it.
 	Published struct{ From, To string }
 }
 
-// Mention is an id that a change names.
+// Mention is an id that a change names. Several commits that fix one id have one each.
 type Mention struct {
 	ID     string // a Jira key, a CVE or a Bugzilla number
 	Place  string // "title", "branch" or "commit": the first of them that counts
@@ -90,6 +91,7 @@ func (ix *Index) Change(node Node) (*Change, error) {
 		Node: node, Repo: h.name, PR: stored.PR, Title: stored.Title, Head: stored.Head,
 		Branch: Branch{Name: stored.Branch, Default: stored.Default},
 		Bulk:   stored.Size > derive.Bulk, Routine: stored.Routine, Revert: stored.Revert, Aside: stored.Aside,
+		Undone: h.nodes(stored.Undone),
 	}
 	change.Published.From, change.Published.To = stored.From, stored.To
 	if !h.isStandIn(node.n) {
@@ -102,16 +104,20 @@ func (ix *Index) Change(node Node) (*Change, error) {
 		change.Mentions = append(change.Mentions, Mention{m.ID, placeNames[m.Place], m.Fix, h.node(m.Commit), m.Topic})
 	}
 	for _, l := range stored.Links {
-		link := Link{h.node(l.By), h.node(l.Of), l.Evidence.IsRevert(), evidenceNames[l.Evidence], l.Partial, l.Adds, nil, nil}
+		link := Link{h.node(l.By), h.node(l.Of), l.Evidence.IsRevert(), evidenceNames[l.Evidence], l.Partial, l.Adds, nil, h.nodes(l.Omits)}
 		for _, pair := range l.Pairs {
 			link.Pairs = append(link.Pairs, Pair{h.node(pair.By), h.node(pair.Of)})
-		}
-		for _, commit := range l.Omits {
-			link.Omits = append(link.Omits, h.node(commit))
 		}
 		change.Links = append(change.Links, link)
 	}
 	return change, nil
+}
+
+func (h *history) nodes(commits []int32) (nodes []Node) {
+	for _, n := range commits {
+		nodes = append(nodes, h.node(n))
+	}
+	return nodes
 }
 
 // Commit returns the commit at a node, and the name of its repository.

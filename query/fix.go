@@ -26,42 +26,6 @@ func (t track) branch() place {
 	return onBranch(func(b index.Branch) bool { return b.Serves(t.stream) })
 }
 
-// at says how a place stands to a part, and which change decided that.
-func (p *part) at(here place) (status Standing, last *event) {
-	status, last, _ = p.survey(here)
-	return status, last
-}
-
-// survey is at, with the partial backports that the standing rests on.
-func (p *part) survey(here place) (status Standing, last *event, partly patchwork) {
-	var mayBring, mayUndo bool
-	for _, e := range p.events {
-		switch presence := here(e); {
-		case presence == index.Unused:
-		case presence == index.Unknown:
-			mayBring, mayUndo = mayBring || !e.undoes, mayUndo || e.undoes
-		case presence == index.Absent:
-			if status == irrelevant {
-				status = Absent
-			}
-		case !e.undoes && !e.partial:
-			status, last, partly = Present, e, patchwork{}
-		case !e.undoes && status != Present:
-			if status, last = Partial, e; partly.add(e) {
-				status = Present
-			}
-		case e.undoes && (status == Present || status == Partial) && e.partial:
-			status, last, partly = Partial, e, patchwork{}
-		case e.undoes && (status == Present || status == Partial):
-			status, last, partly = Reverted, e, patchwork{}
-		}
-	}
-	if status == Present && mayUndo || status != Present && mayBring {
-		return Unknown, last, partly
-	}
-	return status, last, partly
-}
-
 // A fix is the parts that a question is about. They have been located.
 type fix []*part
 

@@ -132,15 +132,13 @@ func (t *tracer) assemble(seeds []seed) (f fix, err error) {
 // accountsFor reports whether a change that names the fix needs no part of its
 // own: it carries this one and no more, or says that it reverts.
 func (p *part) accountsFor(s seed) bool {
-	whole := s.focus == index.Node{}
 	return slices.ContainsFunc(p.events, func(e *event) bool {
-		return e.change.Node == s.change.Node && (s.change.Revert || !e.undoes && !e.partial && (!e.narrowed || !whole))
+		takesIn := !e.focused() || e.focus == s.focus
+		if s.focus == (index.Node{}) {
+			takesIn = !e.narrowed
+		}
+		return e.change.Node == s.change.Node && (s.change.Revert || !e.undoes && !e.partial && takesIn)
 	})
-}
-
-// sameAs reports whether two originals stand for the same commits.
-func (e *event) sameAs(other *event) bool {
-	return e.change == other.change && e.focus == other.focus && (e.focused() || slices.Equal(e.spared, other.spared))
 }
 
 func (p *part) absorb(other *part) {
@@ -177,7 +175,7 @@ func matchOf(ix *index.Index, all tracks, c *index.Change, reach *index.Reach) M
 func issuesOf(c *index.Change) []string {
 	issues := []string{}
 	for _, m := range c.Mentions {
-		if m.Fix && (!c.Bulk || m.Place != "commit") {
+		if m.Fix && (!c.Bulk || m.Place != "commit") && !slices.Contains(issues, m.ID) {
 			issues = append(issues, m.ID)
 		}
 	}
@@ -235,6 +233,9 @@ func (e *event) explain() string {
 		if text = fmt.Sprintf("%s %s (%s)", verb, refOf(e.parent.change).Label(), e.link.Evidence); e.partial {
 			text += ", in part"
 		}
+	}
+	if e.void() {
+		text += ", and reverted it"
 	}
 	if published := e.change.Published; published.To != "" {
 		text += fmt.Sprintf(", in the published changelog from %s to %s", published.From, published.To)

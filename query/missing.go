@@ -150,26 +150,28 @@ func (m *missing) hasTargetOf(t *tracer, revert *index.Change) (bool, error) {
 
 // weighGained lists what a change that only TO has takes away from FROM.
 func (m *missing) weighGained(t *tracer, node index.Node) error {
-	change, err := t.change(node)
-	if err != nil {
-		return err
-	}
-	for _, link := range change.Links {
-		if !link.Revert || link.By != node {
-			continue
-		}
-		f, err := t.located(link.Of)
+	targets, err := t.undoneBy(node, nil, map[index.Node]bool{})
+	for _, target := range targets {
+		f, err := t.located(target)
 		if err != nil {
 			return err
 		}
-		target := t.changes[link.Of]
-		if t.reaches[link.Of].In[m.from] == index.Present && !target.Revert {
-			if loss, lost := m.lossOf(target, f); lost {
-				m.Reverted = append(m.Reverted, loss)
+		for _, p := range f {
+			// FROM has the target, or else a copy of it.
+			_, had := p.at(inRelease(m.from))
+			if had == nil || had.undoes || m.listed[had.change.Commit] && had.change.Commit != (index.Hash{}) {
+				continue
+			}
+			change := had.change
+			if t.reaches[target].In[m.from] == index.Present {
+				change = t.changes[target]
+			}
+			if loss, lost := m.lossOf(change, f); lost {
+				m.Reverted, m.listed[had.change.Commit] = append(m.Reverted, loss), true
 			}
 		}
 	}
-	return nil
+	return err
 }
 
 func (m *missing) lossOf(change *index.Change, f fix) (loss Loss, lost bool) {

@@ -20,6 +20,10 @@ func TestEveryWayToRevertTwoFixes(t *testing.T) {
 			w.a.Merge("release-4.1", 3, "fork/x", "OCPBUGS-1: Back out the change")
 			w.a.Merge("release-4.1", 4, "fork/x", `Rollback "Retry the detach"`)
 		},
+		"words before the verb": func(w *world, _, _ string) {
+			w.a.Merge("release-4.1", 3, "fork/x", `Temporarily revert "OCPBUGS-1: Tune the probes"`)
+			w.a.Merge("release-4.1", 4, "fork/x", "OCPBUGS-9: Fix the crash by reverting #2")
+		},
 		"quotations": func(w *world, _, _ string) {
 			w.a.Merge("release-4.1", 3, "fork/x", `Revert "OCPBUGS-1: Tune the probes" and "OCPBUGS-2: Retry the detach"`)
 		},

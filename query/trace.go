@@ -15,42 +15,6 @@ type part struct {
 	events []*event // in the order in which any one release has them
 }
 
-// An event is a change's bearing on a part.
-type event struct {
-	change *index.Change
-	// focus is the one commit of the change that matters, if only one does.
-	focus   index.Node
-	undoes  bool
-	partial bool // it brings, or undoes, only some of the part
-	// tainted says of an undoing that what it undoes was itself partial.
-	tainted bool
-	// cut is the link at which a partial backport lost commits, if there is just one and it names them.
-	cut *index.Link
-	// narrowed says of an original that the question is about a partial backport of
-	// it. The commits which that one lacks are spared: no other needs them either.
-	narrowed bool
-	spared   []index.Node
-
-	link     *index.Link // how it was found from parent; nil for a seed
-	parent   *event
-	evidence string       // for a seed, why it is one
-	reach    *index.Reach // set by locate
-	omits    []Ref        // those of cut; set by locate
-}
-
-// strength decides between two ways to one change: what takes a fix away wins,
-// for that is the safe error, and then the whole over the partial.
-func (e *event) strength() int {
-	strength := 0
-	if e.undoes {
-		strength = 2
-	}
-	if !e.partial {
-		strength++
-	}
-	return strength
-}
-
 // A tracer follows links. It remembers what it has read, for one question.
 type tracer struct {
 	ix      *index.Index
@@ -85,7 +49,11 @@ func (t *tracer) reach(node index.Node) (*index.Reach, error) {
 // carries or undoes those. It never climbs again: a backport of two fixes has
 // both, but makes neither stand for the other.
 func (t *tracer) trace(seed *index.Change, focus index.Node) ([]*part, error) {
-	return t.climb([]*event{{change: seed, focus: focus}})
+	start := &event{change: seed, focus: focus}
+	if start.void() {
+		return []*part{{start, []*event{start}}}, nil
+	}
+	return t.climb([]*event{start})
 }
 
 // climb goes on from the last change of a path up from the seed.
@@ -97,15 +65,17 @@ func (t *tracer) climb(path []*event) (parts []*part, err error) {
 		if link.Revert || link.By != top.change.Node || slices.ContainsFunc(path, func(e *event) bool { return e.change.Node == link.Of }) {
 			continue
 		}
-		up := &event{link: link, parent: top, narrowed: top.narrowed || link.Partial || len(link.Omits) > 0}
+		up := &event{link: link, parent: top, narrowed: top.narrowed || len(link.Omits) > 0 || link.Partial && len(link.Pairs) > 0}
 		switch pair := slices.IndexFunc(link.Pairs, func(p index.Pair) bool { return p.By == top.focus }); {
 		case pair >= 0:
 			up.focus = link.Pairs[pair].Of
 		case top.focused() && (len(link.Pairs) > 0 || link.Adds):
 			continue // the commit that matters came from elsewhere
 		default:
-			if up.partial, up.spared = link.Adds, link.Omits; link.Partial && len(link.Pairs) == 1 {
+			if up.partial = link.Adds; link.Partial && len(link.Pairs) == 1 {
 				up.focus = link.Pairs[0].Of
+			} else if len(link.Pairs) > 0 {
+				up.spared = link.Omits
 			}
 		}
 		if up.change, err = t.change(link.Of); err != nil {
@@ -131,8 +101,6 @@ func (t *tracer) climb(path []*event) (parts []*part, err error) {
 	}
 	return parts, nil
 }
-
-func (e *event) focused() bool { return e.focus != index.Node{} }
 
 // descend gathers a part from some changes that are known to carry it.
 func (t *tracer) descend(root *event, queue []*event) (*part, error) {
@@ -160,37 +128,6 @@ func (t *tracer) descend(root *event, queue []*event) (*part, error) {
 		}
 	}
 	return &part{root, slices.SortedFunc(maps.Values(found), compareEvents)}, nil
-}
-
-func compareEvents(a, b *event) int { return a.change.Node.Compare(b.change.Node) }
-
-// follow returns the bearing of a change that carries or undoes this one.
-func (e *event) follow(link *index.Link) (next *event, bears bool) {
-	next = &event{link: link, parent: e, undoes: e.undoes != link.Revert}
-	partial := link.Partial
-	if pair := slices.IndexFunc(link.Pairs, func(p index.Pair) bool { return p.Of == e.focus }); pair >= 0 {
-		next.focus, partial = link.Pairs[pair].By, false
-	} else if partial && len(link.Pairs) > 0 && (e.focused() || e.change.Bulk) {
-		return nil, false // it is about other commits
-	} else if e.focused() && len(link.Pairs) > 0 && !link.Revert {
-		partial = true // it passes for the same fix, but the commit that matters is not seen in it
-	} else if len(link.Omits) > 0 && !e.undoes {
-		partial = slices.ContainsFunc(link.Omits, func(commit index.Node) bool { return !slices.Contains(e.spared, commit) })
-	}
-	switch {
-	case !link.Revert:
-		next.partial, next.tainted = partial || e.partial, e.tainted
-		if !partial {
-			next.cut = e.cut
-		} else if !e.partial && !e.undoes && len(link.Omits) > 0 {
-			next.cut = link
-		}
-	case next.undoes:
-		next.partial, next.tainted = partial, e.partial
-	default:
-		next.partial = partial || e.tainted
-	}
-	return next, true
 }
 
 // locate finds the releases that have each of the parts' changes.
@@ -235,4 +172,26 @@ func (t *tracer) revertedIn(node index.Node, release int) (*Ref, error) {
 		}
 	}
 	return nil, err
+}
+
+// undoneBy appends the changes that one may take away, the earliest first: those
+// that it or its originals revert, and so on down a chain of reverts.
+func (t *tracer) undoneBy(node index.Node, targets []index.Node, seen map[index.Node]bool) ([]index.Node, error) {
+	change, err := t.change(node)
+	if change == nil || seen[node] {
+		return targets, err
+	}
+	seen[node] = true
+	for _, link := range change.Links {
+		if link.By != node {
+			continue
+		}
+		if targets, err = t.undoneBy(link.Of, targets, seen); err != nil {
+			return nil, err
+		}
+		if link.Revert {
+			targets = append(targets, link.Of)
+		}
+	}
+	return targets, nil
 }

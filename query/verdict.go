@@ -104,11 +104,12 @@ func (f fix) verdict(ix *index.Index, t track) (v Verdict, hidden []int) {
 	v, decided, hidden := judge(ix, t, meant.in)
 	merged := false
 	for _, p := range meant {
-		status, last, partly := p.survey(inRelease(decided))
-		for _, piece := range partly.pieces {
+		s := p.survey(inRelease(decided))
+		status, last := s.status, s.last
+		for _, piece := range s.partly.pieces {
 			v.Changes = append(v.Changes, piece.landing(decided))
 		}
-		v.Lacks = append(v.Lacks, partly.lacks...)
+		v.Lacks = append(v.Lacks, s.partly.lacks...)
 		switch pending, next := p.at(t.branch()); {
 		case last != nil && (status != Reverted || !meant.supersedes(last, inRelease(decided))):
 			v.Changes = append(v.Changes, last.landing(decided))

@@ -16,25 +16,28 @@ func (t *tracer) seedsNaming(id string) (fixes, mentions []seed, err error) {
 			c = known // parts compare changes by identity
 		}
 		t.changes[c.Node] = c
-		m := c.Mentions[slices.IndexFunc(c.Mentions, func(m index.Mention) bool { return m.ID == id })]
-		s, place := seed{change: c, via: m.Place, topic: m.Topic}, "a commit"
-		switch {
-		case m.Place == "title":
-			place = "its title"
-		case m.Place == "branch":
-			place = "its branch, " + c.Head
-		case m.Commit != c.Node: // a squash has no other commits to tell it from
-			s.focus = m.Commit
-		}
-		if m.Fix {
-			s.evidence = "named in " + place
-			fixes = append(fixes, s)
-		} else {
-			s.evidence = "mentioned in " + place
-			mentions = append(mentions, s)
+		for _, m := range c.Mentions {
+			if m.ID == id && m.Fix {
+				fixes = append(fixes, seedOf(c, m, "named in "))
+			} else if m.ID == id {
+				mentions = append(mentions, seedOf(c, m, "mentioned in "))
+			}
 		}
 	}
 	return fixes, mentions, err
+}
+
+func seedOf(c *index.Change, m index.Mention, verb string) seed {
+	s := seed{change: c, via: m.Place, topic: m.Topic, evidence: verb + "a commit"}
+	switch {
+	case m.Place == "title":
+		s.evidence = verb + "its title"
+	case m.Place == "branch":
+		s.evidence = verb + "its branch, " + c.Head
+	case m.Commit != c.Node: // a squash has no other commits to tell it from
+		s.focus = m.Commit
+	}
+	return s
 }
 
 func (w *which) seedIssue(id string) (err error) {

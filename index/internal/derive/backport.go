@@ -26,6 +26,9 @@ func (h *History) linkBackports() {
 		}
 	}
 	for _, n := range h.order {
+		if h.Changes[n].cancelsOut() {
+			continue
+		}
 		prs, sure := h.Commits[n].Heading().PickedFrom()
 		var links []Link
 		if sure {
@@ -44,6 +47,9 @@ func (h *History) linkBackports() {
 			links = h.byID(n)
 		}
 		for _, l := range links {
+			if h.ownsUpToLess(l) {
+				l = h.lacking(l)
+			}
 			h.link(l)
 		}
 	}
@@ -82,8 +88,8 @@ func (h *History) byRobot(n int32, pr int) []Link {
 		if h.linked(n, of) || len(l.Pairs) == 0 && likeness(h.topics[n], h.topics[of]) < related {
 			continue
 		}
-		// A robot drops only what the branch has already. People give their branches its name too.
-		if len(l.Pairs) > 0 && h.Changes[of].Size <= Bulk && !h.Commits[n].Heading().ByRobot() {
+		// A robot drops only what the branch has already. People use its name, and retitle its work.
+		if len(l.Pairs) > 0 && h.Changes[of].Size <= Bulk && (!h.Commits[n].Heading().ByRobot() || likeness(h.topics[n], h.topics[of]) < alike) {
 			own := slices.DeleteFunc(slices.Clone(h.work[n]), func(commit int32) bool {
 				return slices.ContainsFunc(l.Pairs, func(p Pair) bool { return p.By == commit })
 			})

@@ -70,6 +70,15 @@ func TestWhatBackportUnderTheSameTitleOmits(t *testing.T) {
 	}
 }
 
+func TestBackportThatSaysItIsLess(t *testing.T) {
+	for title, evidence := range map[string]string{"Partial backport of #1: leaking sockets": "PickNamed", "OCPBUGS-1: skip the flaky test": "SameIssue"} {
+		s := newStory()
+		s.merge(trunk, 1, "x", "OCPBUGS-1: "+leak)
+		s.merge(newer, 2, "x", title)
+		s.want(t, "2 "+evidence+" 1 partial omits 1")
+	}
+}
+
 func TestRobotOmitsOnlyWhatIsThere(t *testing.T) {
 	s := newStory()
 	both := s.merge(trunk, 1, "x", leak, says(leak), says(crash))

@@ -27,10 +27,15 @@ func (h *History) addChange(n int32, tip Tip) {
 func (h *History) describe(n int32) {
 	change := h.Changes[n]
 	var undone map[int32]bool
-	h.work[n], undone = h.workOf(n)
+	h.work[n], change.Undone, undone = h.workOf(n)
 	change.Size = len(h.work[n])
 	for _, commit := range h.work[n] {
 		h.owners[commit] = append(h.owners[commit], n)
+	}
+	for _, commit := range h.Lines.Brought[n] {
+		if len(h.Commits[commit].Backs) > 1 {
+			h.mergeOwners[commit] = append(h.mergeOwners[commit], n)
+		}
 	}
 	if topic := h.topicOf(change.Title); topic != "" {
 		h.topics[n], h.byTopic[topic] = topic, append(h.byTopic[topic], n)
@@ -38,8 +43,8 @@ func (h *History) describe(n int32) {
 
 	heading := h.Commits[n].Heading()
 	change.Revert = h.projects.Revert(heading).Titled
-	change.mention(h.projects.InTitle(change.Title), InTitle, dag.None, h.topics[n], true)
-	change.mention(h.projects.InBranch(heading), InBranch, dag.None, h.topics[n], !change.Revert)
+	change.mention(h.projects.InTitle(change.Title), InTitle, dag.None, h.topics[n], !change.cancelsOut())
+	change.mention(h.projects.InBranch(heading), InBranch, dag.None, h.topics[n], !change.Revert && !change.cancelsOut())
 	for _, at := range append(slices.Clip(h.Lines.Brought[n]), n) {
 		if len(h.projects.Issues(h.Commits[at].Message)) == 0 {
 			continue
@@ -48,8 +53,12 @@ func (h *History) describe(n int32) {
 		topic := h.topicOf(inner.Title)
 		// A revert quotes what it undoes, and a robot quotes release notes.
 		claims := !undone[at] && !change.Revert
-		change.mention(h.projects.InTitle(inner.Title), InCommit, at, topic, claims)
+		inTitle := h.projects.InTitle(inner.Title)
+		change.mention(inTitle, InCommit, at, topic, claims)
 		change.mention(h.projects.InBody(inner.Body), InCommit, at, topic, claims && !change.Routine && !h.projects.Revert(inner).Titled)
+		if claims && len(h.Commits[at].Backs) < 2 && !h.projects.IsUpkeep(inner.Title) {
+			change.mentionAgain(inTitle, at, topic)
+		}
 	}
 	change.Aside = len(change.Mentions) > 0 && h.projects.IsAside(change.Title)
 	for _, id := range change.fixes(InCommit) {
@@ -58,10 +67,11 @@ func (h *History) describe(n int32) {
 }
 
 // workOf returns the commits of a change that leave a trace: not the merges,
-// nor a commit that the change itself reverts, nor that revert.
-func (h *History) workOf(n int32) (work []int32, undone map[int32]bool) {
+// nor a commit that the change itself reverts, nor that revert. Undone has the
+// last two kinds.
+func (h *History) workOf(n int32) (work, reverted []int32, undone map[int32]bool) {
 	if len(h.Commits[n].Backs) < 2 {
-		return []int32{n}, nil
+		return []int32{n}, nil, nil
 	}
 	brought := h.Lines.Brought[n]
 	isInside := func(commit int32) bool {
@@ -77,7 +87,9 @@ func (h *History) workOf(n int32) (work []int32, undone map[int32]bool) {
 				if undone == nil {
 					undone = map[int32]bool{}
 				}
-				undone[at], undone[target] = true, true
+				// Under another subject, as "Address the review", it may do more than revert.
+				undone[at] = h.projects.Revert(h.Commits[at].Heading()).Titled || strings.HasPrefix(h.Commits[at].Message, "Reapply ")
+				undone[target], reverted = true, append(reverted, target)
 			}
 		}
 		if !undone[at] && len(h.Commits[at].Backs) < 2 {
@@ -85,8 +97,11 @@ func (h *History) workOf(n int32) (work []int32, undone map[int32]bool) {
 		}
 	}
 	slices.Reverse(work)
-	return work, undone
+	return work, reverted, undone
 }
+
+// cancelsOut reports whether a change reverts all that it brings.
+func (c *Change) cancelsOut() bool { return c.Size == 0 && len(c.Undone) > 0 }
 
 // mention records claims. Places come in order of weight, and what the title or
 // the branch says of an id stands, even if it is only a mention.
@@ -104,10 +119,23 @@ func (c *Change) mention(claims []message.Claim, place Place, commit int32, topi
 	}
 }
 
+// mentionAgain records a further commit's claims to ids that only commits name:
+// such a fix is all of them.
+func (c *Change) mentionAgain(claims []message.Claim, commit int32, topic string) {
+	for _, claim := range claims {
+		has := func(is func(Mention) bool) bool {
+			return slices.ContainsFunc(c.Mentions, func(m Mention) bool { return m.ID == claim.ID && m.Fix && is(m) })
+		}
+		if claim.Fix && has(func(m Mention) bool { return m.Place == InCommit }) && !has(func(m Mention) bool { return m.Commit == commit }) {
+			c.Mentions = append(c.Mentions, Mention{claim.ID, InCommit, true, commit, crc32.ChecksumIEEE([]byte(topic))})
+		}
+	}
+}
+
 // fixes returns the ids that a change claims at a place or a weightier one.
 func (c *Change) fixes(upTo Place) (ids []string) {
 	for _, m := range c.Mentions {
-		if m.Fix && m.Place <= upTo {
+		if m.Fix && m.Place <= upTo && !slices.Contains(ids, m.ID) {
 			ids = append(ids, m.ID)
 		}
 	}

@@ -56,6 +56,7 @@ type Change struct {
 	Aside    bool // it is for tests, documentation or logging
 	Mentions []Mention
 	Links    []Link
+	Undone   []int32 // the commits that it brings in and reverts itself
 	// From and To name the releases of the published changelog that is all
 	// there is to know of the change.
 	From, To string
@@ -71,7 +72,8 @@ const (
 	InCommit
 )
 
-// Mention is an id that a change names, at the place that weighs most.
+// Mention is an id that a change names, at the place that weighs most. If that
+// is a commit, each further commit that fixes the id has a mention too.
 type Mention struct {
 	ID     string
 	Place  Place
@@ -120,16 +122,18 @@ type History struct {
 	Changes []*Change // by commit; nil for one that is on no line
 	Lines   *dag.Lines
 
-	projects  message.Projects
-	byHash    map[[20]byte]int32
-	bySubject map[string][]int32 // commits, of the subjects that some revert quotes
-	byPR      map[int][]int32
-	order     []int32           // the changes, in order
-	work      [][]int32         // per change, the commits that hold its work
-	owners    map[int32][]int32 // per commit of work, the changes that hold it
-	topics    []string          // per change, its title's topic
-	byTopic   map[string][]int32
-	byIssue   map[string][]int32 // the changes that fix an id
+	graph       *dag.Graph
+	projects    message.Projects
+	byHash      map[[20]byte]int32
+	bySubject   map[string][]int32 // commits, of the subjects that some revert quotes
+	byPR        map[int][]int32
+	order       []int32           // the changes, in order
+	work        [][]int32         // per change, the commits that hold its work
+	owners      map[int32][]int32 // per commit of work, the changes that hold it
+	mergeOwners map[int32][]int32 // per merge inside a change, the changes that brought it
+	topics      []string          // per change, its title's topic
+	byTopic     map[string][]int32
+	byIssue     map[string][]int32 // the changes that fix an id
 }
 
 // Derive finds the changes on the lines behind tips. These come in the order in
@@ -142,8 +146,8 @@ func Derive(commits []Commit, graph *dag.Graph, tips []Tip) *History {
 	h := &History{
 		Commits: commits, Changes: make([]*Change, len(commits)), Lines: graph.Lines(starts),
 		projects: message.Projects{}, byHash: make(map[[20]byte]int32, len(commits)), byPR: map[int][]int32{},
-		bySubject: quotedSubjects(commits),
-		work:      make([][]int32, len(commits)), owners: make(map[int32][]int32, len(commits)),
+		graph: graph, bySubject: quotedSubjects(commits), mergeOwners: map[int32][]int32{},
+		work: make([][]int32, len(commits)), owners: make(map[int32][]int32, len(commits)),
 		topics: make([]string, len(commits)), byTopic: map[string][]int32{}, byIssue: map[string][]int32{},
 	}
 	for i := range commits {

@@ -12,7 +12,8 @@ func CommitFields(c *wire.Codec, commit *Commit) {
 	wire.String(c, &commit.Message)
 }
 
-// ChangeFields describes a Change, or the lack of one, to a codec.
+// ChangeFields describes a Change, or the lack of one, to a codec. Queries read
+// what older rules wrote, so other fields make a new format, not only new [Rules].
 func ChangeFields(c *wire.Codec, at **Change) {
 	present := *at != nil
 	if wire.Bool(c, &present); !present {
@@ -52,6 +53,7 @@ func ChangeFields(c *wire.Codec, at **Change) {
 		})
 		wire.Ints(c, &l.Omits)
 	})
+	wire.Ints(c, &change.Undone)
 	wire.String(c, &change.From)
 	wire.String(c, &change.To)
 }

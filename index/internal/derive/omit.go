@@ -3,6 +3,8 @@ package derive
 import (
 	"slices"
 	"strings"
+
+	"github.com/reldex/reldex/index/internal/message"
 )
 
 // unpaired returns the work of a link's Of that its pairs do not take in.
@@ -14,6 +16,22 @@ func (h *History) unpaired(l Link) []int32 {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(h.work[l.Of]), paired)
+}
+
+// lacking returns a link that vouches for no more than its pairs.
+func (h *History) lacking(l Link) Link {
+	unpaired := h.unpaired(l)
+	if l.Partial = l.Partial || len(unpaired) > 0; h.Changes[l.Of].Size <= Bulk {
+		l.Omits = unpaired
+	}
+	return l
+}
+
+// ownsUpToLess reports whether a backport's title says that it is not the whole
+// fix: it is a partial backport, or shares only the bug and is for its tests.
+func (h *History) ownsUpToLess(l Link) bool {
+	change, original := h.Changes[l.By], h.Changes[l.Of]
+	return message.PicksPart(change.Title) && !message.PicksPart(original.Title) || l.Evidence == SameIssue && change.Aside && !original.Aside
 }
 
 // leftOut returns what a backport that passes for the same fix cannot have of

@@ -70,10 +70,10 @@ func (h *History) undoneBefore(of, n int32) bool {
 	})
 }
 
-// lastFixers returns, for each id in n's title, the last change behind n that fixes it.
+// lastFixers returns, for each id in n's title or branch, the last change behind n that fixes it.
 func (h *History) lastFixers(n int32) (found []int32) {
-	for _, issue := range h.projects.Issues(h.Changes[n].Title) {
-		if of, ok := h.lastBefore(n, h.fixersOf(issue.ID)); ok && !slices.Contains(found, of) {
+	for _, claim := range append(h.projects.InTitle(h.Changes[n].Title), h.projects.InBranch(h.Commits[n].Heading())...) {
+		if of, ok := h.lastBefore(n, h.fixersOf(claim.ID)); ok && !slices.Contains(found, of) {
 			found = append(found, of)
 		}
 	}

@@ -15,6 +15,7 @@ func TestEachEvidenceOfRevert(t *testing.T) {
 		{"x", "OCPBUGS-1: revert the attempt", "Drop", "RevertTitle 1"},
 		{"x", "Partially revert #1", "Drop", "RevertTitle 1 partial"},
 		{"x", "Revert prober leaking sockets change", "Drop", "RevertTitle 1 partial"},
+		{"revert-ocpbugs-1", "Keep them open", "Drop", "RevertTitle 1 partial"},
 		{"prober-revert", "OCPBUGS-1: keep them open", "Drop", "RevertTitle 1 partial"},
 	} {
 		t.Run(c.head+" "+c.title, func(t *testing.T) {
@@ -63,8 +64,37 @@ func TestRevertInsidePullRequest(t *testing.T) {
 	}
 }
 
+func TestRevertOfMergeInsideChange(t *testing.T) {
+	s := newStory()
+	inner := s.add(says("Merge pull request #70 from ann/x\n\n"+leak), s.add(says(crash), 0), s.add(says(leak), 0))
+	s.tips[trunk].Commit = s.add(says("Merge pull request #1 from ann/x\n\nTake upstream in"), 0, inner)
+	s.merge(trunk, 2, "x", "Back out", reverting(s.commits[inner]))
+	h := s.want(t, "2 RevertTrailer 1 partial")
+	var undone []string
+	for _, pair := range h.Changes[h.byPR[2][0]].Links[0].Pairs {
+		undone = append(undone, h.Commits[pair.Of].Heading().Title)
+	}
+	if !slices.Equal(undone, []string{leak, leak}) {
+		t.Errorf("it undoes %q, want the merge and what it merged", undone)
+	}
+}
+
+func TestRevertWhoseHashIsUpstreams(t *testing.T) {
+	for subject, want := range map[string]string{
+		`Revert "Oil (#50)" (#51)`: "3 RevertTrailer 1", `UPSTREAM: 51: Revert "UPSTREAM: 50: Oil"`: "3 RevertTrailer 2",
+	} {
+		s := newStory()
+		s.merge(trunk, 1, "x", "Sync", says("Oil (#50)"))
+		s.merge(trunk, 2, "x", "Sync", says("Oil"))
+		s.merge(trunk, 3, "x", "Sync", says(subject+"\n\nThis reverts commit 0123456789."))
+		s.want(t, want)
+	}
+}
+
 func TestRebaseThatRevertsPatch(t *testing.T) {
-	for upstream, want := range map[string][]string{"prober: stop leaking sockets": nil, crash: {"2 RevertTrailer 1"}} {
+	for upstream, want := range map[string][]string{
+		"prober: stop leaking sockets": nil, crash: {"2 RevertTrailer 1"}, "Log how many sockets are leaking": {"2 RevertTrailer 1"},
+	} {
 		s := newStory()
 		work := []Commit{reverting(s.merge(trunk, 1, "x", leak)[0]), says(upstream)}
 		for i := range Bulk {

@@ -77,12 +77,9 @@ func (h *History) byCommits(n int32, twins map[authorship][]int32) (links []Link
 			links[i].Omits = h.leftOut(l, own)
 			continue
 		}
-		unpaired := h.unpaired(l)
-		if links[i].Partial = len(unpaired) > 0; h.Changes[l.Of].Size <= Bulk {
-			links[i].Omits = unpaired
-		}
 		// Beside the fix that the title names, another only came along.
-		links[i].Adds = len(own) > 0 || slices.ContainsFunc(links, same)
+		l.Adds = len(own) > 0 || slices.ContainsFunc(links, same)
+		links[i] = h.lacking(l)
 	}
 	return links
 }

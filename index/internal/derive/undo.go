@@ -12,11 +12,11 @@ func quotedSubjects(commits []Commit) map[string][]int32 {
 	found := map[string][]int32{}
 	for i := range commits {
 		if subject, ok := message.RevertedSubject(commits[i].Message); ok {
-			found[subject] = nil
+			found[message.Subject(subject)] = nil
 		}
 	}
 	for i := range commits {
-		subject := message.FirstLine(commits[i].Message)
+		subject := message.Subject(commits[i].Message)
 		if earlier, quoted := found[subject]; quoted {
 			found[subject] = append(earlier, int32(i))
 		}
@@ -26,23 +26,51 @@ func quotedSubjects(commits []Commit) map[string][]int32 {
 
 // revertedBy returns the commits that a commit says it reverts. If its hashes
 // lead nowhere, as after a rebase, that is the last eligible commit before it
-// with the subject that it quotes.
+// with the subject that it quotes, to the letter if there is one. With a merge go the commits that it merged.
 func (h *History) revertedBy(commit int32, eligible func(int32) bool) (targets []int32) {
 	text := h.Commits[commit].Message
 	for _, hash := range message.RevertedCommits(text) {
 		if target, known := h.find(hash); known {
-			targets = append(targets, target)
+			targets = append(append(targets, target), h.merged(target)...)
 		}
 	}
 	if subject, ok := message.RevertedSubject(text); ok && len(targets) == 0 {
-		before, _ := slices.BinarySearch(h.bySubject[subject], commit)
-		for _, target := range slices.Backward(h.bySubject[subject][max(0, before-maxTwins):before]) {
-			if eligible(target) {
+		namesakes := h.bySubject[message.Subject(subject)]
+		before, _ := slices.BinarySearch(namesakes, commit)
+		for _, target := range slices.Backward(namesakes[max(0, before-maxTwins):before]) {
+			if exact := message.FirstLine(h.Commits[target].Message) == subject; exact && eligible(target) {
 				return []int32{target}
+			} else if len(targets) == 0 && eligible(target) {
+				targets = []int32{target}
 			}
 		}
 	}
 	return targets
+}
+
+// merged returns the commits that a merge inside a change brought to its first parent.
+func (h *History) merged(merge int32) (commits []int32) {
+	if h.Changes[merge] != nil || len(h.Commits[merge].Backs) < 2 {
+		return nil
+	}
+	had := h.graph.Ancestors(h.graph.FirstParent(merge))
+	for at, has := range h.graph.Ancestors(merge)[:merge] {
+		if has && !had[at] {
+			commits = append(commits, int32(at))
+		}
+	}
+	return commits
+}
+
+// holders returns the changes that a revert of a commit takes from.
+func (h *History) holders(commit int32) []int32 {
+	if h.Changes[commit] != nil {
+		return []int32{commit}
+	}
+	if len(h.Commits[commit].Backs) < 2 {
+		return h.owners[commit]
+	}
+	return h.mergeOwners[commit]
 }
 
 // revertsByCommits follows the reverts among the commits of a change's work.
@@ -57,10 +85,7 @@ func (h *History) revertsByCommits(n int32) (links []Link) {
 			if h.replaces(byAuthor[h.Commits[target].Author], target) {
 				continue
 			}
-			owners := h.owners[target]
-			if h.Changes[target] != nil {
-				owners = []int32{target}
-			}
+			owners := h.holders(target)
 			// The change on this line is meant; failing that, the revert is itself a copy.
 			if i := slices.IndexFunc(owners, behind); i >= 0 {
 				owners = owners[i:]
@@ -90,8 +115,11 @@ func (h *History) rebasedWork(n int32) map[string][]int32 {
 
 // replaces reports whether one of an author's commits in a rebase is a version
 // of one that the rebase reverts. That is how a fork trades its patch for upstream's.
+// That may be reworded, but is not built on the patch, as its author's later work is.
 func (h *History) replaces(commits []int32, target int32) bool {
 	return slices.ContainsFunc(commits[:min(len(commits), maxTwins)], func(commit int32) bool {
-		return h.commitLikeness(commit, target) >= related && !h.projects.Revert(h.Commits[commit].Heading()).Titled
+		likeness := h.commitLikeness(commit, target)
+		return likeness >= related && !h.projects.Revert(h.Commits[commit].Heading()).Titled &&
+			(likeness >= alike || !h.graph.Descendants(target).Has(commit))
 	})
 }

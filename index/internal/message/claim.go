@@ -24,8 +24,10 @@ const (
 	// distantWords say that the id which follows is not what the change fixes.
 	distantWords = " revert reverts reverting reverted workaround workarounds around test tests testing e2e skip disable until see " +
 		"related relates ref refs follow followup after before since because due caused introduced regression broken debug " +
-		"reproduce reproducer ignore exclude suppress todo like similar partial partially part automate not never without " +
-		"will would should once when unaffected positive "
+		"reproduce reproducer ignore exclude suppress todo like similar partial partially part automate without " +
+		"once when unaffected positive doc docs documentation document prepare" + denials
+	// denials say that the fixing which follows is not done. A lone "t" is the end of "doesn't".
+	denials = " not never t cannot will would should need needs "
 )
 
 // InTitle finds the ids in the title of a pull request or a commit.
@@ -42,7 +44,7 @@ func (known Projects) InTitle(title string) (claims []Claim) {
 			fix = claimed(before) || hasAnyPrefix(after, ")", "]", ":") ||
 				mends && before[len(before)-1] == "for" || IsCVE(issue.ID) && (mends || ofBug)
 		}
-		if IsCVE(issue.ID) && waives(Words(prose)) {
+		if IsCVE(issue.ID) && waives(Words(prose)) || withdraws(prose[:issue.Start]) {
 			fix = false
 		}
 		claims = append(claims, Claim{issue.ID, fix})
@@ -53,8 +55,19 @@ func (known Projects) InTitle(title string) (claims []Claim) {
 // waives reports whether a title is about living with a CVE, not about fixing it.
 func waives(words []string) bool {
 	text := strings.Join(words, " ")
-	return anyOf(" ignore ignored unaffected exclusion exclusions vex investigate reintroduce reintroduces reintroducing ", words) ||
-		slices.ContainsFunc([]string{"false positive", "not affect", "not applicable"}, func(phrase string) bool { return strings.Contains(text, phrase) })
+	return anyOf(" ignore ignored unaffected exclusion exclusions allowlist whitelist vex investigate reintroduce reintroduces reintroducing ", words) ||
+		slices.ContainsFunc([]string{"false positive", "not affect", "not applicable", "still open"}, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// withdraws reports whether the text before an id speaks of taking its fix out.
+func withdraws(before string) bool {
+	words := slices.DeleteFunc(Words(strings.ReplaceAll(before, "<drop>", "")), func(word string) bool { return word == "the" })
+	for i := 1; i < len(words); i++ {
+		if oneOf(" drop drops dropping remove removes removing undo rollback out ", words[i-1]) && oneOf(" fix patch mitigation ", words[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // IsAside reports whether a title says that its change is beside the product's
@@ -95,17 +108,24 @@ func disowns(title string) bool {
 // InBody finds the ids in the text below a title.
 func (known Projects) InBody(body string) (claims []Claim) {
 	underFixes := false // whether the line is in a list headed "Fixes:"
-	for line := range strings.Lines(body) {
+	var line, previous string
+	for next := range strings.Lines(body) {
+		previous, line = line, strings.TrimRight(next, " \r\n")
 		issues := known.Issues(line)
-		if line = strings.TrimRight(line, " \r\n"); len(issues) == 0 {
+		if len(issues) == 0 {
 			underFixes = underFixes && line == "" || len(line) < 12 && oneOf(fixWords, strings.ToLower(strings.Trim(line, "*#: ")))
 			continue
 		}
 		// A squash lists its commits' subjects. A list of some library's commits
 		// differs in what stands before the id.
 		prose := blankURLs(line)
-		if subject, listed := strings.CutPrefix(line, "* "); listed && strings.HasPrefix(line[issues[0].End:], ":") &&
-			leads(wordsBefore(blankTags(prose, issues[0].Start), issues, issues[0].Start)) {
+		subject, listed := strings.CutPrefix(line, "* ")
+		if _, reverts := RevertedSubject(subject); listed && reverts {
+			for i, claim := range claims {
+				claims[i].Fix = claim.Fix && !slices.ContainsFunc(issues, func(issue Issue) bool { return issue.ID == claim.ID })
+			}
+		}
+		if listed && strings.HasPrefix(line[issues[0].End:], ":") && leads(wordsBefore(blankTags(prose, issues[0].Start), issues, issues[0].Start)) {
 			claims = append(claims, known.InTitle(subject)...)
 			continue
 		}
@@ -114,10 +134,16 @@ func (known Projects) InBody(body string) (claims []Claim) {
 			fix := underFixes && leads(before) || claimed(before) && !anyOf(distantWords, before)
 			// "Fixed in X" and "the fix for X" speak of some other change.
 			fix = fix && !slices.Contains(before, "fixed") && !strings.Contains(strings.Join(before, " "), "the fix")
-			claims = append(claims, Claim{issue.ID, fix})
+			claims = append(claims, Claim{issue.ID, fix && !deniedAbove(previous, line) && !withdraws(prose[:issue.Start])})
 		}
 	}
 	return claims
+}
+
+// deniedAbove reports whether a line goes on with a sentence such as "this does not".
+func deniedAbove(previous, line string) bool {
+	words := Words(previous)
+	return 'a' <= line[0] && line[0] <= 'z' && !strings.HasSuffix(previous, ".") && anyOf(denials, words[max(0, len(words)-2):])
 }
 
 // leads reports whether the words before an id leave it at the head of its title.

@@ -49,6 +49,17 @@ func (h Heading) PickedFrom() (prs []int, sure bool) {
 
 const pickWords = " backport backports backporting bp cherry cherrypick cp pick "
 
+// PicksPart reports whether a title says that its change is a backport of a part.
+func PicksPart(title string) bool {
+	words := Words(title)
+	for i := 1; i < len(words); i++ {
+		if oneOf(partWords, words[i-1]) && oneOf(pickWords, words[i]) || oneOf(pickWords, words[i-1]) && oneOf(partWords, words[i]) {
+			return true
+		}
+	}
+	return false
+}
+
 // PickedCommits returns the hashes in a message's "cherry picked from" lines.
 func PickedCommits(message string) []string {
 	return hashesAfter(message, "(cherry picked from commit")

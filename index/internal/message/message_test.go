@@ -79,6 +79,11 @@ func TestRevert(t *testing.T) {
 		{Title: "gears: revert: oil"}:                              {Titled: true, Quoted: "oil"},
 		{Title: "\xff\xff: revert oil"}:                            {Titled: true, Quoted: "oil"},
 		{Title: "Drop the oil", Head: "revert_7"}:                  {Hinted: true, ByName: []int{7}},
+		{Title: "Temporarily revert the oil"}:                      {Titled: true, Quoted: "the oil"},
+		{Title: "Fix a crash by reverting #7"}:                     {Titled: true, Quoted: "#7", ByTitle: []int{7}},
+		{Title: "Urgent revert of PR #7"}:                          {Titled: true, Quoted: "of PR #7", ByTitle: []int{7}},
+		{Title: `Un-revert "Oil"`}:                                 {},
+		{Title: "Follow up on the revert of #7"}:                   {},
 		{Title: "Keep the mode when reverting a node"}:             {},
 		{Title: "Unrevert oil", Head: "unrevert-7"}:                {},
 	} {
@@ -98,8 +103,13 @@ func TestTrailers(t *testing.T) {
 	if got := PickedCommits(text); !slices.Equal(got, []string{b}) {
 		t.Errorf("PickedCommits = %q", got)
 	}
-	if got, ok := RevertedSubject(text); got != "Oil" || !ok {
-		t.Errorf("RevertedSubject = %q, %t", got, ok)
+	for text, want := range map[string]string{
+		text: "Oil", `Revert "Oil (#1)" (#2)`: "Oil (#1)", `UPSTREAM: <carry>: Revert "Oil"`: "Oil", `WIDGET-2: Revert "Oil"`: "Oil",
+		`Reapply "gears: Revert "Oil""`: "", `Do not Revert "Oil"`: "",
+	} {
+		if got, ok := RevertedSubject(text); got != want || ok != (want != "") {
+			t.Errorf("RevertedSubject(%q) = %q, %t", text, got, ok)
+		}
 	}
 }
 

@@ -20,8 +20,11 @@ type Revert struct {
 func (known Projects) Revert(h Heading) (r Revert) {
 	if at, end := undoingVerb(h.Title); at >= 0 && (at == 0 || !isLetter(h.Title[at-1])) {
 		before := wordsBefore(blankTags(h.Title, at), known.Issues(h.Title), at)
-		if r.Titled = leads(before) || anyOf(partWords, before) || strings.HasSuffix(h.Title[:at], ": "); r.Titled {
-			own := r.readObject(strings.TrimLeftFunc(h.Title[end:], func(r rune) bool { return r < 0x80 && isLetter(byte(r)) }))
+		object := strings.TrimLeftFunc(h.Title[end:], func(r rune) bool { return r < 0x80 && isLetter(byte(r)) })
+		r.Titled = leads(before) || anyOf(partWords, before) || strings.HasSuffix(h.Title[:at], ": ") ||
+			(pointsAtChange(object) || len(before) > 0 && oneOf(manners, before[len(before)-1])) && !anyOf(notReverting, before)
+		if r.Titled {
+			own := r.readObject(object)
 			r.Partial = anyOf(partWords, before) || anyOf(partWords, own)
 		}
 	}
@@ -45,7 +48,21 @@ func undoingVerb(title string) (start, end int) {
 	return -1, -1
 }
 
-const partWords = " partial partially partly part parts "
+const (
+	partWords = " partial partially partly part parts "
+	// manners may stand between the start of a title and its verb.
+	manners = " temporarily temporary temp manually emergency quick fully completely "
+	// notReverting say that the revert which follows is not this change's doing.
+	notReverting = " un undo not t avoid prevent after before until follow followup instead without "
+)
+
+// pointsAtChange reports whether what follows a verb is a quotation or a number.
+func pointsAtChange(object string) bool {
+	for _, lead := range []string{"", "of", "pr"} {
+		object = strings.TrimLeft(strings.TrimPrefix(strings.ToLower(object), lead), " ")
+	}
+	return hasAnyPrefix(object, `"`, "“", "#")
+}
 
 // readObject reads what follows the verb, and returns the words that are the
 // revert's own, not quoted.
@@ -98,10 +115,26 @@ func RevertedPRs(message string) (prs []int) {
 // RevertedSubject returns the subject that git quotes in the first line of a
 // revert. Unlike the hash, it still holds after a rebase or a cherry-pick.
 func RevertedSubject(message string) (subject string, ok bool) {
-	if subject, ok = strings.CutPrefix(FirstLine(message), `Revert "`); !ok {
+	lead, quoted, ok := strings.Cut(Subject(message), `Revert "`)
+	if !ok || lead != "" && (strings.Contains(lead, `"`) || !hasAnySuffix(lead, ": ", "] ")) {
 		return "", false
 	}
-	return strings.CutSuffix(subject, `"`)
+	return strings.CutSuffix(quoted, `"`)
+}
+
+// Subject returns the first line of a message, less what its copies may differ
+// in: a fork's "UPSTREAM: 12:" before it, and a squash's "(#12)" after it.
+func Subject(message string) string {
+	line := FirstLine(message)
+	if rest, ok := strings.CutPrefix(line, "UPSTREAM: "); ok {
+		if tag, subject, _ := strings.Cut(rest, ": "); isNumber(tag) || strings.HasPrefix(tag, "<") {
+			line = subject
+		}
+	}
+	if at := strings.LastIndex(line, " (#"); at > 0 && isNumber(strings.TrimSuffix(line[at+len(" (#"):], ")")) {
+		return line[:at]
+	}
+	return line
 }
 
 // FirstLine returns the first line of a message.
