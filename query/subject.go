@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/reldex/reldex/index"
 )
@@ -40,10 +41,75 @@ func parseSubject(text string) (subject, error) {
 	if len(text) > maxQuestion {
 		return subject{}, fmt.Errorf("a subject of more than %d bytes is %w", maxQuestion, ErrInvalid)
 	}
-	bare := strings.ToLower(strings.Trim(text, " \t\r\n\u00a0\ufeff<>\"'`,;.()[]"))
-	if unescaped, err := url.PathUnescape(bare); err == nil {
-		bare = unescaped
+	if named := subjectsIn(plainSubject(text)); len(named) > 1 {
+		return subject{}, fmt.Errorf("%q is %w here: it names both %s and %s; give each as an argument or a line of its own", text, ErrInvalid, named[0], named[1])
 	}
+	return parseSole(text)
+}
+
+// plainSubject undoes what pasting does to a subject, but keeps its letter case.
+func plainSubject(text string) string {
+	text = strings.Trim(text, " \t\r\n\u00a0\ufeff<>\"'`,;:.()[]")
+	if unescaped, err := url.PathUnescape(text); err == nil {
+		text = unescaped
+	}
+	if strings.Contains(text, "bugzilla.redhat.com/show_bug.cgi?") {
+		text = strings.ReplaceAll(text, "&id=", "/bug ")
+	}
+	return strings.Map(func(r rune) rune {
+		if r >= '\u2010' && r <= '\u2015' || r == '\u2212' {
+			return '-'
+		}
+		return r
+	}, text)
+}
+
+// subjectsIn lists the distinct things in a text that can only be meant as
+// subjects. A bare number or hash may be a scanner's own, so it counts only in a
+// list with nothing but subjects in it.
+func subjectsIn(text string) (named []string) {
+	var bare []string
+	isList, rest := true, text
+	for _, field := range strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;|", r) }) {
+		switch s, err := parseSole(field); {
+		case err != nil:
+			isList = false
+		case isHex(strings.ToLower(plainSubject(field))):
+			bare = append(bare, s.id)
+		case s.kind != Issue:
+			if rest = strings.Replace(rest, field, "", 1); s.kind == PullRequest {
+				s.id += "#" + strconv.Itoa(s.pr)
+			}
+			named = append(named, s.id)
+		}
+	}
+	// In text as it was typed, a package's name (openssl-3) is no key.
+	for _, issue := range index.FindIssues(rest) {
+		if !isPartOfName(rest, issue) {
+			named = append(named, issue.ID)
+		}
+	}
+	if isList {
+		named = append(named, bare...)
+	}
+	slices.Sort(named)
+	return slices.Compact(named)
+}
+
+// isPartOfName reports whether what looks like a Jira key is a piece of something
+// longer, such as an advisory's id (RLSA-2024:1234, DSA-5678-1).
+func isPartOfName(text string, issue index.Issue) bool {
+	if isCVE(issue.ID) || strings.HasPrefix(issue.ID, "OCPBUGS-") || !strings.Contains(issue.ID, "-") {
+		return false
+	}
+	before, after := text[:issue.Start], text[issue.End:]
+	return strings.HasSuffix(before, "-") || strings.HasPrefix(after, "-") ||
+		len(after) > 1 && after[0] == ':' && strings.Contains(digits, after[1:2])
+}
+
+// parseSole reads a text that names no more than one subject.
+func parseSole(text string) (subject, error) {
+	bare := strings.ToLower(plainSubject(text))
 	if _, digest, ok := strings.Cut(bare, "sha256:"); ok || len(bare) == 64 {
 		if digest = strings.TrimRight(digest, "/"); !ok {
 			digest = bare
@@ -115,6 +181,13 @@ func soleIssue(text string) (id string, ok bool) {
 		return "", false
 	}
 	whole := issues[0].End-issues[0].Start == len(text)
-	isRow := isCVE(issues[0].ID) && (issues[0].Start == 0 || strings.ContainsAny(text, ",\t|;"))
+	isRow := isCVE(issues[0].ID) && (issues[0].Start == 0 || strings.ContainsAny(text, ",\t|;") || isColumn(text, issues[0].ID))
 	return issues[0].ID, whole || isRow || strings.Contains(text, "/") && strings.Count(text, " ") <= 1
+}
+
+// isColumn reports whether an id is a whole column of a row that is aligned with
+// spaces. Unlike prose with a stray space in it, such a row begins with one word.
+func isColumn(row, id string) bool {
+	first, _, _ := strings.Cut(row, "  ")
+	return !strings.Contains(first, " ") && strings.Contains(row+"  ", "  "+id+"  ")
 }
