@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -25,8 +26,8 @@ func newWhich(a *app) *cobra.Command {
 		Long: `Say, for each stream, which release first has a fix, across its backports and
 reverts. X is a Jira key, a Bugzilla number, a CVE, a pull request (ORG/REPO#N), a
 commit or a component image's digest, bare or as a URL. With no X, or "-", they are
-read from standard input, one to a line. JSON is an object for one X on the command
-line, and else an array.
+read from standard input, one to a line; a scanner's table will do, with its header.
+JSON is an object for one X on the command line, and else an array.
 
 With --in, the exit code is 0 only if that release has all of the fix, 4 if there
 is no evidence that it has, and 3 if a gap hides the answer. Of several X, the
@@ -113,11 +114,11 @@ func (a *app) whichMany(ctx context.Context, ix *index.Index, args []string, o q
 }
 
 // subjects returns the arguments, with the lines of standard input for "-" or
-// for none. Empty lines and comments are passed over.
+// for none. Empty lines, comments and a table's header are passed over.
 func (a *app) subjects(args []string) (subjects []string, err error) {
 	subjects = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-" })
 	if len(args) > len(subjects) || len(args) == 0 && !term.IsTerminal(a.stdin) {
-		lines := bufio.NewScanner(userText(a.stdin))
+		first, lines := len(subjects), bufio.NewScanner(userText(a.stdin))
 		for len(subjects) <= maxSubjects && lines.Scan() {
 			for line := range strings.SplitSeq(lines.Text(), "\r") {
 				if line = strings.TrimSpace(line); strings.Trim(line, `,;"`) != "" && !strings.HasPrefix(line, "#") {
@@ -128,9 +129,22 @@ func (a *app) subjects(args []string) (subjects []string, err error) {
 		if err := lines.Err(); err != nil {
 			return nil, fmt.Errorf("read standard input: %w", err)
 		}
+		if len(subjects) > first && len(subjects) <= maxSubjects && isHeader(subjects[first]) {
+			a.log.Note(fmt.Sprintf("The first line, %.80q, is passed over as a table's header.", subjects[first]))
+			subjects = slices.Delete(subjects, first, first+1)
+		}
 	}
 	if len(subjects) == 0 || len(subjects) > maxSubjects {
 		return nil, usagef("name from 1 to %d ids, pull requests, commits or digests", maxSubjects)
 	}
 	return subjects, nil
+}
+
+// isHeader reports whether a line is the names of several columns, or of one.
+func isHeader(line string) bool {
+	if _, isSubject := query.KindOf(line); isSubject || strings.ContainsFunc(line, unicode.IsDigit) {
+		return false
+	}
+	isWord := strings.TrimFunc(line, func(r rune) bool { return unicode.IsLetter(r) || r == '_' || r == '"' }) == ""
+	return isWord || strings.ContainsAny(line, ",;|\t") || strings.Contains(line, "  ")
 }
