@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/reldex/reldex/index"
 )
@@ -56,4 +57,26 @@ func (v *versions) Set(text string) (err error) {
 
 func addArchFlag(cmd *cobra.Command, arch *string) {
 	cmd.Flags().StringVar(arch, "arch", "", "consider only the releases for `ARCH`: amd64, arm64, s390x, ppc64le or multi")
+}
+
+// single is the value of a flag that refuses a second value, which would
+// silently replace the first.
+type single struct {
+	pflag.Value
+	given *string
+}
+
+func (s *single) Set(value string) error {
+	if s.given != nil && *s.given != value { // completion parses a line twice
+		return fmt.Errorf("it takes one value, and already has %q", *s.given)
+	}
+	s.given = &value
+	return s.Value.Set(value)
+}
+
+// refuseRepeats makes a flag single, unless it is a list, a switch or the format.
+func refuseRepeats(flag *pflag.Flag) {
+	if _, isList := flag.Value.(pflag.SliceValue); !isList && flag.Value.Type() != "bool" && flag.Name != "output" {
+		flag.Value = &single{Value: flag.Value}
+	}
 }

@@ -45,6 +45,7 @@ Exit codes:
 	}
 	root.PersistentFlags().StringVar(&a.dir, "index", "", "the index's `DIR` (default $RELDEX_INDEX, else reldex in the user's data directory)")
 	root.PersistentFlags().StringVar(&a.configFile, "config", "", "a `FILE` of settings (default $RELDEX_CONFIG, else reldex/config.yaml in the user's configuration directory)")
+	root.PersistentFlags().VisitAll(refuseRepeats)
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
@@ -56,6 +57,7 @@ Exit codes:
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {
 			cmd.GroupID = group.title
+			cmd.Flags().VisitAll(refuseRepeats)
 			root.AddCommand(cmd)
 		}
 	}
