@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,13 +19,16 @@ import (
 // release that the cluster runs.
 func (a *app) releaseNames(ix *index.Index, names ...*string) error {
 	for _, name := range names {
-		if _, _, isTag := index.ParseTag(*name); isTag || *name == "" {
+		if _, _, isTag := index.ParseTag(*name); isTag && !isPath(*name) || *name == "" {
 			continue
 		}
 		in := a.stdin
 		if *name != "-" {
-			if info, err := os.Stat(*name); err != nil || info.IsDir() {
+			switch info, err := os.Stat(*name); {
+			case !isPath(*name) && (err != nil || info.IsDir()):
 				continue
+			case errors.Is(err, os.ErrNotExist):
+				return fmt.Errorf("%s: %w", *name, os.ErrNotExist)
 			}
 			f, err := os.Open(*name)
 			if err != nil {
@@ -46,6 +52,13 @@ func (a *app) releaseNames(ix *index.Index, names ...*string) error {
 		}
 	}
 	return nil
+}
+
+// isPath reports whether a name can only be a file's. A pull spec has slashes
+// too, but also a tag or a digest.
+func isPath(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) ||
+		filepath.IsAbs(name) || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\`) && !strings.Contains(name, ":")
 }
 
 // pair reads the arguments [FROM] TO.
