@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/spf13/cobra"
 
 	"github.com/reldex/reldex/cmd/reldex/internal/term"
@@ -40,6 +41,9 @@ DEST is a file, "-" for standard output, or an image in a registry
 	output, flags, versions := addOutputFlag(cmd, "text", "json"), addRegistryFlags(cmd), addVersionsFlag(cmd)
 	since := cmd.Flags().String("since", "", "leave out what an earlier `BUNDLE` leads to; that may itself be a delta")
 	cmd.RunE = a.reading(func(_ context.Context, ix *index.Index, args []string) error {
+		if *since != "" && a.isBase(args[0], *since) {
+			return usagef("%s is the bundle that --since names, and a delta is of no use without it: export to another place", args[0])
+		}
 		ctx, stop := interruptible(cmd)
 		defer stop()
 		tuneForWriting()
@@ -103,6 +107,23 @@ func (a *app) export(ctx context.Context, ix *index.Index, dest string, o index.
 		err = writeFile(dest, write)
 	}
 	return done, err
+}
+
+// isBase reports whether writing to dest would replace the bundle at base.
+func (a *app) isBase(dest, base string) bool {
+	destImage, toRegistry := imageReference(dest)
+	baseImage, fromRegistry := imageReference(base)
+	if toRegistry && fromRegistry {
+		to, toErr := name.ParseReference(destImage)
+		from, fromErr := name.ParseReference(baseImage)
+		return toErr == nil && fromErr == nil && strings.EqualFold(to.Context().Name(), from.Context().Name()) && to.Identifier() == from.Identifier()
+	}
+	to, toErr := os.Stat(dest)
+	from, fromErr := os.Stat(base)
+	if stdin, isFile := a.stdin.(*os.File); isFile && base == "-" {
+		from, fromErr = stdin.Stat()
+	}
+	return dest != "-" && toErr == nil && fromErr == nil && os.SameFile(to, from)
 }
 
 // imageReference reports whether a bundle's place is in a registry: it says so,
