@@ -3,9 +3,13 @@ package disk
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"strings"
+	"sync"
 
 	"github.com/reldex/reldex/ingest/internal/payload"
 	"github.com/reldex/reldex/ingest/internal/published"
@@ -37,7 +41,8 @@ func sniff(head []byte) fileKind {
 	return textFile
 }
 
-// readText yields the release that a text describes, or both ends of a changelog.
+// readText yields the releases of each document in a text, up to the first
+// document that cannot be read.
 func readText(name string, in io.Reader, yield func(Found)) error {
 	buffered := bufio.NewReader(in)
 	head, err := buffered.Peek(blockSize)
@@ -60,6 +65,49 @@ func readText(name string, in io.Reader, yield func(Found)) error {
 		return fmt.Errorf("%w: it is empty", ErrNoRelease)
 	}
 
+	text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n")) // each joined file may have had its mark
+	for n := 1; len(bytes.TrimSpace(text)) > 0; n++ {
+		end := documentEnd(text)
+		if err := readDocument(name, text[:end], yield); err != nil && n == 1 {
+			return err
+		} else if err != nil {
+			// Not wrapped, or a directory's walk would pass the file over as foreign.
+			return fmt.Errorf("only what precedes its document %d was read: %s", n, err.Error())
+		}
+		text = text[end:]
+	}
+	return nil
+}
+
+// documentStart matches how a listing, a changelog in Markdown, a web page and
+// oc's JSON begin. No commit's title begins a line in any of them.
+var documentStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:Name: +\S+\n|# \S+\s+(?:Created: |## Changes from )|## Changes from \S+\s+Created: |` +
+		`(?i:(?:<!doctype[^>\n]*>\s*)?<html)|\{\s*"(?:image|kind|apiVersion|from|name)":)`)
+})
+
+// documentEnd returns the length of the first of the documents that were written
+// to one file. A prompt or a warning before it counts as part of it.
+func documentEnd(text []byte) int {
+	if decoder := json.NewDecoder(bytes.NewReader(text)); bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && decoder.Decode(&struct{}{}) == nil {
+		return int(decoder.InputOffset())
+	}
+	at, opened := 0, 0 // where the line starts, and where the document's own opening ends
+	for line := range bytes.Lines(text) {
+		if at >= opened && strings.IndexByte("N#<{", line[0]) >= 0 {
+			if start := documentStart().Find(text[at:]); start != nil && opened > 0 {
+				break
+			} else if start != nil {
+				opened = at + len(start)
+			}
+		}
+		at += len(line)
+	}
+	return at
+}
+
+// readDocument yields the release that a document describes, or both ends of a changelog.
+func readDocument(name string, text []byte, yield func(Found)) error {
 	release, err := payload.Parse(text)
 	if err == nil {
 		yield(Found{Name: name, Release: release})

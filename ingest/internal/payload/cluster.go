@@ -65,6 +65,9 @@ func parseCluster(text []byte) (*clusterVersion, error) {
 	if err := decode(text, cluster); err != nil {
 		return nil, err
 	}
+	if err := checkSingle(text); err != nil {
+		return nil, err
+	}
 	if len(cluster.Items) > 0 {
 		if n := len(cluster.Items); n > 1 && cluster.Items[0].Kind == clusterKind {
 			return nil, fmt.Errorf("the list has %d items; save one cluster's ClusterVersion alone", n)

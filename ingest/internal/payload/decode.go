@@ -9,10 +9,14 @@ import (
 	"iter"
 	"unicode/utf8"
 
+	yamlstream "go.yaml.in/yaml/v2"
 	"sigs.k8s.io/yaml"
 )
 
-var errCutOff = errors.New("the file is cut off")
+var (
+	errCutOff  = errors.New("the file is cut off")
+	errSeveral = errors.New("the file holds more than one document: save each to a file of its own")
+)
 
 // decode reads a JSON or YAML document into v. JSON is YAML too, but its own
 // parser is many times faster.
@@ -68,6 +72,31 @@ func decodeYAML(text []byte, v any) error {
 		return fmt.Errorf("invalid or cut off YAML: %w", err)
 	}
 	return nil
+}
+
+// checkSingle fails if a text that [decode] has accepted holds more than decode
+// saw: of several YAML documents it reads the first, and of repeated keys the last.
+func checkSingle(text []byte) error {
+	if json.Valid(text) {
+		return nil
+	}
+	keys := map[string]bool{}
+	for decoder := yamlstream.NewDecoder(bytes.NewReader(text)); ; {
+		var document yamlstream.MapSlice
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil, len(document) > 0 && len(keys) > 0:
+			return errSeveral
+		}
+		for _, item := range document {
+			key := fmt.Sprint(item.Key)
+			if keys[key] {
+				return errSeveral
+			}
+			keys[key] = true
+		}
+	}
 }
 
 // hasAlias reports whether a text has both &name and *name. No tool writes

@@ -28,6 +28,9 @@ func parseListing(text string) (*index.Release, error) {
 	if strings.Count(text, "\n") > maxValues {
 		return nil, errTooMany("lines", maxValues)
 	}
+	if strings.Count(text, "\nDigest:") > 1 {
+		return nil, fmt.Errorf("%w: another listing begins in the middle of one of its lines", errCutOff)
+	}
 	head, table, _ := strings.Cut(text, "\nImages:")
 	images, err := parseImageTable(table)
 	if err != nil {

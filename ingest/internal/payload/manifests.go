@@ -105,10 +105,14 @@ func (m *manifests) decode(content []byte, v any) (err error) {
 	if err := decode(content, v); err != nil {
 		return err
 	}
-	if stream, ok := v.(*imageStream); ok && !isJSON(content) {
-		return stream.checkYAMLEnd()
+	stream, ok := v.(*imageStream)
+	if !ok {
+		return nil
 	}
-	return nil
+	if err := checkSingle(content); err != nil || isJSON(content) {
+		return err
+	}
+	return stream.checkYAMLEnd()
 }
 
 func (m *manifests) release(form index.Form) (*index.Release, error) {

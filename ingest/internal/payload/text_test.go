@@ -169,6 +169,24 @@ func TestBadFiles(t *testing.T) {
 	}
 }
 
+func TestJoinedDocumentsAreNotMixed(t *testing.T) {
+	stream := textForms(t)["YAML"]
+	equal(t, "one between markers", parse(t, "---\n"+stream+"---\n"), parse(t, stream))
+	for _, between := range []string{"", "---\n"} {
+		_, err := payload.Parse([]byte(stream + between + stream))
+		failsWith(t, "image-references", err, "more than one document")
+	}
+	asJSON := string(must(yaml.YAMLToJSON([]byte(cluster))))
+	for _, text := range []string{cluster + cluster, cluster + "---\n" + cluster, asJSON + "\n" + asJSON} {
+		_, _, err := payload.ClusterVersion([]byte(text))
+		failsWith(t, text, err, "more than one document")
+	}
+	for _, first := range []string{listing[:strings.Index(listing, "4.29.9")], listing[:strings.Index(listing, "tests")+5]} {
+		_, err := payload.Parse([]byte(first + listing))
+		failsWith(t, "listing", err, "another listing")
+	}
+}
+
 func TestClusterVersion(t *testing.T) {
 	asJSON := string(must(yaml.YAMLToJSON([]byte(cluster))))
 	for text, want := range map[string][2]string{

@@ -21,12 +21,20 @@ var plainType = sync.OnceValue(func() *strings.Replacer {
 // parseHTML reads a changelog's HTML, alone or within a page. It uses the
 // tokenizer because a parser would close what a cut has left open.
 func parseHTML(text []byte) (*document, error) {
-	var p page
+	var p, next page
 	tokens := html.NewTokenizer(strings.NewReader(plainType().Replace(string(text))))
-	for !p.ended && tokens.Next() != html.ErrorToken {
-		p.add(tokens.Token())
+	for !next.begun && tokens.Next() != html.ErrorToken {
+		token := tokens.Token()
+		if !p.ended {
+			p.add(token)
+		}
+		if p.ended { // the heading that ends one changelog may begin another
+			next.add(token)
+		}
 	}
 	switch {
+	case next.begun:
+		return nil, errJoined
 	case !p.begun && bytes.HasPrefix(p.line, []byte(changesFrom)):
 		return nil, fmt.Errorf("%w in its header", errCutOff)
 	case !p.begun:

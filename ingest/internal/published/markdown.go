@@ -35,6 +35,9 @@ func parseMarkdown(text string) (*document, error) {
 		// The controller links the older version wherever it occurs, titles included.
 		header, rest = cutSection(patterns().tagLink.ReplaceAllString(text, "$1"))
 	}
+	if strings.Count(header, changesFrom) > 1 {
+		return nil, errJoined
+	}
 	d := new(document)
 	if err := d.readHeader(header); err != nil {
 		return nil, err
@@ -102,6 +105,9 @@ func (d *document) readHeader(header string) (err error) {
 // readList reads the body of a section that is not a repository's. If it is the
 // last, the document ends with it.
 func (d *document) readList(title, body string, last bool) error {
+	if strings.Contains(body, changesFrom) {
+		return errJoined
+	}
 	if title == gatesTitle {
 		return d.readGates(body, last)
 	}

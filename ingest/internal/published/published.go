@@ -26,6 +26,7 @@ var ErrNotChangelog = errors.New("not a changelog of oc or the release controlle
 var (
 	errCutOff = errors.New("the changelog is cut off")
 	errGaps   = errors.New("the changelog is incomplete, for it lists gaps: ingest the releases themselves, or a changelog without gaps")
+	errJoined = errors.New("another changelog begins within this one: save each to a file of its own")
 	errNoName = errors.New(`the changelog does not name the release that it leads to: ` +
 		`save its whole page or its JSON, or begin the Markdown with the line "# VERSION"`)
 )
@@ -106,6 +107,9 @@ func check(release *index.Release) error {
 // unexpected reports text that the grammar has no place for. At the very end of
 // a document, that is half of something.
 func unexpected(text string, last bool) error {
+	if strings.Contains(text, changesFrom) {
+		return errJoined
+	}
 	if last {
 		return fmt.Errorf("%w in the middle of %.80q", errCutOff, text)
 	}

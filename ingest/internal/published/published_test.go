@@ -203,6 +203,21 @@ func TestRefused(t *testing.T) {
 	}
 }
 
+func TestJoinedChangelogsAreNotMixed(t *testing.T) {
+	markdown, page := read(t, "testdata", "oc.md"), read(t, "testdata", "page.html")
+	fragment := page[strings.Index(page, "<h2>"):strings.LastIndex(page, "<hr>")]
+	texts := []string{page + page, fragment + fragment}
+	for _, end := range []string{"### Components", "### FeatureGate", "### New", "### Removed", "### magnet"} {
+		first, _, _ := strings.Cut(markdown, end)
+		texts = append(texts, pasted(first + markdown)["joined by spaces"])
+	}
+	for i, text := range texts {
+		if _, _, err := Parse([]byte(text)); !errors.Is(err, errJoined) {
+			t.Errorf("text %d: %v", i, err)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, file := range []string{"oc.md", "controller.md", "oc.json", "page.html"} {
 		f.Add(read(f, "testdata", file))
