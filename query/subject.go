@@ -72,6 +72,8 @@ func subjectsIn(text string) (named []string) {
 	isList, rest := true, text
 	for _, field := range strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;|", r) }) {
 		switch s, err := parseSole(field); {
+		case isMistyped(field):
+			named = append(named, plainSubject(field))
 		case err != nil:
 			isList = false
 		case isHex(strings.ToLower(plainSubject(field))):
@@ -94,6 +96,12 @@ func subjectsIn(text string) (named []string) {
 	}
 	slices.Sort(named)
 	return slices.Compact(named)
+}
+
+// isMistyped reports whether a word begins as a CVE or a bug's id does, but is none.
+func isMistyped(word string) bool {
+	project, number, _ := strings.Cut(strings.ToUpper(plainSubject(word)), "-")
+	return (project == "CVE" || project == "OCPBUGS") && strings.IndexAny(number, digits) == 0 && len(index.FindIssues(word)) == 0
 }
 
 // isPartOfName reports whether what looks like a Jira key is a piece of something

@@ -35,7 +35,7 @@ func TestNoPartOfASubjectIsDropped(t *testing.T) {
 		"prom  1.0  CVE-2031-1234  High  MON-12",
 	}
 	for _, other := range []string{
-		"CVE-2031-5678", "OCPBUGS-12", "ocpbugs-12", "OCPBUGS\u201312", "MON-12", "bz#2001001", "Bug 2001001", "2001001",
+		"CVE-2031-5678", "CVE-2031-56", "OCPBUGS-012", "OCPBUGS-12", "ocpbugs-12", "OCPBUGS\u201312", "MON-12", "bz#2001001", "Bug 2001001", "2001001",
 		"https://bugzilla.redhat.com/show_bug.cgi?id=2001001", "https://issues.example.com/browse/MON-12#comment-34",
 		"org/repo#12", "https://github.com/org/repo/pull/12/files", "8108cf306e", "sha256:" + strings.Repeat("a", 64),
 	} {
