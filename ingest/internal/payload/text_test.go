@@ -181,8 +181,9 @@ func TestJoinedDocumentsAreNotMixed(t *testing.T) {
 		_, _, err := payload.ClusterVersion([]byte(text))
 		failsWith(t, text, err, "more than one document")
 	}
-	for _, first := range []string{listing[:strings.Index(listing, "4.29.9")], listing[:strings.Index(listing, "tests")+5]} {
-		_, err := payload.Parse([]byte(first + listing))
+	for _, end := range []string{"4.29.9", "tests"} {
+		before, _, _ := strings.Cut(listing, end)
+		_, err := payload.Parse([]byte(before + end + listing))
 		failsWith(t, "listing", err, "another listing")
 	}
 }
