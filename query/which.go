@@ -200,7 +200,7 @@ func (w *which) addGaps(matters func(repo string, release int) bool) error {
 		}
 		return err
 	}
-	w.Matches, w.NotSearched = []Match{}, notSearched
+	w.Matches, w.NotSearched = []Match{}, w.NotSearched+notSearched
 	if w.In != nil && len(w.Gaps) > 0 {
 		w.In.Status = Unknown
 	}

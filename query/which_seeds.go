@@ -111,6 +111,7 @@ func (w *which) seedPullRequest(name string, number int) error {
 		return fmt.Errorf("repository %q is %w: name one of %s", name, ErrAmbiguous, strings.Join(repos, ", "))
 	}
 	if w.Query, w.repo = fmt.Sprint(name, "#", number), name; len(repos) == 0 {
+		w.NotSearched = "No indexed release has an image from a repository named " + name + ". "
 		return nil
 	}
 	_, short, _ := strings.Cut(repos[0], "/")

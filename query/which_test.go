@@ -129,6 +129,15 @@ func TestMentionsCountForNothing(t *testing.T) {
 	w.expect("OCPBUGS-2", "4.1.1")
 }
 
+func TestAMistypedRepositoryIsNamed(t *testing.T) {
+	w := newWorld(t)
+	for subject, named := range map[string]bool{"org/aa#1": true, "org/a#1": false} {
+		if text := w.expect(subject, "").NotSearched; strings.Contains(text, "repository named org/a") != named {
+			t.Errorf("%s: %s", subject, text)
+		}
+	}
+}
+
 func TestUnreleasedAndCandidates(t *testing.T) {
 	w := newWorld(t)
 	w.a.Merge("release-4.1", 1, "fork/x", "OCPBUGS-1: Later")
