@@ -12,15 +12,15 @@ import (
 	"github.com/reldex/reldex/testdata/rig"
 )
 
-// A searchQuestion is a line of testdata/questions.tsv.
+// A searchQuestion is a line of a file of questions in testdata.
 type searchQuestion struct {
 	set, repo string
 	pr        int
 	text      string
 }
 
-func searchQuestions(t testing.TB) (questions []searchQuestion) {
-	content, err := os.ReadFile("testdata/questions.tsv")
+func searchQuestions(t testing.TB, name string) (questions []searchQuestion) {
+	content, err := os.ReadFile("testdata/" + name + ".tsv")
 	rig.Must(t, err)
 	for line := range strings.Lines(string(content)) {
 		if strings.HasPrefix(line, "#") {
@@ -32,7 +32,7 @@ func searchQuestions(t testing.TB) (questions []searchQuestion) {
 		}
 		pr, err := strconv.Atoi(fields[2])
 		rig.Must(t, err)
-		questions = append(questions, searchQuestion{fields[0], fields[1], pr, fields[3]})
+		questions = append(questions, searchQuestion{name + ", " + fields[0], fields[1], pr, fields[3]})
 	}
 	return questions
 }
@@ -61,14 +61,14 @@ func TestSearchCorpus(t *testing.T) {
 	}
 
 	asked, answered := map[string]int{}, map[string]int{}
-	for _, q := range searchQuestions(t) {
+	for _, q := range append(searchQuestions(t, "questions"), searchQuestions(t, "symptoms")...) {
 		if asked[q.set]++; q.answered(t, ix, 5) {
 			answered[q.set]++
 		} else {
 			t.Logf("%s: %q misses %s#%d", q.set, q.text, q.repo, q.pr)
 		}
 	}
-	for set, reached := range map[string]int{"tune": 57, "held-out": 55} {
+	for set, reached := range map[string]int{"questions, tune": 59, "questions, held-out": 56, "symptoms, tune": 80, "symptoms, held-out": 72} {
 		t.Logf("%s: %d of %d in the top five", set, answered[set], asked[set])
 		if answered[set] < reached {
 			t.Errorf("%s: %d questions are answered, and %d have been", set, answered[set], reached)

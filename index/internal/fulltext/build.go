@@ -30,7 +30,7 @@ type field struct {
 	weight, length float64
 }
 
-var fields = [...]field{{"title", 1, 18}, {"body", 0.55, 80}, {"routine", 0.5, 24}}
+var fields = [...]field{{"title", 1, 18}, {"body", 0.45, 80}, {"routine", 0.5, 24}}
 
 // Build returns a segment that holds some documents, to be written to a file.
 func Build(documents []Document) (io.WriterTo, error) {

@@ -21,6 +21,7 @@ var documents = []fulltext.Document{
 	{ID: "panic", Title: "Avoid a panic in the scheduler"},
 	{ID: "crash", Title: "Avoid a crash in the scheduler"},
 	{ID: "initials", Title: "Let the HPA scale to zero"},
+	{ID: "short", Title: "Open UDP in an NP"},
 	{ID: "spelt", Title: "Tag each load balancer"},
 	{ID: "bump", Title: "Bump yamlkit", Routine: true},
 	{ID: "parse", Title: "Stop yamlkit from hanging on anchors"},
@@ -71,6 +72,13 @@ func ids(hits []fulltext.Hit) string {
 	return strings.Join(all, " ")
 }
 
+func TestVagueWordsCountLess(t *testing.T) {
+	all := source(t, fulltext.Document{ID: "a", Title: "Rotate tokens"}, fulltext.Document{ID: "b", Title: "Keep logs"})
+	if got := ids(rank(t, fulltext.Parse("keeps rotating"), evenly, all)); got != "a b" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestRank(t *testing.T) {
 	all := source(t, documents...)
 	for _, c := range []struct{ name, query, want string }{
@@ -78,6 +86,7 @@ func TestRank(t *testing.T) {
 		{"the word before its synonym", "panic", "panic crash"},
 		{"the other way round", "crashes", "crash panic"},
 		{"initials of a name", "horizontal pod autoscaler", "initials"},
+		{"initials of a short one", "network policy", "short"},
 		{"no initials of just any words", "huge pages allocated", ""},
 		{"an abbreviation", "lb", "spelt"},
 		{"routine last", "yamlkit", "parse bump"},

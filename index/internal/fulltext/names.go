@@ -6,16 +6,17 @@ import (
 )
 
 // heads are the words that the names of components and of kinds of object end in.
-const heads = " autoscaler budget claim constraints controller daemon definition manager operator pool server "
+const heads = " autoscaler budget claim class config constraints controller daemon definition group manager operator policy pool server "
 
-// addInitials adds the initials of each name of three or four words, for that is
-// how developers write it. A name is an identifier, or ends in one of the heads:
-// the initials of any words would spell too much by chance.
+// addInitials adds the initials of each name of two to four words, for that is
+// how developers write it. A name ends in one of the heads, or is an identifier
+// of three words or more: the initials of any words would spell too much by chance.
 func (q *Query) addInitials(all []piece, wordsOf func(first, last int) uint64) {
 	for first := range all {
-		for last := first + 2; last < min(first+4, len(all)); last++ {
+		for last := first + 1; last < min(first+4, len(all)); last++ {
 			run := all[first : last+1]
-			isName := strings.Contains(heads, " "+all[last].text+" ") || !slices.ContainsFunc(run[1:], func(p piece) bool { return !p.glued })
+			isName := strings.Contains(heads, " "+all[last].text+" ") ||
+				len(run) > 2 && !slices.ContainsFunc(run[1:], func(p piece) bool { return !p.glued })
 			if short := initials(run); isName && !stopWords()[short] && !slices.ContainsFunc(run, piece.isStop) {
 				q.add(term{[]string{q.stems.stem(short)}, wordsOf(first, last), initialsWeight, true})
 			}

@@ -7,17 +7,17 @@ import (
 
 // synonyms has a line for each thing that those who run clusters and those who
 // write the code have several everyday words for. It needs no word forms that
-// stemming joins, and no initials of three or four words.
+// stemming joins, and no initials of a name.
 const synonyms = `crash, panic, segfault, crashloop, nil pointer
 fail, failure, error, broken, break
-hang, stuck, block, deadlock, freeze
+hang, stuck, block, deadlock, freeze, wait
 slow, latency, delay, performance
 timeout, timed out, deadline
 oom, out of memory
 flap, flake, blip, intermittent
 wrong, incorrect, invalid, bad, correct
 missing, lack, absent, not found, add
-stale, outdated, old
+stale, outdated, out of date, old
 spam, flood, noisy, verbose, excessive
 often, frequent, frequency
 large, big, huge, max, maximum
@@ -30,6 +30,12 @@ disable, turn off
 enable, turn on, allow
 ignore, skip, respect, honor
 restart, reboot
+shutdown, shut down, terminate, kill
+choose, select, pick
+leader, leadership, lease
+link, url
+dot, period
+nic, interface
 show, display
 dialog, modal, popup
 ui, console, frontend

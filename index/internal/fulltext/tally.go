@@ -3,6 +3,7 @@ package fulltext
 import (
 	"cmp"
 	"iter"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -26,7 +27,8 @@ const (
 // A tally scores the documents of one part at a time.
 //
 // A word is worth its rarity. A document scores the sum of each word's worth
-// times how strongly it has the word, times the share of all worth that it has.
+// times how strongly it has the word, times the root of the share of all
+// worth that it has.
 type tally struct {
 	*ranking
 	worth    []float64 // by word
@@ -69,7 +71,9 @@ func newTally(r *ranking) *tally {
 		}
 	}
 	for w, count := range counts {
-		t.worth[w] = r.rarity(count)
+		if t.worth[w] = r.rarity(count); isVague()[r.stems.stem(r.words[w])] {
+			t.worth[w] *= vagueWorth
+		}
 		t.total += t.worth[w]
 	}
 	t.needed = min(minShare*t.total, minWords*r.rarity(0))
@@ -141,7 +145,7 @@ func (t *tally) scoreOf(strengths []float32, named uint64) float64 {
 	if found <= t.needed {
 		return 0
 	}
-	return sum * found / t.total
+	return sum * math.Sqrt(found/t.total)
 }
 
 // count notes how strongly the documents of a part have a term in a field. It
