@@ -84,7 +84,7 @@ func (e *event) follow(link *index.Link) (next *event, bears bool) {
 // incidental reports whether the part only came along with an event. A change
 // that is made to bring it again says, on the contrary, that it had been lost.
 func (e *event) incidental() bool {
-	return e.change.Bulk || e.link != nil && e.link.Adds && e.link.By == e.change.Node
+	return e.change.Bulk || e.partial || e.link != nil && e.link.Adds && e.link.By == e.change.Node
 }
 
 // revertsOnly reports whether an event takes out all of one change and nothing

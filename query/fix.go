@@ -84,8 +84,8 @@ func (f fix) in(release int) Standing {
 // way, when or after an attempt there was reverted.
 func (f fix) supersedes(revert *event, here place) bool {
 	return slices.ContainsFunc(f, func(p *part) bool {
-		status, last := p.at(here)
-		return status == Present && !p.root.change.Aside && last.change.Repo == revert.change.Repo && compareEvents(last, revert) >= 0
+		s := p.survey(here)
+		return s.status == Present && !p.root.change.Aside && s.first.change.Repo == revert.change.Repo && compareEvents(s.first, revert) >= 0
 	})
 }
 

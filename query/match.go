@@ -135,7 +135,7 @@ func (p *part) accountsFor(s seed) bool {
 	return slices.ContainsFunc(p.events, func(e *event) bool {
 		takesIn := !e.focused() || e.focus == s.focus
 		if s.focus == (index.Node{}) {
-			takesIn = !e.narrowed
+			takesIn = !e.narrowed && !e.focused()
 		}
 		return e.change.Node == s.change.Node && (s.change.Revert || !e.undoes && !e.partial && takesIn)
 	})

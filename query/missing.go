@@ -55,7 +55,7 @@ func Missing(ctx context.Context, ix *index.Index, from, to string, o MissingOpt
 	if err != nil {
 		return nil, err
 	}
-	m := &missing{ix: ix, from: start, to: end, track: all.of(end), listed: map[index.Hash]bool{}}
+	m := &missing{ix: ix, from: start, to: end, track: all.of(end), listed: map[string]bool{}}
 	m.Losses = Losses{From: ix.Releases()[start].Version, To: ix.Releases()[end].Version, Fixes: []Loss{}, Unmatched: []Loss{}, Reverted: []Loss{}}
 	for _, side := range []struct {
 		in, notIn int
@@ -83,8 +83,8 @@ type missing struct {
 	Losses
 	ix       *index.Index
 	from, to int
-	track    track // of to
-	listed   map[index.Hash]bool
+	track    track           // of to
+	listed   map[string]bool // commits
 }
 
 // compare weighs one repository's changes, if the other release has it at all.
@@ -115,17 +115,20 @@ func (m *missing) compare(ctx context.Context, nodes []index.Node, other int, we
 
 // weighLost lists a change that only FROM has, unless TO has a counterpart.
 func (m *missing) weighLost(t *tracer, node index.Node) error {
-	f, err := t.located(node)
+	f, err := t.located(node, index.Node{})
 	if err != nil {
 		return err
 	}
 	change := t.changes[node]
-	loss, lost := m.lossOf(change, f)
+	had, has := f.in(m.from), f.in(m.to)
+	lost := (had == Present || had == Partial) && had != has && has != Present && has != Unknown && !m.isListed(refOf(change))
 	if lost && change.Revert { // it is no loss if TO never had what it takes out
 		lost, err = m.hasTargetOf(t, change)
 	}
-	switch {
-	case !lost:
+	if !lost {
+		return err
+	}
+	switch loss := m.lossOf(refOf(change), change, f); {
 	case change.Branch.Default || loss.ArrivesIn != "" || slices.ContainsFunc(change.Links, func(l index.Link) bool { return !l.Revert && l.By == node }):
 		m.Fixes = append(m.Fixes, loss)
 	default:
@@ -139,7 +142,7 @@ func (m *missing) hasTargetOf(t *tracer, revert *index.Change) (bool, error) {
 	linked := false
 	for _, link := range revert.Links {
 		if link.Revert && link.By == revert.Node {
-			f, err := t.located(link.Of)
+			f, err := t.located(link.Of, index.Node{})
 			if linked = true; err != nil || f.in(m.to) != Absent {
 				return true, err
 			}
@@ -148,42 +151,15 @@ func (m *missing) hasTargetOf(t *tracer, revert *index.Change) (bool, error) {
 	return !linked, nil
 }
 
-// weighGained lists what a change that only TO has takes away from FROM.
-func (m *missing) weighGained(t *tracer, node index.Node) error {
-	targets, err := t.undoneBy(node, nil, map[index.Node]bool{})
-	for _, target := range targets {
-		f, err := t.located(target)
-		if err != nil {
-			return err
-		}
-		for _, p := range f {
-			// FROM has the target, or else a copy of it.
-			_, had := p.at(inRelease(m.from))
-			if had == nil || had.undoes || m.listed[had.change.Commit] && had.change.Commit != (index.Hash{}) {
-				continue
-			}
-			change := had.change
-			if t.reaches[target].In[m.from] == index.Present {
-				change = t.changes[target]
-			}
-			if loss, lost := m.lossOf(change, f); lost {
-				m.Reverted, m.listed[had.change.Commit] = append(m.Reverted, loss), true
-			}
-		}
-	}
-	return err
-}
+// isListed reports whether a commit is a loss already, as one that several repositories hold may be.
+func (m *missing) isListed(ref Ref) bool { return ref.Commit != "" && m.listed[ref.Commit] }
 
-func (m *missing) lossOf(change *index.Change, f fix) (loss Loss, lost bool) {
-	loss = Loss{Ref: refOf(change), Issues: issuesOf(change), Merged: change.Merged, Status: f.in(m.to), Routine: change.Routine}
-	if had := f.in(m.from); had != Present && had != Partial || had == loss.Status || loss.Status == Present || loss.Status == Unknown ||
-		m.listed[change.Commit] && loss.Commit != "" {
-		return loss, false
-	}
-	loss.Status = cmp.Or(loss.Status, Absent)
+// lossOf describes the loss of a change, or of one commit of it.
+func (m *missing) lossOf(ref Ref, change *index.Change, f fix) Loss {
+	loss := Loss{Ref: ref, Issues: issuesOf(change), Merged: change.Merged, Status: cmp.Or(f.in(m.to), Absent), Routine: change.Routine}
 	if first := arrival(m.ix, m.track, f.in); first > m.to {
 		loss.ArrivesIn = m.ix.Releases()[first].Version
 	}
-	m.listed[change.Commit] = true
-	return loss, true
+	m.listed[ref.Commit] = true
+	return loss
 }

@@ -60,6 +60,15 @@ func TestPartialBackportsAddUp(t *testing.T) {
 	w.expectIn("OCPBUGS-1", "4.2.1", query.Partial, "4.2.2")
 }
 
+func TestPartialBackportsNeedTheirFollowUps(t *testing.T) {
+	w, _ := tokenWorld(t, "OCPBUGS-2")
+	w.a.Merge("release-4.2", 3, "fork/y", "Old sessions stay open", expiryCheck)
+	w.release("4.2.2")
+	w.a.Merge("release-4.2", 4, "fork/z", "OCPBUGS-2: Mind the legacy listener")
+	w.release("4.2.3")
+	w.expect("OCPBUGS-1", "4.2.3")
+}
+
 func TestARevertedPieceCompletesNothing(t *testing.T) {
 	for _, revertFirst := range []bool{true, false} {
 		w, backport := tokenWorld(t, "OCPBUGS-2")

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/reldex/reldex/index"
@@ -10,8 +11,11 @@ import (
 type survey struct {
 	status Standing
 	last   *event    // the change that decided it
+	first  *event    // the change by which any of the part first came
 	partly patchwork // the partial backports that it rests on
-	undone []*event  // the undoings that are in force
+
+	undone     []*event // the undoings that are in force
+	wasPartial bool     // how it stood before them
 	// again brought the part along when it was there already, by the change before.
 	again, before *event
 }
@@ -44,18 +48,21 @@ func (p *part) survey(here place) (s survey) {
 
 func (s *survey) undo(e *event) {
 	switch {
+	case s.status == Reverted && (e.partial || e.tainted):
+		s.undone = append(s.undone, e) // it takes out a piece that the others may have left
 	case s.status != Present && s.status != Partial:
 	case s.again != nil && e.revertsOnly(s.again):
 		s.last, s.again = s.before, nil
-	case e.partial:
-		*s = survey{status: Partial, last: e, undone: append(s.undone, e)}
 	default:
-		*s = survey{status: Reverted, last: e, undone: append(s.undone, e)}
+		wasPartial := s.wasPartial || len(s.undone) == 0 && s.status == Partial
+		if *s = (survey{status: Reverted, last: e, first: s.first, undone: append(s.undone, e), wasPartial: wasPartial}); e.partial {
+			s.status = Partial
+		}
 	}
 }
 
 func (s *survey) bring(e *event) {
-	switch {
+	switch s.first = cmp.Or(s.first, e); {
 	case s.status == Present && e.incidental():
 		if s.again, s.before = e, s.last; !e.partial {
 			s.last = e
@@ -63,14 +70,12 @@ func (s *survey) bring(e *event) {
 	case s.status == Present && (e.partial || e.restores != nil || e.void()):
 	case e.void():
 		s.status, s.last = Reverted, e
-	case e.partial:
-		if s.status, s.last = Partial, e; s.partly.add(e) {
-			s.status, s.undone = Present, nil
-		}
-	case e.restores != nil && !s.restore(e):
+	case e.partial && !s.partly.add(e), !e.partial && e.restores != nil && !s.restore(e):
 		s.status, s.last = Partial, e
+	case e.partial:
+		*s = survey{status: Present, last: e, first: s.first, partly: s.partly}
 	default:
-		*s = survey{status: Present, last: e}
+		*s = survey{status: Present, last: e, first: s.first}
 	}
 }
 
@@ -86,5 +91,5 @@ func (s *survey) restore(e *event) (whole bool) {
 	})
 	// A backport may name only the undoing of another branch. Then it means the last.
 	s.undone = s.undone[:min(len(s.undone), before-1)]
-	return len(s.undone) == 0 && (!e.restores.partial || s.status == Partial)
+	return len(s.undone) == 0 && !s.wasPartial && (!e.restores.partial || s.status == Partial)
 }

@@ -41,7 +41,7 @@ func TestEachRevertMustBeLifted(t *testing.T) {
 
 func TestEveryCommitThatNamesAnIDCounts(t *testing.T) {
 	w := newWorld(t)
-	read, write := patch("OCPBUGS-1: Close the read socket"), patch("OCPBUGS-1: Stop the write loop")
+	read, write := patch("OCPBUGS-1: Close the read socket"), patch("Stop the write loop\n\nFixes: OCPBUGS-1")
 	fix := w.a.Merge("main", 1, "fork/x", "Tidy the router", read, write, patch("Sort the imports"))
 	w.a.Merge("release-4.1", 2, "fork/y", "Take one", read)
 	w.a.Merge("release-4.2", 3, "fork/y", "Take both", read, write)
@@ -91,7 +91,63 @@ func TestRevertingASyncLeavesWhatWasThereBefore(t *testing.T) {
 	}
 }
 
+func TestRestoringOneChangeDoesNotStandInForAnother(t *testing.T) {
+	w := newWorld(t)
+	one, two := w.a.Merge("release-4.1", 1, "fork/x", "OCPBUGS-1: Tune the probes"), w.a.Merge("release-4.1", 2, "fork/x", "OCPBUGS-1: Retry the detach")
+	w.a.Merge("release-4.1", 3, "fork/x", "Unblock the payload", undo(two))
+	w.a.Merge("release-4.1", 5, "fork/x", "Try again", undo(w.a.Merge("release-4.1", 4, "fork/x", "Unblock logins", undo(one))))
+	w.release("4.1.1")
+	w.expect("OCPBUGS-1", "4.1 partial")
+}
+
+func TestRestoringAPartialBackportLeavesItPartial(t *testing.T) {
+	w := newWorld(t)
+	const title = "Refuse foreign tokens"
+	for i, branch := range []string{"main", "release-4.1"} {
+		fix := w.a.Merge(branch, 10*i+1, "fork/x", fmt.Sprint("OCPBUGS-", i+1, ": ", title), []rig.Object{issuerCheck, audienceCheck}[i:]...)
+		out := w.a.Merge(branch, 10*i+2, "fork/x", `Revert "`+title+`"`, undo(fix))
+		w.a.Merge(branch, 10*i+3, "fork/x", `Revert "Revert "`+title+`""`, undo(out))
+	}
+	w.release("4.1.1")
+	w.expect("OCPBUGS-1", "4.1 partial")
+}
+
+func TestATitleClaimsAllOfItsCommits(t *testing.T) {
+	w := newWorld(t)
+	bump, off := patch("CVE-2031-1234: Bump the parser"), patch("Turn pipelining off")
+	w.a.Merge("main", 1, "fork/x", "Harden the server", bump, off)
+	backport := w.a.Merge("release-4.1", 2, "fork/x", "CVE-2031-1234: Harden the server", bump, off)
+	w.a.Merge("release-4.1", 3, "fork/x", "Unblock the payload", undo(w.commitOf(backport, 0)))
+	w.release("4.1.1")
+	w.expect("CVE-2031-1234", "4.1 partial")
+}
+
+func TestCommitsOfARebaseAreRevertedOneByOne(t *testing.T) {
+	w := newWorld(t)
+	var upstream []rig.Object
+	for i := range 41 {
+		upstream = append(upstream, rig.Object{Message: fmt.Sprint("Upstream step ", i)})
+	}
+	rebase := w.a.Merge("release-4.2", 1, "fork/x", "Rebase", append(upstream, issuerCheck, audienceCheck)...)
+	w.a.Merge("release-4.1", 2, "fork/x", "OCPBUGS-1: Refuse foreign tokens", issuerCheck, audienceCheck)
+	w.release("4.1.1")
+	w.release("4.2.1")
+	w.a.Merge("release-4.2", 3, "fork/x", "Unblock logins", undo(w.commitOf(rebase, 0)), undo(w.commitOf(rebase, 1)))
+	w.release("4.2.2")
+	w.expect("OCPBUGS-1", "4.1.1, 4.2 reverted")
+	w.expectLost("4.2.1", "4.2.2", 1, 1)
+}
+
 func TestMissingSeesWhatWhichCallsReverted(t *testing.T) {
+	t.Run("piece by piece", func(t *testing.T) {
+		w := newWorld(t)
+		fix := w.a.Merge("release-4.1", 1, "fork/x", "OCPBUGS-1: Refuse foreign tokens", issuerCheck, audienceCheck, expiryCheck)
+		for i := range 2 {
+			w.a.Merge("release-4.1", 2+i, "fork/x", "Unblock logins", undo(w.commitOf(fix, i)))
+			w.release(fmt.Sprint("4.1.", 1+i))
+		}
+		w.expectLost("4.1.1", "4.1.2", 1)
+	})
 	t.Run("by a backport of a revert", func(t *testing.T) {
 		w := newWorld(t)
 		fix, out := patch("Close the socket"), patch("Keep it open")

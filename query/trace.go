@@ -81,9 +81,16 @@ func (t *tracer) climb(path []*event) (parts []*part, err error) {
 		if up.change, err = t.change(link.Of); err != nil {
 			return nil, err
 		}
-		if up.partial {
+		switch {
+		case up.partial:
 			lesser = append(lesser, up)
-		} else {
+		case up.change.Bulk && link.Partial && len(link.Pairs) > 1 && !up.focused():
+			for _, pair := range link.Pairs { // of a rebase, only the commits that were taken matter
+				one := *up
+				one.focus = pair.Of
+				originals = append(originals, &one)
+			}
+		default:
 			originals = append(originals, up)
 		}
 	}
@@ -145,13 +152,13 @@ func (t *tracer) locate(parts []*part) (err error) {
 	return nil
 }
 
-// located is trace and then locate, for the change at a node.
-func (t *tracer) located(node index.Node) (fix, error) {
+// located is trace and then locate, for the change at a node or one commit of it.
+func (t *tracer) located(node, focus index.Node) (fix, error) {
 	change, err := t.change(node)
 	if change == nil {
 		return nil, err
 	}
-	parts, err := t.trace(change, index.Node{})
+	parts, err := t.trace(change, focus)
 	if err = cmp.Or(err, t.locate(parts)); err != nil {
 		return nil, err
 	}
@@ -164,7 +171,7 @@ func (t *tracer) revertedIn(node index.Node, release int) (*Ref, error) {
 	if change, err := t.change(node); change == nil || len(change.Links) == 0 {
 		return nil, err
 	}
-	parts, err := t.located(node)
+	parts, err := t.located(node, index.Node{})
 	for _, p := range parts {
 		if status, last := p.at(inRelease(release)); status == Reverted {
 			ref := refOf(last.change)
@@ -172,26 +179,4 @@ func (t *tracer) revertedIn(node index.Node, release int) (*Ref, error) {
 		}
 	}
 	return nil, err
-}
-
-// undoneBy appends the changes that one may take away, the earliest first: those
-// that it or its originals revert, and so on down a chain of reverts.
-func (t *tracer) undoneBy(node index.Node, targets []index.Node, seen map[index.Node]bool) ([]index.Node, error) {
-	change, err := t.change(node)
-	if change == nil || seen[node] {
-		return targets, err
-	}
-	seen[node] = true
-	for _, link := range change.Links {
-		if link.By != node {
-			continue
-		}
-		if targets, err = t.undoneBy(link.Of, targets, seen); err != nil {
-			return nil, err
-		}
-		if link.Revert {
-			targets = append(targets, link.Of)
-		}
-	}
-	return targets, nil
 }

@@ -70,7 +70,7 @@ func (w *which) addFollowUps(f fix) (fix, error) {
 	for _, p := range f {
 		for _, e := range p.events {
 			id, ok := soleFix(e.change, isBug)
-			if !ok || e.undoes || e.partial || e.change.Branch.Default || slices.Contains(asked, id) {
+			if !ok || e.undoes || e.partial && e.cut == nil || e.change.Branch.Default || slices.Contains(asked, id) {
 				continue
 			}
 			asked = append(asked, id)

@@ -140,11 +140,15 @@ func (a *app) subjects(args []string) (subjects []string, err error) {
 	return subjects, nil
 }
 
-// isHeader reports whether a line is the names of several columns, or of one.
+// isHeader reports whether a line is the names of several columns, or of one. A
+// name may have a digit, as "CVSS v3" has, but a mistyped id is no name.
 func isHeader(line string) bool {
-	if _, isSubject := query.KindOf(line); isSubject || strings.ContainsFunc(line, unicode.IsDigit) {
+	isNumber := func(word string) bool {
+		return unicode.IsDigit(rune(word[0])) || strings.IndexFunc(word[:len(word)-1], unicode.IsDigit) >= 0
+	}
+	words := strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	if _, isSubject := query.KindOf(line); isSubject || len(words) == 0 || slices.ContainsFunc(words, isNumber) {
 		return false
 	}
-	isWord := strings.TrimFunc(line, func(r rune) bool { return unicode.IsLetter(r) || r == '_' || r == '"' }) == ""
-	return isWord || strings.ContainsAny(line, ",;|\t") || strings.Contains(line, "  ")
+	return len(words) == 1 || strings.EqualFold(words[len(words)-1], "id") || strings.ContainsAny(line, ",;|\t") || strings.Contains(line, "  ")
 }

@@ -88,8 +88,9 @@ func (h *History) byRobot(n int32, pr int) []Link {
 		if h.linked(n, of) || len(l.Pairs) == 0 && likeness(h.topics[n], h.topics[of]) < related {
 			continue
 		}
-		// A robot drops only what the branch has already. People use its name, and retitle its work.
-		if len(l.Pairs) > 0 && h.Changes[of].Size <= Bulk && (!h.Commits[n].Heading().ByRobot() || likeness(h.topics[n], h.topics[of]) < alike) {
+		// A robot drops only what the branch has already. People use its name, and edit its work.
+		untouched := h.Commits[n].Heading().ByRobot() && likeness(h.topics[n], h.topics[of]) >= alike && len(h.Changes[n].Undone) == 0
+		if !untouched && len(l.Pairs) > 0 && h.Changes[of].Size <= Bulk {
 			own := slices.DeleteFunc(slices.Clone(h.work[n]), func(commit int32) bool {
 				return slices.ContainsFunc(l.Pairs, func(p Pair) bool { return p.By == commit })
 			})

@@ -58,6 +58,7 @@ func TestWhatBackportUnderTheSameTitleOmits(t *testing.T) {
 		"only the test":            {"x", func(o []Commit) []Commit { return o[:2] }, "2 SameCommit 1"},
 		"one, with a new test":     {"x", func(o []Commit) []Commit { return []Commit{o[0], says("Mend the e2e suite")} }, "2 SameCommit 1 omits 1"},
 		"one, rewritten":           {"x", func(o []Commit) []Commit { return []Commit{o[0], says("Mind the old table")} }, "2 SameCommit 1"},
+		"one, only spoken of":      {"x", func(o []Commit) []Commit { return []Commit{amended(o[0], leak+"\n\nNext: "+crash)} }, "2 SameCommit 1 omits 1"},
 		"one, squashed":            {"x", func(o []Commit) []Commit { return []Commit{amended(o[0], leak+"\n\n"+crash)} }, "2 SameCommit 1"},
 		"on a robot's branch name": {"cherry-pick-1-to-release-1.2", func(o []Commit) []Commit { return o[:1] }, "2 PickBranch 1 omits 1"},
 	} {
@@ -86,6 +87,11 @@ func TestRobotOmitsOnlyWhatIsThere(t *testing.T) {
 	merge := &s.commits[len(s.commits)-1]
 	merge.Message = strings.Replace(merge.Message, "ann/", "cherrypick-robot/", 1)
 	s.want(t, "2 PickBranch 1")
+
+	s.merge(older, 3, "cherry-pick-1-to-release-1.1", leak, both[0], both[1], says(`Revert "`+crash+`"`))
+	merge = &s.commits[len(s.commits)-1]
+	merge.Message = strings.Replace(merge.Message, "ann/", "cherrypick-robot/", 1)
+	s.want(t, "2 PickBranch 1", "3 PickBranch 1 omits 1")
 }
 
 func TestTitleFindsFixBesideSharedCommit(t *testing.T) {

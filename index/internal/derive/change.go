@@ -53,12 +53,14 @@ func (h *History) describe(n int32) {
 		topic := h.topicOf(inner.Title)
 		// A revert quotes what it undoes, and a robot quotes release notes.
 		claims := !undone[at] && !change.Revert
-		inTitle := h.projects.InTitle(inner.Title)
-		change.mention(inTitle, InCommit, at, topic, claims)
-		change.mention(h.projects.InBody(inner.Body), InCommit, at, topic, claims && !change.Routine && !h.projects.Revert(inner).Titled)
-		if claims && len(h.Commits[at].Backs) < 2 && !h.projects.IsUpkeep(inner.Title) {
-			change.mentionAgain(inTitle, at, topic)
+		ships := len(h.Commits[at].Backs) < 2 && !h.projects.IsUpkeep(inner.Title)
+		record := func(named []message.Claim, mayFix bool) {
+			if change.mention(named, InCommit, at, topic, mayFix); mayFix && ships {
+				change.mentionAgain(named, at, topic)
+			}
 		}
+		record(h.projects.InTitle(inner.Title), claims)
+		record(h.projects.InBody(inner.Body), claims && !change.Routine && !h.projects.Revert(inner).Titled)
 	}
 	change.Aside = len(change.Mentions) > 0 && h.projects.IsAside(change.Title)
 	for _, id := range change.fixes(InCommit) {

@@ -49,7 +49,8 @@ func (h *History) leftOut(l Link, own []int32) []int32 {
 	return slices.DeleteFunc(h.unpaired(l), func(commit int32) bool {
 		subject := h.Commits[commit].Heading().Title
 		return !matters(commit) || slices.ContainsFunc(h.work[l.By], func(copied int32) bool {
-			return strings.Contains(h.Commits[copied].Heading().Body, subject)
+			lines := strings.Split(h.Commits[copied].Heading().Body, "\n")
+			return slices.ContainsFunc(lines, func(line string) bool { return strings.Trim(line, "*- \r") == subject })
 		})
 	})
 }

@@ -2,7 +2,9 @@ package derive
 
 import (
 	"slices"
+	"sync"
 
+	"github.com/reldex/reldex/index/internal/dag"
 	"github.com/reldex/reldex/index/internal/message"
 )
 
@@ -117,9 +119,10 @@ func (h *History) rebasedWork(n int32) map[string][]int32 {
 // of one that the rebase reverts. That is how a fork trades its patch for upstream's.
 // That may be reworded, but is not built on the patch, as its author's later work is.
 func (h *History) replaces(commits []int32, target int32) bool {
+	later := sync.OnceValue(func() dag.Descendants { return h.graph.Descendants(target) })
 	return slices.ContainsFunc(commits[:min(len(commits), maxTwins)], func(commit int32) bool {
 		likeness := h.commitLikeness(commit, target)
 		return likeness >= related && !h.projects.Revert(h.Commits[commit].Heading()).Titled &&
-			(likeness >= alike || !h.graph.Descendants(target).Has(commit))
+			(likeness >= alike || !later().Has(commit))
 	})
 }

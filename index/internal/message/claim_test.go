@@ -85,6 +85,18 @@ func TestInTitle(t *testing.T) {
 	}
 }
 
+func TestIsUpkeep(t *testing.T) {
+	for subject, want := range map[string]bool{
+		"WIDGET-1: add unit tests for the gears": true, "docs: explain oiling": true, "Mend the flaky gear oiling e2e": true, "Add tests and docs": true,
+		"pkg/gears: add unit tests for oiling": true,
+		"Oil the gears and add a test":         false, "Stop the crash when a connection test fails": false, "Oil the gears": false, "": false,
+	} {
+		if got := testProjects.IsUpkeep(subject); got != want {
+			t.Errorf("IsUpkeep(%q) = %t", subject, got)
+		}
+	}
+}
+
 func TestInBranch(t *testing.T) {
 	for _, c := range []struct{ head, title, want string }{
 		{"widget-12-leak", "Stop the leak", "+WIDGET-12"},
