@@ -28,9 +28,9 @@ func tracksOf(ix *index.Index, arch string) (found tracks, err error) {
 	for _, stream := range ix.Streams() {
 		releases := ix.Releases()[first : first+stream.Releases]
 		var arches []string
-		for _, s := range releases {
-			if s.Arch != "" && (arch == "" || s.Arch == arch) && !slices.Contains(arches, s.Arch) {
-				arches = append(arches, s.Arch)
+		for i := range releases {
+			if own := releases[i].Arch; own != "" && (arch == "" || own == arch) && !slices.Contains(arches, own) {
+				arches = append(arches, own)
 			}
 		}
 		if slices.Sort(arches); len(arches) == 0 {
@@ -38,8 +38,8 @@ func tracksOf(ix *index.Index, arch string) (found tracks, err error) {
 		}
 		for _, arch := range arches {
 			t := track{stream: stream.Stream, arch: arch, releases: make([]int, 0, len(releases)/len(arches))}
-			for i, s := range releases {
-				if s.Arch == arch || s.Arch == "" {
+			for i := range releases {
+				if s := &releases[i]; s.Arch == arch || s.Arch == "" {
 					t.namesakes = t.namesakes || len(t.releases) > 0 && ix.Releases()[t.releases[len(t.releases)-1]].Version == s.Version
 					t.releases = append(t.releases, first+i)
 				}

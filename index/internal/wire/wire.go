@@ -51,6 +51,10 @@ func Int[T ~int | ~int32 | ~int64 | ~uint8 | ~uint32 | ~uint64](c *Codec, v *T) 
 		c.out = binary.AppendVarint(c.out, int64(*v))
 		return
 	}
+	if c.in != "" && c.in[0] < 0x80 { // most take one byte
+		*v, c.in = T(int64(c.in[0]>>1)^-int64(c.in[0]&1)), c.in[1:]
+		return
+	}
 	n, size := binary.Varint([]byte(c.in[:min(len(c.in), binary.MaxVarintLen64)]))
 	if size <= 0 {
 		c.fail()
