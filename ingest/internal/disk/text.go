@@ -82,7 +82,7 @@ func readText(name string, in io.Reader, yield func(Found)) error {
 // documentStart matches how a listing, a changelog in Markdown, a web page and
 // oc's JSON begin. No commit's title begins a line in any of them.
 var documentStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:Name: +\S+\n|# \S+\s+(?:Created: |## Changes from )|## Changes from \S+\s+Created: |` +
+	return regexp.MustCompile(`^(?:Name: +\S+[ \t]*\n|# \S+\s+(?:Created: |## Changes from )|## Changes from \S+\s+Created: |` +
 		`(?i:(?:<!doctype[^>\n]*>\s*)?<html)|\{\s*"(?:image|kind|apiVersion|from|name)":)`)
 })
 

@@ -26,6 +26,7 @@ func TestJoinedFilesGiveWhatEachDoes(t *testing.T) {
 	for _, name := range []string{"oc.md", "controller.md", "oc.json", "page.html"} {
 		forms[name] = string(must(os.ReadFile("../published/testdata/" + name)))
 	}
+	forms["padded"] = strings.ReplaceAll(forms["listing"], "\n", "  \n")
 	forms["headed"] = "# 4.90.2\n" + forms["controller.md"]
 	for a, first := range forms {
 		for b, second := range forms {
