@@ -27,6 +27,16 @@ func refOf(c *index.Change) Ref {
 	return ref
 }
 
+// commitRef names one commit of a change.
+func commitRef(ix *index.Index, node index.Node) (Ref, error) {
+	commit, repo, err := ix.Commit(node)
+	if err != nil {
+		return Ref{}, err
+	}
+	_, title := commit.PullRequest()
+	return Ref{Repo: repoURL(repo), Commit: commit.Hash.String(), Title: title}, nil
+}
+
 // Label returns "#12" for a pull request, and else the commit's first digits.
 func (r Ref) Label() string {
 	if r.PR != 0 {

@@ -86,9 +86,8 @@ func (t *tracer) subjectOf(e *event) (Ref, []string, error) {
 	if !e.change.Bulk || !e.focused() {
 		return ref, issuesOf(e.change), nil
 	}
-	commit, _, err := t.ix.Commit(e.focus)
-	ref.Commit = commit.Hash.String()
-	_, ref.Title = commit.PullRequest()
+	commit, err := commitRef(t.ix, e.focus)
+	ref.Commit, ref.Title = commit.Commit, commit.Title
 	issues := []string{}
 	for _, m := range e.change.Mentions {
 		if m.Fix && m.Commit == e.focus {

@@ -29,12 +29,11 @@ func (t *tracer) omitted(e *event) (commits []Ref, err error) {
 		return nil, nil
 	}
 	for _, node := range e.cut.Omits {
-		commit, repo, err := t.ix.Commit(node)
+		commit, err := commitRef(t.ix, node)
 		if err != nil {
 			return nil, err
 		}
-		_, title := commit.PullRequest()
-		commits = append(commits, Ref{Repo: repoURL(repo), Commit: commit.Hash.String(), Title: title})
+		commits = append(commits, commit)
 	}
 	return commits, nil
 }
