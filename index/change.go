@@ -83,7 +83,7 @@ var (
 // change brought in.
 func (ix *Index) Change(node Node) (*Change, error) {
 	h := ix.repos[node.repo-1]
-	stored, err := get(h, changesTable, node.n)
+	stored, err := h.change(node.n)
 	if stored == nil || err != nil {
 		return nil, err
 	}
@@ -118,13 +118,6 @@ func (h *history) nodes(commits []int32) (nodes []Node) {
 		nodes = append(nodes, h.node(n))
 	}
 	return nodes
-}
-
-// Commit returns the commit at a node, and the name of its repository.
-func (ix *Index) Commit(node Node) (commit Logged, repo string, err error) {
-	h := ix.repos[node.repo-1]
-	stored, err := get(h, commitsTable, node.n)
-	return h.logged(node.n, stored), h.name, err
 }
 
 // Issue is an id and its place in a text.

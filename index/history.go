@@ -179,3 +179,6 @@ func (h *history) node(n int32) Node {
 	}
 	return Node{h.number, n}
 }
+
+// change returns the change at a commit, or nil if the commit is none.
+func (h *history) change(n int32) (*derive.Change, error) { return get(h, changesTable, n) }

@@ -216,3 +216,10 @@ func (s *Span) Direction() (Direction, error) {
 	}
 	return Unrelated, nil
 }
+
+// Commit returns the commit at a node, and the name of its repository.
+func (ix *Index) Commit(node Node) (commit Logged, repo string, err error) {
+	h := ix.repos[node.repo-1]
+	stored, err := get(h, commitsTable, node.n)
+	return h.logged(node.n, stored), h.name, err
+}

@@ -11,7 +11,9 @@ type Report struct {
 	NoDigest []string `json:"noDigest,omitempty"`
 	// Stale are repositories that have the commits of an ingest's new releases, but
 	// whose branches could not be refreshed. For a backfill, that is a failure.
-	Stale    []string  `json:"stale,omitempty"`
+	Stale []string `json:"stale,omitempty"`
+	// Warnings tell of what was passed over or worked around. None is a failure.
+	Warnings []string  `json:"warnings,omitempty"`
 	Failures []Failure `json:"failures"`
 	Gaps     []Gap     `json:"gaps"`
 	Commits  int       `json:"commits"` // that were read

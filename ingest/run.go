@@ -189,6 +189,12 @@ func (r *run) fail(name string, err error) {
 	r.report.Failures = append(r.report.Failures, Failure{name, strings.TrimPrefix(err.Error(), name+": ")})
 }
 
+func (r *run) warn(warning string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.report.Warnings = append(r.report.Warnings, warning)
+}
+
 func (r *run) checkpoints(ctx context.Context, done <-chan struct{}) {
 	for wait := minCheckpoint; ; {
 		select {
@@ -228,6 +234,7 @@ func (r *run) sortedReport() *Report {
 	slices.SortFunc(report.Failures, func(a, b Failure) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortFunc(report.Gaps, func(a, b Gap) int { return strings.Compare(a.Repo, b.Repo) })
 	slices.Sort(report.Stale)
+	report.Warnings = slices.Compact(slices.Sorted(slices.Values(report.Warnings)))
 	report.Bytes = r.progress.bytes.Load()
 	return report
 }

@@ -104,6 +104,9 @@ func (p *Printer) Problems(r *ingest.Report) {
 	for _, failure := range r.Failures {
 		p.line(red.of("error: "), plain.of(failure.Name, ": ", failure.Cause))
 	}
+	for _, warning := range r.Warnings {
+		p.line(yellow.of("warning: "), plain.of(warning))
+	}
 	for _, gap := range r.Gaps {
 		lacking := count(len(gap.Commits), "pinned commit")
 		if len(gap.Commits) <= 2 {
