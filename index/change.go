@@ -2,9 +2,11 @@ package index
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/reldex/reldex/index/internal/derive"
+	"github.com/reldex/reldex/index/internal/ids"
 	"github.com/reldex/reldex/index/internal/message"
 )
 
@@ -64,21 +66,6 @@ type Link struct {
 // Pair is a commit of a link's By, and the commit of its Of that it copies or undoes.
 type Pair struct{ By, Of Node }
 
-var (
-	placeNames    = [...]string{derive.InTitle: "title", derive.InBranch: "branch", derive.InCommit: "commit"}
-	evidenceNames = [...]string{
-		derive.PickBranch:    "cherry-pick branch",
-		derive.PickTrailer:   "cherry-pick trailer",
-		derive.SameCommit:    "same commit",
-		derive.PickNamed:     "named pull request",
-		derive.SameTitle:     "same title",
-		derive.SameIssue:     "same issue",
-		derive.RevertTrailer: "revert trailer",
-		derive.RevertBranch:  "revert branch",
-		derive.RevertTitle:   "revert title",
-	}
-)
-
 // Change returns the change at a node, or nil if the node is a commit that a
 // change brought in.
 func (ix *Index) Change(node Node) (*Change, error) {
@@ -101,10 +88,13 @@ func (ix *Index) Change(node Node) (*Change, error) {
 		change.Merged = time.Unix(stored.Merged, 0).UTC()
 	}
 	for _, m := range stored.Mentions {
-		change.Mentions = append(change.Mentions, Mention{m.ID, placeNames[m.Place], m.Fix, h.node(m.Commit), m.Topic})
+		change.Mentions = append(change.Mentions, Mention{m.ID, m.Place.String(), m.Fix, h.node(m.Commit), m.Topic})
 	}
 	for _, l := range stored.Links {
-		link := Link{h.node(l.By), h.node(l.Of), l.Evidence.IsRevert(), evidenceNames[l.Evidence], l.Partial, l.Adds, nil, h.nodes(l.Omits)}
+		if !l.Evidence.Known() {
+			return nil, fmt.Errorf("%s has a kind of link that this version does not know: %w", h.name, ErrTooNew)
+		}
+		link := Link{h.node(l.By), h.node(l.Of), l.Evidence.IsRevert(), l.Evidence.String(), l.Partial, l.Adds, nil, h.nodes(l.Omits)}
 		for _, pair := range l.Pairs {
 			link.Pairs = append(link.Pairs, Pair{h.node(pair.By), h.node(pair.Of)})
 		}
@@ -125,6 +115,12 @@ type Issue struct {
 	ID         string // a Jira key or a CVE in upper case, or a Bugzilla number
 	Start, End int
 }
+
+// IDKind is a kind of id. Ask it IsID, IsBug (Bugzilla's or Jira's) or IsVulnerability.
+type IDKind = ids.Kind
+
+// KindOfID returns the kind of an id that is whole and in upper case.
+func KindOfID(id string) IDKind { return ids.KindOf(id) }
 
 // FindIssues finds the ids in a text, in order.
 func FindIssues(text string) (issues []Issue) {

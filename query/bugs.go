@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/reldex/reldex/index"
 )
@@ -35,11 +34,9 @@ func Bugs(ctx context.Context, ix *index.Index, from, to string, o ChangelogOpti
 	return &BugList{slices.Compact(ids), log.Gaps}, nil
 }
 
-func isBug(id string) bool {
-	return !strings.Contains(id, "-") || strings.HasPrefix(id, "OCPBUGS-") || strings.HasPrefix(id, "OCPBUGSM-")
-}
+func isBug(id string) bool { return index.KindOfID(id).IsBug() }
 
-func isCVE(id string) bool { return strings.HasPrefix(id, "CVE-") }
+func isCVE(id string) bool { return index.KindOfID(id).IsVulnerability() }
 
 // Issues returns the ids that the log links for an entry: those that lead its
 // title and, if the log is complete, those within it.

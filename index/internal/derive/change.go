@@ -63,7 +63,7 @@ func (h *History) describe(n int32) {
 		record(h.projects.InBody(inner.Body), claims && !change.Routine && !h.projects.Revert(inner).Titled)
 	}
 	change.Aside = len(change.Mentions) > 0 && h.projects.IsAside(change.Title)
-	for _, id := range change.fixes(InCommit) {
+	for _, id := range change.fixes() {
 		h.byIssue[id] = append(h.byIssue[id], n)
 	}
 }
@@ -134,14 +134,19 @@ func (c *Change) mentionAgain(claims []message.Claim, commit int32, topic string
 	}
 }
 
-// fixes returns the ids that a change claims at a place or a weightier one.
-func (c *Change) fixes(upTo Place) (ids []string) {
+// fixes returns the ids that a change claims to fix.
+func (c *Change) fixes() (ids []string) {
 	for _, m := range c.Mentions {
-		if m.Fix && m.Place <= upTo && !slices.Contains(ids, m.ID) {
+		if m.Fix && !slices.Contains(ids, m.ID) {
 			ids = append(ids, m.ID)
 		}
 	}
 	return ids
+}
+
+// fixesInTitle reports whether a change's title claims to fix an id.
+func (c *Change) fixesInTitle(id string) bool {
+	return slices.ContainsFunc(c.Mentions, func(m Mention) bool { return m.ID == id && m.Fix && m.Place == InTitle })
 }
 
 func (h *History) topicOf(title string) string { return strings.Join(h.projects.Topic(title), " ") }

@@ -32,7 +32,7 @@ func TestCorpusLinkRate(t *testing.T) {
 	rig.Must(t, err)
 
 	var total, linked, whole int
-	var byEvidence [RevertTrailer]int
+	var byEvidence [len(kinds)]int
 	var population []string
 	for _, dir := range dirs {
 		h := Derive(readClone(t, dir))
@@ -49,7 +49,7 @@ func TestCorpusLinkRate(t *testing.T) {
 			})
 			if len(links) > 0 {
 				linked++
-				byEvidence[slices.MinFunc(links, func(a, b Link) int { return int(a.Evidence) - int(b.Evidence) }).Evidence]++
+				byEvidence[slices.MinFunc(links, func(a, b Link) int { return compareEvidence(a.Evidence, b.Evidence) }).Evidence]++
 			}
 			if slices.ContainsFunc(links, func(l Link) bool { return !l.Partial && len(l.Omits) == 0 }) {
 				whole++

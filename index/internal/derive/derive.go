@@ -62,16 +62,6 @@ type Change struct {
 	From, To string
 }
 
-// Place is where in a change an id stands. Earlier places weigh more.
-type Place uint8
-
-// The places of an id.
-const (
-	InTitle Place = iota
-	InBranch
-	InCommit
-)
-
 // Mention is an id that a change names, at the place that weighs most. If that
 // is a commit, each further commit that fixes the id has a mention too.
 type Mention struct {
@@ -81,25 +71,6 @@ type Mention struct {
 	Commit int32  // the commit that names it, if the place is InCommit; else dag.None
 	Topic  uint32 // equal for mentions by copies of one commit
 }
-
-// Evidence is the reason for a link.
-type Evidence uint8
-
-// The kinds of evidence, for a backport and then for a revert, surest first.
-const (
-	PickBranch Evidence = iota
-	PickTrailer
-	SameCommit
-	PickNamed
-	SameTitle
-	SameIssue
-	RevertTrailer
-	RevertBranch
-	RevertTitle
-)
-
-// IsRevert reports whether the evidence is of a revert.
-func (e Evidence) IsRevert() bool { return e >= RevertTrailer }
 
 // Link says that change By carries or undoes change Of. Both of them hold it.
 type Link struct {

@@ -28,7 +28,7 @@ func (h *History) LinkPublished(first int32) {
 				h.byTopic[topic] = append(h.byTopic[topic], n)
 			}
 			h.byPR[entry.PR] = append(h.byPR[entry.PR], n)
-			for _, id := range entry.fixes(InTitle) {
+			for _, id := range entry.fixes() {
 				h.byIssue[id] = append(h.byIssue[id], n)
 			}
 		}

@@ -85,7 +85,7 @@ func (h *History) lastFixers(n int32) (found []int32) {
 func (h *History) fixersOf(id string) []int32 {
 	return slices.DeleteFunc(slices.Clone(h.byIssue[id]), func(of int32) bool {
 		c := h.Changes[of]
-		return c.Revert || c.Size > Bulk && !slices.Contains(c.fixes(InTitle), id)
+		return c.Revert || c.Size > Bulk && !c.fixesInTitle(id)
 	})
 }
 
@@ -111,7 +111,7 @@ func addPair(links []Link, l Link, pair Pair) []Link {
 	if !slices.Contains(links[i].Pairs, pair) {
 		links[i].Pairs = append(links[i].Pairs, pair)
 	}
-	links[i].Evidence = min(links[i].Evidence, l.Evidence)
+	links[i].Evidence = slices.MinFunc([]Evidence{links[i].Evidence, l.Evidence}, compareEvidence)
 	return links
 }
 

@@ -58,8 +58,8 @@ func TestRevertInsidePullRequest(t *testing.T) {
 		}
 		s.commits[3].Message = reverting(attempt).Message
 		h := s.want(t)
-		if change := h.Changes[h.byPR[1][0]]; change.Size != 1 || len(change.fixes(InCommit)) > 0 {
-			t.Errorf("rebased %t: the change has %d commits and fixes %v, want 1 and nothing", rebased, change.Size, change.fixes(InCommit))
+		if change := h.Changes[h.byPR[1][0]]; change.Size != 1 || len(change.fixes()) > 0 {
+			t.Errorf("rebased %t: the change has %d commits and fixes %v, want 1 and nothing", rebased, change.Size, change.fixes())
 		}
 	}
 }

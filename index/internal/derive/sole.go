@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index/internal/message"
+	"github.com/reldex/reldex/index/internal/ids"
 )
 
 // byTitle adds to a change's links one to the change with its title, if that
@@ -33,6 +33,8 @@ func isChore(topic string) bool {
 		strings.Count(topic, " ") < 4 && !strings.Contains(topic, ".") && !namesCVE(topic)
 }
 
+func isVulnerability(id string) bool { return ids.KindOf(id).IsVulnerability() }
+
 func namesCVE(topic string) bool { return strings.Contains(topic, "cve 20") }
 
 // byID joins changes that fix one id, if each is its branch's only one to.
@@ -41,7 +43,7 @@ func (h *History) byID(n int32) (links []Link) {
 	if change.Size > Bulk {
 		return nil
 	}
-	for _, id := range change.fixes(InCommit) {
+	for _, id := range change.fixes() {
 		of, ok := h.sole(n, h.byIssue[id])
 		if !ok || h.Changes[of].Revert != change.Revert || slices.ContainsFunc(links, func(l Link) bool { return l.Of == of }) {
 			continue
@@ -49,7 +51,7 @@ func (h *History) byID(n int32) (links []Link) {
 		need := 0.0
 		if h.Lines.Precedes(of, n) {
 			need = alike // what follows a revert is as often another approach
-		} else if !message.IsCVE(id) && !strings.HasPrefix(id, "OCPBUGS") && strings.Contains(id, "-") {
+		} else if ids.KindOf(id) == ids.JiraTask {
 			need = related // a story's id, unlike a bug's, also stands on unrelated work
 		}
 		if original := h.Changes[of]; likeness(h.topics[n], h.topics[of]) >= need {
@@ -62,17 +64,17 @@ func (h *History) byID(n int32) (links []Link) {
 // exceeds reports whether a change fixes something that another does not. Of
 // its title's ids only CVEs count, for each branch has bugs of its own.
 func exceeds(change, other *Change) bool {
-	theirs := other.fixes(InCommit)
+	theirs := other.fixes()
 	return slices.ContainsFunc(change.Mentions, func(m Mention) bool {
-		return m.Fix && (m.Place == InCommit || message.IsCVE(m.ID)) && !slices.Contains(theirs, m.ID)
+		return m.Fix && (m.Place == InCommit || isVulnerability(m.ID)) && !slices.Contains(theirs, m.ID)
 	})
 }
 
 // dropsCVEs reports whether a change lists its CVEs, and lacks one of another's.
 func dropsCVEs(change, other *Change) bool {
-	own := change.fixes(InCommit)
-	return slices.ContainsFunc(own, message.IsCVE) &&
-		slices.ContainsFunc(other.fixes(InCommit), func(id string) bool { return message.IsCVE(id) && !slices.Contains(own, id) })
+	own := change.fixes()
+	return slices.ContainsFunc(own, isVulnerability) &&
+		slices.ContainsFunc(other.fixes(), func(id string) bool { return isVulnerability(id) && !slices.Contains(own, id) })
 }
 
 // sole picks the original of n from a group of changes with something in

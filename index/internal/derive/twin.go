@@ -62,7 +62,7 @@ func (h *History) byCommits(n int32, twins map[authorship][]int32) (links []Link
 		}
 		if len(found) > 0 {
 			best := slices.MinFunc(found, func(a, b Link) int {
-				return cmp.Or(cmp.Compare(h.Lines.Line[a.Of], h.Lines.Line[b.Of]), cmp.Compare(a.Evidence, b.Evidence), cmp.Compare(a.Of, b.Of))
+				return cmp.Or(cmp.Compare(h.Lines.Line[a.Of], h.Lines.Line[b.Of]), compareEvidence(a.Evidence, b.Evidence), cmp.Compare(a.Of, b.Of))
 			})
 			pair := best.Pairs[0]
 			best.Pairs = nil

@@ -1,6 +1,10 @@
 package message
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/reldex/reldex/index/internal/ids"
+)
 
 // Issue is an id and its place in a text. The id is a Jira key or a CVE in
 // upper case, or a Bugzilla number.
@@ -10,7 +14,7 @@ type Issue struct {
 }
 
 // IsCVE reports whether an id is a CVE's.
-func IsCVE(id string) bool { return strings.HasPrefix(id, "CVE-") }
+func IsCVE(id string) bool { return ids.KindOf(id) == ids.CVE }
 
 // Projects is a set of Jira project keys. Keys in upper case are always
 // recognised; these are recognised in any case, as branch names have them.
