@@ -37,20 +37,23 @@ type Candidate struct {
 func Discover(ctx context.Context, s Selection, o Options) (found []Candidate, err error) {
 	arches := make([]string, len(s.Arches))
 	for i, name := range s.Arches {
-		var ok bool
-		if arches[i], ok = index.ParseArch(name); !ok {
+		arch, ok := index.ParseArch(name)
+		if !ok {
 			return nil, badArch(name)
 		}
+		arches[i] = arch
 	}
-	if s.Graph == "" && (s.Repository == "" || len(s.Channels) > 0) {
+	needsGraph := s.Repository == "" || len(s.Channels) > 0
+	if needsGraph && s.Graph == "" {
 		return nil, fmt.Errorf("%w: name a repository, or a graph and its channels", ErrOptions)
 	}
 	n, err := newNetwork(o, nil)
 	if err != nil {
 		return nil, err
 	}
-	defer n.web.CloseIdleConnections()
-	if s.Repository = strings.TrimPrefix(s.Repository, "docker://"); s.Graph != "" {
+	defer n.http.CloseIdleConnections()
+	s.Repository = strings.TrimPrefix(s.Repository, "docker://")
+	if s.Graph != "" {
 		found, err = n.inGraph(ctx, s, arches)
 	} else {
 		found, err = n.inTags(ctx, s.Repository, arches)
@@ -70,8 +73,10 @@ func (n *network) inTags(ctx context.Context, repository string, arches []string
 	slices.Sort(tags)
 	for _, tag := range tags {
 		version, arch, ok := index.ParseTag(tag)
-		// A component of a pre-release can look like one: 4.12.0-rc.1-rhel-coreos-8.
-		if last := len(found) - 1; !ok || arch == "" && last >= 0 && strings.Contains(found[last].Version, "-") && strings.HasPrefix(tag, found[last].Version+"-") {
+		if !ok {
+			continue
+		}
+		if arch == "" && len(found) > 0 && isComponentOf(found[len(found)-1].Version, tag) {
 			continue
 		}
 		for part := range strings.SplitSeq(version, "-") { // a nightly has it in its name
@@ -84,6 +89,12 @@ func (n *network) inTags(ctx context.Context, repository string, arches []string
 	return slices.DeleteFunc(found, func(c Candidate) bool {
 		return len(arches) > 0 && !slices.Contains(arches, cmp.Or(c.Arch, "amd64"))
 	}), nil
+}
+
+// isComponentOf reports whether a tag is that of a pre-release's component, which
+// looks like a version itself: 4.12.0-rc.1-rhel-coreos-8 belongs to 4.12.0-rc.1.
+func isComponentOf(version, tag string) bool {
+	return strings.Contains(version, "-") && strings.HasPrefix(tag, version+"-")
 }
 
 func (n *network) inGraph(ctx context.Context, s Selection, arches []string) (found []Candidate, err error) {

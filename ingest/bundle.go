@@ -26,7 +26,7 @@ func withRegistry(reference string, o Options, use func(*network) error) error {
 	if err != nil {
 		return err
 	}
-	defer n.web.CloseIdleConnections()
+	defer n.http.CloseIdleConnections()
 	if err := use(n); err != nil {
 		return fmt.Errorf("%s: %w", reference, err)
 	}

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/ingest/internal/registry"
-	"github.com/reldex/reldex/ingest/internal/web"
 )
 
 // ErrOptions is wrapped by the error for options that are invalid or contradict each other.
@@ -64,14 +64,14 @@ type Rewrite struct {
 type network struct {
 	Options
 	arch     string // Arch, as the index names it
-	web      *web.Client
+	http     *httpclient.Client
 	registry *registry.Client
 }
 
 func newNetwork(o Options, onBytes func(int64)) (n *network, err error) {
-	n = &network{Options: o}
-	var isArch bool
-	switch n.arch, isArch = index.ParseArch(o.Arch); {
+	arch, isArch := index.ParseArch(o.Arch)
+	n = &network{Options: o, arch: arch}
+	switch {
 	case o.Arch != "" && !isArch:
 		return nil, badArch(o.Arch)
 	case o.Arch != "" && o.FilterByOS != "":
@@ -79,7 +79,7 @@ func newNetwork(o Options, onBytes func(int64)) (n *network, err error) {
 	case o.PerHost < 0 || o.Timeout < 0 || o.RetryFor < 0:
 		return nil, fmt.Errorf("%w: a limit is negative", ErrOptions)
 	}
-	n.web, err = web.New(web.Options{
+	n.http, err = httpclient.New(httpclient.Options{
 		CAFiles: o.CertificateAuthorities, Insecure: o.Insecure, PerHost: o.PerHost, Offline: o.Offline,
 		Stall: o.Timeout, Deadline: o.RetryFor, OnBytes: onBytes,
 	})
@@ -87,7 +87,7 @@ func newNetwork(o Options, onBytes func(int64)) (n *network, err error) {
 		return nil, err
 	}
 	n.registry, err = registry.New(registry.Options{
-		Web: n.web, AuthFile: o.RegistryConfig, Insecure: o.Insecure, MirrorFiles: o.MirrorFiles, Platform: n.platform(),
+		HTTP: n.http, AuthFile: o.RegistryConfig, Insecure: o.Insecure, MirrorFiles: o.MirrorFiles, Platform: n.platform(),
 	})
 	return n, err
 }

@@ -51,7 +51,8 @@ func (r *run) want(ctx context.Context, release *index.Release) (needed []*repo,
 		if !missing && !has(p.mirror, image.Commit) {
 			p.pins[image.Commit], missing = false, true
 		}
-		if p.fetched == nil && (missing || refresh) {
+		due := missing || refresh
+		if due && p.fetched == nil {
 			p.fetched = make(chan struct{})
 			r.progress.repos.total.Add(1)
 			r.work.Go(func() {
@@ -96,7 +97,8 @@ func (r *run) fetch(ctx context.Context, p *repo) {
 	r.mu.Unlock()
 	update, err := r.git.Fetch(ctx, request)
 	<-r.fetches
-	if p.failure = err; err != nil {
+	p.failure = err
+	if err != nil {
 		return
 	}
 	defer update.Close()
@@ -109,7 +111,8 @@ func (r *run) fetch(ctx context.Context, p *repo) {
 		r.report.Commits += len(commits)
 		return commits, unreadable
 	})
-	if p.failure = errors.Join(unreadable, update.Shortfall); err != nil && unreadable == nil {
+	p.failure = errors.Join(unreadable, update.Shortfall)
+	if err != nil && unreadable == nil { // the index failed, not the repository
 		r.abort(err)
 	}
 }

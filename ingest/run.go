@@ -13,7 +13,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest/internal/history"
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
 
 const (
@@ -76,7 +76,8 @@ func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expect
 	background.Wait()
 
 	// What was finished before an interruption is worth keeping.
-	if err = context.Cause(working); err == nil || ctx.Err() != nil {
+	err = context.Cause(working)
+	if err == nil || ctx.Err() != nil {
 		err = errors.Join(err, w.Publish(context.WithoutCancel(ctx)))
 	}
 	return r.sortedReport(), err
@@ -86,15 +87,17 @@ func (r *run) open(o Options) (err error) {
 	if r.network, err = newNetwork(o, r.progress.addBytes); err != nil {
 		return err
 	}
-	if info, err := os.Stat(o.GitDir); o.GitDir != "" && (err != nil || !info.IsDir()) {
+	info, err := os.Stat(o.GitDir)
+	isDir := err == nil && info.IsDir()
+	if o.GitDir != "" && !isDir {
 		return fmt.Errorf("the directory of clones, %s: %w", o.GitDir, os.ErrNotExist)
 	}
-	options := history.Options{Dir: o.GitDir, Offline: o.Offline, Web: r.web, TempDir: r.w.TempDir(), OnBytes: r.progress.addBytes}
+	options := history.Options{Dir: o.GitDir, Offline: o.Offline, HTTP: r.http, TempDir: r.w.TempDir(), OnBytes: r.progress.addBytes}
 	for _, rewrite := range o.GitRewrites {
 		options.Rewrites = append(options.Rewrites, history.Rewrite(rewrite))
 	}
 	r.git = history.New(options)
-	perHost := cmp.Or(o.PerHost, web.DefaultPerHost)
+	perHost := cmp.Or(o.PerHost, httpclient.DefaultPerHost)
 	r.pulls, r.fetches = make(chan struct{}, perHost), make(chan struct{}, max(1, perHost/2))
 
 	if r.base, err = r.w.Published(); err != nil {
@@ -104,8 +107,9 @@ func (r *run) open(o Options) (err error) {
 	for position, s := range r.base.Releases() {
 		if s.Form == index.FormImage {
 			r.digests[s.Digest] = position
-			// A list stands for the image that would be chosen from it.
-			if s.Arch == "multi" || o.FilterByOS == "" && s.Arch == cmp.Or(r.arch, "amd64") {
+			// A manifest list is known if the image that would be chosen from it is.
+			chosen := o.FilterByOS == "" && s.Arch == cmp.Or(r.arch, "amd64")
+			if chosen || s.Arch == "multi" {
 				r.digests[s.ListDigest] = position
 			}
 		}
@@ -119,7 +123,7 @@ func (r *run) close() {
 		repo.mirror.Close()
 	}
 	r.base.Close()
-	r.web.CloseIdleConnections()
+	r.http.CloseIdleConnections()
 }
 
 func (r *run) knows(digest string) bool {
@@ -154,7 +158,8 @@ func (r *run) offer(ctx context.Context, release *index.Release) {
 	r.work.Go(func() {
 		defer func() { <-r.waiting }()
 		for _, repo := range needed {
-			if <-repo.fetched; !repo.settled {
+			<-repo.fetched
+			if !repo.settled {
 				return
 			}
 		}
@@ -172,7 +177,8 @@ func (r *run) record(release *index.Release, outcome index.Outcome) {
 	defer r.mu.Unlock()
 	switch outcome {
 	case index.Added:
-		if r.report.Added = append(r.report.Added, release.Tag()); release.PullDigest() == "" && release.Form > index.FormChangelog {
+		r.report.Added = append(r.report.Added, release.Tag())
+		if release.PullDigest() == "" && release.Form > index.FormChangelog {
 			r.report.NoDigest = append(r.report.NoDigest, release.Tag())
 		}
 	case index.Completed:

@@ -35,7 +35,8 @@ If it is interrupted or killed, the same command resumes it.`,
 		if err != nil {
 			return err
 		}
-		if selection.Versions = versions.Versions; len(args) > 0 {
+		selection.Versions = versions.Versions
+		if len(args) > 0 {
 			selection.Repository = args[0]
 		}
 		candidates, err := ingest.Discover(cmd.Context(), selection, o)

@@ -13,13 +13,14 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
 )
 
-// clone is a repository on disk. Only its references and commits are read, so
+// clone is a repository on disk. Only its references and objects are read, so
 // it may be partial or sparse, and its configuration does not matter.
 type clone struct {
 	dir      string
-	objects  objects
+	objects  *gitpack.Store
 	branches []index.Branch
 	shallow  bool
 }
@@ -32,10 +33,11 @@ func openClone(dir string) (*clone, error) {
 			continue
 		}
 		c := &clone{dir: dir, shallow: exists(filepath.Join(gitDir, "shallow"))}
-		err := c.objects.add(filepath.Join(gitDir, "objects"), 0)
-		if err == nil {
-			err = c.readBranches(gitDir)
+		var err error
+		if c.objects, err = gitpack.OpenStore(filepath.Join(gitDir, "objects")); err != nil {
+			return nil, c.blame(err)
 		}
+		err = c.readBranches(gitDir)
 		if err == nil {
 			return c, nil
 		}
@@ -49,32 +51,35 @@ func openClone(dir string) (*clone, error) {
 
 func (c *clone) blame(err error) error { return fmt.Errorf("clone %s: %w", c.dir, err) }
 
+func (c *clone) commit(hash index.Hash, decoder *commitDecoder) (index.Commit, error) {
+	object, err := c.objects.Read(gitpack.Commit, hash)
+	if err != nil {
+		return index.Commit{}, err
+	}
+	return decoder.decode(object)
+}
+
+// has reports whether the clone holds a commit, in good order or not.
+func (c *clone) has(hash index.Hash) bool {
+	_, err := c.objects.Read(gitpack.Commit, hash)
+	return !errors.Is(err, gitpack.ErrNotFound)
+}
+
 // findGitDir returns the directory with a clone's objects and references, or "".
 func findGitDir(dir string) string {
 	gitDir := filepath.Join(dir, ".git")
 	if link, err := os.ReadFile(gitDir); err == nil {
-		gitDir = resolvePath(dir, strings.TrimPrefix(string(link), "gitdir:"))
+		gitDir = gitpack.ResolvePath(dir, strings.TrimPrefix(string(link), "gitdir:"))
 	} else if !exists(gitDir) {
 		gitDir = dir
 	}
 	if link, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
-		gitDir = resolvePath(gitDir, string(link)) // a linked work tree
+		gitDir = gitpack.ResolvePath(gitDir, string(link)) // a linked work tree
 	}
 	if !exists(filepath.Join(gitDir, "HEAD")) || !exists(filepath.Join(gitDir, "objects")) {
 		return ""
 	}
 	return gitDir
-}
-
-// resolvePath interprets a path that git has written into a file in dir.
-func resolvePath(dir, path string) string {
-	if path = filepath.FromSlash(strings.TrimSpace(path)); filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	if physical, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = physical
-	}
-	return filepath.Join(dir, path)
 }
 
 func exists(path string) bool {
@@ -108,11 +113,12 @@ func (c *clone) readBranches(gitDir string) error {
 	var decoder commitDecoder
 	for _, ref := range refs {
 		name := branchName(ref.Name())
-		if ref.Type() != plumbing.HashReference || name == "" || !isRelease(name) && !slices.Contains(defaults, name) {
+		wanted := isRelease(name) || slices.Contains(defaults, name)
+		if !wanted || name == "" || ref.Type() != plumbing.HashReference {
 			continue
 		}
-		tip, err := c.objects.commit(index.Hash(ref.Hash()), &decoder)
-		if errors.Is(err, errNoCommit) {
+		tip, err := c.commit(index.Hash(ref.Hash()), &decoder)
+		if errors.Is(err, gitpack.ErrNotFound) {
 			continue
 		} else if err != nil {
 			return err
@@ -121,7 +127,7 @@ func (c *clone) readBranches(gitDir string) error {
 			heads[name], newest[name] = tip.Hash, tip
 		}
 	}
-	if len(refs) <= 1 && len(c.objects.packs) == 0 && len(heads) == 0 {
+	if len(refs) <= 1 && !c.objects.HasPacks() && len(heads) == 0 {
 		return ErrNoClone // initialised, and never fetched into
 	}
 	c.branches = chooseBranches(heads, defaults...)
@@ -135,7 +141,7 @@ func (c *clone) newer(a, b index.Commit) bool {
 		if slices.Contains(at.Parents, b.Hash) {
 			return true
 		}
-		at, _ = c.objects.commit(at.Parents[0], &decoder) // one that is absent has no parents
+		at, _ = c.commit(at.Parents[0], &decoder) // one that is absent has no parents
 	}
 	return a.CommitTime > b.CommitTime
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -143,7 +144,7 @@ func TestBadCommitsInClone(t *testing.T) {
 	good, swapped := repo.Commit("main", "one"), repo.Write(rig.Object{Message: "two"})
 	rig.Must(t, os.Remove(loose(swapped)))
 	rig.Must(t, os.Link(loose(good), loose(swapped)))
-	huge := repo.Write(rig.Object{Message: strings.Repeat("x", MaxCommitBytes)})
+	huge := repo.Write(rig.Object{Message: strings.Repeat("x", gitpack.MaxObjectBytes)})
 
 	for name, want := range map[string]string{swapped: "is damaged", huge: "is too large"} {
 		pin, _ := index.ParseHash(name)

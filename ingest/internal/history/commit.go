@@ -2,10 +2,8 @@ package history
 
 import (
 	"bytes"
-	"crypto/sha1"
 	"encoding/hex"
 	"fmt"
-	"hash"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -14,36 +12,25 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
 )
 
-// commitOverhead is about what a commit costs in memory besides its text.
-const commitOverhead = 200
+const (
+	// MaxHistoryBytes limits the commits of one fetch, in memory. It is several
+	// times what Kubernetes, the largest repository in a release, needs.
+	MaxHistoryBytes = 512 << 20
+	// commitOverhead is about what a commit costs in memory besides its text.
+	commitOverhead = 200
+)
 
-// commitDecoder names and decodes commits, up to MaxHistoryBytes of them. The
-// zero value is ready for use.
-type commitDecoder struct {
-	sha     hash.Hash
-	scratch []byte
-	total   int
-}
+// commitDecoder decodes commits, up to MaxHistoryBytes of them. The zero value is
+// ready for use.
+type commitDecoder struct{ total int }
 
-// sum returns the name of the commit with this content.
-func (d *commitDecoder) sum(raw []byte) index.Hash {
-	if d.sha == nil {
-		d.sha = sha1.New()
-	}
-	d.scratch = append(strconv.AppendInt(append(d.scratch[:0], "commit "...), int64(len(raw)), 10), 0)
-	d.sha.Reset()
-	d.sha.Write(d.scratch)
-	d.sha.Write(raw)
-	d.scratch = d.sha.Sum(d.scratch[:0])
-	return index.Hash(d.scratch)
-}
-
-// decode reads a commit as git log does. The result shares no memory with raw.
-func (d *commitDecoder) decode(raw []byte) (index.Commit, error) {
-	c := index.Commit{Hash: d.sum(raw)}
-	raw, _, _ = bytes.Cut(raw, []byte{0})
+// decode reads a commit as git log does. The result shares no memory with the object.
+func (d *commitDecoder) decode(object gitpack.Object) (index.Commit, error) {
+	c := index.Commit{Hash: object.Name}
+	raw, _, _ := bytes.Cut(object.Content, []byte{0})
 	line, rest := cutLine(raw)
 	if !bytes.HasPrefix(line, []byte("tree ")) {
 		return c, fmt.Errorf("commit %s is malformed", c.Hash)
@@ -73,7 +60,7 @@ func (d *commitDecoder) decode(raw []byte) (index.Commit, error) {
 
 	d.total += commitOverhead + len(c.Author) + len(c.Message) + len(c.Parents)*len(c.Hash)
 	if d.total > MaxHistoryBytes {
-		return c, tooLarge("the history", MaxHistoryBytes)
+		return c, gitpack.TooLarge("the history", MaxHistoryBytes)
 	}
 	return c, nil
 }

@@ -1,11 +1,12 @@
 package history
 
 import (
-	"slices"
+	"errors"
 	"strings"
 	"testing"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -13,6 +14,8 @@ const (
 	treeLine = "tree 4b825dc642cb6eb9a060e54bf8d69288fbee4904\n"
 	people   = "author Ann <ann@example.com> 1700000000 +0100\ncommitter Cy <cy@example.com> 1700000060 -0800\n"
 )
+
+func commitObject(raw string) gitpack.Object { return gitpack.NewObject(gitpack.Commit, []byte(raw)) }
 
 func unusualCommits() []string {
 	return []string{
@@ -40,7 +43,7 @@ func TestCommitsReadAsInGitLog(t *testing.T) {
 	var names []string
 	for _, raw := range unusualCommits() {
 		names = append(names, rig.RunGit(t, dir, raw, "hash-object", "-w", "--literally", "-t", "commit", "--stdin"))
-		commit, err := decoder.decode([]byte(raw))
+		commit, err := decoder.decode(commitObject(raw))
 		rig.Must(t, err)
 		commits = append(commits, commit)
 	}
@@ -59,10 +62,17 @@ func TestOddAuthors(t *testing.T) {
 		{"A <> 99999999999999999999 +0000", "A <>", 0},
 		{"nobody", "nobody", 0},
 	} {
-		got, err := new(commitDecoder).decode([]byte(treeLine + "author " + c.line + "\n\nm"))
+		got, err := new(commitDecoder).decode(commitObject(treeLine + "author " + c.line + "\n\nm"))
 		if err != nil || got.Author != c.who || got.AuthorTime != c.when || got.Message != "m" {
 			t.Errorf("%q: got %+v, %v", c.line, got, err)
 		}
+	}
+}
+
+func TestHistoryIsBounded(t *testing.T) {
+	decoder := commitDecoder{total: MaxHistoryBytes - 1}
+	if _, err := decoder.decode(commitObject(treeLine)); !errors.Is(err, gitpack.ErrTooLarge) {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -72,12 +82,9 @@ func FuzzCommit(f *testing.F) {
 	}
 	f.Add([]byte(treeLine + "parent 1111111111111111111111111111111111111111\n" + people + "\nm"))
 	f.Fuzz(func(t *testing.T, input []byte) {
-		raw := slices.Clone(input)
-		c, err := new(commitDecoder).decode(raw)
-		clear(raw)
-		if c.Hash != nameOf(string(input)) {
-			t.Errorf("named %s", c.Hash)
-		}
+		object := commitObject(string(input))
+		c, err := new(commitDecoder).decode(object)
+		clear(object.Content)
 		if err == nil && !strings.Contains(string(input), "\nencoding ") && !strings.Contains(string(input), c.Message) {
 			t.Errorf("the message %q is not in the commit", c.Message)
 		}

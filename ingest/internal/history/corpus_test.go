@@ -1,12 +1,14 @@
 package history
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -50,9 +52,9 @@ func BenchmarkCorpusPacks(b *testing.B) {
 		for _, path := range paths {
 			file, err := os.Open(path)
 			rig.Must(b, err)
-			info, err := file.Stat()
-			rig.Must(b, err)
-			u := &Update{spools: []*spool{{File: file, size: info.Size(), unlinked: true}}}
+			spool, err := gitpack.NewSpool(b.TempDir(), file)
+			rig.Must(b, errors.Join(err, file.Close()))
+			u := &Update{spools: []*gitpack.Spool{spool}}
 			commits += len(drain(b, u))
 		}
 	}

@@ -38,13 +38,12 @@ func (c *Client) credentialFor(loc location) (credential, error) {
 	if file.logins == nil {
 		return credential{}, err
 	}
-	var m *netrc.Machine
 	for _, name := range []string{u.Host, u.Hostname()} {
-		if m = file.logins.FindMachine(name); m != nil && !m.IsDefault() {
+		if m := file.logins.FindMachine(name); m != nil && !m.IsDefault() {
 			return credential{m.Login, m.Password, fmt.Sprintf("the entry for %s in %s", m.Name, file.path)}, nil
 		}
 	}
-	if m != nil && loc.chosen {
+	if m := file.logins.FindMachine(u.Hostname()); m != nil && loc.chosen {
 		return credential{m.Login, m.Password, "the default entry in " + file.path}, nil
 	}
 	return credential{}, nil

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -63,8 +63,8 @@ func TestWhoGetsWhichCredential(t *testing.T) {
 		{"https://github.com/to/github.com/renamed", "", []string{"github.com secret-token", "github.com secret-token"}, "$GITHUB_TOKEN"},
 		{"https://evil.test/to/github.com/r", "", []string{"evil.test", "github.com"}, none},
 	} {
-		// The web client is offline, so nothing could be dialled if it were asked.
-		opts := Options{Web: newWeb(t, web.Options{Offline: true})}
+		// The HTTP client is offline, so nothing could be dialled if it were asked.
+		opts := Options{HTTP: newHTTP(t, httpclient.Options{Offline: true})}
 		if c.rewriteTo != "" {
 			opts.Rewrites = []Rewrite{{"https://github.com/", c.rewriteTo}}
 		}
@@ -80,7 +80,7 @@ func TestWhoGetsWhichCredential(t *testing.T) {
 
 func TestTokenNeedsVerifiedCertificate(t *testing.T) {
 	t.Setenv("GITHUB_TOKEN", "secret-token")
-	client, lax, strict := New(Options{Web: newWeb(t, web.Options{Offline: true})}), &imaginaryHosts{}, &imaginaryHosts{}
+	client, lax, strict := New(Options{HTTP: newHTTP(t, httpclient.Options{Offline: true})}), &imaginaryHosts{}, &imaginaryHosts{}
 	client.transport, client.verifying = lax, strict
 	if _, err := client.Fetch(t.Context(), Request{Source: "https://github.com/o/r"}); len(lax.seen) != 0 || len(strict.seen) != 1 {
 		t.Errorf("unverified: %q, verified: %q, error: %v", lax.seen, strict.seen, err)

@@ -11,7 +11,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
 
 // download is one fetch from a server.
@@ -106,7 +107,8 @@ func (d *download) search(ctx context.Context, pins []index.Hash) error {
 
 // missing returns the pins that are in none of the packs so far.
 func (d *download) missing(ctx context.Context, pins []index.Hash) ([]index.Hash, error) {
-	if pins = d.needed(pins); len(pins) == 0 {
+	pins = d.needed(pins)
+	if len(pins) == 0 {
 		return nil, nil
 	}
 	err := d.update.readSpools(ctx)
@@ -122,7 +124,8 @@ func (d *download) needed(hashes []index.Hash) []index.Hash {
 
 // get spools a pack with the wants, unless none of them is needed.
 func (d *download) get(ctx context.Context, wants []index.Hash) error {
-	if wants = d.needed(wants); len(wants) == 0 {
+	wants = d.needed(wants)
+	if len(wants) == 0 {
 		return nil
 	}
 	message, err := encodeRequest(d.refs.Capabilities, wants, d.haves)
@@ -145,12 +148,12 @@ func (d *download) get(ctx context.Context, wants []index.Hash) error {
 }
 
 func (d *download) retry(ctx context.Context, operation func(context.Context) error) error {
-	return d.opts.Web.Retry(ctx, func(ctx context.Context) error {
+	return d.opts.HTTP.Retry(ctx, func(ctx context.Context) error {
 		err := operation(ctx)
-		if failure, ok := errors.AsType[*web.Failure](err); ok {
+		if failure, ok := errors.AsType[*httpclient.Failure](err); ok {
 			return failure // without the URL that net/http puts around it
-		} else if errors.Is(err, errIncomplete) {
-			return web.CutShort(d.host)
+		} else if errors.Is(err, gitpack.ErrIncomplete) {
+			return httpclient.CutShort(d.host)
 		}
 		return err
 	})
@@ -180,7 +183,7 @@ func (d *download) defaultBranch() string {
 // advertised returns the pins that some reference of the server points at.
 func (d *download) advertised(pins []index.Hash) (found []index.Hash) {
 	for _, hash := range d.refs.References {
-		if _, ok := slices.BinarySearchFunc(pins, index.Hash(hash), compareHashes); ok {
+		if _, ok := slices.BinarySearchFunc(pins, index.Hash(hash), gitpack.Compare); ok {
 			found = append(found, index.Hash(hash))
 		}
 	}

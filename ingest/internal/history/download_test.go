@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -65,7 +65,7 @@ func TestFilterSavesBytes(t *testing.T) {
 	received := func(settings ...string) int64 {
 		var n atomic.Int64
 		opts := via(t, rig.Serve(t, rig.GitHandler(t, up.root, settings...)))
-		opts.Web = newWeb(t, web.Options{OnBytes: func(more int64) { n.Add(more) }})
+		opts.HTTP = newHTTP(t, httpclient.Options{OnBytes: func(more int64) { n.Add(more) }})
 		fetch(t, opts, Request{})
 		return n.Load()
 	}
@@ -110,7 +110,7 @@ func TestFlakyServer(t *testing.T) {
 			t.Parallel()
 			traffic := new(rig.Traffic)
 			opts := via(t, rig.Serve(t, traffic.Watch(rig.Flaky(rig.GitHandler(t, up.root), rig.Once(fault)))))
-			opts.Web = newWeb(t, web.Options{PerHost: 1, Stall: 700 * time.Millisecond})
+			opts.HTTP = newHTTP(t, httpclient.Options{PerHost: 1, Stall: 700 * time.Millisecond})
 			expectCommits(t, fetch(t, opts, Request{}).commits, want)
 			if n := posts(traffic); n < 2 {
 				t.Errorf("%d requests for packs: the fault was not met", n)

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -147,8 +147,8 @@ func expectError(t testing.TB, err error, words ...string) {
 	}
 }
 
-func newWeb(t testing.TB, opts web.Options) *web.Client {
-	client, err := web.New(opts)
+func newHTTP(t testing.TB, opts httpclient.Options) *httpclient.Client {
+	client, err := httpclient.New(opts)
 	rig.Must(t, err)
 	t.Cleanup(client.CloseIdleConnections)
 	return client
@@ -159,7 +159,7 @@ func newWeb(t testing.TB, opts web.Options) *web.Client {
 func via(t testing.TB, server string) Options {
 	return Options{
 		Rewrites: []Rewrite{{"https://git.test/", server + "/"}},
-		Web:      newWeb(t, web.Options{PerHost: 1, Deadline: 20 * time.Second}),
+		HTTP:     newHTTP(t, httpclient.Options{PerHost: 1, Deadline: 20 * time.Second}),
 		TempDir:  t.TempDir(),
 	}
 }

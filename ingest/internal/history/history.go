@@ -20,7 +20,8 @@ import (
 	"sync"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
 
 // ErrNoClone means that a repository is not on disk, and may not be fetched.
@@ -29,11 +30,11 @@ var ErrNoClone = errors.New("no clone on disk")
 // Options configure a [Client].
 type Options struct {
 	Rewrites []Rewrite
-	Dir      string        // holds clones, as Dir/HOST/ORG/REPO[.git]
-	Offline  bool          // use clones only
-	Web      *web.Client   // without one, the client is offline
-	TempDir  string        // for packs; the system's if empty
-	OnBytes  func(n int64) // told of the bytes received over SSH; called concurrently
+	Dir      string             // holds clones, as Dir/HOST/ORG/REPO[.git]
+	Offline  bool               // use clones only
+	HTTP     *httpclient.Client // without one, the client is offline
+	TempDir  string             // for packs; the system's if empty
+	OnBytes  func(n int64)      // told of the bytes received over SSH; called concurrently
 }
 
 // Client fetches history. It is safe for concurrent use.
@@ -47,10 +48,10 @@ type Client struct {
 // New returns a client.
 func New(opts Options) *Client {
 	c := &Client{opts: opts, netrc: sync.OnceValues(loadNetrc)}
-	if opts.Web == nil {
+	if opts.HTTP == nil {
 		c.opts.Offline = true
 	} else {
-		c.transport, c.verifying = opts.Web, opts.Web.Verifying()
+		c.transport, c.verifying = opts.HTTP, opts.HTTP.Verifying()
 	}
 	if opts.OnBytes == nil {
 		c.opts.OnBytes = func(int64) {}
@@ -92,15 +93,18 @@ func (c *Client) Fetch(ctx context.Context, req Request) (*Update, error) {
 	case locErr != nil:
 		err = locErr
 	case loc.dir != "":
-		if err = u.addClone(loc.dir); errors.Is(err, ErrNoClone) {
+		err = u.addClone(loc.dir)
+		if errors.Is(err, ErrNoClone) {
 			err = fmt.Errorf("%w at %s", err, loc.dir)
 		}
 	case !c.opts.Offline:
 		err = c.download(ctx, loc, req, u)
 	case errors.Is(err, ErrNoClone):
-		err = fmt.Errorf("%w, and %w", err, web.ErrOffline)
+		err = fmt.Errorf("%w, and %w", err, httpclient.ErrOffline)
 	}
-	if err != nil && (ctx.Err() != nil || len(u.Branches) == 0 && len(u.clones) == 0) {
+	gotNothing := len(u.Branches) == 0 && len(u.clones) == 0
+	useless := gotNothing || ctx.Err() != nil
+	if err != nil && useless {
 		u.Close()
 		return nil, err
 	}
@@ -110,8 +114,6 @@ func (c *Client) Fetch(ctx context.Context, req Request) (*Update, error) {
 
 // distinct sorts hashes in place, and drops repeats.
 func distinct(hashes []index.Hash) []index.Hash {
-	slices.SortFunc(hashes, compareHashes)
+	slices.SortFunc(hashes, gitpack.Compare)
 	return slices.Compact(hashes)
 }
-
-func compareHashes(a, b index.Hash) int { return slices.Compare(a[:], b[:]) }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
 
 const (
@@ -116,15 +116,15 @@ func (s *httpServer) do(req *http.Request) (*http.Response, error) {
 	loggedIn := s.logsInAt(at)
 	switch denied := code == http.StatusUnauthorized || code == http.StatusForbidden; {
 	case denied && loggedIn:
-		return nil, fmt.Errorf("%s refused %s (%s)", at.Host, s.login.origin, web.Status(code))
+		return nil, fmt.Errorf("%s refused %s (%s)", at.Host, s.login.origin, httpclient.Status(code))
 	case denied:
-		return nil, fmt.Errorf("%s: the repository is private or gone (%s), and no login from $GITHUB_TOKEN or .netrc applies to it", at.Host, web.Status(code))
+		return nil, fmt.Errorf("%s: the repository is private or gone (%s), and no login from $GITHUB_TOKEN or .netrc applies to it", at.Host, httpclient.Status(code))
 	case code == http.StatusNotFound && loggedIn:
 		return nil, fmt.Errorf("%s: no such repository, or %s may not read it", at.Host, s.login.origin)
 	case code == http.StatusNotFound:
 		return nil, fmt.Errorf("%s: no such repository", at.Host)
 	case code == http.StatusBadRequest && req.Method == http.MethodPost:
-		return nil, fmt.Errorf("%w: %s", errRefused, web.Status(code))
+		return nil, fmt.Errorf("%w: %s", errRefused, httpclient.Status(code))
 	}
-	return nil, fmt.Errorf("%s: %s", at.Host, web.Status(code))
+	return nil, fmt.Errorf("%s: %s", at.Host, httpclient.Status(code))
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -37,7 +38,8 @@ func locate(source string, rewrites []Rewrite) (location, error) {
 	}
 	var best *Rewrite
 	for i, r := range rewrites {
-		if strings.HasPrefix(source, r.From) && (best == nil || len(r.From) > len(best.From)) {
+		longer := best == nil || len(r.From) > len(best.From)
+		if longer && strings.HasPrefix(source, r.From) {
 			best = &rewrites[i]
 		}
 	}
@@ -92,22 +94,27 @@ func localDir(target string) (dir string, ok bool) {
 	}
 	// As in git, a colon before any slash makes it remote.
 	host, _, hasColon := strings.Cut(target, ":")
-	return target, target != "" && (!hasColon || strings.Contains(host, "/") || filepath.VolumeName(target) != "")
+	remote := hasColon && !strings.Contains(host, "/") && filepath.VolumeName(target) == ""
+	return target, target != "" && !remote
 }
 
 // parseRemote reads a URL, or scp's [USER@]HOST:PATH. Its errors do not repeat
 // the address, which may hold a password.
 func parseRemote(address string) (*url.URL, error) {
-	var u *url.URL
-	var err error
-	if strings.Contains(address, "://") {
-		u, err = url.Parse(address)
-	} else if host, path, ok := strings.Cut(address, ":"); !ok {
-		return nil, errBadSource
-	} else if u, err = url.Parse("ssh://" + host); err == nil {
-		u.Path = path
+	var scpPath string
+	if !strings.Contains(address, "://") {
+		host, path, isSCP := strings.Cut(address, ":")
+		if !isSCP {
+			return nil, errBadSource
+		}
+		address, scpPath = "ssh://"+host, path
 	}
-	if err != nil || u.Hostname() == "" || strings.HasPrefix(u.Path, "-") {
+	u, err := url.Parse(address)
+	if err != nil {
+		return nil, errBadSource
+	}
+	u.Path = cmp.Or(scpPath, u.Path)
+	if u.Hostname() == "" || strings.HasPrefix(u.Path, "-") {
 		return nil, errBadSource
 	}
 	if u.Scheme != "https" && u.Scheme != "http" && u.Scheme != "ssh" {

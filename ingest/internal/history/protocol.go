@@ -17,7 +17,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
 
 // A server is git-upload-pack at the other end of HTTP or SSH. Each method makes
@@ -34,6 +35,9 @@ type server interface {
 	close()
 }
 
+// MaxRefsBytes limits a server's list of references.
+const MaxRefsBytes = 128 << 20
+
 // errRefused means that a server would not send some commit that was wanted.
 var errRefused = errors.New("the server refused the request")
 
@@ -46,7 +50,7 @@ func readRefs(r io.Reader) (*packp.AdvRefs, error) {
 	case said:
 		return nil, fmt.Errorf("the server said: %s", tidy(line.Text))
 	case limited.N == 0:
-		return nil, tooLarge("the list of references", MaxRefsBytes)
+		return nil, gitpack.TooLarge("the list of references", MaxRefsBytes)
 	default:
 		return nil, explainBreak(err, r, "list of references")
 	}
@@ -83,7 +87,7 @@ func encodeRequest(offered *capability.List, wants, haves []index.Hash) ([]byte,
 }
 
 // readPack spools the pack in the reply to a request.
-func readPack(reply io.Reader, offered *capability.List, dir string) (*spool, error) {
+func readPack(reply io.Reader, offered *capability.List, dir string) (*gitpack.Spool, error) {
 	in := bufio.NewReader(reply)
 	if _, err := in.Peek(1); err == io.EOF {
 		return nil, errRefused // older servers hang up without a word
@@ -95,9 +99,9 @@ func readPack(reply io.Reader, offered *capability.List, dir string) (*spool, er
 		return nil, explainBreak(err, in, "reply")
 	}
 	if !offered.Supports(capability.Sideband64k) {
-		return newSpool(dir, in)
+		return gitpack.NewSpool(dir, in)
 	}
-	return newSpool(dir, packBand{sideband.NewDemuxer(sideband.Sideband64k, in), in})
+	return gitpack.NewSpool(dir, packBand{sideband.NewDemuxer(sideband.Sideband64k, in), in})
 }
 
 // packBand is the channel of a reply that carries the pack.
@@ -119,14 +123,14 @@ func (b packBand) Read(p []byte) (int, error) {
 
 // explainBreak tells why a message could not be decoded, by what is left of it.
 func explainBreak(err error, rest io.Reader, what string) error {
-	if failure, ok := errors.AsType[*web.Failure](err); ok {
+	if failure, ok := errors.AsType[*httpclient.Failure](err); ok {
 		return failure
 	}
 	switch _, err := io.ReadFull(rest, make([]byte, 1)); err {
 	case nil:
 		return fmt.Errorf("the server's %s is not in git's protocol", what)
 	case io.EOF:
-		return errIncomplete
+		return gitpack.ErrIncomplete
 	default:
 		return err
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"golang.org/x/crypto/ssh"
+
+	"github.com/reldex/reldex/ingest/internal/gitpack"
 )
 
 // sshServer runs git-upload-pack over SSH. That program answers one request, so
@@ -67,7 +69,7 @@ func (s *sshServer) start(ctx context.Context) (*sshCommand, error) {
 		return nil, err
 	}
 	defer login.close()
-	conn, err := s.opts.Web.Dial(ctx, address)
+	conn, err := s.opts.HTTP.Dial(ctx, address)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +122,7 @@ func (c *sshCommand) explainStart(err error) error {
 	if _, declined := errors.AsType[*ssh.OpenChannelError](err); declined || strings.HasPrefix(err.Error(), "ssh: command ") {
 		return fmt.Errorf("%s will not run git-upload-pack", c.host)
 	}
-	return cmp.Or(context.Cause(c.ctx), errIncomplete)
+	return cmp.Or(context.Cause(c.ctx), gitpack.ErrIncomplete)
 }
 
 func (c *sshCommand) Read(p []byte) (n int, err error) {
@@ -138,7 +140,7 @@ func (c *sshCommand) Read(p []byte) (n int, err error) {
 	if _, failed := errors.AsType[*ssh.ExitError](ending); failed && !c.spoke {
 		c.err = fmt.Errorf("%s: %s", c.host, cmp.Or(tidy(string(c.stderr)), "git-upload-pack failed"))
 	} else if ending != nil && !failed {
-		c.err = cmp.Or(context.Cause(c.ctx), errIncomplete)
+		c.err = cmp.Or(context.Cause(c.ctx), gitpack.ErrIncomplete)
 	}
 	return n, c.err
 }

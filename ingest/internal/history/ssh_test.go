@@ -11,7 +11,7 @@ import (
 	"golang.org/x/crypto/ssh/agent"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -67,7 +67,7 @@ func TestSSHLogins(t *testing.T) {
 func TestSSHServerThatNeverSpeaks(t *testing.T) {
 	setHome(t, t.TempDir())
 	opts := via(t, "ssh://git@"+listen(t, "tcp", "127.0.0.1:0", func(net.Conn) { <-t.Context().Done() }))
-	opts.Web = newWeb(t, web.Options{Stall: 50 * time.Millisecond, Deadline: 100 * time.Millisecond})
+	opts.HTTP = newHTTP(t, httpclient.Options{Stall: 50 * time.Millisecond, Deadline: 100 * time.Millisecond})
 	expectError(t, fetchError(t, opts, source), "stopped responding")
 }
 

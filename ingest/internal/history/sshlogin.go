@@ -16,7 +16,8 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
 
 // agentTimeout leaves a person the time to confirm the use of a key.
@@ -85,12 +86,12 @@ func (l *sshLogin) close() {
 
 // explain says why a handshake failed.
 func (l *sshLogin) explain(err error) error {
-	failure, broke := errors.AsType[*web.Failure](err)
+	failure, broke := errors.AsType[*httpclient.Failure](err)
 	switch {
 	case broke:
 		return failure
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return errIncomplete // as when sshd sheds load
+		return gitpack.ErrIncomplete // as when sshd sheds load
 	case knownhosts.IsHostUnknown(err):
 		return fmt.Errorf("%s is not in known_hosts: connect to it once with ssh", l.address)
 	case knownhosts.IsHostKeyChanged(err):

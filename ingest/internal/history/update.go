@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
 )
 
 // Update is what a fetch has gathered. It is not safe for concurrent use.
@@ -18,9 +19,9 @@ type Update struct {
 
 	has    func(index.Hash) bool
 	clones []*clone
-	roots  []index.Hash   // where walks through the clones start
-	spools []*spool       // packs not yet read
-	read   []index.Commit // of the packs that have been
+	roots  []index.Hash     // where walks through the clones start
+	spools []*gitpack.Spool // packs not yet read
+	read   []index.Commit   // of the packs that have been
 	seen   map[index.Hash]bool
 }
 
@@ -60,9 +61,17 @@ func (u *Update) keep(c index.Commit) {
 }
 
 func (u *Update) readSpools(ctx context.Context) error {
+	var decoder commitDecoder
+	keep := func(object gitpack.Object) error {
+		commit, err := decoder.decode(object)
+		if err == nil {
+			u.keep(commit)
+		}
+		return err
+	}
 	for len(u.spools) > 0 {
 		s := u.spools[0]
-		if err := scanPack(ctx, s, s.size, u.keep); err != nil {
+		if err := s.Scan(ctx, keep, gitpack.Commit); err != nil {
 			return err
 		}
 		u.spools = u.spools[1:]
@@ -92,8 +101,8 @@ func (u *Update) walkClones(ctx context.Context) error {
 			return err
 		}
 		for _, c := range u.clones {
-			commit, err := c.objects.commit(hash, &decoder)
-			if errors.Is(err, errNoCommit) {
+			commit, err := c.commit(hash, &decoder)
+			if errors.Is(err, gitpack.ErrNotFound) {
 				continue
 			} else if err != nil {
 				return c.blame(err)
@@ -124,7 +133,7 @@ func (u *Update) setBranches(branches []index.Branch) {
 
 // cloned reports whether a clone holds a commit with all its ancestors.
 func (u *Update) cloned(hash index.Hash) bool {
-	return slices.ContainsFunc(u.clones, func(c *clone) bool { return !c.shallow && c.objects.has(hash) })
+	return slices.ContainsFunc(u.clones, func(c *clone) bool { return !c.shallow && c.has(hash) })
 }
 
 // covers reports whether the clones hold the pins and the branches in full.

@@ -121,7 +121,8 @@ func parseLogins(file string, text []byte) ([]login, error) {
 			return nil, fmt.Errorf(`the entry %q does not hold USER:PASSWORD in base64 under "auth"`, key)
 		}
 		if l.config == (authn.AuthConfig{}) {
-			if l.helper = doc.CredsStore; l.helper == "" {
+			l.helper = doc.CredsStore
+			if l.helper == "" {
 				continue
 			}
 		}
@@ -137,10 +138,12 @@ func scopeOf(key string) string {
 		bare = key
 	}
 	host, namespace, _ := strings.Cut(strings.TrimRight(bare, "/"), "/")
-	if host = strings.ToLower(host); host == "docker.io" {
+	host = strings.ToLower(host)
+	if host == "docker.io" {
 		host = "index.docker.io"
 	}
-	if namespace == "" || isURL && (namespace == "v1" || namespace == "v2") {
+	isAPIPath := isURL && slices.Contains([]string{"v1", "v2"}, namespace) // https://quay.io/v2/
+	if namespace == "" || isAPIPath {
 		return host
 	}
 	return host + "/" + namespace
@@ -154,7 +157,8 @@ func within(repository, scope string) bool { return strings.HasPrefix(repository
 func (k *keychain) find(repository string) (best *login) {
 	repository = scopeOf(repository)
 	for i, l := range k.logins {
-		if within(repository, l.scope) && (best == nil || len(l.scope) > len(best.scope)) {
+		longer := best == nil || len(l.scope) > len(best.scope)
+		if longer && within(repository, l.scope) {
 			best = &k.logins[i]
 		}
 	}

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -11,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -38,7 +39,7 @@ func TestOrderOfCredentials(t *testing.T) {
 		t.Helper()
 		keys := newClient(t, opts).keys()
 		for repository, want := range users {
-			if l := keys.find(repository); l == nil && want != "" || l != nil && l.config.Username != want {
+			if l := cmp.Or(keys.find(repository), &login{}); l.config.Username != want {
 				t.Errorf("%s: %s, want the user %q", repository, keys.describe(repository), want)
 			}
 		}
@@ -64,7 +65,7 @@ func TestBadOptions(t *testing.T) {
 		"holds no rules":            {MirrorFiles: []string{tempFile(t, []byte("kind: Secret"))}},
 		"HOST[/NAMESPACE]":          {MirrorFiles: []string{tempFile(t, []byte("spec: {imageDigestMirrors: [{source: a.test, mirrors: [org/repo]}]}"))}},
 	} {
-		opts.Web = newWeb(t, web.Options{Offline: true})
+		opts.HTTP = newHTTP(t, httpclient.Options{Offline: true})
 		if _, err := New(opts); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -74,16 +75,16 @@ func TestBadOptions(t *testing.T) {
 func TestDockerRegistry(t *testing.T) {
 	server := rig.DockerRegistry(t)
 	ref := server.Push(t, "ocp/release:tag", release("4.17.1", ""))
-	trusting := newWeb(t, web.Options{CAFiles: []string{server.CAFile}})
+	trusting := newHTTP(t, httpclient.Options{CAFiles: []string{server.CAFile}})
 
-	expectRelease(t, newClient(t, Options{Web: trusting, AuthFile: server.AuthFile}), ref, "4.17.1")
-	expectRelease(t, newClient(t, Options{Web: newWeb(t, web.Options{Insecure: true}), Insecure: true, AuthFile: server.AuthFile}), ref, "4.17.1")
+	expectRelease(t, newClient(t, Options{HTTP: trusting, AuthFile: server.AuthFile}), ref, "4.17.1")
+	expectRelease(t, newClient(t, Options{HTTP: newHTTP(t, httpclient.Options{Insecure: true}), Insecure: true, AuthFile: server.AuthFile}), ref, "4.17.1")
 	expectError(t, releaseError(t, newClient(t, Options{AuthFile: server.AuthFile}), ref), "untrusted certificate")
-	expectError(t, releaseError(t, newClient(t, Options{Web: trusting}), ref), "no credential matches", "absent.json (absent)")
+	expectError(t, releaseError(t, newClient(t, Options{HTTP: trusting}), ref), "no credential matches", "absent.json (absent)")
 
 	wrong := tempFile(t, rig.PullSecret(server.Host+"/ocp", server.User, "hunter2"))
 	want := fmt.Sprintf(`%s denied access (HTTP 401 Unauthorized): tried the entry "%[1]s/ocp" of %s`, server.Host, wrong)
-	if err := releaseError(t, newClient(t, Options{Web: trusting, AuthFile: wrong}), ref); fmt.Sprint(err) != want {
+	if err := releaseError(t, newClient(t, Options{HTTP: trusting, AuthFile: wrong}), ref); fmt.Sprint(err) != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
 
@@ -92,7 +93,7 @@ func TestDockerRegistry(t *testing.T) {
 			t.Skip("the helper is a shell script")
 		}
 		c := func() *Client {
-			return newClient(t, Options{Web: trusting, AuthFile: tempFile(t, fmt.Appendf(nil, `{"credHelpers": {%q: "test"}}`, server.Host))})
+			return newClient(t, Options{HTTP: trusting, AuthFile: tempFile(t, fmt.Appendf(nil, `{"credHelpers": {%q: "test"}}`, server.Host))})
 		}
 		t.Setenv("PATH", t.TempDir())
 		expectError(t, releaseError(t, c(), ref), "docker-credential-test")

@@ -47,7 +47,7 @@ func (c *Client) Push(ctx context.Context, ref, path string) (digest string, err
 	if err != nil {
 		return "", err
 	}
-	err = c.web.Retry(ctx, func(ctx context.Context) error {
+	err = c.http.Retry(ctx, func(ctx context.Context) error {
 		pusher, err := remote.NewPusher(c.options...) // anew, as one remembers its failures
 		if err != nil {
 			return err

@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/random"
 	"github.com/google/go-containerregistry/pkg/v1/validate"
 
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -48,7 +48,8 @@ func TestBundleThroughFlakyRegistry(t *testing.T) {
 	store, c, content := rig.RegistryHandler(), newClient(t, Options{}), someBundle(100_001)
 	once := rig.Once(rig.Drop)
 	pushing := rig.ServeRegistry(t, rig.Flaky(store, func(r *http.Request) rig.Fault {
-		if r.Method != http.MethodPut && r.Method != http.MethodPost || r.URL.RawQuery != "" {
+		writes := r.Method == http.MethodPut || r.Method == http.MethodPost
+		if !writes || r.URL.RawQuery != "" {
 			return "" // an upload has a new URL every time
 		}
 		return once(r)
@@ -94,7 +95,7 @@ func TestOtherImageIsNoBundle(t *testing.T) {
 func TestSkopeoCarriesBundle(t *testing.T) {
 	t.Parallel()
 	skopeo, server, content := rig.Program(t, "skopeo"), rig.DockerRegistry(t), someBundle(300_000)
-	c := newClient(t, Options{Web: newWeb(t, web.Options{CAFiles: []string{server.CAFile}}), AuthFile: server.AuthFile})
+	c := newClient(t, Options{HTTP: newHTTP(t, httpclient.Options{CAFiles: []string{server.CAFile}}), AuthFile: server.AuthFile})
 	_, err := c.Push(t.Context(), server.Host+"/outside:tag", tempFile(t, content))
 	rig.Must(t, err)
 

@@ -9,7 +9,7 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -19,8 +19,8 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func newWeb(t testing.TB, opts web.Options) *web.Client {
-	client, err := web.New(opts)
+func newHTTP(t testing.TB, opts httpclient.Options) *httpclient.Client {
+	client, err := httpclient.New(opts)
 	rig.Must(t, err)
 	t.Cleanup(client.CloseIdleConnections)
 	return client
@@ -28,8 +28,8 @@ func newWeb(t testing.TB, opts web.Options) *web.Client {
 
 func newClient(t testing.TB, opts Options) *Client {
 	t.Helper()
-	if opts.Web == nil {
-		opts.Web = newWeb(t, web.Options{PerHost: 1}) // a turn that is never given back shows as a hang
+	if opts.HTTP == nil {
+		opts.HTTP = newHTTP(t, httpclient.Options{PerHost: 1}) // a turn that is never given back shows as a hang
 	}
 	c, err := New(opts)
 	rig.Must(t, err)

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
 
 // MaxGraphBytes limits a graph server's reply. Real ones have up to a few megabytes.
@@ -80,9 +80,10 @@ func (c *Client) askGraph(ctx context.Context, address string, channels []string
 	}
 	query := base.Query()
 	if len(channels) == 0 {
-		if channels = query["channel"]; len(channels) == 0 {
-			return nil, errors.New("a server must be asked for a channel, such as stable-4.17")
-		}
+		channels = query["channel"]
+	}
+	if len(channels) == 0 {
+		return nil, errors.New("a server must be asked for a channel, such as stable-4.17")
 	}
 	usual, _ := index.ParseArch(arch)
 	query.Set("arch", cmp.Or(usual, arch, query.Get("arch"), "amd64"))
@@ -94,7 +95,7 @@ func (c *Client) askGraph(ctx context.Context, address string, channels []string
 		u := *base
 		u.RawQuery = query.Encode()
 		group.Go(func() error {
-			err := c.web.Retry(ctx, func(ctx context.Context) (err error) {
+			err := c.http.Retry(ctx, func(ctx context.Context) (err error) {
 				graphs[i], err = c.getGraph(ctx, &u)
 				return err
 			})
@@ -118,13 +119,13 @@ func (c *Client) getGraph(ctx context.Context, u *url.URL) ([]graphNode, error) 
 	req.Header.Set("Accept", "application/json")
 	req.Header.Set("User-Agent", "reldex")
 	// Plain HTTP is for those who ask for it, not for a redirect to impose.
-	reply, err := (&http.Client{Transport: guard{c.web, c.insecure || u.Scheme == "http"}}).Do(req)
+	reply, err := (&http.Client{Transport: guard{c.http, c.insecure || u.Scheme == "http"}}).Do(req)
 	if err != nil {
 		return nil, cmp.Or(errors.Unwrap(err), err) // without the URL
 	}
 	defer reply.Body.Close()
 	if reply.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s: %s", u.Host, web.Status(reply.StatusCode))
+		return nil, fmt.Errorf("%s: %s", u.Host, httpclient.Status(reply.StatusCode))
 	}
 	text, err := io.ReadAll(io.LimitReader(reply.Body, MaxGraphBytes+1))
 	if err != nil {

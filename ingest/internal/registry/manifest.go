@@ -68,7 +68,8 @@ func (c *Client) choose(text []byte) (v1.Hash, error) {
 	for _, image := range list.Manifests {
 		if p := image.Platform; p != nil && p.OS != "unknown" { // that is an attestation
 			platform := path.Join(p.OS, p.Architecture, p.Variant)
-			if offered = append(offered, platform); c.platform.MatchString(platform) {
+			offered = append(offered, platform)
+			if c.platform.MatchString(platform) {
 				matches = append(matches, image.Digest)
 			}
 		}

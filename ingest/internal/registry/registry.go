@@ -2,7 +2,7 @@
 // update graphs, with the credentials and mirrors that oc would use. It also
 // carries bundles to and from registries, as ordinary images.
 //
-// Every request goes through a [web.Client], which does all the retrying.
+// Every request goes through a [httpclient.Client], which does all the retrying.
 // Errors say what went wrong at which registry; naming the reference that was
 // asked for is left to the caller.
 package registry
@@ -19,7 +19,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
 
 // DefaultPlatform chooses from a manifest list unless Options say otherwise.
@@ -30,17 +30,17 @@ var ErrNoRegistry = errors.New("not an image reference of the form HOST/REPOSITO
 
 // Options configure a [Client].
 type Options struct {
-	Web         *web.Client // required
-	AuthFile    string      // the only file of credentials to read, as oc's --registry-config
-	Insecure    bool        // permit plain HTTP; whether certificates are checked is up to Web
-	MirrorFiles []string    // ImageDigestMirrorSets and ImageContentSourcePolicies
-	Platform    string      // a regular expression for OS/ARCH[/VARIANT], as oc's --filter-by-os
+	HTTP        *httpclient.Client // required
+	AuthFile    string             // the only file of credentials to read, as oc's --registry-config
+	Insecure    bool               // permit plain HTTP; whether certificates are checked is up to HTTP
+	MirrorFiles []string           // ImageDigestMirrorSets and ImageContentSourcePolicies
+	Platform    string             // a regular expression for OS/ARCH[/VARIANT], as oc's --filter-by-os
 }
 
 // Client talks to registries. It is safe for concurrent use, and logs in once
 // for each repository.
 type Client struct {
-	web      *web.Client
+	http     *httpclient.Client
 	insecure bool
 	platform *regexp.Regexp
 	mirrors  mirrorSet
@@ -51,10 +51,10 @@ type Client struct {
 
 // New checks the options and the files that they name. It opens no connection.
 func New(opts Options) (*Client, error) {
-	if opts.Web == nil {
-		return nil, errors.New("a registry client needs a web client")
+	if opts.HTTP == nil {
+		return nil, errors.New("a registry client needs an HTTP client")
 	}
-	c := &Client{web: opts.Web, insecure: opts.Insecure, keys: sync.OnceValue(defaultKeychain)}
+	c := &Client{http: opts.HTTP, insecure: opts.Insecure, keys: sync.OnceValue(defaultKeychain)}
 	var err error
 	if c.platform, err = regexp.Compile(cmp.Or(opts.Platform, DefaultPlatform)); err != nil {
 		return nil, fmt.Errorf("platform filter: %w", err)
@@ -70,10 +70,10 @@ func New(opts Options) (*Client, error) {
 		c.keys = func() *keychain { return keys }
 	}
 	c.options = []remote.Option{
-		remote.WithTransport(guard{c.web, c.insecure}),
+		remote.WithTransport(guard{c.http, c.insecure}),
 		remote.WithAuthFromKeychain(lazyKeychain(c.keys)),
 		remote.WithUserAgent("reldex"),
-		// Limits and retries are the web client's.
+		// Limits and retries are the HTTP client's.
 		remote.WithJobs(1024),
 		remote.WithRetryBackoff(remote.Backoff{Steps: 1}),
 		remote.WithRetryPredicate(func(error) bool { return false }),
@@ -106,9 +106,9 @@ func (c *Client) fromAny(ctx context.Context, repo name.Repository, read func(co
 	for _, place := range c.mirrors.places(repo.Name()) {
 		at, err := c.parseRepository(place)
 		if err == nil {
-			err = c.explain(at, c.web.Retry(ctx, func(ctx context.Context) error { return read(ctx, at) }))
+			err = c.explain(at, c.http.Retry(ctx, func(ctx context.Context) error { return read(ctx, at) }))
 		}
-		if err == nil || ctx.Err() != nil || errors.Is(err, web.ErrOffline) {
+		if err == nil || ctx.Err() != nil || errors.Is(err, httpclient.ErrOffline) {
 			return err
 		}
 		if place != repo.Name() {
@@ -126,8 +126,10 @@ func (c *Client) fromAny(ctx context.Context, repo name.Repository, read func(co
 // any other, such as a mistyped file's, to Docker Hub.
 func hasRegistry(s string) bool {
 	host, rest, _ := strings.Cut(s, "/")
-	return rest != "" && rest[0] != '/' && !strings.HasPrefix(host, ".") && !strings.HasSuffix(host, ":") &&
-		(host == "localhost" || strings.ContainsAny(host, ".:")) && !strings.Contains(host, "@")
+	likeHost := host == "localhost" || strings.ContainsAny(host, ".:")
+	likePath := strings.HasPrefix(host, ".") || strings.HasSuffix(host, ":") // ./dir, C:/dir, https://
+	hasRepository := rest != "" && rest[0] != '/'
+	return likeHost && !likePath && hasRepository && !strings.Contains(host, "@")
 }
 
 func (c *Client) nameOptions() []name.Option {
@@ -138,7 +140,8 @@ func (c *Client) nameOptions() []name.Option {
 }
 
 func (c *Client) parseReference(s string) (name.Reference, error) {
-	if s = strings.TrimPrefix(s, "docker://"); hasRegistry(s) {
+	s = strings.TrimPrefix(s, "docker://")
+	if hasRegistry(s) {
 		if ref, err := name.ParseReference(s, c.nameOptions()...); err == nil {
 			return ref, nil
 		}
@@ -147,7 +150,8 @@ func (c *Client) parseReference(s string) (name.Reference, error) {
 }
 
 func (c *Client) parseRepository(s string) (name.Repository, error) {
-	if s = strings.TrimPrefix(s, "docker://"); hasRegistry(s) {
+	s = strings.TrimPrefix(s, "docker://")
+	if hasRegistry(s) {
 		if repo, err := name.NewRepository(s, c.nameOptions()...); err == nil {
 			return repo, nil
 		}

@@ -36,8 +36,11 @@ func (c *Client) Release(ctx context.Context, ref string, known func(digest stri
 	var image *releaseImage
 	err = c.fromAny(ctx, parsed.Context(), func(ctx context.Context, repo name.Repository) error {
 		raw, err := c.get(ctx, repo, parsed)
-		if err != nil || known != nil && known(raw.Digest.String()) {
+		if err != nil {
 			return err
+		}
+		if known != nil && known(raw.Digest.String()) {
+			return nil
 		}
 		m, err := c.resolve(ctx, repo, raw)
 		if err != nil {

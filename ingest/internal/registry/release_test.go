@@ -17,8 +17,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/random"
 
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/ingest/internal/payload"
-	"github.com/reldex/reldex/ingest/internal/web"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -106,7 +106,7 @@ func TestFlakyRegistry(t *testing.T) {
 		t.Run(string(fault), func(t *testing.T) {
 			t.Parallel()
 			host := rig.ServeRegistry(t, rig.Flaky(store, rig.Once(fault))).Host
-			c := newClient(t, Options{Web: newWeb(t, web.Options{Stall: 300 * time.Millisecond})})
+			c := newClient(t, Options{HTTP: newHTTP(t, httpclient.Options{Stall: 300 * time.Millisecond})})
 			expectRelease(t, c, host+"/release:tag", "4.17.1")
 			if tags, err := c.Tags(t.Context(), host+"/release"); len(tags) != 1 {
 				t.Errorf("tags: %q, %v", tags, err)
@@ -124,7 +124,7 @@ func TestRetriesAreNotStacked(t *testing.T) {
 		failures.Add(1)
 		return rig.Unavailable
 	})).Host
-	c := newClient(t, Options{Web: newWeb(t, web.Options{Deadline: time.Nanosecond})})
+	c := newClient(t, Options{HTTP: newHTTP(t, httpclient.Options{Deadline: time.Nanosecond})})
 	if err := releaseError(t, c, host+"/release:tag"); err.Error() != host+": HTTP 503 Service Unavailable" || failures.Load() > 2 {
 		t.Errorf("got %q after %d requests", err, failures.Load())
 	}
@@ -150,14 +150,14 @@ func TestWhatIsNoRelease(t *testing.T) {
 }
 
 func TestReferenceNeedsARegistry(t *testing.T) {
-	c := newClient(t, Options{Web: newWeb(t, web.Options{Offline: true})})
+	c := newClient(t, Options{HTTP: newHTTP(t, httpclient.Options{Offline: true})})
 	for _, ref := range []string{"", "4.17.3", "release.json", "ocp/release:4.17.3", "./dir/file", "../dir", "/tmp/file", "C:/file", "https://host.test/r", "host.test/UPPER"} {
 		_, tagsErr := c.Tags(t.Context(), ref)
 		if err := releaseError(t, c, ref); !errors.Is(err, ErrNoRegistry) || !errors.Is(tagsErr, ErrNoRegistry) {
 			t.Errorf("%q: got %v and %v", ref, err, tagsErr)
 		}
 	}
-	if err := releaseError(t, c, "docker://host.test/release:tag"); !errors.Is(err, web.ErrOffline) {
+	if err := releaseError(t, c, "docker://host.test/release:tag"); !errors.Is(err, httpclient.ErrOffline) {
 		t.Errorf("a good reference, offline: %v", err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
-	"github.com/reldex/reldex/ingest/internal/web"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
 
 const maxRedirects = 10
@@ -41,9 +41,9 @@ func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	reply, err := g.next.RoundTrip(req)
 	if errors.Is(err, http.ErrSchemeMismatch) {
 		if g.permitsHTTP(req.URL.Hostname()) {
-			return nil, errNoHTTPS // no web.Failure: what HTTP says next matters more
+			return nil, errNoHTTPS // no httpclient.Failure: what HTTP says next matters more
 		}
-		return nil, &web.Failure{Host: req.URL.Host, Reason: errNoHTTPS.Error() + ", and " + errPlainHTTP.Error()}
+		return nil, &httpclient.Failure{Host: req.URL.Host, Reason: errNoHTTPS.Error() + ", and " + errPlainHTTP.Error()}
 	}
 	return reply, err
 }
@@ -57,7 +57,7 @@ func (g guard) check(req *http.Request) error {
 		hops++
 	}
 	if hops > maxRedirects {
-		return &web.Failure{Host: req.URL.Host, Reason: "too many redirects"}
+		return &httpclient.Failure{Host: req.URL.Host, Reason: "too many redirects"}
 	}
 	return nil
 }
@@ -71,17 +71,17 @@ func (g guard) permitsHTTP(host string) bool {
 // adds which credential was tried.
 func (c *Client) explain(repo name.Repository, err error) error {
 	reply, replied := errors.AsType[*transport.Error](err)
-	if failure, ok := errors.AsType[*web.Failure](err); ok {
+	if failure, ok := errors.AsType[*httpclient.Failure](err); ok {
 		return failure
-	} else if errors.Is(err, web.ErrOffline) {
-		return web.ErrOffline
+	} else if errors.Is(err, httpclient.ErrOffline) {
+		return httpclient.ErrOffline
 	} else if !replied {
 		return err
 	}
 	host := repo.RegistryStr()
 	switch reply.StatusCode {
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return fmt.Errorf("%s denied access (%s): %s", host, web.Status(reply.StatusCode), c.keys().describe(repo.Name()))
+		return fmt.Errorf("%s denied access (%s): %s", host, httpclient.Status(reply.StatusCode), c.keys().describe(repo.Name()))
 	case http.StatusNotFound:
 		return fmt.Errorf("%s: %w", host, ErrNotFound)
 	}
@@ -89,5 +89,5 @@ func (c *Client) explain(repo name.Repository, err error) error {
 	for _, d := range reply.Errors {
 		codes = append(codes, fmt.Sprintf(" %.40q", d.Code))
 	}
-	return fmt.Errorf("%s: %s%s", host, web.Status(reply.StatusCode), strings.Join(slices.Compact(codes), ""))
+	return fmt.Errorf("%s: %s%s", host, httpclient.Status(reply.StatusCode), strings.Join(slices.Compact(codes), ""))
 }

@@ -1,8 +1,9 @@
-package history
+package gitpack
 
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"crypto/sha1"
 	"errors"
 	"fmt"
@@ -11,24 +12,21 @@ import (
 	"os"
 )
 
-// errIncomplete means that a reply ended before its content did.
-var errIncomplete = errors.New("incomplete reply")
-
-// spool is a pack in a temporary file.
-type spool struct {
-	*os.File
+// Spool is a pack in a temporary file.
+type Spool struct {
+	file     *os.File
 	size     int64
 	unlinked bool
 }
 
-// newSpool stores the pack that r holds in dir, and verifies its checksum.
-func newSpool(dir string, r io.Reader) (*spool, error) {
+// NewSpool stores the pack that r holds in dir, and verifies its checksum.
+func NewSpool(dir string, r io.Reader) (*Spool, error) {
 	file, err := os.CreateTemp(dir, "reldex-pack-")
 	if err != nil {
 		return nil, diskError(err)
 	}
 	// Where an open file can lose its name, not even a kill leaves it behind.
-	s := &spool{File: file, unlinked: os.Remove(file.Name()) == nil}
+	s := &Spool{file: file, unlinked: os.Remove(file.Name()) == nil}
 	if err := s.fill(r); err != nil {
 		s.Close()
 		return nil, diskError(err)
@@ -36,7 +34,7 @@ func newSpool(dir string, r io.Reader) (*spool, error) {
 	return s, nil
 }
 
-func (s *spool) fill(r io.Reader) error {
+func (s *Spool) fill(r io.Reader) error {
 	in := bufio.NewReaderSize(r, 64<<10)
 	sha := sha1.New()
 	for {
@@ -45,7 +43,7 @@ func (s *spool) fill(r io.Reader) error {
 			return err
 		}
 		if len(chunk) < packTrailerSize {
-			return errIncomplete
+			return ErrIncomplete
 		}
 		if s.size == 0 {
 			if _, err := countObjects(chunk); err != nil {
@@ -58,14 +56,15 @@ func (s *spool) fill(r io.Reader) error {
 		last := err == io.EOF
 		if last {
 			if !bytes.Equal(sha.Sum(nil), trailer) {
-				return errIncomplete
+				return ErrIncomplete
 			}
 			body = chunk
 		}
-		if s.size += int64(len(body)); s.size > MaxPackBytes {
-			return tooLarge("the pack", MaxPackBytes)
+		s.size += int64(len(body))
+		if s.size > MaxPackBytes {
+			return TooLarge("the pack", MaxPackBytes)
 		}
-		if _, err := s.Write(body); err != nil || last {
+		if _, err := s.file.Write(body); err != nil || last {
 			return err
 		}
 		if _, err := in.Discard(len(body)); err != nil {
@@ -74,11 +73,16 @@ func (s *spool) fill(r io.Reader) error {
 	}
 }
 
+// Scan hands every object of some types to visit, in no order.
+func (s *Spool) Scan(ctx context.Context, visit func(Object) error, types ...Type) error {
+	return scanPack(ctx, s.file, s.size, types, visit)
+}
+
 // Close removes the file.
-func (s *spool) Close() error {
-	err := s.File.Close()
+func (s *Spool) Close() error {
+	err := s.file.Close()
 	if !s.unlinked {
-		err = errors.Join(err, os.Remove(s.Name()))
+		err = errors.Join(err, os.Remove(s.file.Name()))
 	}
 	return diskError(err)
 }

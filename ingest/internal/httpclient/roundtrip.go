@@ -1,4 +1,4 @@
-package web
+package httpclient
 
 import (
 	"context"
@@ -77,7 +77,8 @@ func (c *Client) begin(req *http.Request) (*exchange, error) {
 	if c.opts.Offline {
 		return nil, ErrOffline
 	}
-	if req.URL.Scheme != "http" && req.URL.Scheme != "https" || req.URL.Host == "" {
+	isHTTP := req.URL.Scheme == "http" || req.URL.Scheme == "https"
+	if !isHTTP || req.URL.Host == "" {
 		return nil, &Failure{Host: req.URL.Host, Reason: "not an HTTP address"}
 	}
 	x := &exchange{opts: &c.opts, host: c.host(req.URL.Scheme, req.URL.Host), caller: req.Context()}

@@ -1,4 +1,4 @@
-package history
+package gitpack
 
 import (
 	"bytes"
@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -52,44 +54,71 @@ func packOf(entries ...[]byte) []byte {
 	return append(pack, sum[:]...)
 }
 
-func scan(t testing.TB, pack []byte) (commits []index.Commit, err error) {
-	err = scanPack(t.Context(), bytes.NewReader(pack), int64(len(pack)), func(c index.Commit) { commits = append(commits, c) })
-	return commits, err
+// scan returns the contents of a pack's objects of some types, by name.
+func scan(t testing.TB, pack []byte, types ...Type) (map[index.Hash]string, error) {
+	objects := map[index.Hash]string{}
+	return objects, scanPack(t.Context(), bytes.NewReader(pack), int64(len(pack)), types, func(o Object) error {
+		objects[o.Name] = string(o.Content)
+		return nil
+	})
 }
 
-const commitA, commitB, commitC = treeLine + people + "\na", treeLine + people + "\nb", treeLine + people + "\nc"
+const (
+	treeLine                  = "tree 4b825dc642cb6eb9a060e54bf8d69288fbee4904\n"
+	commitA, commitB, commitC = treeLine + "\na", treeLine + "\nb", treeLine + "\nc"
+)
+
+// newRepository returns a repository whose objects of each type are alike enough
+// for git to store many as deltas.
+func newRepository(t *testing.T) (dir string) {
+	dir, text := t.TempDir(), strings.Repeat("The same long line as ever, at some length.\n", 20)
+	var script strings.Builder
+	for i := range 40 {
+		data := fmt.Sprintf("data <<END\n%s%d\nEND\n", text, i)
+		fmt.Fprintf(&script, "commit refs/heads/main\ncommitter C <c@example.com> %d +0000\n%sM 644 inline file%[1]d\n%[2]s", i, data)
+	}
+	rig.RunGit(t, dir, "", "init", "--bare")
+	rig.RunGit(t, dir, script.String(), "fast-import", "--quiet")
+	return dir
+}
 
 func TestPacksFromGit(t *testing.T) {
 	t.Parallel()
-	up := newUpstream(t)
-	if bases := up.git("cat-file", "--batch-all-objects", "--batch-check=%(objecttype) %(deltabase)"); strings.Count(bases, "commit 00000000") > 20 {
-		t.Fatal("git stored few commits as deltas")
-	}
-	for _, deltas := range []string{"--delta-base-offset", "--no-delta-base-offset"} {
-		base := t.TempDir() + "/p"
-		pack, err := os.ReadFile(base + "-" + up.git("pack-objects", "--all", deltas, base) + ".pack")
+	for _, byOffset := range []string{"true", "false"} {
+		dir := newRepository(t)
+		rig.RunGit(t, dir, "", "-c", "repack.useDeltaBaseOffset="+byOffset, "repack", "-adf")
+		paths, _ := filepath.Glob(dir + "/objects/pack/*.pack")
+		pack, err := os.ReadFile(paths[0])
 		rig.Must(t, err)
-		commits, err := scan(t, pack)
+		store, err := OpenStore(dir + "/objects")
 		rig.Must(t, err)
-		expectCommits(t, setOf(t, commits), up.log("--all"))
+		defer store.Close()
+		listing := rig.RunGit(t, dir, "", "cat-file", "--batch-all-objects", "--batch-check=%(objectname) %(objecttype) %(deltabase)")
+		for _, kind := range []Type{Commit, Tree, Blob} {
+			objects, err := scan(t, pack, kind)
+			if whole := strings.Count(listing, kind.String()+" 00000000"); err != nil || len(objects) != 40 || whole > 20 {
+				t.Fatalf("%s: read %d, of which git stored %d whole: %v", kind, len(objects), whole, err)
+			}
+			for name, content := range objects {
+				stored, err := store.Read(kind, name)
+				if string(stored.Content) != content || !strings.Contains(listing, fmt.Sprint(name, " ", kind)) {
+					t.Errorf("%s %s is not git's, or not the store's: %v", kind, name, err)
+				}
+			}
+		}
 	}
 }
 
 func TestDeltasInAnyOrder(t *testing.T) {
-	commits, err := scan(t, packOf(change(commitB, commitC), change(commitA, commitB), whole(commitA), change(commitA, commitA)))
-	rig.Must(t, err)
-	var messages []string
-	for _, c := range commits {
-		messages = append(messages, c.Message)
-	}
-	if slices.Sort(messages); !slices.Equal(slices.Compact(messages), []string{"a", "b", "c"}) {
-		t.Errorf("got %q", messages)
+	got, err := scan(t, packOf(change(commitB, commitC), change(commitA, commitB), whole(commitA), change(commitA, commitA)), Commit)
+	if contents := slices.Sorted(maps.Values(got)); !slices.Equal(contents, []string{commitA, commitB, commitC}) {
+		t.Errorf("got %q, %v", contents, err)
 	}
 }
 
 func TestBadPacksAreRefused(t *testing.T) {
 	t.Parallel()
-	huge := treeLine + "\n" + strings.Repeat("x", MaxCommitBytes)
+	huge := treeLine + "\n" + strings.Repeat("x", MaxObjectBytes)
 	swelling := binary.AppendUvarint(binary.AppendUvarint(nil, uint64(len(commitA))), 1<<40)
 	good := packOf(whole(commitA))
 	for name, c := range map[string]struct {
@@ -107,16 +136,9 @@ func TestBadPacksAreRefused(t *testing.T) {
 		"cut off":              {good[:len(good)-30], errDamagedPack, "at byte"},
 		"no pack":              {[]byte("<html>not a pack at all</html>"), errDamagedPack, "no header"},
 	} {
-		if _, err := scan(t, c.pack); !errors.Is(err, c.want) || !strings.Contains(err.Error(), c.says) {
+		if _, err := scan(t, c.pack, Commit); !errors.Is(err, c.want) || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%s: got %v", name, err)
 		}
-	}
-}
-
-func TestHistoryIsBounded(t *testing.T) {
-	decoder := commitDecoder{total: MaxHistoryBytes - 1}
-	if _, err := decoder.decode([]byte(commitA)); !errors.Is(err, ErrTooLarge) {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -124,15 +146,15 @@ func TestSpoolVerifiesChecksum(t *testing.T) {
 	// These sizes put the checksum before, across and behind the end of a chunk.
 	for _, size := range []int{100, 64<<10 - 42, 64<<10 - 32, 64<<10 - 22, 200 << 10} {
 		pack := packOf(make([]byte, size))
-		s, err := newSpool(t.TempDir(), bytes.NewReader(pack))
+		s, err := NewSpool(t.TempDir(), bytes.NewReader(pack))
 		rig.Must(t, err)
-		stored, err := io.ReadAll(io.NewSectionReader(s, 0, s.size))
+		stored, err := io.ReadAll(io.NewSectionReader(s.file, 0, s.size))
 		if err != nil || !bytes.Equal(stored, pack) {
 			t.Errorf("stored %d of %d bytes: %v", len(stored), len(pack), err)
 		}
 		rig.Must(t, s.Close())
 		pack[20] ^= 1
-		if _, err := newSpool(t.TempDir(), bytes.NewReader(pack)); !errors.Is(err, errIncomplete) {
+		if _, err := NewSpool(t.TempDir(), bytes.NewReader(pack)); !errors.Is(err, ErrIncomplete) {
 			t.Errorf("with a flipped bit: %v", err)
 		}
 	}
@@ -144,9 +166,9 @@ func FuzzPack(f *testing.F) {
 	f.Add(packOf(first, rawEntry(plumbing.OFSDeltaObject, len(delta), []byte{byte(len(first))}, delta)))
 	f.Add(packOf(rawEntry(plumbing.BlobObject, 3, nil, []byte("abc"))))
 	f.Fuzz(func(t *testing.T, pack []byte) {
-		commits, err := scan(t, pack)
-		if count, _ := countObjects(pack); err == nil && len(commits) > count {
-			t.Errorf("%d commits from %d objects", len(commits), count)
+		objects, err := scan(t, pack, Commit, Blob)
+		if count, _ := countObjects(pack); err == nil && len(objects) > count {
+			t.Errorf("%d objects from %d entries", len(objects), count)
 		}
 	})
 }

@@ -1,10 +1,10 @@
-// Package web is the one network stack under registries, update graphs and git
+// Package httpclient is the one network stack under registries, update graphs and git
 // servers. It bounds every wait and the load on each host, sorts failures into
 // those that may pass and those that will not, and retries the first kind.
 //
 // A request is never repeated by itself: [Client.Retry] repeats the whole
 // operation around it, which also covers a reply that breaks off half read.
-package web
+package httpclient
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package web
+package httpclient
 
 import (
 	"context"
@@ -76,6 +76,7 @@ func (h *host) declined(status int, pause time.Duration) *Failure {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.answered = true
+	h.noteFailure()
 	f := &Failure{Host: h.name, Reason: Status(status), Temporary: !h.hopeless()}
 	if pause > h.deadline {
 		f.Reason, f.Temporary = f.Reason+", and asks for too long a wait", false
@@ -96,24 +97,32 @@ func (h *host) failed(err error) *Failure {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	// A server that has answered before may be failing for one repository
-	// only, so as long as it takes connections every request gets one try.
-	switch hopeless := h.hopeless(); {
-	case hopeless && (f.unreachable() || !h.answered), f.unreachable() && !h.answered:
-		f.Temporary = false
+	// A host is down if two of these hold: it has failed for too long, it has never
+	// answered, it takes no connection. With only the first, it may be failing for
+	// one repository, so its other requests each get a try.
+	h.noteFailure()
+	hopeless, stranger := h.hopeless(), !h.answered
+	down := hopeless && stranger
+	if f.unreachable() {
+		down = hopeless || stranger
+	}
+	f.Temporary = !down && !hopeless
+	if down {
 		h.suspend(downTime, f)
-	case hopeless:
-		f.Temporary = false
 	}
 	return f
 }
 
-// hopeless notes a failure, and reports whether there has been nothing else for
-// so long that retries are a waste. The caller holds mu.
-func (h *host) hopeless() bool {
+// noteFailure starts the clock that hopeless reads. The caller holds mu.
+func (h *host) noteFailure() {
 	if h.failingSince.IsZero() {
 		h.failingSince = time.Now()
 	}
+}
+
+// hopeless reports whether there has been nothing but failure for so long that
+// retries are a waste. The caller holds mu.
+func (h *host) hopeless() bool {
 	patience := h.deadline
 	if !h.answered {
 		patience = min(patience, strangerPatience)

@@ -1,4 +1,4 @@
-package web
+package httpclient
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -117,5 +118,5 @@ func explainDial(op *net.OpError) (reason string, temporary bool) {
 // unreachable reports whether a failure came before there was a connection.
 func (f *Failure) unreachable() bool {
 	op, ok := errors.AsType[*net.OpError](f.Err)
-	return ok && (op.Op == "dial" || op.Op == "proxyconnect")
+	return ok && slices.Contains([]string{"dial", "proxyconnect"}, op.Op)
 }

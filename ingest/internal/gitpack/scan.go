@@ -1,4 +1,4 @@
-package history
+package gitpack
 
 import (
 	"cmp"
@@ -14,13 +14,13 @@ import (
 // scanWindow suits reading a pack from end to end.
 const scanWindow = 32 << 10
 
-// scanPack hands every commit of a pack to keep.
+// scanPack hands every object of some types to visit, in no order.
 //
-// One pass decodes the commits that are stored whole, and notes what each delta
-// builds on. A delta has the kind of its base, so following those notes from
-// the commits finds the other commits, and never touches a tree or a file.
-func scanPack(ctx context.Context, file io.ReaderAt, size int64, keep func(index.Commit)) error {
-	s := scanner{keep: keep, offsets: map[index.Hash]int64{}}
+// One pass reads the objects that are stored whole, and notes what each delta
+// builds on. A delta has the type of its base, so following those notes finds the
+// other objects of the same types, and never touches the rest.
+func scanPack(ctx context.Context, file io.ReaderAt, size int64, types []Type, visit func(Object) error) error {
+	s := scanner{types: types, visit: visit, offsets: map[index.Hash]int64{}}
 	s.pack = newPack(file, size, scanWindow, func(base index.Hash) (int64, bool) {
 		offset, ok := s.offsets[base]
 		return offset, ok
@@ -46,15 +46,15 @@ func scanPack(ctx context.Context, file io.ReaderAt, size int64, keep func(index
 
 type scanner struct {
 	pack     *pack
-	decoder  commitDecoder
-	keep     func(index.Commit)
-	found    []link[index.Hash] // the commits whose deltas are yet to be followed
-	byOffset []link[int64]      // offset deltas
-	byHash   []link[index.Hash] // reference deltas
-	offsets  map[index.Hash]int64
+	types    []Type
+	visit    func(Object) error
+	found    []link[index.Hash]   // the objects whose deltas are yet to be followed
+	byOffset []link[int64]        // offset deltas
+	byHash   []link[index.Hash]   // reference deltas
+	offsets  map[index.Hash]int64 // of the objects that reference deltas build on
 }
 
-// link ties the entry at an offset to a key: a delta to its base, or a commit to its name.
+// link ties the entry at an offset to a key: a delta to its base, or an object to its name.
 type link[K comparable] struct {
 	key    K
 	offset int64
@@ -66,52 +66,48 @@ func (s *scanner) step() error {
 	if err != nil {
 		return err
 	}
-	switch e.kind {
-	case plumbing.CommitObject:
+	switch {
+	case slices.Contains(s.types, e.kind):
 		content, err := s.pack.content(e)
 		if err != nil {
 			return err
 		}
-		return s.add(e.offset, content)
-	case plumbing.OFSDeltaObject:
+		return s.add(e.offset, unpacked{e.kind, content})
+	case e.kind == plumbing.OFSDeltaObject:
 		s.byOffset = append(s.byOffset, link[int64]{e.baseOffset, e.offset})
-	case plumbing.REFDeltaObject:
+	case e.kind == plumbing.REFDeltaObject:
 		s.byHash = append(s.byHash, link[index.Hash]{e.baseHash, e.offset})
 	}
 	return s.pack.skip(e)
 }
 
-func (s *scanner) add(offset int64, content []byte) error {
-	commit, err := s.decoder.decode(content)
-	if err != nil {
-		return err
-	}
-	s.found = append(s.found, link[index.Hash]{commit.Hash, offset})
-	s.keep(commit)
-	return nil
+func (s *scanner) add(offset int64, u unpacked) error {
+	object := NewObject(u.kind, u.content)
+	s.found = append(s.found, link[index.Hash]{object.Name, offset})
+	return s.visit(object)
 }
 
 // resolveDeltas goes depth first, so that a base is still at hand for its deltas.
 func (s *scanner) resolveDeltas(ctx context.Context) error {
 	slices.SortFunc(s.byOffset, func(a, b link[int64]) int { return cmp.Compare(a.key, b.key) })
-	slices.SortFunc(s.byHash, func(a, b link[index.Hash]) int { return compareHashes(a.key, b.key) })
+	slices.SortFunc(s.byHash, func(a, b link[index.Hash]) int { return Compare(a.key, b.key) })
 	for len(s.found) > 0 {
 		base := s.found[len(s.found)-1]
 		s.found = s.found[:len(s.found)-1]
 		deltas := linkedTo(s.byOffset, base.offset, cmp.Compare)
-		// A pack may hold a commit twice, even as a delta of itself.
+		// A pack may hold an object twice, even as a delta of itself.
 		if _, done := s.offsets[base.key]; !done {
-			if named := linkedTo(s.byHash, base.key, compareHashes); len(named) > 0 {
+			if named := linkedTo(s.byHash, base.key, Compare); len(named) > 0 {
 				s.offsets[base.key] = base.offset
 				deltas = append(deltas, named...)
 			}
 		}
 		for _, offset := range deltas {
-			content, err := s.pack.commitAt(offset)
-			if err = cmp.Or(context.Cause(ctx), err); err != nil {
+			object, err := s.pack.objectAt(offset)
+			if err := cmp.Or(context.Cause(ctx), err); err != nil {
 				return err
 			}
-			if err := s.add(offset, content); err != nil {
+			if err := s.add(offset, object); err != nil {
 				return err
 			}
 		}

@@ -1,7 +1,8 @@
-package history
+package gitpack
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -33,13 +34,13 @@ type pack struct {
 	spare    [1]byte // for finding the end of a stream
 
 	find      func(index.Hash) (offset int64, ok bool) // locates the base of a delta
-	bases     map[int64][]byte                         // commits that deltas may build on, by offset
+	bases     map[int64]unpacked                       // objects that deltas may build on, by offset
 	baseBytes int
 }
 
 // newPack returns a reader that reads window bytes of the file at a time.
 func newPack(file io.ReaderAt, size int64, window int, find func(index.Hash) (int64, bool)) *pack {
-	p := &pack{file: io.NewSectionReader(file, 0, size), budget: MaxHistoryBytes + MaxExpansion*size, find: find, bases: map[int64][]byte{}}
+	p := &pack{file: io.NewSectionReader(file, 0, size), budget: FreeBytes + MaxExpansion*size, find: find, bases: map[int64]unpacked{}}
 	p.in = bufio.NewReaderSize(p.file, window)
 	p.inflater = flate.NewReader(p.in)
 	return p
@@ -47,7 +48,9 @@ func newPack(file io.ReaderAt, size int64, window int, find func(index.Hash) (in
 
 // countObjects checks a pack's header, and returns the number of its entries.
 func countObjects(header []byte) (int, error) {
-	if len(header) < packHeaderSize || string(header[:7]) != "PACK\x00\x00\x00" || header[7] != 2 && header[7] != 3 {
+	const version2, version3 = "PACK\x00\x00\x00\x02", "PACK\x00\x00\x00\x03"
+	known := bytes.HasPrefix(header, []byte(version2)) || bytes.HasPrefix(header, []byte(version3))
+	if !known || len(header) < packHeaderSize {
 		return 0, fmt.Errorf("%w: no header", errDamagedPack)
 	}
 	count := binary.BigEndian.Uint32(header[8:])
@@ -103,6 +106,8 @@ func (p *pack) next() (entry, error) {
 	case plumbing.REFDeltaObject:
 		rest = rest[copy(e.baseHash[:], rest):]
 	case plumbing.OFSDeltaObject:
+		// The distance back to the base has seven bits a byte, the highest first.
+		// Each byte after the first adds one to those before it.
 		distance := int64(-1)
 		for more := true; more; rest = rest[1:] {
 			if len(rest) == 0 || distance >= e.offset {
@@ -110,7 +115,8 @@ func (p *pack) next() (entry, error) {
 			}
 			distance, more = (distance+1)<<7|int64(rest[0]&0x7f), rest[0]&0x80 != 0
 		}
-		if e.baseOffset = e.offset - distance; distance == 0 || e.baseOffset < packHeaderSize {
+		e.baseOffset = e.offset - distance
+		if distance == 0 || e.baseOffset < packHeaderSize {
 			return e, e.damaged()
 		}
 	default:
@@ -124,7 +130,8 @@ func (e entry) damaged() error { return fmt.Errorf("%w at byte %d", errDamagedPa
 
 // spend charges bytes about to be unpacked to the pack's budget.
 func (p *pack) spend(n int64) error {
-	if p.budget -= n; p.budget < 0 {
+	p.budget -= n
+	if p.budget < 0 {
 		return fmt.Errorf("the pack is %w: it unpacks to more than %d times its size", ErrTooLarge, MaxExpansion)
 	}
 	return nil
@@ -132,7 +139,7 @@ func (p *pack) spend(n int64) error {
 
 // inflate reads the content of the entry whose header was just read, and calls
 // consume to take exactly its size. zlib's own checksum is passed over: a spooled
-// pack has been verified as a whole, and a clone's commits are by their names.
+// pack has been verified as a whole, and a clone's objects are by their names.
 func (p *pack) inflate(e entry, consume func(io.Reader) error) error {
 	if err := p.spend(e.size); err != nil {
 		return err
@@ -161,10 +168,10 @@ func (p *pack) skip(e entry) error {
 	})
 }
 
-// content returns the content of the commit, or the delta of one, whose header
-// was just read. It is valid until the next call.
+// content returns the content of the entry whose header was just read. It is
+// valid until the next call.
 func (p *pack) content(e entry) ([]byte, error) {
-	if e.size > MaxCommitBytes {
+	if e.size > MaxObjectBytes {
 		return nil, p.oversized(e)
 	}
 	p.scratch = slices.Grow(p.scratch[:0], int(e.size))[:e.size]
