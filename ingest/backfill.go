@@ -70,7 +70,6 @@ func (n *network) inTags(ctx context.Context, repository string, arches []string
 	if err != nil {
 		return nil, fmt.Errorf("list the tags of %s: %w", repository, err)
 	}
-	slices.Sort(tags)
 	for _, tag := range tags {
 		version, arch, ok := index.ParseTag(tag)
 		if !ok {
@@ -104,7 +103,7 @@ func (n *network) inGraph(ctx context.Context, s Selection, arches []string) (fo
 	for _, arch := range arches {
 		nodes, err := n.registry.Graph(ctx, s.Graph, s.Channels, arch)
 		if err != nil {
-			return nil, fmt.Errorf("read the update graph: %w", err)
+			return nil, err
 		}
 		for _, node := range nodes {
 			if _, digest, ok := strings.Cut(node.Payload, "@"); ok && s.Repository != "" {

@@ -103,12 +103,12 @@ func TestBackfillFetchesEachThingOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, nil, nil, settings...)
 			s.expect(s.backfill(), "9 added, 0 known, 0 failed, 0 gaps")
-			if got := s.requests("/blobs/", "/info/refs", "POST"); !slices.Equal(got, []int{2 * 9, 3, 3}) {
+			if got := s.requests("/blobs/", "/info/refs", " fetch"); !slices.Equal(got, []int{2 * 9, 3, 3}) {
 				t.Errorf("blobs, lists of refs and packs: %v", got)
 			}
 			ix := indexed.Open(t, s.dir)
 			s.expect(s.backfill(), "0 added, 9 known, 0 failed, 0 gaps")
-			if got := s.requests("/blobs/", "/info/refs", "POST"); !slices.Equal(got, []int{0, 3, 0}) || ix.Replaced() {
+			if got := s.requests("/blobs/", "/info/refs", " fetch"); !slices.Equal(got, []int{0, 3, 0}) || ix.Replaced() {
 				t.Errorf("a second run: %v; it changed the index: %v", got, ix.Replaced())
 			}
 			s.expect(s.ingest("4.2.1-x86_64"), "0 added, 1 known, 0 failed, 0 gaps")

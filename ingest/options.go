@@ -51,6 +51,9 @@ type Options struct {
 
 	// Progress, if set, is called ten times a second and at the end, from one goroutine.
 	Progress func(Progress)
+	// Warn, if set, is told of what is passed over or worked around by the calls
+	// that return no [Report], such as [Discover].
+	Warn func(warning string)
 }
 
 // Rewrite replaces a prefix of repositories' locations when they are fetched, as
@@ -87,7 +90,7 @@ func newNetwork(o Options, onBytes func(int64)) (n *network, err error) {
 		return nil, err
 	}
 	n.registry, err = registry.New(registry.Options{
-		HTTP: n.http, AuthFile: o.RegistryConfig, Insecure: o.Insecure, MirrorFiles: o.MirrorFiles, Platform: n.platform(),
+		HTTP: n.http, AuthFile: o.RegistryConfig, Insecure: o.Insecure, MirrorFiles: o.MirrorFiles, Platform: n.platform(), Warn: o.Warn,
 	})
 	return n, err
 }

@@ -84,6 +84,7 @@ func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expect
 }
 
 func (r *run) open(o Options) (err error) {
+	o.Warn = r.warn
 	if r.network, err = newNetwork(o, r.progress.addBytes); err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (r *run) open(o Options) (err error) {
 	if o.GitDir != "" && !isDir {
 		return fmt.Errorf("the directory of clones, %s: %w", o.GitDir, os.ErrNotExist)
 	}
-	options := history.Options{Dir: o.GitDir, Offline: o.Offline, HTTP: r.http, TempDir: r.w.TempDir(), OnBytes: r.progress.addBytes}
+	options := history.Options{Dir: o.GitDir, Offline: o.Offline, HTTP: r.http, TempDir: r.w.TempDir(), OnBytes: r.progress.addBytes, Warn: r.warn}
 	for _, rewrite := range o.GitRewrites {
 		options.Rewrites = append(options.Rewrites, history.Rewrite(rewrite))
 	}

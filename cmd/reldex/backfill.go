@@ -35,7 +35,7 @@ If it is interrupted or killed, the same command resumes it.`,
 		if err != nil {
 			return err
 		}
-		selection.Versions = versions.Versions
+		o.Warn, selection.Versions = a.log.Note, versions.Versions
 		if len(args) > 0 {
 			selection.Repository = args[0]
 		}

@@ -87,7 +87,8 @@ func TestCorpusSeries(t *testing.T) {
 		reldex(t, 0, dir, backfill...)
 		after := requestsSoFar(t, host)
 		const tagPages = 30
-		if after["v2_requests"]-before["v2_requests"] > len(series)+tagPages || after["git_requests"]-before["git_requests"] != len(repositories(series)) {
+		const perRepository = 2 // the server's greeting, and its branches
+		if after["v2_requests"]-before["v2_requests"] > len(series)+tagPages || after["git_requests"]-before["git_requests"] != perRepository*len(repositories(series)) {
 			t.Errorf("from %v to %v", before, after)
 		}
 	})

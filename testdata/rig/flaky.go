@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -21,9 +22,16 @@ const (
 	Stall       Fault = "stall"       // no reply, until the client gives up
 	StallBody   Fault = "stall-body"  // half of the reply, then silence
 	Cut         Fault = "cut"         // half of the reply, then the connection closes
+
+	BadGateway Fault = "bad-gateway" // 502
+	// GitHub's two ways to limit anonymous fetches: an error in git's protocol, and a 401.
+	GitLimit     Fault = "git-limit"
+	GitLimitEdge Fault = "git-limit-edge"
 )
 
-// Faults lists every fault.
+const gitLimitMessage = "GitHub is temporarily limiting some unauthenticated downloads"
+
+// Faults lists the kinds of fault that any server may have.
 func Faults() []Fault { return []Fault{Throttle, Unavailable, Drop, Stall, StallBody, Cut} }
 
 // Flaky serves next, with the fault that plan chooses for each request.
@@ -40,6 +48,18 @@ func Flaky(next http.Handler, plan func(*http.Request) Fault) http.Handler {
 			return
 		case Unavailable:
 			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		case BadGateway:
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		case GitLimit:
+			kind := map[string]string{http.MethodGet: "advertisement", http.MethodPost: "result"}[r.Method]
+			w.Header().Set("Content-Type", "application/x-git-upload-pack-"+kind)
+			fmt.Fprintf(w, "%04xERR %s\n", len("0000ERR \n"+gitLimitMessage), gitLimitMessage)
+			return
+		case GitLimitEdge:
+			w.Header().Set("X-GitHub-Edge-Message", gitLimitMessage)
+			w.WriteHeader(http.StatusUnauthorized)
 			return
 		case StallBody, Cut:
 			whole := httptest.NewRecorder()
@@ -93,14 +113,19 @@ type Traffic struct {
 // Watch serves next, and records each request.
 func (t *Traffic) Watch(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request := r.Method + " " + r.URL.Path
+		if command := GitCommand(r); command != "" {
+			request += " " + command
+		}
 		t.mu.Lock()
-		t.requests = append(t.requests, r.Method+" "+r.URL.Path)
+		t.requests = append(t.requests, request)
 		t.mu.Unlock()
 		next.ServeHTTP(w, r)
 	})
 }
 
-// Take returns the requests since the last call, each as "METHOD /path".
+// Take returns the requests since the last call, each as "METHOD /path",
+// with its [GitCommand] if it has one.
 func (t *Traffic) Take() []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"log"
@@ -9,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -17,6 +19,9 @@ import (
 const (
 	GitFilter    = "uploadpack.allowFilter=true"
 	GitReachable = "uploadpack.allowReachableSHA1InWant=true"
+
+	// GitVersion0 makes a server deaf to a client that asks for protocol 2.
+	GitVersion0 = "protocol.version=0"
 )
 
 // gitEnv keeps git from the user's configuration and from the network, and gives
@@ -50,11 +55,31 @@ func RunGit(t testing.TB, dir, stdin string, args ...string) string {
 // GitHandler serves the repositories below root with git's own HTTP backend.
 func GitHandler(t testing.TB, root string, settings ...string) http.Handler {
 	t.Helper()
-	return &cgi.Handler{
+	backend := &cgi.Handler{
 		Path: Program(t, "git"), Args: []string{"http-backend"}, Dir: root,
 		Env:    append(gitEnv(settings...), "GIT_PROJECT_ROOT="+root, "GIT_HTTP_EXPORT_ALL=1"),
 		Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
 	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if slices.Contains(settings, GitVersion0) {
+			r.Header.Del("Git-Protocol")
+		}
+		backend.ServeHTTP(w, r)
+	})
+}
+
+// GitCommand returns what a request asks of git-upload-pack: "ls-refs", "fetch", or
+// "" if it is not for that program.
+func GitCommand(r *http.Request) string {
+	if !strings.HasSuffix(r.URL.Path, "/git-upload-pack") {
+		return ""
+	}
+	message, _ := io.ReadAll(r.Body) // a broken one is the next handler's to refuse
+	r.Body = io.NopCloser(bytes.NewReader(message))
+	if bytes.Contains(message, []byte("command=ls-refs")) {
+		return "ls-refs"
+	}
+	return "fetch"
 }
 
 // Serve serves a handler on loopback until the test ends, and returns its URL.

@@ -114,3 +114,28 @@ func PullSecret(key, user, password string) []byte {
 	auth := base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
 	return fmt.Appendf(nil, `{"auths":{%s:{"auth":%q,"email":"reader@example.com"}}}`, toJSON(key), auth)
 }
+
+// SiteMirror serves a registry as a site's Quay does. It wants a token from a server
+// that it starts, which refuses every login and serves strangers, and it redirects
+// downloads of blobs to the URL of its storage.
+func SiteMirror(t testing.TB, registry http.Handler, storage string, start func(http.Handler) *httptest.Server) http.Handler {
+	tokens := start(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		fmt.Fprint(w, `{"token": "granted"}`)
+	}))
+	t.Cleanup(tokens.Close)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Header.Get("Authorization") != "Bearer granted":
+			w.Header().Set("WWW-Authenticate", `Bearer realm="`+tokens.URL+`/v2/auth",service="mirror"`)
+			w.WriteHeader(http.StatusUnauthorized)
+		case r.Method == http.MethodGet && strings.Contains(r.URL.Path, "/blobs/"):
+			http.Redirect(w, r, storage+r.URL.Path, http.StatusFound)
+		default:
+			registry.ServeHTTP(w, r)
+		}
+	})
+}

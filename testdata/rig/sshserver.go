@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -50,9 +51,12 @@ func ServeSSH(t testing.TB, root string, settings ...string) *SSHServer {
 		return &ssh.Permissions{}, nil
 	}}
 	config.AddHostKey(hostKey)
-	uploadPack := func(path string) *exec.Cmd {
+	uploadPack := func(path, protocol string) *exec.Cmd {
 		cmd := exec.CommandContext(t.Context(), git, "upload-pack", filepath.Join(".", path))
 		cmd.Dir, cmd.Env = root, gitEnv(settings...)
+		if !slices.Contains(settings, GitVersion0) {
+			cmd.Env = append(cmd.Env, "GIT_PROTOCOL="+protocol)
+		}
 		return cmd
 	}
 	var running sync.WaitGroup
@@ -77,7 +81,7 @@ func newSSHKey(t testing.TB) (ed25519.PrivateKey, ssh.Signer) {
 	return key, signer
 }
 
-func serveSSH(conn net.Conn, config *ssh.ServerConfig, uploadPack func(path string) *exec.Cmd) {
+func serveSSH(conn net.Conn, config *ssh.ServerConfig, uploadPack func(path, protocol string) *exec.Cmd) {
 	defer conn.Close()
 	_, channels, global, err := ssh.NewServerConn(conn, config)
 	if err != nil {
@@ -89,12 +93,18 @@ func serveSSH(conn net.Conn, config *ssh.ServerConfig, uploadPack func(path stri
 		if err != nil {
 			return
 		}
+		var variable struct{ Name, Value string } // GIT_PROTOCOL, if the client sets it
 		for request := range requests {
+			if request.Type == "env" {
+				_ = request.Reply(ssh.Unmarshal(request.Payload, &variable) == nil, nil)
+				continue
+			}
 			var run struct{ Command string }
 			_ = ssh.Unmarshal(request.Payload, &run)
 			path, ok := strings.CutPrefix(run.Command, "git-upload-pack ")
-			if _ = request.Reply(ok, nil); ok {
-				status := runOn(channel, uploadPack(strings.Trim(path, "'")))
+			_ = request.Reply(ok, nil)
+			if ok {
+				status := runOn(channel, uploadPack(strings.Trim(path, "'"), variable.Value))
 				_, _ = channel.SendRequest("exit-status", false, ssh.Marshal(struct{ Status uint32 }{status}))
 				channel.Close()
 			}

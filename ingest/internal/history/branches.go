@@ -17,14 +17,16 @@ func isRelease(branch string) bool {
 		return false
 	}
 	for _, word := range words[:len(words)-1] {
-		switch word {
-		case "release", "releases", "openshift", "enterprise", "ocp", "okd", "rhaos", "rhcos", "scos", "stable":
-		default:
+		if !slices.Contains(releaseWords(), word) {
 			return false
 		}
 	}
 	major, minor, _ := strings.Cut(strings.TrimPrefix(words[len(words)-1], "v"), ".")
 	return isNumber(major) && isNumber(minor)
+}
+
+func releaseWords() []string {
+	return []string{"release", "releases", "openshift", "enterprise", "ocp", "okd", "rhaos", "rhcos", "scos", "stable"}
 }
 
 func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/reldex/reldex/ingest/internal/httpclient"
@@ -47,20 +48,20 @@ func TestWhoGetsWhichCredential(t *testing.T) {
 		seen              []string
 		says              string
 	}{
-		{"https://github.com/o/r", "", []string{"github.com secret-token"}, "refused the token in $GITHUB_TOKEN"},
-		{"https://github.com/o/r", "https://github.com/forks-of-", []string{"github.com secret-token"}, "$GITHUB_TOKEN"},
-		{"https://github.com/o/r", "https://mirror.test/", []string{"mirror.test secret-default"}, "refused the default entry"},
-		{"https://github.com/o/r", "http://corp.test/", []string{"corp.test secret-corp"}, "the entry for corp.test"},
-		{"https://github.com/o/r", "https://me:secret-url@mirror.test/", []string{"mirror.test secret-url"}, "rewritten URL"},
+		{"https://github.com/o/r", "", []string{"github.com secret-token", "github.com"}, "refused the token in $GITHUB_TOKEN"},
+		{"https://github.com/o/r", "https://github.com/forks-of-", []string{"github.com secret-token", "github.com"}, "$GITHUB_TOKEN"},
+		{"https://github.com/o/r", "https://mirror.test/", []string{"mirror.test secret-default", "mirror.test"}, "refused the default entry"},
+		{"https://github.com/o/r", "http://corp.test/", []string{"corp.test secret-corp", "corp.test"}, "the entry for corp.test"},
+		{"https://github.com/o/r", "https://me:secret-url@mirror.test/", []string{"mirror.test secret-url", "mirror.test"}, "rewritten URL"},
 		{"http://github.com/o/r", "", []string{"github.com"}, none},
 		{"https://github.com:8443/o/r", "", []string{"github.com:8443"}, none},
 		{"https://github.com.evil.test/o/r", "", []string{"github.com.evil.test"}, none},
 		{"https://github.com@evil.test/o/r", "", []string{"evil.test"}, none},
-		{"https://corp.test/o/r", "", []string{"corp.test secret-corp"}, "the entry for corp.test"},
+		{"https://corp.test/o/r", "", []string{"corp.test secret-corp", "corp.test"}, "the entry for corp.test"},
 		{"http://corp.test/o/r", "", []string{"corp.test"}, none},
 		{"https://github.com/to/evil.test/r", "", []string{"github.com secret-token", "evil.test"}, none},
 		{"https://github.com/to/pages.github.com/r", "", []string{"github.com secret-token", "pages.github.com"}, none},
-		{"https://github.com/to/github.com/renamed", "", []string{"github.com secret-token", "github.com secret-token"}, "$GITHUB_TOKEN"},
+		{"https://github.com/to/github.com/renamed", "", []string{"github.com secret-token", "github.com secret-token", "github.com", "github.com"}, "$GITHUB_TOKEN"},
 		{"https://evil.test/to/github.com/r", "", []string{"evil.test", "github.com"}, none},
 	} {
 		// The HTTP client is offline, so nothing could be dialled if it were asked.
@@ -82,8 +83,34 @@ func TestTokenNeedsVerifiedCertificate(t *testing.T) {
 	t.Setenv("GITHUB_TOKEN", "secret-token")
 	client, lax, strict := New(Options{HTTP: newHTTP(t, httpclient.Options{Offline: true})}), &imaginaryHosts{}, &imaginaryHosts{}
 	client.transport, client.verifying = lax, strict
-	if _, err := client.Fetch(t.Context(), Request{Source: "https://github.com/o/r"}); len(lax.seen) != 0 || len(strict.seen) != 1 {
+	if _, err := client.Fetch(t.Context(), Request{Source: "https://github.com/o/r"}); len(lax.seen) != 0 || len(strict.seen) == 0 {
 		t.Errorf("unverified: %q, verified: %q, error: %v", lax.seen, strict.seen, err)
+	}
+}
+
+func TestStaleLogin(t *testing.T) {
+	up := newUpstream(t)
+	backend := rig.GitHandler(t, up.root)
+	var logins atomic.Int64
+	opts := via(t, rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "" {
+			logins.Add(1)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		backend.ServeHTTP(w, r)
+	})))
+	var warning string
+	opts.Warn = func(w string) { warning = w }
+	setNetrc(t, "machine 127.0.0.1 login me password secret\n")
+
+	expectError(t, fetchError(t, opts, "https://git.test/org/private"), "refused the entry for 127.0.0.1")
+	if logins.Swap(0) != 1 || warning != "" {
+		t.Errorf("for a repository that could not be read, the warning %q", warning)
+	}
+	expectCommits(t, fetch(t, opts, Request{}).commits, up.log(wanted()...))
+	if logins.Load() != 1 || !strings.Contains(warning, "refused the entry for 127.0.0.1") {
+		t.Errorf("%d logins, and the warning %q", logins.Load(), warning)
 	}
 }
 

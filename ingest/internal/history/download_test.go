@@ -21,14 +21,23 @@ const topic = "cherry-pick-7-to-release-4.17"
 
 func serverKinds() map[string][]string {
 	return map[string][]string{
-		"like GitHub":      {rig.GitFilter, rig.GitReachable},
-		"without a filter": {rig.GitReachable},
-		"as git comes":     nil,
+		"like GitHub":                 {rig.GitFilter, rig.GitReachable},
+		"without a filter":            {rig.GitReachable},
+		"as git comes":                nil,
+		"version 0, like GitHub":      {rig.GitVersion0, rig.GitFilter, rig.GitReachable},
+		"version 0, without a filter": {rig.GitVersion0, rig.GitReachable},
+		"version 0, as git comes":     {rig.GitVersion0},
 	}
 }
 
-func posts(traffic *rig.Traffic) int {
-	return len(slices.DeleteFunc(traffic.Take(), func(r string) bool { return !strings.HasPrefix(r, "POST") }))
+func fetches(traffic *rig.Traffic) int {
+	return len(slices.DeleteFunc(traffic.Take(), func(r string) bool { return !strings.HasSuffix(r, " fetch") }))
+}
+
+// oncePerCommand plans a fault for the first greeting, list of references and fetch.
+func oncePerCommand(fault rig.Fault) func(*http.Request) rig.Fault {
+	plans := map[string]func(*http.Request) rig.Fault{"": rig.Once(fault), "ls-refs": rig.Once(fault), "fetch": rig.Once(fault)}
+	return func(r *http.Request) rig.Fault { return plans[rig.GitCommand(r)](r) }
 }
 
 func TestFetchIsIncremental(t *testing.T) {
@@ -41,14 +50,14 @@ func TestFetchIsIncremental(t *testing.T) {
 			first := fetch(t, opts, Request{Pins: []index.Hash{up.hash("release-4.17~2")}})
 			expectCommits(t, first.commits, up.log(wanted()...))
 			expectBranches(t, first.Branches, up.branches())
-			if n := posts(traffic); n != 1 {
+			if n := fetches(traffic); n != 1 {
 				t.Errorf("%d requests for packs, want 1", n)
 			}
 
 			known := Request{Pins: []index.Hash{up.hash("trunk~3")}, Has: first.commits.has, Haves: tips(first.Branches)}
 			again := fetch(t, opts, known)
 			expectBranches(t, again.Branches, up.branches())
-			if n := posts(traffic); n != 0 || len(again.commits) != 0 {
+			if n := fetches(traffic); n != 0 || len(again.commits) != 0 {
 				t.Errorf("with nothing new: %d requests for packs, %d commits", n, len(again.commits))
 			}
 
@@ -89,12 +98,13 @@ func TestLostPinsCostOnlyThemselves(t *testing.T) {
 			opts := via(t, rig.Serve(t, traffic.Watch(rig.GitHandler(t, up.root, settings...))))
 
 			got := fetch(t, opts, Request{Pins: append([]index.Hash{{0xde, 0xad}}, onBranches...)})
-			if n := posts(traffic); n > 3 || got.Shortfall != nil {
+			if n := fetches(traffic); n > 3 || got.Shortfall != nil {
 				t.Errorf("one lost pin: %d requests for packs, shortfall %v", n, got.Shortfall)
 			}
 			expectBranches(t, got.Branches, up.branches())
 
 			got = fetch(t, opts, Request{Pins: append([]index.Hash{{0xde, 0xad}, dangling, up.hash(topic + "~1")}, onBranches...)})
+			delete(got.commits, dangling)       // version 2 gives it
 			delete(got.commits, up.hash(topic)) // it comes along where only tips can be asked for
 			expectCommits(t, got.commits, want)
 		})
@@ -109,10 +119,10 @@ func TestFlakyServer(t *testing.T) {
 		t.Run(string(fault), func(t *testing.T) {
 			t.Parallel()
 			traffic := new(rig.Traffic)
-			opts := via(t, rig.Serve(t, traffic.Watch(rig.Flaky(rig.GitHandler(t, up.root), rig.Once(fault)))))
+			opts := via(t, rig.Serve(t, traffic.Watch(rig.Flaky(rig.GitHandler(t, up.root), oncePerCommand(fault)))))
 			opts.HTTP = newHTTP(t, httpclient.Options{PerHost: 1, Stall: 700 * time.Millisecond})
 			expectCommits(t, fetch(t, opts, Request{}).commits, want)
-			if n := posts(traffic); n < 2 {
+			if n := fetches(traffic); n < 2 {
 				t.Errorf("%d requests for packs: the fault was not met", n)
 			}
 		})
@@ -123,11 +133,12 @@ func TestFlakyServer(t *testing.T) {
 func TestReplyEndsEarlyInGoodOrder(t *testing.T) {
 	t.Parallel()
 	up := newUpstream(t)
-	backend, plan := rig.GitHandler(t, up.root), rig.Once(rig.Cut)
+	backend, plan := rig.GitHandler(t, up.root), oncePerCommand(rig.Cut)
 	server := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		reply := httptest.NewRecorder()
+		fault := plan(r)
 		backend.ServeHTTP(reply, r)
-		if plan(r) != "" {
+		if fault != "" {
 			reply.Body.Truncate(reply.Body.Len() - 30)
 		}
 		maps.Copy(w.Header(), reply.Header())

@@ -35,6 +35,7 @@ type Options struct {
 	HTTP     *httpclient.Client // without one, the client is offline
 	TempDir  string             // for packs; the system's if empty
 	OnBytes  func(n int64)      // told of the bytes received over SSH; called concurrently
+	Warn     func(string)       // told of what was worked around; called concurrently
 }
 
 // Client fetches history. It is safe for concurrent use.
@@ -55,6 +56,9 @@ func New(opts Options) *Client {
 	}
 	if opts.OnBytes == nil {
 		c.opts.OnBytes = func(int64) {}
+	}
+	if opts.Warn == nil {
+		c.opts.Warn = func(string) {}
 	}
 	return c
 }
@@ -98,7 +102,7 @@ func (c *Client) Fetch(ctx context.Context, req Request) (*Update, error) {
 			err = fmt.Errorf("%w at %s", err, loc.dir)
 		}
 	case !c.opts.Offline:
-		err = c.download(ctx, loc, req, u)
+		err = c.converse(ctx, loc, func(s *session) error { return s.download(ctx, req, u) })
 	case errors.Is(err, ErrNoClone):
 		err = fmt.Errorf("%w, and %w", err, httpclient.ErrOffline)
 	}

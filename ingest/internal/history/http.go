@@ -1,8 +1,8 @@
 package history
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +10,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
@@ -28,6 +26,10 @@ type httpServer struct {
 	base   url.URL // of the repository, after any redirect
 	login  credential
 	realm  string // the only scheme, host and port that login is sent to
+	warn   func(string)
+	// loginRefused is set once the server has refused login, which is then not sent again.
+	loginRefused error
+	version2     bool // the server has greeted in that version
 }
 
 func (c *Client) newHTTPServer(loc location) (server, error) {
@@ -35,7 +37,7 @@ func (c *Client) newHTTPServer(loc location) (server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &httpServer{login: login, realm: realmOf(loc.url)}
+	s := &httpServer{login: login, realm: realmOf(loc.url), warn: c.opts.Warn}
 	s.base = url.URL{Scheme: loc.url.Scheme, Host: loc.url.Host, Path: loc.url.Path}
 	s.client = http.Client{Transport: c.transport, CheckRedirect: s.checkRedirect}
 	if login.origin == tokenOrigin {
@@ -47,15 +49,16 @@ func (c *Client) newHTTPServer(loc location) (server, error) {
 func realmOf(u *url.URL) string { return u.Scheme + "://" + strings.ToLower(u.Host) }
 
 func (s *httpServer) logsInAt(u *url.URL) bool {
-	return s.login != credential{} && realmOf(u) == s.realm
+	return s.login != credential{} && s.loginRefused == nil && realmOf(u) == s.realm
 }
 
 // checkRedirect lets a repository move, as git does, but only before anything is
 // wanted of it. net/http alone would carry a login on to other ports and subdomains.
 func (s *httpServer) checkRedirect(req *http.Request, via []*http.Request) error {
 	last := via[len(via)-1]
-	if len(via) > maxRedirects || last.Method != http.MethodGet || !strings.HasSuffix(req.URL.Path, refsPath) ||
-		last.URL.Scheme == "https" && req.URL.Scheme != "https" {
+	isGreeting := last.Method == http.MethodGet && strings.HasSuffix(req.URL.Path, refsPath)
+	losesTLS := last.URL.Scheme == "https" && req.URL.Scheme != "https"
+	if len(via) > maxRedirects || !isGreeting || losesTLS {
 		return http.ErrUseLastResponse
 	}
 	if !s.logsInAt(req.URL) {
@@ -64,12 +67,8 @@ func (s *httpServer) checkRedirect(req *http.Request, via []*http.Request) error
 	return nil
 }
 
-func (s *httpServer) advertise(ctx context.Context) (*packp.AdvRefs, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.base.String()+refsPath+"?service=git-upload-pack", nil)
-	if err != nil {
-		return nil, errBadSource
-	}
-	reply, err := s.do(req)
+func (s *httpServer) greet(ctx context.Context) (protocol, error) {
+	reply, err := s.do(ctx, refsPath+"?service=git-upload-pack", nil)
 	if err != nil {
 		return nil, err
 	}
@@ -79,52 +78,90 @@ func (s *httpServer) advertise(ctx context.Context) (*packp.AdvRefs, error) {
 		return nil, fmt.Errorf("%s does not serve this repository by git's smart HTTP protocol", at.Host)
 	}
 	s.base = url.URL{Scheme: at.Scheme, Host: at.Host, Path: strings.TrimSuffix(at.Path, refsPath)}
-	return readRefs(bufio.NewReader(reply.Body))
+	p, err := readGreeting(reply.Body)
+	_, s.version2 = p.(version2)
+	return p, err
 }
 
-func (s *httpServer) request(ctx context.Context, message []byte) (io.ReadCloser, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.base.String()+"/git-upload-pack", bytes.NewReader(message))
+func (s *httpServer) request(ctx context.Context, message []byte, read func(io.Reader) error) error {
+	reply, err := s.do(ctx, "/git-upload-pack", message)
 	if err != nil {
-		return nil, errBadSource
+		return err
 	}
-	req.Header.Set("Content-Type", "application/x-git-upload-pack-request")
-	req.Header.Set("Accept", "application/x-git-upload-pack-result")
-	reply, err := s.do(req)
-	if err != nil {
-		return nil, err
-	}
-	return reply.Body, nil
+	defer reply.Body.Close()
+	return read(reply.Body)
 }
 
 func (s *httpServer) close() {}
 
-// do sends a request, and explains any status but 200.
-func (s *httpServer) do(req *http.Request) (*http.Response, error) {
+// do sends a request, and explains any status but 200. A server refuses a stale
+// login even for a public repository, so it then tries once with none.
+func (s *httpServer) do(ctx context.Context, path string, message []byte) (*http.Response, error) {
+	reply, err := s.send(ctx, path, message)
+	if err != nil {
+		return nil, err
+	}
+	if reply.StatusCode == http.StatusOK {
+		if s.loginRefused != nil {
+			s.warn(fmt.Sprintf("%v. Public repositories were read with no login instead.", s.loginRefused))
+		}
+		return reply, nil
+	}
+	err = s.explain(reply)
+	reply.Body.Close()
+	if denies(reply) && s.logsInAt(reply.Request.URL) && !errors.Is(err, errThrottled) {
+		s.loginRefused = err
+		return s.do(ctx, path, message)
+	}
+	return nil, err
+}
+
+// send posts a message, or gets the path if there is none.
+func (s *httpServer) send(ctx context.Context, path string, message []byte) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.base.String()+path, bytes.NewReader(message))
+	if err != nil {
+		return nil, errBadSource
+	}
 	req.Header.Set("User-Agent", userAgent)
+	if message == nil || s.version2 {
+		req.Header.Set("Git-Protocol", wantedProtocol)
+	}
+	if message != nil {
+		req.Method = http.MethodPost
+		req.Header.Set("Content-Type", "application/x-git-upload-pack-request")
+		req.Header.Set("Accept", "application/x-git-upload-pack-result")
+	}
 	if s.logsInAt(req.URL) {
 		req.SetBasicAuth(s.login.user, s.login.secret)
 	}
 	reply, err := s.client.Do(req)
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return nil, wrapped.Err
-	} else if err != nil || reply.StatusCode == http.StatusOK {
-		return reply, err
-	}
-	reply.Body.Close()
+	return reply, cmp.Or(errors.Unwrap(err), err) // without the URL
+}
 
-	at, code := reply.Request.URL, reply.StatusCode
-	loggedIn := s.logsInAt(at)
-	switch denied := code == http.StatusUnauthorized || code == http.StatusForbidden; {
-	case denied && loggedIn:
-		return nil, fmt.Errorf("%s refused %s (%s)", at.Host, s.login.origin, httpclient.Status(code))
-	case denied:
-		return nil, fmt.Errorf("%s: the repository is private or gone (%s), and no login from $GITHUB_TOKEN or .netrc applies to it", at.Host, httpclient.Status(code))
-	case code == http.StatusNotFound && loggedIn:
-		return nil, fmt.Errorf("%s: no such repository, or %s may not read it", at.Host, s.login.origin)
-	case code == http.StatusNotFound:
-		return nil, fmt.Errorf("%s: no such repository", at.Host)
-	case code == http.StatusBadRequest && req.Method == http.MethodPost:
-		return nil, fmt.Errorf("%w: %s", errRefused, httpclient.Status(code))
+func denies(reply *http.Response) bool {
+	return reply.StatusCode == http.StatusUnauthorized || reply.StatusCode == http.StatusForbidden
+}
+
+// explain returns the error for a reply whose status is not 200.
+func (s *httpServer) explain(reply *http.Response) error {
+	// GitHub's front end throttles with a 401, and gives its reason in a header.
+	text, _ := io.ReadAll(io.LimitReader(reply.Body, 1024)) // the status alone will do
+	said := serverError(reply.Header.Get("X-GitHub-Edge-Message") + string(text))
+	host, status := reply.Request.URL.Host, httpclient.Status(reply.StatusCode)
+	loggedIn, notFound := s.logsInAt(reply.Request.URL), reply.StatusCode == http.StatusNotFound
+	switch {
+	case errors.Is(said, errThrottled), errors.Is(said, errRefused):
+		return said
+	case !denies(reply) && !notFound:
+		return fmt.Errorf("%s: %s", host, status)
+	case s.loginRefused != nil:
+		return s.loginRefused
+	case notFound && loggedIn:
+		return fmt.Errorf("%s: no such repository, or %s may not read it", host, s.login.origin)
+	case notFound:
+		return fmt.Errorf("%s: no such repository", host)
+	case loggedIn:
+		return fmt.Errorf("%s refused %s (%s)", host, s.login.origin, status)
 	}
-	return nil, fmt.Errorf("%s: %s", at.Host, httpclient.Status(code))
+	return fmt.Errorf("%s: the repository is private or gone (%s), and no login from $GITHUB_TOKEN or .netrc applies to it", host, status)
 }

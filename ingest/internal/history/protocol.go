@@ -3,17 +3,14 @@ package history
 import (
 	"bufio"
 	"bytes"
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"unicode"
 
-	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 
 	"github.com/reldex/reldex/index"
@@ -21,87 +18,102 @@ import (
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
 
-// A server is git-upload-pack at the other end of HTTP or SSH. Each method makes
-// one attempt.
-//
-// The messages are go-git's, but its sessions are not used: they flatten the
-// errors that tell a cut from a refusal, and neither bound what they read nor
-// how long an SSH handshake takes.
-type server interface {
-	// advertise returns the server's references and capabilities.
-	advertise(ctx context.Context) (*packp.AdvRefs, error)
-	// request sends wants and haves, and returns the reply.
-	request(ctx context.Context, message []byte) (io.ReadCloser, error)
-	close()
+const (
+	// MaxRefsBytes limits a server's list of references.
+	MaxRefsBytes = 128 << 20
+
+	wantedProtocol = "version=2"
+)
+
+var (
+	// errRefused means that a server would not send some object that was wanted.
+	errRefused = errors.New("the server refused the request")
+	// errThrottled means that a server wants anonymous clients to come back later.
+	errThrottled = errors.New("anonymous downloads are being limited: try later, or log in with $GITHUB_TOKEN or .netrc")
+
+	errNotSHA1 = errors.New("only repositories with SHA-1 names are supported")
+)
+
+// A protocol is a version of git's protocol, with what one server offers in it.
+type protocol interface {
+	// canFilter reports whether the server can leave out what was not asked for by name.
+	canFilter() bool
+	// givesAny reports whether the server takes requests for objects that it has not listed.
+	givesAny() bool
+	// packRequest asks for the wants, and for the commits between them and the
+	// haves. It never asks for a thin pack, whose deltas would build on objects
+	// that are not kept.
+	packRequest(wants, haves []index.Hash) ([]byte, error)
+	// packIn returns the pack in the reply to that request.
+	packIn(reply *bufio.Reader) (io.Reader, error)
 }
 
-// MaxRefsBytes limits a server's list of references.
-const MaxRefsBytes = 128 << 20
+// refs are the references that a server has listed.
+type refs struct {
+	branches      map[string]index.Hash
+	defaultBranch string
+	listed        map[index.Hash]bool // what any reference points at
+}
 
-// errRefused means that a server would not send some commit that was wanted.
-var errRefused = errors.New("the server refused the request")
+func newRefs() refs { return refs{branches: map[string]index.Hash{}, listed: map[index.Hash]bool{}} }
 
-// readRefs decodes an advertisement, which for an empty repository is empty.
-func readRefs(r io.Reader) (*packp.AdvRefs, error) {
-	refs, limited := packp.NewAdvRefs(), &io.LimitedReader{R: r, N: MaxRefsBytes}
-	err := refs.Decode(limited)
-	switch line, said := errors.AsType[*pktline.ErrorLine](err); {
-	case err == nil, errors.Is(err, packp.ErrEmptyAdvRefs):
-	case said:
-		return nil, fmt.Errorf("the server said: %s", tidy(line.Text))
+func (r refs) add(name string, hash index.Hash) {
+	r.listed[hash] = true
+	if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok && branch != "" {
+		r.branches[branch] = hash
+	}
+}
+
+// readGreeting reads what a server says first. A client asks for version 2, and a
+// server that does not have it answers in version 0.
+func readGreeting(r io.Reader) (protocol, error) {
+	limited := &io.LimitedReader{R: r, N: MaxRefsBytes}
+	in := bufio.NewReader(limited)
+	if nextLineStarts(in, "# service") { // over HTTP, a message that names the service may come first
+		if _, err := readLines(in); err != nil {
+			return nil, explainRefs(err, limited, in)
+		}
+	}
+	read := readVersion0
+	if nextLineStarts(in, "version 2") {
+		read = readVersion2
+	}
+	p, err := read(in)
+	return p, explainRefs(err, limited, in)
+}
+
+// explainRefs tells why a list of references could not be read.
+func explainRefs(err error, limited *io.LimitedReader, rest io.Reader) error {
+	switch {
+	case err == nil, errors.Is(err, errNotSHA1):
+		return err
 	case limited.N == 0:
-		return nil, gitpack.TooLarge("the list of references", MaxRefsBytes)
-	default:
-		return nil, explainBreak(err, r, "list of references")
+		return gitpack.TooLarge("the list of references", MaxRefsBytes)
 	}
-	if format := refs.Capabilities.Get(capability.ObjectFormat); len(format) > 0 && format[0] != "sha1" {
-		return nil, errors.New("only repositories with SHA-1 names are supported")
-	}
-	return refs, nil
+	return explainBreak(err, rest, "list of references")
 }
 
-// encodeRequest asks for commits only, if the server can filter. It never asks
-// for a thin pack, whose deltas would build on commits that are not kept whole.
-func encodeRequest(offered *capability.List, wants, haves []index.Hash) ([]byte, error) {
-	req := packp.NewUploadPackRequest()
-	for _, c := range []capability.Capability{capability.OFSDelta, capability.Sideband64k, capability.NoProgress, capability.Filter} {
-		if offered.Supports(c) {
-			if err := req.Capabilities.Set(c); err != nil {
-				return nil, err
-			}
-		}
+// nextLineStarts reports whether the next line has a prefix, and leaves it to be read.
+func nextLineStarts(in *bufio.Reader, prefix string) bool {
+	// A line begins with its length, in four digits. Nothing need follow an empty one.
+	length, _ := in.Peek(len(pktline.FlushPkt))
+	if bytes.Equal(length, pktline.FlushPkt) {
+		return false
 	}
-	if offered.Supports(capability.Filter) {
-		req.Filter = packp.FilterTreeDepth(0)
-	}
-	for _, hash := range wants {
-		req.Wants = append(req.Wants, plumbing.Hash(hash))
-	}
-	for _, hash := range haves {
-		req.Haves = append(req.Haves, plumbing.Hash(hash))
-	}
-	var message bytes.Buffer
-	err := errors.Join(req.UploadRequest.Encode(&message), req.UploadHaves.Encode(&message, false),
-		pktline.NewEncoder(&message).EncodeString("done\n"))
-	return message.Bytes(), err
+	head, _ := in.Peek(len(pktline.FlushPkt) + len(prefix))
+	return bytes.HasSuffix(head, []byte(prefix))
 }
 
-// readPack spools the pack in the reply to a request.
-func readPack(reply io.Reader, offered *capability.List, dir string) (*gitpack.Spool, error) {
-	in := bufio.NewReader(reply)
-	if _, err := in.Peek(1); err == io.EOF {
-		return nil, errRefused // older servers hang up without a word
-	}
-	if err := new(packp.ServerResponse).Decode(in, false); err != nil {
-		if line, ok := errors.AsType[*pktline.ErrorLine](err); ok {
-			return nil, fmt.Errorf("%w: %s", errRefused, tidy(line.Text))
+// readLines reads the lines of one message, which ends in an empty line.
+func readLines(in io.Reader) (lines []string, err error) {
+	scanner := pktline.NewScanner(in)
+	for scanner.Scan() {
+		if len(scanner.Bytes()) == 0 {
+			return lines, nil
 		}
-		return nil, explainBreak(err, in, "reply")
+		lines = append(lines, strings.TrimSuffix(string(scanner.Bytes()), "\n"))
 	}
-	if !offered.Supports(capability.Sideband64k) {
-		return gitpack.NewSpool(dir, in)
-	}
-	return gitpack.NewSpool(dir, packBand{sideband.NewDemuxer(sideband.Sideband64k, in), in})
+	return nil, cmp.Or(scanner.Err(), io.ErrUnexpectedEOF)
 }
 
 // packBand is the channel of a reply that carries the pack.
@@ -110,21 +122,43 @@ type packBand struct {
 	reply io.Reader
 }
 
+func newPackBand(reply io.Reader) packBand {
+	return packBand{sideband.NewDemuxer(sideband.Sideband64k, reply), reply}
+}
+
 func (b packBand) Read(p []byte) (int, error) {
 	n, err := b.Demuxer.Read(p)
 	if err == nil || errors.Is(err, io.EOF) {
 		return n, err
 	}
 	if said, ok := strings.CutPrefix(err.Error(), "unexpected error: "); ok { // the error channel has no type
-		return n, fmt.Errorf("the server gave up: %s", tidy(said))
+		return n, serverError(said)
 	}
 	return n, explainBreak(err, b.reply, "reply")
+}
+
+// serverError sorts an error message of a server by its words, for the protocol
+// has no codes.
+func serverError(message string) error {
+	lower := strings.ToLower(message)
+	switch {
+	case strings.Contains(lower, "not our ref"): // git, and so GitHub and GitLab
+		return fmt.Errorf("%w: %s", errRefused, tidy(message))
+	case strings.HasPrefix(lower, "want ") && strings.Contains(lower, " not valid"): // JGit, and so Gerrit
+		return fmt.Errorf("%w: %s", errRefused, tidy(message))
+	case strings.Contains(lower, "temporarily limiting"): // GitHub
+		return errThrottled
+	}
+	return fmt.Errorf("the server said: %s", tidy(message))
 }
 
 // explainBreak tells why a message could not be decoded, by what is left of it.
 func explainBreak(err error, rest io.Reader, what string) error {
 	if failure, ok := errors.AsType[*httpclient.Failure](err); ok {
 		return failure
+	}
+	if line, ok := errors.AsType[*pktline.ErrorLine](err); ok {
+		return serverError(line.Text)
 	}
 	switch _, err := io.ReadFull(rest, make([]byte, 1)); err {
 	case nil:

@@ -12,46 +12,50 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
-	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"golang.org/x/crypto/ssh"
 
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 )
 
-// sshServer runs git-upload-pack over SSH. That program answers one request, so
-// each further one takes a new connection.
+// sshServer runs git-upload-pack over SSH. In version 0 that program answers one
+// request, so each further one takes a new connection.
 type sshServer struct {
-	opts    *Options
-	url     *url.URL
-	waiting *sshCommand // has advertised, and awaits a request
+	opts     *Options
+	url      *url.URL
+	waiting  *sshCommand // has greeted, and awaits a request
+	reusable bool        // it awaits another after each reply
 }
 
-func (s *sshServer) advertise(ctx context.Context) (*packp.AdvRefs, error) {
+func (s *sshServer) greet(ctx context.Context) (protocol, error) {
 	s.close()
 	cmd, err := s.start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	refs, err := readRefs(cmd)
+	p, err := readGreeting(cmd)
 	if err != nil {
 		cmd.Close()
 		return nil, err
 	}
 	s.waiting = cmd
-	return refs, nil
+	_, s.reusable = p.(version2)
+	return p, nil
 }
 
-func (s *sshServer) request(ctx context.Context, message []byte) (io.ReadCloser, error) {
+func (s *sshServer) request(ctx context.Context, message []byte, read func(io.Reader) error) error {
 	if s.waiting == nil {
-		if _, err := s.advertise(ctx); err != nil {
-			return nil, err
+		if _, err := s.greet(ctx); err != nil {
+			return err
 		}
 	}
-	cmd := s.waiting
-	s.waiting = nil
 	// A server that refuses stops listening: its reply tells more than this error.
-	_, _ = cmd.stdin.Write(message)
-	return cmd, nil
+	_, _ = s.waiting.stdin.Write(message)
+	err := read(s.waiting)
+	if err != nil || !s.reusable {
+		s.waiting.Close()
+		s.waiting = nil
+	}
+	return err
 }
 
 func (s *sshServer) close() {
@@ -108,6 +112,7 @@ func (c *sshCommand) run(client *ssh.Client, command string) (err error) {
 	if c.session, err = client.NewSession(); err != nil {
 		return c.explainStart(err)
 	}
+	_ = c.session.Setenv("GIT_PROTOCOL", wantedProtocol) // a server that declines speaks version 0
 	c.session.Stderr = &c.stderr
 	stdin, inErr := c.session.StdinPipe()
 	stdout, outErr := c.session.StdoutPipe()

@@ -20,11 +20,12 @@ type host struct {
 	deadline time.Duration
 	slots    chan struct{}
 
-	mu           sync.Mutex
-	answered     bool      // the server has been heard from
-	failingSince time.Time // zero if the last exchange went well
-	resume       time.Time // no request is sent before then
-	refusal      *Failure  // if set, requests fail with it instead of waiting to resume
+	mu             sync.Mutex
+	answered       bool      // the server has been heard from
+	failingSince   time.Time // zero if the last exchange went well
+	throttledSince time.Time // see Client.Throttled
+	resume         time.Time // no request is sent before then
+	refusal        *Failure  // if set, requests fail with it instead of waiting to resume
 }
 
 func (c *Client) host(scheme, name string) *host {

@@ -47,8 +47,12 @@ func (c *Client) Push(ctx context.Context, ref, path string) (digest string, err
 	if err != nil {
 		return "", err
 	}
+	s, err := c.newSession(parsed.Context(), lazyKeychain(c.keys))
+	if err != nil {
+		return "", err
+	}
 	err = c.http.Retry(ctx, func(ctx context.Context) error {
-		pusher, err := remote.NewPusher(c.options...) // anew, as one remembers its failures
+		pusher, err := remote.NewPusher(s.options()...) // anew, as one remembers its failures
 		if err != nil {
 			return err
 		}
@@ -104,14 +108,14 @@ func (c *Client) Pull(ctx context.Context, ref string, w io.Writer) error {
 	defer os.Remove(layer.Name())
 	defer layer.Close()
 	var size int64
-	err = c.fromAny(ctx, parsed.Context(), func(ctx context.Context, repo name.Repository) error {
-		blob, err := c.findBundle(ctx, repo, parsed)
+	err = c.fromAny(ctx, parsed.Context(), c.retried(func(ctx context.Context, s *session) error {
+		blob, err := c.findBundle(ctx, s, parsed)
 		if err != nil {
 			return err
 		}
 		size = blob.Size
-		return c.copyBlob(ctx, io.NewOffsetWriter(layer, 0), repo, blob, MaxBundleBytes)
-	})
+		return s.copyBlob(ctx, io.NewOffsetWriter(layer, 0), blob, MaxBundleBytes)
+	}))
 	if err != nil {
 		return err
 	}
@@ -119,22 +123,22 @@ func (c *Client) Pull(ctx context.Context, ref string, w io.Writer) error {
 }
 
 // findBundle returns the layer of an image that is labelled as a bundle.
-func (c *Client) findBundle(ctx context.Context, repo name.Repository, ref name.Reference) (layer v1.Descriptor, err error) {
-	raw, err := c.get(ctx, repo, ref)
+func (c *Client) findBundle(ctx context.Context, s *session, ref name.Reference) (layer v1.Descriptor, err error) {
+	raw, err := s.get(ctx, ref)
 	if err != nil {
 		return layer, err
 	}
 	if raw.MediaType.IsIndex() {
 		return layer, ErrNotBundle
 	}
-	m, err := c.resolve(ctx, repo, raw)
+	m, err := c.resolve(ctx, s, raw)
 	if err != nil {
 		return layer, err
 	}
 	if len(m.Layers) != 1 {
 		return layer, ErrNotBundle
 	}
-	text, err := c.readBlob(ctx, repo, m.Config, MaxConfigBytes)
+	text, err := s.readBlob(ctx, m.Config, MaxConfigBytes)
 	if err != nil {
 		return layer, err
 	}

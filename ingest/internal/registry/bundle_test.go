@@ -69,7 +69,9 @@ func TestTamperedBundleWritesNothing(t *testing.T) {
 	rig.Must(t, err)
 	parsed, err := c.parseReference(ref)
 	rig.Must(t, err)
-	layer, err := c.findBundle(t.Context(), parsed.Context(), parsed)
+	s, err := c.session(parsed.Context())
+	rig.Must(t, err)
+	layer, err := c.findBundle(t.Context(), s, parsed)
 	rig.Must(t, err)
 
 	var got bytes.Buffer

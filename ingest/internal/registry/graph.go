@@ -24,6 +24,8 @@ const MaxGraphBytes = 64 << 20
 // Node is a release in an update graph.
 type Node struct{ Version, Payload string }
 
+func (n Node) usable() bool { return n.Version != "" && n.Payload != "" }
+
 // graphNode is a node as Cincinnati writes it.
 type graphNode struct {
 	Node
@@ -32,7 +34,8 @@ type graphNode struct {
 	}
 }
 
-// Graph returns the releases in an update graph, each once, oldest first.
+// Graph returns the releases in an update graph, each once, oldest first. A node
+// with no payload or no version is passed over, with a warning.
 //
 // A server is asked for each channel, on arch (amd64 if empty); its URL may name
 // a channel instead. A saved file needs no channel and has but one architecture.
@@ -48,9 +51,18 @@ func (c *Client) Graph(ctx context.Context, urlOrFile string, channels []string,
 	if err != nil {
 		return nil, fmt.Errorf("update graph: %w", err)
 	}
-	nodes := make([]Node, len(found))
-	for i, node := range found {
-		nodes[i] = node.Node
+	var nodes []Node
+	var bare []string
+	for _, node := range found {
+		if node.usable() {
+			nodes = append(nodes, node.Node)
+		} else {
+			bare = append(bare, fmt.Sprintf("%.40q", cmp.Or(node.Version, node.Payload)))
+		}
+	}
+	if len(bare) > 0 {
+		bare = slices.Compact(slices.Sorted(slices.Values(bare)))
+		c.warn(fmt.Sprintf("The update graph's nodes that lack a payload or a version are passed over: %.400s.", strings.Join(bare, ", ")))
 	}
 	slices.SortFunc(nodes, func(a, b Node) int {
 		return cmp.Or(index.CompareVersions(a.Version, b.Version), cmp.Compare(a.Payload, b.Payload))
@@ -117,7 +129,7 @@ func (c *Client) getGraph(ctx context.Context, u *url.URL) ([]graphNode, error) 
 		return nil, err
 	}
 	req.Header.Set("Accept", "application/json")
-	req.Header.Set("User-Agent", "reldex")
+	req.Header.Set("User-Agent", userAgent)
 	// Plain HTTP is for those who ask for it, not for a redirect to impose.
 	reply, err := (&http.Client{Transport: guard{c.http, c.insecure || u.Scheme == "http"}}).Do(req)
 	if err != nil {
@@ -145,10 +157,8 @@ func parseGraph(text []byte) ([]graphNode, error) {
 	} else if err != nil || graph.Nodes == nil {
 		return nil, errors.New(`not a graph: it has no list of "nodes"`)
 	}
-	for i, node := range graph.Nodes {
-		if node.Version == "" || node.Payload == "" {
-			return nil, fmt.Errorf("node %d lacks a version or a payload", i)
-		}
+	if len(graph.Nodes) > 0 && !slices.ContainsFunc(graph.Nodes, graphNode.usable) {
+		return nil, errors.New("no node has both a version and a payload")
 	}
 	return graph.Nodes, nil
 }

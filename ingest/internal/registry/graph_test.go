@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/reldex/reldex/testdata/rig"
@@ -46,7 +47,7 @@ func TestSavedGraph(t *testing.T) {
 	if got, err := c.Graph(t.Context(), path, []string{"stable-4.17"}, ""); !slices.Equal(got, all[:1]) {
 		t.Errorf("one channel: got %v, %v", got, err)
 	}
-	for text, want := range map[string]string{"<html>": "not valid JSON", `{"kind": "x"}`: "not a graph", `{"nodes": [{}]}`: "node 0"} {
+	for text, want := range map[string]string{"<html>": "not valid JSON", `{"kind": "x"}`: "not a graph", `{"nodes": [{}]}`: "no node has"} {
 		path := tempFile(t, []byte(text))
 		_, err := c.Graph(t.Context(), path, nil, "")
 		expectError(t, err, path, want)
@@ -57,10 +58,20 @@ func FuzzGraph(f *testing.F) {
 	f.Add([]byte(savedGraph))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		nodes, _ := parseGraph(text)
-		for _, node := range nodes {
-			if node.Version == "" || node.Payload == "" {
-				t.Errorf("accepted %+v", node)
-			}
+		if len(nodes) > 0 && !slices.ContainsFunc(nodes, graphNode.usable) {
+			t.Errorf("accepted %+v", nodes)
 		}
 	})
+}
+
+func TestBareNodesArePassedOver(t *testing.T) {
+	var warnings []string
+	c := newClient(t, Options{Warn: func(w string) { warnings = append(warnings, w) }})
+	path := tempFile(t, []byte(`{"nodes": [{"version": "4.3.1"}, {"version": "4.3.2", "payload": "r.test/r:a"}, {"payload": "r.test/r:b"}]}`))
+	if got, err := c.Graph(t.Context(), path, nil, ""); !slices.Equal(got, []Node{{"4.3.2", "r.test/r:a"}}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if len(warnings) != 1 || !strings.Contains(warnings[0], `"4.3.1", "r.test/r:b"`) {
+		t.Errorf("warnings: %q", warnings)
+	}
 }

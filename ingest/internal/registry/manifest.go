@@ -20,39 +20,45 @@ const MaxConfigBytes = 8 << 20
 // ErrTooLarge means that a limit was passed.
 var ErrTooLarge = errors.New("too large")
 
+// errSchema1 is for docker's first manifest, which names no configuration. A registry
+// that converts an image to it changes the digest.
+var errSchema1 = errors.New("the image has a schema 1 manifest, which is obsolete and cannot be read: take the release from a registry that serves schema 2 or OCI")
+
 // manifest is the manifest of one image in a repository.
 type manifest struct {
 	*v1.Manifest
 	raw        *remote.Descriptor
-	repo       name.Repository
 	listDigest string // of the list that it was chosen from, if any
 }
 
-// get fetches the manifest or list with ref's tag or digest from repo, which may
-// be a mirror. The library verifies a digest.
-func (c *Client) get(ctx context.Context, repo name.Repository, ref name.Reference) (*remote.Descriptor, error) {
+// get fetches the manifest or list with ref's tag or digest, though the session may
+// be with a mirror. The library verifies a digest.
+func (s *session) get(ctx context.Context, ref name.Reference) (*remote.Descriptor, error) {
 	if _, ok := ref.(name.Digest); ok {
-		return c.puller.Get(ctx, repo.Digest(ref.Identifier()))
+		return s.puller.Get(ctx, s.repo.Digest(ref.Identifier()))
 	}
-	return c.puller.Get(ctx, repo.Tag(ref.Identifier()))
+	return s.puller.Get(ctx, s.repo.Tag(ref.Identifier()))
 }
 
 // resolve returns the manifest that raw is, or the one that it lists for the platform.
-func (c *Client) resolve(ctx context.Context, repo name.Repository, raw *remote.Descriptor) (*manifest, error) {
-	m := &manifest{raw: raw, repo: repo}
+func (c *Client) resolve(ctx context.Context, s *session, raw *remote.Descriptor) (*manifest, error) {
+	m := &manifest{raw: raw}
 	if raw.MediaType.IsIndex() {
 		chosen, err := c.choose(raw.Manifest)
 		if err != nil {
 			return nil, err
 		}
 		m.listDigest = raw.Digest.String()
-		if m.raw, err = c.puller.Get(ctx, repo.Digest(chosen.String())); err != nil {
+		if m.raw, err = s.puller.Get(ctx, s.repo.Digest(chosen.String())); err != nil {
 			return nil, err
 		}
 	}
 	var err error
 	if m.Manifest, err = v1.ParseManifest(bytes.NewReader(m.raw.Manifest)); err != nil {
 		return nil, fmt.Errorf("image manifest: %w", err)
+	}
+	if m.SchemaVersion == 1 {
+		return nil, errSchema1
 	}
 	return m, nil
 }
@@ -83,11 +89,11 @@ func (c *Client) choose(text []byte) (v1.Hash, error) {
 
 // copyBlob writes a blob to w, and succeeds only if it has its size and digest.
 // A blob is never sought at the foreign URLs that a manifest may give.
-func (c *Client) copyBlob(ctx context.Context, w io.Writer, repo name.Repository, blob v1.Descriptor, limit int64) error {
+func (s *session) copyBlob(ctx context.Context, w io.Writer, blob v1.Descriptor, limit int64) error {
 	if blob.Size < 0 || blob.Size > limit {
 		return fmt.Errorf("blob %s is %w: the limit is %d MiB", blob.Digest, ErrTooLarge, limit>>20)
 	}
-	layer, err := c.puller.Layer(ctx, repo.Digest(blob.Digest.String()))
+	layer, err := s.puller.Layer(ctx, s.repo.Digest(blob.Digest.String()))
 	if err != nil {
 		return err
 	}
@@ -107,8 +113,8 @@ func (c *Client) copyBlob(ctx context.Context, w io.Writer, repo name.Repository
 	return nil
 }
 
-func (c *Client) readBlob(ctx context.Context, repo name.Repository, blob v1.Descriptor, limit int64) ([]byte, error) {
+func (s *session) readBlob(ctx context.Context, blob v1.Descriptor, limit int64) ([]byte, error) {
 	var content bytes.Buffer
-	err := c.copyBlob(ctx, &content, repo, blob, limit)
+	err := s.copyBlob(ctx, &content, blob, limit)
 	return content.Bytes(), err
 }

@@ -2,14 +2,13 @@
 // update graphs, with the credentials and mirrors that oc would use. It also
 // carries bundles to and from registries, as ordinary images.
 //
-// Every request goes through a [httpclient.Client], which does all the retrying.
+// Every request goes through an [httpclient.Client], which does all the retrying.
 // Errors say what went wrong at which registry; naming the reference that was
 // asked for is left to the caller.
 package registry
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -17,13 +16,14 @@ import (
 	"sync"
 
 	"github.com/google/go-containerregistry/pkg/name"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
 
 // DefaultPlatform chooses from a manifest list unless Options say otherwise.
 const DefaultPlatform = "linux/amd64"
+
+const userAgent = "reldex"
 
 // ErrNoRegistry means that a reference does not begin with a registry's host.
 var ErrNoRegistry = errors.New("not an image reference of the form HOST/REPOSITORY:TAG")
@@ -35,6 +35,7 @@ type Options struct {
 	Insecure    bool               // permit plain HTTP; whether certificates are checked is up to HTTP
 	MirrorFiles []string           // ImageDigestMirrorSets and ImageContentSourcePolicies
 	Platform    string             // a regular expression for OS/ARCH[/VARIANT], as oc's --filter-by-os
+	Warn        func(string)       // told of what was passed over or worked around; called concurrently
 }
 
 // Client talks to registries. It is safe for concurrent use, and logs in once
@@ -45,8 +46,8 @@ type Client struct {
 	platform *regexp.Regexp
 	mirrors  mirrorSet
 	keys     func() *keychain
-	options  []remote.Option
-	puller   *remote.Puller
+	warn     func(string)
+	sessions sync.Map // *session by the name of its repository
 }
 
 // New checks the options and the files that they name. It opens no connection.
@@ -54,7 +55,10 @@ func New(opts Options) (*Client, error) {
 	if opts.HTTP == nil {
 		return nil, errors.New("a registry client needs an HTTP client")
 	}
-	c := &Client{http: opts.HTTP, insecure: opts.Insecure, keys: sync.OnceValue(defaultKeychain)}
+	c := &Client{http: opts.HTTP, insecure: opts.Insecure, keys: sync.OnceValue(defaultKeychain), warn: opts.Warn}
+	if c.warn == nil {
+		c.warn = func(string) {}
+	}
 	var err error
 	if c.platform, err = regexp.Compile(cmp.Or(opts.Platform, DefaultPlatform)); err != nil {
 		return nil, fmt.Errorf("platform filter: %w", err)
@@ -69,57 +73,7 @@ func New(opts Options) (*Client, error) {
 		}
 		c.keys = func() *keychain { return keys }
 	}
-	c.options = []remote.Option{
-		remote.WithTransport(guard{c.http, c.insecure}),
-		remote.WithAuthFromKeychain(lazyKeychain(c.keys)),
-		remote.WithUserAgent("reldex"),
-		// Limits and retries are the HTTP client's.
-		remote.WithJobs(1024),
-		remote.WithRetryBackoff(remote.Backoff{Steps: 1}),
-		remote.WithRetryPredicate(func(error) bool { return false }),
-		remote.WithRetryStatusCodes(),
-	}
-	if c.puller, err = remote.NewPuller(c.options...); err != nil {
-		return nil, err
-	}
 	return c, nil
-}
-
-// Tags lists a repository's tags, from the first of its mirrors that answers,
-// else from the repository itself.
-func (c *Client) Tags(ctx context.Context, repository string) (tags []string, err error) {
-	repo, err := c.parseRepository(repository)
-	if err != nil {
-		return nil, err
-	}
-	err = c.fromAny(ctx, repo, func(ctx context.Context, repo name.Repository) (err error) {
-		tags, err = c.puller.List(ctx, repo)
-		return err
-	})
-	return tags, err
-}
-
-// fromAny reads from a repository's mirrors and then from itself, with retries,
-// until one of them succeeds.
-func (c *Client) fromAny(ctx context.Context, repo name.Repository, read func(context.Context, name.Repository) error) error {
-	var failures error
-	for _, place := range c.mirrors.places(repo.Name()) {
-		at, err := c.parseRepository(place)
-		if err == nil {
-			err = c.explain(at, c.http.Retry(ctx, func(ctx context.Context) error { return read(ctx, at) }))
-		}
-		if err == nil || ctx.Err() != nil || errors.Is(err, httpclient.ErrOffline) {
-			return err
-		}
-		if place != repo.Name() {
-			err = fmt.Errorf("mirror %s: %w", place, err)
-		}
-		if failures != nil {
-			err = fmt.Errorf("%w; %w", failures, err)
-		}
-		failures = err
-	}
-	return cmp.Or(failures, errors.New("the mirror set names no mirror, and forbids the source"))
 }
 
 // hasRegistry reports whether a name begins with a host. The library would send

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/static"
@@ -34,21 +33,21 @@ func (c *Client) Release(ctx context.Context, ref string, known func(digest stri
 		return nil, err
 	}
 	var image *releaseImage
-	err = c.fromAny(ctx, parsed.Context(), func(ctx context.Context, repo name.Repository) error {
-		raw, err := c.get(ctx, repo, parsed)
+	err = c.fromAny(ctx, parsed.Context(), c.retried(func(ctx context.Context, s *session) error {
+		raw, err := s.get(ctx, parsed)
 		if err != nil {
 			return err
 		}
 		if known != nil && known(raw.Digest.String()) {
 			return nil
 		}
-		m, err := c.resolve(ctx, repo, raw)
+		m, err := c.resolve(ctx, s, raw)
 		if err != nil {
 			return err
 		}
-		image, err = c.download(ctx, m)
+		image, err = s.download(ctx, m)
 		return err
-	})
+	}))
 	if err != nil {
 		return nil, err
 	} else if image == nil {
@@ -68,18 +67,18 @@ func (c *Client) Release(ctx context.Context, ref string, known func(digest stri
 
 // download gets all that is read of a release before any of it is parsed, so
 // that a connection is held no longer than it must be.
-func (c *Client) download(ctx context.Context, m *manifest) (*releaseImage, error) {
+func (s *session) download(ctx context.Context, m *manifest) (*releaseImage, error) {
 	if len(m.Layers) == 0 {
 		return nil, fmt.Errorf("%w: the image has no layers", payload.ErrNotRelease)
 	}
 	image := &releaseImage{manifest: m, last: m.Layers[len(m.Layers)-1]}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		image.config, err = c.readBlob(ctx, m.repo, m.Config, MaxConfigBytes)
+		image.config, err = s.readBlob(ctx, m.Config, MaxConfigBytes)
 		return err
 	})
 	group.Go(func() (err error) {
-		image.layer, err = c.readBlob(ctx, m.repo, image.last, MaxLayerBytes)
+		image.layer, err = s.readBlob(ctx, image.last, MaxLayerBytes)
 		return err
 	})
 	if err := group.Wait(); err != nil {

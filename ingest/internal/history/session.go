@@ -1,0 +1,113 @@
+package history
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
+	"github.com/reldex/reldex/ingest/internal/httpclient"
+)
+
+// A server is git-upload-pack at the other end of HTTP or SSH. Each method makes
+// one attempt.
+//
+// go-git's sessions are not used: they flatten the errors that tell a cut from a
+// refusal, and neither bound what they read nor how long an SSH handshake takes.
+type server interface {
+	// greet returns the protocol that the server speaks.
+	greet(ctx context.Context) (protocol, error)
+	// request sends a message, and has read take the reply.
+	request(ctx context.Context, message []byte, read func(io.Reader) error) error
+	close()
+}
+
+// A session is the requests to a server about one repository, with their retries.
+type session struct {
+	protocol
+	opts   *Options
+	url    *url.URL
+	server server
+}
+
+// converse runs work in a session with the server at a location.
+func (c *Client) converse(ctx context.Context, loc location, work func(*session) error) (err error) {
+	s := &session{opts: &c.opts, url: loc.url}
+	if s.server, err = c.newServer(loc); err != nil {
+		return err
+	}
+	defer s.server.close()
+	err = s.retry(ctx, func(ctx context.Context) (err error) {
+		s.protocol, err = s.server.greet(ctx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := work(s); err != nil {
+		return err
+	}
+	c.opts.HTTP.Served(loc.url)
+	return nil
+}
+
+func (c *Client) newServer(loc location) (server, error) {
+	if loc.url.Scheme == "ssh" {
+		return &sshServer{opts: &c.opts, url: loc.url}, nil
+	}
+	return c.newHTTPServer(loc)
+}
+
+// refs returns at least the server's default and release branches.
+func (s *session) refs(ctx context.Context) (found refs, err error) {
+	if v0, ok := s.protocol.(version0); ok {
+		return v0.refs, nil
+	}
+	var v2 version2
+	err = s.request(ctx, v2.refsRequest(), func(reply io.Reader) (err error) {
+		found, err = v2.refsIn(reply)
+		return err
+	})
+	return found, err
+}
+
+// pack spools a pack with the wants. The caller closes it.
+func (s *session) pack(ctx context.Context, wants, haves []index.Hash) (spool *gitpack.Spool, err error) {
+	message, err := s.packRequest(wants, haves)
+	if err != nil {
+		return nil, err
+	}
+	err = s.request(ctx, message, func(reply io.Reader) error {
+		pack, err := s.packIn(bufio.NewReader(reply))
+		if err == nil {
+			spool, err = gitpack.NewSpool(s.opts.TempDir, pack)
+		}
+		return err
+	})
+	return spool, err
+}
+
+func (s *session) request(ctx context.Context, message []byte, read func(io.Reader) error) error {
+	return s.retry(ctx, func(ctx context.Context) error { return s.server.request(ctx, message, read) })
+}
+
+func (s *session) retry(ctx context.Context, operation func(context.Context) error) error {
+	return s.opts.HTTP.Retry(ctx, func(ctx context.Context) error {
+		err := operation(ctx)
+		failure, isFailure := errors.AsType[*httpclient.Failure](err)
+		switch {
+		case isFailure:
+			return failure // without the URL that net/http puts around it
+		case errors.Is(err, gitpack.ErrIncomplete):
+			return httpclient.CutShort(s.url.Host)
+		case errors.Is(err, errThrottled):
+			s.opts.Warn(fmt.Sprintf("%s limited anonymous downloads, so requests had to wait. A login in $GITHUB_TOKEN or .netrc avoids that.", s.url.Host))
+			return s.opts.HTTP.Throttled(s.url, errThrottled.Error())
+		}
+		return err
+	})
+}
