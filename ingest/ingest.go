@@ -12,13 +12,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest/internal/disk"
-	"github.com/reldex/reldex/ingest/internal/payload"
 	"github.com/reldex/reldex/ingest/internal/registry"
 )
 
@@ -29,10 +27,10 @@ import (
 func Sources(ctx context.Context, w *index.Writer, sources []string, o Options) (*Report, error) {
 	return start(ctx, w, o, false, len(sources), func(ctx context.Context, r *run) {
 		for _, source := range sources {
-			if ref, isRemote := strings.CutPrefix(source, "docker://"); isRemote || source != "-" && !disk.IsLocal(source) {
-				r.pull(ctx, ref)
-			} else {
+			if source == "-" || disk.IsLocal(source) {
 				r.read(ctx, source)
+			} else {
+				r.pull(ctx, strings.TrimPrefix(source, "docker://"))
 			}
 		}
 	})
@@ -42,6 +40,10 @@ func Sources(ctx context.Context, w *index.Writer, sources []string, o Options) 
 func (r *run) read(ctx context.Context, source string) {
 	r.progress.releases.total.Add(-1) // until it is known how many it holds
 	take := func(found disk.Found) {
+		if found.PassedOver != nil {
+			r.warn(fmt.Sprintf("%s was passed over: %v.", found.Name, found.PassedOver))
+			return
+		}
 		r.progress.releases.total.Add(1)
 		switch {
 		case found.Err != nil:
@@ -92,15 +94,4 @@ func (r *run) pull(ctx context.Context, ref string) {
 			r.offer(ctx, release)
 		}
 	})
-}
-
-// ClusterVersion reads the output of `oc get clusterversion`, in YAML or JSON,
-// and returns the release that the cluster runs: during an update, the last one
-// that it completed. One of the results may be empty.
-func ClusterVersion(r io.Reader) (version, digest string, err error) {
-	text, err := payload.Text(r)
-	if err != nil {
-		return "", "", err
-	}
-	return payload.ClusterVersion(text)
 }

@@ -14,7 +14,8 @@ import (
 
 // ociLayout recognises an OCI image layout.
 func ociLayout(dir place) (*store, error) {
-	if !dir.join("oci-layout").isFile() && (!dir.join("index.json").isFile() || !dir.join("blobs").isDir()) {
+	hasImages := dir.join("index.json").isFile() && dir.join("blobs").isDir()
+	if !hasImages && !dir.join("oci-layout").isFile() {
 		return nil, nil
 	}
 	var list manifest
@@ -67,7 +68,8 @@ type savedImage struct {
 func dockerArchive(dir place) (*store, error) {
 	var saved []savedImage
 	content, _ := dir.join("manifest.json").read()
-	if ok := json.Unmarshal(content, &saved) == nil && len(saved) > 0 && saved[0].Config != ""; !ok {
+	_ = json.Unmarshal(content, &saved) // any other file leaves it empty
+	if len(saved) == 0 || saved[0].Config == "" {
 		return nil, nil
 	}
 	s := &store{made: map[v1.Hash][]byte{}}

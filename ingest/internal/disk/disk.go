@@ -48,13 +48,15 @@ type Options struct {
 	Known func(digest string) bool
 }
 
-// Found is one release of a source. One of Release, Known and Err is set.
+// Found is one release of a source. One of Release, Known, Err and PassedOver is set.
 type Found struct {
 	Name    string // where it is, for messages
 	Release *index.Release
 	Known   bool   // Options.Known said so of Digest
 	Digest  string // set only with Known
 	Err     error  // why this one cannot be read; it does not repeat Name
+	// PassedOver is why a release that the source only mentions was not read. It is no failure.
+	PassedOver error
 }
 
 // Read calls yield, on the caller's goroutine, for each release in a source for
@@ -88,11 +90,11 @@ type reader struct {
 	reference string         // if set, only the image with this name is wanted
 	yield     func(Found)
 
-	yielded    bool
-	taken      map[string]index.Form // the fullest form yielded, by digest and by tag
-	failures   []failure
-	members    int    // counted against maxMembers
-	compressed string // a compressed file that was passed over
+	yielded  bool
+	taken    map[string]index.Form // the fullest form yielded, by digest and by tag
+	failures []failure
+	members  int   // counted against maxMembers
+	unread   error // the last thing that was passed over, and may hold a release
 }
 
 // A failure is held back, for another part of the source may supply the release.
@@ -104,7 +106,7 @@ type failure struct {
 func newReader(o Options, yield func(Found)) (r *reader, err error) {
 	r = &reader{known: o.Known, taken: map[string]index.Form{}}
 	r.yield = func(f Found) {
-		r.yielded = true
+		r.yielded = r.yielded || f.PassedOver == nil
 		yield(f)
 	}
 	if o.Platform != "" {
@@ -152,22 +154,29 @@ func (r *reader) finish(err error) error {
 		return err
 	}
 	for _, f := range r.failures {
-		if r.taken[f.digest] == 0 && r.taken[f.tag] == 0 {
-			r.yield(f.Found)
-			r.take(index.FormImage, f.digest)
+		if r.taken[f.digest] != 0 || r.taken[f.tag] != 0 {
+			continue
 		}
+		if f.PassedOver != nil {
+			r.passOver(f.Name, f.PassedOver)
+		}
+		r.yield(f.Found)
+		r.take(index.FormImage, f.digest)
 	}
 	switch {
 	case r.yielded:
 		return nil
 	case r.reference != "":
 		return fmt.Errorf("%w named %s", ErrNoRelease, r.reference)
-	case r.compressed != "":
-		return fmt.Errorf("%w, unless in %s: %w", ErrNoRelease, r.compressed, errCompressed)
+	case r.unread != nil:
+		return fmt.Errorf("%w, unless in %w", ErrNoRelease, r.unread)
 	}
 	return fmt.Errorf("%w: no release image in a layout of oc, oc-mirror, skopeo or podman, "+
 		"no image-references, no output of `oc adm release info` and no changelog", ErrNoRelease)
 }
+
+// passOver notes something unreadable, to name it if the source has nothing else.
+func (r *reader) passOver(name string, cause error) { r.unread = fmt.Errorf("%s: %w", name, cause) }
 
 // take notes that the release with these digests and tags has been yielded.
 func (r *reader) take(form index.Form, keys ...string) {

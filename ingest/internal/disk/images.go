@@ -18,22 +18,33 @@ func (r *reader) store(ctx context.Context, s *store) error {
 		if ctx.Err() != nil {
 			break
 		}
-		if err := r.image(s, im); err != nil {
-			f := failure{Found: Found{Name: im.name, Err: err}, digest: im.digest.String()}
-			if errors.Is(err, errAbsent) {
-				f.tag = usualTag(im.tag)
-			}
-			r.failures = append(r.failures, f)
+		err := r.image(s, im)
+		if err == nil {
+			continue
 		}
+		f := failure{Found: Found{Name: im.name, Err: err}, digest: im.digest.String()}
+		if errors.Is(err, errAbsent) {
+			f.tag = usualTag(im.tag)
+		}
+		if r.reference == "" && s.onlyLists(im) {
+			f.Err, f.PassedOver = nil, errOnlyListed
+		}
+		r.failures = append(r.failures, f)
 	}
 	return ctx.Err()
 }
 
-// wanted returns the images to look at, each under its most telling name. A list
-// stands for those of its images that have no tag of their own.
+// wanted returns the images to look at, each once: under a release's tag if it has
+// one, else under any tag. An untagged image of a list is reached through the list.
 func (r *reader) wanted(ctx context.Context, s *store) (images []listed) {
 	rank := func(im listed) int {
-		return slices.Index([]bool{usualTag(im.tag) != "", im.tag != "", true}, true)
+		switch {
+		case usualTag(im.tag) != "":
+			return 0
+		case im.tag != "":
+			return 1
+		}
+		return 2
 	}
 	slices.SortStableFunc(s.images, func(a, b listed) int { return rank(a) - rank(b) })
 
@@ -69,6 +80,10 @@ func (r *reader) image(s *store, im listed) error {
 	if errors.Is(err, errAbsent) && !im.expected {
 		return nil // a mirror need not hold all of the images that are no releases
 	}
+	if errors.Is(err, errSchema1) && !im.expected {
+		r.passOver(im.name, err)
+		return nil
+	}
 	if m == nil {
 		return err
 	}
@@ -93,7 +108,8 @@ func (r *reader) resolve(s *store, digest v1.Hash) (m, list *manifest, err error
 	var notChosen error
 	if len(m.Manifests) > 0 {
 		list = m
-		if digest, notChosen = s.choose(list, r.platform); errors.Is(notChosen, errAbsent) {
+		digest, notChosen = s.choose(list, r.platform)
+		if errors.Is(notChosen, errAbsent) {
 			return nil, nil, notChosen
 		}
 		if m, err = s.manifest(digest); err != nil {
@@ -129,7 +145,8 @@ func (s *store) release(m, list *manifest) (*index.Release, error) {
 	switch {
 	case s.made != nil, s.copied && m.mayBeConverted(img):
 		release.Digest = ""
-	case list != nil && (!s.copied || list.MediaType == types.DockerManifestList):
+	case list == nil:
+	case !s.copied, list.MediaType == types.DockerManifestList:
 		release.ListDigest = list.digest.String()
 	}
 	return release, nil

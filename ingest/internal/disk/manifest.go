@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -34,6 +35,11 @@ func (s *store) manifest(digest v1.Hash) (*manifest, error) {
 	return m, nil
 }
 
+func isSchema1(content []byte) bool {
+	var m struct{ FSLayers []struct{} }
+	return bytes.Contains(content, []byte(`"fsLayers"`)) && json.Unmarshal(content, &m) == nil && len(m.FSLayers) > 0
+}
+
 // isImage tells an image from a list, a chart, a signature or another artifact.
 func (m *manifest) isImage() bool {
 	return m.Config.MediaType == types.DockerConfigJSON || m.Config.MediaType == types.OCIConfigJSON
@@ -49,6 +55,13 @@ func (m *manifest) mayBeConverted(img v1.Image) bool {
 		slices.Contains(config.RootFS.DiffIDs, m.Layers[len(m.Layers)-1].Digest)
 }
 
+func isWanted(name string, platform *regexp.Regexp) bool {
+	if platform == nil {
+		return strings.HasPrefix(name, "linux/amd64")
+	}
+	return platform.MatchString(name)
+}
+
 // choose picks an image from those of a list that the store has. If none is the
 // one wanted, it returns another of them along with the error.
 func (s *store) choose(list *manifest, platform *regexp.Regexp) (v1.Hash, error) {
@@ -62,7 +75,7 @@ func (s *store) choose(list *manifest, platform *regexp.Regexp) (v1.Hash, error)
 		if _, err := s.find(child.Digest); err != nil || name == "unknown/unknown" { // an attestation
 			continue
 		}
-		if platform == nil && strings.HasPrefix(name, "linux/amd64") || platform != nil && platform.MatchString(name) {
+		if isWanted(name, platform) {
 			return child.Digest, nil
 		}
 		present, names = append(present, child.Digest), append(names, name)

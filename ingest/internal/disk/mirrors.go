@@ -34,6 +34,7 @@ func ocRepository(dir place) (*store, error) {
 		return places
 	}}
 
+	holdsReleases := ownBlobs || isReleaseRepository(dir.path)
 	absolute, _ := filepath.Abs(dir.name)
 	absolute = filepath.ToSlash(absolute)
 	for _, entry := range entries {
@@ -49,7 +50,7 @@ func ocRepository(dir place) (*store, error) {
 			im.location = filePrefix + absolute[i+len("/v2/"):] + suffix
 		}
 		im.name = dir.name + suffix
-		im.expected = usualTag(im.tag) != "" && (ownBlobs || isReleaseRepository(dir.path))
+		im.expected = holdsReleases && usualTag(im.tag) != ""
 		s.images = append(s.images, im)
 	}
 	return s, nil
@@ -64,8 +65,8 @@ func (s *store) ocEntry(at place) (im listed, ok bool) {
 	}
 	im.tag = name
 	if target, err := fs.ReadLink(at.fsys, at.path); err == nil {
-		if im.digest, ok = digestInName(target); ok {
-			return im, true
+		if digest, ok := digestInName(target); ok {
+			return listed{digest: digest, tag: name}, true
 		}
 	}
 	content, err := at.read()
@@ -84,10 +85,11 @@ func (s *store) ocEntry(at place) (im listed, ok bool) {
 // registryStorage recognises docker/registry/v2, the storage of a registry, which
 // is oc-mirror v2's cache and the bulk of its archives.
 func registryStorage(dir place) (*store, error) {
-	if !dir.join("repositories").isDir() || path.Base(dir.path) != "v2" && !dir.join("blobs").isDir() {
+	mayBeStorage := path.Base(dir.path) == "v2" || dir.join("blobs").isDir()
+	if !mayBeStorage || !dir.join("repositories").isDir() {
 		return nil, nil
 	}
-	s := &store{places: func(digest v1.Hash) []place {
+	s := &store{shared: true, places: func(digest v1.Hash) []place {
 		return []place{dir.join("blobs", digest.Algorithm, digest.Hex[:min(2, len(digest.Hex))], digest.Hex, "data")}
 	}}
 	return s, s.addRepositories(dir.join("repositories"))

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"errors"
 	"maps"
 	"path/filepath"
 	"strings"
@@ -85,7 +86,28 @@ func TestOCMirrorV2(t *testing.T) {
 			}
 		})
 	}
-	fails(t, all.without("working-dir").without("/blobs/").write(t), Options{}, "an earlier archive holds it")
+	if _, err := readAll(t, all.without("working-dir").without("/blobs/").write(t), Options{}); !errors.Is(err, errOnlyListed) {
+		t.Errorf("with nothing but the names: %v", err)
+	}
+	fails(t, all.without("working-dir").without(lastLayer(img).Hex).write(t), Options{}, "an earlier archive holds it")
+}
+
+func TestAReleaseThatIsOnlyListedIsPassedOver(t *testing.T) {
+	archive := files{}.cached(releaseRepo, tag, sample("4.90.1", "").Image()).linked(releaseRepo, "4.89.7-x86_64", digestOf(nil))
+	found, err := readAll(t, save(t, "mirror_000001.tar", archive.tar()), Options{})
+	if err != nil || len(found) != 2 || found[0].Release == nil || found[1].Err != nil || !errors.Is(found[1].PassedOver, errOnlyListed) {
+		t.Errorf("found %+v, %v", found, err)
+	}
+}
+
+func TestSchema1IsNamed(t *testing.T) {
+	const unsigned = `{"schemaVersion": 1, "fsLayers": [{"blobSum": "sha256:0"}]`
+	for _, manifest := range []string{unsigned + "}", unsigned + `, "signatures": [{}]}`} {
+		h := digestOf([]byte(unsigned + "}"))
+		fails(t, files{blobPath(h): manifest}.linked(releaseRepo, tag, h).write(t), Options{}, "schema 1")
+		fails(t, files{blobPath(h): manifest}.linked("some/image", "latest", h).write(t), Options{}, "schema 1")
+		fails(t, files{"version": "Directory Transport Version: 1.1", "manifest.json": manifest}.write(t), Options{}, "schema 1")
+	}
 }
 
 func TestWorkingDirDigests(t *testing.T) {

@@ -20,6 +20,7 @@ type store struct {
 	named  map[v1.Hash]place     // the blobs that are filed under other names
 	made   map[v1.Hash][]byte    // manifests made up for a layout that has none
 	copied bool                  // its writer rewrites manifests as it sees fit
+	shared bool                  // its list of images is that of a cache, which other mirrors fill too
 }
 
 // listed is an image, or a list of images, that a store names.
@@ -32,7 +33,18 @@ type listed struct {
 	expected bool     // its name or place says that it is a release, so its absence matters
 }
 
-var errAbsent = errors.New("is absent: the copy is incomplete, a segment is missing, or an earlier archive holds it")
+var (
+	errAbsent     = errors.New("is absent: the copy is incomplete, a segment is missing, or an earlier archive holds it")
+	errOnlyListed = errors.New("it is listed with none of its blobs, so it belongs to another mirror, a segment is missing, or an earlier archive holds it")
+	errSchema1    = errors.New("its manifest is of Docker's schema 1, which reldex does not read: copy the image again as schema 2 (skopeo's --format v2s2)")
+)
+
+// onlyLists reports whether the store has an image's name and not even its manifest.
+// oc-mirror v2 puts the names of its whole cache into each archive.
+func (s *store) onlyLists(im listed) bool {
+	_, err := s.find(im.digest)
+	return s.shared && err != nil
+}
 
 // name files a blob that is not where its digest would put it.
 func (s *store) name(digest v1.Hash, at place) {
@@ -68,6 +80,9 @@ func (s *store) read(digest v1.Hash) ([]byte, error) {
 	content, err := at.read()
 	if err != nil {
 		return nil, fmt.Errorf("blob %s: %w", digest, err)
+	}
+	if isSchema1(content) { // whose digest leaves out its signatures
+		return nil, errSchema1
 	}
 	if digestOf(content) != digest {
 		return nil, fmt.Errorf("blob %s does not match its digest: it is cut off or damaged", digest)

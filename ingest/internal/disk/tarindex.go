@@ -37,7 +37,8 @@ func (t *tarFS) add(ctx context.Context, archive io.ReaderAt, size int64) error 
 			return fmt.Errorf("the archive is damaged after %.200q: %w", last, err)
 		}
 		m := newMember(header, archive, offset)
-		if last, end = header.Name, offset+m.size; m.size > size-offset {
+		last, end = header.Name, offset+m.size
+		if m.size > size-offset {
 			return fmt.Errorf("%w at %d bytes, in %.200q", errCutOff, size, last)
 		}
 		if err := t.put(rooted(header.Name), m); err != nil {

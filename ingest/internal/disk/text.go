@@ -67,10 +67,14 @@ func readText(name string, in io.Reader, yield func(Found)) error {
 
 	text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n")) // each joined file may have had its mark
 	for n := 1; len(bytes.TrimSpace(text)) > 0; n++ {
+		text = payload.SkipPreamble(text)
 		end := documentEnd(text)
-		if err := readDocument(name, text[:end], yield); err != nil && n == 1 {
+		switch err := readDocument(name, text[:end], yield); {
+		case err == nil:
+		case n == 1:
 			return err
-		} else if err != nil {
+		case errors.Is(err, ErrNoRelease) && isOneRemark(text):
+		default:
 			// Not wrapped, or a directory's walk would pass the file over as foreign.
 			return fmt.Errorf("only what precedes its document %d was read: %s", n, err.Error())
 		}
@@ -78,6 +82,10 @@ func readText(name string, in io.Reader, yield func(Found)) error {
 	}
 	return nil
 }
+
+// isOneRemark reports whether a text is a single line that is not JSON, such as the
+// prompt that was copied with a document.
+func isOneRemark(text []byte) bool { return !bytes.ContainsAny(bytes.TrimSpace(text), "\n{") }
 
 // documentStart matches how a listing, a changelog in Markdown, a web page and
 // oc's JSON begin. No commit's title begins a line in any of them.
@@ -87,10 +95,13 @@ var documentStart = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // documentEnd returns the length of the first of the documents that were written
-// to one file. A prompt or a warning before it counts as part of it.
+// to one file.
 func documentEnd(text []byte) int {
-	if decoder := json.NewDecoder(bytes.NewReader(text)); bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && decoder.Decode(&struct{}{}) == nil {
-		return int(decoder.InputOffset())
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		if err := decoder.Decode(&struct{}{}); err == nil {
+			return int(decoder.InputOffset())
+		}
 	}
 	at, opened := 0, 0 // where the line starts, and where the document's own opening ends
 	for line := range bytes.Lines(text) {
@@ -117,8 +128,7 @@ func readDocument(name string, text []byte, yield func(Found)) error {
 	}
 	from, to, err := published.Parse(text)
 	if errors.Is(err, published.ErrNotChangelog) {
-		return fmt.Errorf("%w: it is not image-references, not the output of `oc adm release info` "+
-			"with `-o json` or `--commits`, and %w", ErrNoRelease, err)
+		return fmt.Errorf("%w: it is not image-references, not the output of `oc adm release info`, and %w", ErrNoRelease, err)
 	}
 	if err != nil {
 		return err

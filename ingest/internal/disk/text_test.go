@@ -40,6 +40,12 @@ func TestJoinedFilesGiveWhatEachDoes(t *testing.T) {
 			}
 		}
 	}
+	for form, text := range forms {
+		got, err := releasesIn("$ oc adm release info\nW0101 00:00:00.0 1 x.go:1] an old client\n" + text + "\n[me@host ~]$ ")
+		if diff := cmp.Diff(must(releasesIn(text)), got); diff != "" || err != nil {
+			t.Errorf("%s, as copied from a terminal: %v (-want +got):\n%s", form, err, diff)
+		}
+	}
 	for rest, cause := range map[string]string{stream[:80]: "cut off", `{"kind":"Pod"}`: "no release"} {
 		got, err := releasesIn(stream + rest)
 		if len(got) != 1 || err == nil || errors.Is(err, ErrNoRelease) || !strings.Contains(err.Error(), "document 2") || !strings.Contains(err.Error(), cause) {

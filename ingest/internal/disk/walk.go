@@ -58,9 +58,10 @@ func (r *reader) entries(ctx context.Context, dir place, entries []fs.DirEntry, 
 	archives := map[string]bool{}
 	for _, entry := range entries {
 		name := entry.Name()
+		at, archive := dir.join(name), archiveOf(name)
 		var err error
-		switch at, archive := dir.join(name), archiveOf(name); {
-		case name == ".git", isRepository && (name == "blobs" || name == "manifests"):
+		switch {
+		case name == ".git", isRepository && name == "blobs", isRepository && name == "manifests":
 		case entry.IsDir():
 			err = r.directory(ctx, at)
 		case archive == "":
@@ -73,11 +74,11 @@ func (r *reader) entries(ctx context.Context, dir place, entries []fs.DirEntry, 
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case errors.Is(err, errCompressed) && !strings.HasPrefix(name, "mirror_"):
-			r.compressed = dir.join(name).name
+			r.passOver(at.name, errCompressed)
 		case errors.Is(err, ErrNoRelease), errors.Is(err, errIrregular):
-		case errors.Is(err, fs.ErrNotExist) && entry.Type() == fs.ModeSymlink && archiveOf(name) == "":
+		case errors.Is(err, fs.ErrNotExist) && entry.Type() == fs.ModeSymlink && archive == "": // a broken link
 		case err != nil:
-			r.yield(Found{Name: dir.join(name).name, Err: err})
+			r.yield(Found{Name: at.name, Err: err})
 		}
 	}
 	return nil
@@ -97,7 +98,8 @@ func (r *reader) namedFile(ctx context.Context, dir place, name string) error {
 	return r.archive(ctx, segments(dir, entries, archive)...)
 }
 
-// file reads an archive or a text. A loose file is one that nobody asked for.
+// file reads an archive or a text. A loose file is one that was found in a
+// directory, and not named by the user.
 func (r *reader) file(ctx context.Context, at place, loose bool) error {
 	f, size, err := at.open()
 	if err != nil {

@@ -19,7 +19,8 @@ const (
 )
 
 func isWorkingDir(dir place) bool {
-	return dir.join(extractedDir).isDir() || dir.join(convertedDir).isDir() && dir.join("signatures").isDir()
+	hasSignedCopies := dir.join(convertedDir).isDir() && dir.join("signatures").isDir()
+	return hasSignedCopies || dir.join(extractedDir).isDir()
 }
 
 // workingDir reads the releases that oc-mirror v2 has looked into, unless their

@@ -52,8 +52,8 @@ func checkJSONEnd(text []byte) error {
 	return nil
 }
 
-// countValues estimates from above the values in a document, which take far
-// more memory than their text.
+// countValues returns an upper bound on the number of values in a document. Decoded
+// values take far more memory than their text, so their number is limited too.
 func countValues(text []byte) (n int) {
 	for _, separator := range []string{",", "\n", "\r", "[", "{", "- ", "? ", "\u0085", "\u2028", "\u2029"} {
 		n += bytes.Count(text, []byte(separator))
@@ -105,7 +105,8 @@ func checkSingle(text []byte) error {
 func hasAlias(text []byte) bool {
 	anchors := map[string]bool{}
 	for name := range namesAfter('&', text) {
-		if anchors[string(name)] = true; len(anchors) > maxValues {
+		anchors[string(name)] = true
+		if len(anchors) > maxValues {
 			return true
 		}
 	}

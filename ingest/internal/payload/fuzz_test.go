@@ -1,7 +1,6 @@
 package payload_test
 
 import (
-	"bytes"
 	"io"
 	"strings"
 	"testing"
@@ -74,9 +73,8 @@ func FuzzFromImage(f *testing.F) {
 func FuzzClusterVersion(f *testing.F) {
 	f.Add([]byte(cluster))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		version, digest, err := payload.ClusterVersion(text)
-		if named := version+digest != ""; named != (err == nil) || named && !bytes.Contains(text, []byte("ClusterVersion")) {
-			t.Errorf("got %q, %q, %v", version, digest, err)
+		if c, err := payload.ParseCluster(text); err == nil && c.Name() == "" {
+			t.Errorf("%+v names no release", c)
 		}
 	})
 }

@@ -1,22 +1,23 @@
 package payload
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/reldex/reldex/index"
 )
 
-// isListing reports whether a text opens as the summary of `oc adm release info`
-// does, perhaps after a prompt or a warning.
-func isListing(text []byte) bool {
-	head := text[:min(len(text), 2048)]
-	return hasField(head, "Name", "") && (hasField(head, "Digest", "") || hasField(head, "Created", ""))
-}
+// listingStart matches how the summary of `oc adm release info` begins.
+var listingStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^Name:[ \t]+\S+\s+(?:Digest|Created):`)
+})
 
-// listing is the output of `oc adm release info --commits`.
+// listing is the summary that `oc adm release info` prints, and release.txt holds.
 type listing struct {
 	parts
 	name, digest, location string
@@ -31,13 +32,16 @@ func parseListing(text string) (*index.Release, error) {
 	if strings.Count(text, "\nDigest:") > 1 {
 		return nil, fmt.Errorf("%w: another listing begins in the middle of one of its lines", errCutOff)
 	}
-	head, table, _ := strings.Cut(text, "\nImages:")
-	images, err := parseImageTable(table)
+	start := listingStart().FindStringIndex(text)[0]
+	firstLine := 1 + strings.Count(text[:start], "\n")
+	head, table, _ := strings.Cut(text[start:], "\nImages:")
+	_, table, _ = strings.Cut(table, "\n")
+	images, err := parseImageTable(table, firstLine+strings.Count(head, "\n")+2)
 	if err != nil {
 		return nil, err
 	}
 	l := listing{parts: parts{Config: &imageConfig{}}}
-	if err := l.readHead(head); err != nil {
+	if err := l.readHead(head, firstLine); err != nil {
 		return nil, err
 	}
 	r, err := l.release(index.FormListing, l.name)
@@ -59,16 +63,18 @@ func parseListing(text string) (*index.Release, error) {
 	return r, nil
 }
 
-// readHead reads the lines above the images. An indented line belongs to the
-// last heading that is not.
-func (l *listing) readHead(head string) error {
+// readHead reads the lines above the images, of which the first has the given
+// number. An indented line belongs to the last heading that is not.
+func (l *listing) readHead(head string, number int) error {
 	section := ""
-	for line := range strings.Lines(head) {
-		key, value, _ := strings.Cut(strings.TrimSpace(line)+" ", ": ")
+	for i, line := range strings.Split(head, "\n") {
+		key, value, hasKey := strings.Cut(strings.Join(strings.Fields(line), " ")+" ", ": ")
 		value = strings.TrimSpace(value)
 		switch {
 		case strings.TrimSpace(line) == "":
-		case line[0] != ' ' && line[0] != '\t':
+		case !hasKey && !isIndented(line):
+			return badLine(number+i, line, errors.New("it is no field, but perhaps the rest of a wrapped one"))
+		case !isIndented(line):
 			section = key
 			if err := l.readField(key, value); err != nil {
 				return err

@@ -46,7 +46,8 @@ func (m *manifests) add(name string, size int64, r io.Reader) error {
 	if size > maxFileSize {
 		return errTooLarge(name, maxFileSize)
 	}
-	if m.size += size; m.size > maxLayerSize {
+	m.size += size
+	if m.size > maxLayerSize {
 		return errTooLarge("the payload", maxLayerSize)
 	}
 	m.content.Reset()
@@ -73,13 +74,13 @@ func (m *manifests) parse(name string, content []byte) error {
 
 	sum := sha256.Sum256(content)
 	m.sums[name] = binary.BigEndian.Uint64(sum[:])
-	switch ext := path.Ext(name); {
+	switch {
 	case name == testsFile:
 		var report testReport
 		err := m.decode(content, &report)
 		m.tests = report.counts()
 		return err
-	case strings.Contains(name, "featureGate-") && (ext == ".yaml" || ext == ".yml" || ext == ".json"):
+	case strings.Contains(name, "featureGate-") && slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)):
 		var gate featureGate
 		if err := m.decode(content, &gate); err != nil {
 			return err

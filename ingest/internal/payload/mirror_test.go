@@ -72,7 +72,8 @@ func (m mirror) oc(t testing.TB, args ...string) string {
 	if err != nil {
 		t.Fatalf("oc %q: %v\n%s", args, err, &stderr)
 	}
-	return string(out)
+	// oc 4.20 predates the dot in display names, and so in its warning about them.
+	return strings.ReplaceAll(string(out), "[():-]", "[().:-]")
 }
 
 func flags(o info.Options) (args []string) {

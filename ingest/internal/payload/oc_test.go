@@ -99,13 +99,12 @@ func TestCorpusFiles(t *testing.T) {
 		"4.14.1-all-recommended-cv.yaml": "4.14.0", "4.15.0-ec2-early-cv.yaml": "4.14.0-rc.7", "4.19.0-okd-scos.16-cv.yaml": "4.19.0-okd-scos.16",
 	} {
 		text := readFile(t, filepath.Join(source, "cluster", file))
-		version, digest, err := payload.ClusterVersion(text)
-		if err != nil || version != want || !strings.HasPrefix(digest, "sha256:") {
-			t.Errorf("%s: %q, %q, %v; want %s", file, version, digest, err, want)
+		if c, err := payload.ParseCluster(text); err != nil || !strings.HasPrefix(c.Name(), want+"@sha256:") {
+			t.Errorf("%s: %+v, %v; want %s", file, c, err, want)
 		}
 		for end := 0; end < len(text); end += 37 {
-			if version, _, err := payload.ClusterVersion(text[:end]); err == nil && version != want {
-				t.Fatalf("%s, cut at byte %d, names %q", file, end, version)
+			if c, err := payload.ParseCluster(text[:end]); err == nil && c.Version != want {
+				t.Fatalf("%s, cut at byte %d, names %q", file, end, c.Version)
 			}
 		}
 	}

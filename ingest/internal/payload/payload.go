@@ -81,10 +81,11 @@ func (p parts) release(form index.Form, fallback string) (r *index.Release, err 
 	return r, nil
 }
 
-// stateArch records the architecture that a payload claims. That of its image
-// is the better witness, but cannot tell that the payload serves several.
+// stateArch records the architecture that a payload claims, if its image states
+// none. Only "multi" overrides the image's, for no one image can say that.
 func stateArch(r *index.Release, claim string) {
-	if arch, ok := index.ParseArch(claim); ok && (r.Arch == "" || arch == "multi") {
+	arch, _ := index.ParseArch(claim)
+	if r.Arch == "" || arch == "multi" {
 		r.Arch = arch
 	}
 }

@@ -75,7 +75,8 @@ type tag struct {
 // checkYAMLEnd fails for an image stream whose YAML was cut off and yet parses.
 // A program that writes the lookup policy before the tags writes a status after them.
 func (s *imageStream) checkYAMLEnd() error {
-	if s.Status == nil && (s.Spec.LookupPolicy != nil || len(s.Spec.Tags) == 0) {
+	expectsStatus := s.Spec.LookupPolicy != nil || len(s.Spec.Tags) == 0
+	if expectsStatus && s.Status == nil {
 		return fmt.Errorf("%w: its YAML stops before the status", errCutOff)
 	}
 	return nil

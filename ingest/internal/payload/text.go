@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"regexp"
+	"sync"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"golang.org/x/text/encoding/unicode"
@@ -19,11 +21,41 @@ func Text(r io.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), nil
+	lineEnd := []byte("\r\n")
+	if !bytes.Contains(text, []byte("\n")) {
+		lineEnd = []byte("\r")
+	}
+	return bytes.ReplaceAll(text, lineEnd, []byte("\n")), nil
+}
+
+// plainSpaces replaces the no-break spaces of a table that was copied from a web page.
+func plainSpaces(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")) }
+
+// opening matches the first line of any document that reldex reads: JSON, HTML,
+// a changelog in Markdown, a Kubernetes object in YAML, or a listing.
+var opening = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)\A\s*[{<]|^[{<]|^# (?:\d|\S+?\s*(?:Created: |## Changes from ))|^## Changes from |` +
+		`^(?:apiVersion|kind|items|metadata|spec|status|Name):`)
+})
+
+// SkipPreamble empties the lines above a document, such as a prompt or one of oc's
+// warnings, and drops the fence of a code block around it. The other lines keep their
+// numbers. A text with no document is unchanged.
+func SkipPreamble(text []byte) []byte {
+	at := opening().FindIndex(text)
+	if at == nil || len(bytes.TrimSpace(text[:at[0]])) == 0 {
+		return text
+	}
+	emptyLines := bytes.Repeat([]byte("\n"), bytes.Count(text[:at[0]], []byte("\n")))
+	document := text[at[0]:]
+	if unfenced, fenced := bytes.CutSuffix(bytes.TrimSpace(document), []byte("```")); fenced {
+		document = unfenced
+	}
+	return append(emptyLines, document...)
 }
 
 // Parse reads a release from what [Text] returned: image-references in JSON or
-// YAML, or the output of `oc adm release info` with `-o json` or `--commits`.
+// YAML, or the output of `oc adm release info`.
 func Parse(text []byte) (*index.Release, error) {
 	switch {
 	case len(bytes.TrimSpace(text)) == 0:
@@ -35,15 +67,14 @@ func Parse(text []byte) (*index.Release, error) {
 		if err := checkJSONEnd(text); err != nil {
 			return nil, err
 		}
-	case isListing(text):
-		return parseListing(string(text))
+	case listingStart().Match(plainSpaces(text)):
+		return parseListing(string(plainSpaces(text)))
 	}
 	return nil, errForeign()
 }
 
 func errForeign() error {
-	return fmt.Errorf("%w: it is neither %s nor the output of `oc adm release info` with `-o json` or `--commits`",
-		ErrNotRelease, referencesFile)
+	return fmt.Errorf("%w: it is neither %s nor the output of `oc adm release info`", ErrNotRelease, referencesFile)
 }
 
 // infoDocument is the output of `oc adm release info -o json`.

@@ -113,6 +113,7 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		for how, saved := range map[string]string{
 			"PowerShell": powerShell(text),
 			"Notepad":    "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"),
+			"CR alone":   strings.ReplaceAll(text, "\n", "\r"),
 			"trimmed":    strings.TrimSpace(text),
 			"one LF":     strings.TrimSpace(text) + "\n",
 		} {
@@ -141,7 +142,6 @@ func TestForeignFiles(t *testing.T) {
 	for _, text := range []string{
 		"", "\n", "\x00\xff\x01", "# Changelog\n\n* ImageStream: [fix\n", `{"from":{"name":"4.30.0"}}`, "[1]", "{ not JSON }", cluster,
 		"apiVersion: image.openshift.io/v1\nkind: ImageStreamTag\n", `{"kind":"List","items":[{"apiVersion":"image.openshift.io/v1"}]}`,
-		strings.Replace(listing, "REPO                         COMMIT", "DIGEST", 1),
 	} {
 		if _, err := payload.Parse([]byte(text)); !errors.Is(err, payload.ErrNotRelease) {
 			t.Errorf("%.40q: got %v, want ErrNotRelease", text, err)
@@ -178,7 +178,7 @@ func TestJoinedDocumentsAreNotMixed(t *testing.T) {
 	}
 	asJSON := string(must(yaml.YAMLToJSON([]byte(cluster))))
 	for _, text := range []string{cluster + cluster, cluster + "---\n" + cluster, asJSON + "\n" + asJSON} {
-		_, _, err := payload.ClusterVersion([]byte(text))
+		_, err := payload.ParseCluster([]byte(text))
 		failsWith(t, text, err, "more than one document")
 	}
 	for _, end := range []string{"4.29.9", "tests"} {
@@ -188,26 +188,36 @@ func TestJoinedDocumentsAreNotMixed(t *testing.T) {
 	}
 }
 
-func TestClusterVersion(t *testing.T) {
+func TestParseCluster(t *testing.T) {
+	const header = "NAME      VERSION   AVAILABLE   PROGRESSING   SINCE   STATUS\n"
 	asJSON := string(must(yaml.YAMLToJSON([]byte(cluster))))
-	for text, want := range map[string][2]string{
-		cluster: {"4.30.11", digest},
-		asJSON:  {"4.30.11", digest},
-		`{"kind":"List","items":[` + asJSON + `]}`:          {"4.30.11", digest},
-		strings.ReplaceAll(cluster, "Completed", "Partial"): {"4.30.2", ""},
+	updating := payload.Cluster{Version: "4.30.11", Digest: digest, Target: "4.30.2"}
+	for text, want := range map[string]payload.Cluster{
+		cluster: updating,
+		asJSON:  updating,
+		"$ oc get clusterversion version -o yaml\nW0101 00:00:00.0 1 x.go:1] old\n" + cluster: updating,
+		"```yaml\n" + cluster + "```\n":                     updating,
+		`{"kind":"List","items":[` + asJSON + `]}`:          updating,
+		strings.ReplaceAll(cluster, "Completed", "Partial"): {Version: "4.30.2", Target: "4.30.2"},
+		`{"metadata":{"name":"version"},"spec":{"channel":"eus-4.30"},"status":{"desired":{"version":"4.30.1"}}}`: {Version: "4.30.1", Channel: "eus-4.30"},
+		header + "version   4.30.1    True   False   5m   Cluster version is 4.30.1\n":                            {Version: "4.30.1"},
+		header + "version   4.30.1    True   True    5m   Working towards 4.30.2: 7 of 900 done":                  {Version: "4.30.1", Target: "4.30.2"},
+		"version             False  True    5m   Unable to apply 4.30.2: wait":                                    {Version: "4.30.2", Target: "4.30.2"},
+		"Client tools\n---\n\n" + listing: {Version: "4.30.1", Digest: digest},
 	} {
-		version, digest, err := payload.ClusterVersion([]byte(text))
-		equal(t, text, []any{version, digest, err}, []any{want[0], want[1], nil})
+		got, err := payload.ParseCluster([]byte(text))
+		equal(t, text, []any{got, err}, []any{&want, nil})
 	}
 	for text, cause := range map[string]string{
 		strings.Split(cluster, "  history")[0]:    "cut off",
 		strings.Split(cluster, "1\n  - state")[0]: "cut off",
-		asJSON[:100]:                                "cut off",
-		`{"kind":"ClusterVersion"}`:                 "names no release",
-		`{"items":[` + asJSON + "," + asJSON + `]}`: "2 items",
-		listing: payload.ErrNotRelease.Error(),
+		asJSON[:100]:                                   "cut off",
+		`{"kind":"ClusterVersion"}`:                    "names no release",
+		`{"items":[` + asJSON + "," + asJSON + `]}`:    "2 items",
+		"version 4.1.0 True\nversion 4.2.0 True\n":     "several versions",
+		`{"kind":"Pod","metadata":{"name":"version"}}`: payload.ErrNotRelease.Error(),
 	} {
-		_, _, err := payload.ClusterVersion([]byte(text))
+		_, err := payload.ParseCluster([]byte(text))
 		failsWith(t, text, err, cause)
 	}
 }

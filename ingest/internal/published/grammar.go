@@ -10,8 +10,11 @@ import (
 type grammar struct {
 	name, digest *regexp.Regexp
 
-	// How a changelog begins, and how the stump of one does.
+	// How a changelog begins. A stump is one that is cut off within its first lines.
 	opening, stump, jsonOpening *regexp.Regexp
+
+	// What tells a wrapped line and a closing note from the changelog's own lines.
+	bullet, blockStart, unfinished, hyphenated, prose, changelogPart *regexp.Regexp
 
 	// What the release controller adds to oc's text.
 	tagLink, link, notice *regexp.Regexp
@@ -39,6 +42,13 @@ var patterns = sync.OnceValue(func() *grammar {
 		stump:       re(`^(# |## Changes from \[?)\d+\.\d+\.\S*\s*(C[reatd]*:?[ \d:-]*)?\s*$`),
 		jsonOpening: re(`^\{\s*("from":\s*\{\s*"name"|"name":\s*"[^"]*",\s*"phase")`),
 
+		bullet:        re(`^ {0,3}([*+-])(?:[ \t]+|$)`),
+		blockStart:    re(`^(?:\*(?: |$)|#+(?: |$)|\|)`),
+		unfinished:    re(`(\]\()[^()]*$|(` + "`sha)[^`]*$"),
+		hyphenated:    re(`\w-$`),
+		prose:         re(`^(?:[^*|#<]|##? )`),
+		changelogPart: re(`\[Full changelog\]|` + changesFrom + `|^\s*#+\s*$| from ` + hex + ` to ` + hex + `|` + "`sha256:"),
+
 		tagLink: re(`\[([^\[\]]*)\]\([^()\s]*/releasetag/` + url + `\)`),
 		link:    re(`\[([^\[\]]*)\]\([^()\s]*\)`),
 		notice:  re(`(?s)<div .*?</div>|\(\[diff\]\([^()\s]*\)\)`),
@@ -49,7 +59,7 @@ var patterns = sync.OnceValue(func() *grammar {
 			`(?: git \[\w*\]\(` + url + `/commit/(\w*)\))?)(?: ` + "`([^`]*)`" + `)?$`),
 		gate: re(`^(\S+?)\s*(?:<br/>\s*\((\d{1,9}) tests\))?$`),
 
-		heading:    re(`^### (?:\[([^\]]+)\]\((` + url + `)/tree/\w+\)|(` + name + `(?:, ` + name + `)*))$`),
+		heading:    re(`^### (?:\[([^\]]+)\]\((` + url + `?)(?:/tree/\w+)?\)|(` + name + `(?:, ` + name + `)*))$`),
 		issue:      re(`^\[(?:Bug )?([\w-]+)\]\(https://` + url + `[/=]([\w-]+)\)([,:]) `),
 		entryEnd:   re(`^(?:` + change + `|[0-9a-f]{8})$`),
 		entryBreak: re(` ` + change + `\s*\* `),

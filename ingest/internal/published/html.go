@@ -32,6 +32,7 @@ func parseHTML(text []byte) (*document, error) {
 			next.add(token)
 		}
 	}
+	unclosed := p.open > 0 || p.block != 0 || bytes.HasPrefix(tokens.Raw(), []byte("<"))
 	switch {
 	case next.begun:
 		return nil, errJoined
@@ -39,7 +40,7 @@ func parseHTML(text []byte) (*document, error) {
 		return nil, fmt.Errorf("%w in its header", errCutOff)
 	case !p.begun:
 		return nil, ErrNotChangelog
-	case !p.ended && (p.open > 0 || p.block != 0 || bytes.HasPrefix(tokens.Raw(), []byte("<"))):
+	case !p.ended && unclosed:
 		return nil, fmt.Errorf("%w: its HTML is not closed", errCutOff)
 	}
 	return parseMarkdown(p.title + p.markdown.String() + "\n")
@@ -91,7 +92,8 @@ func (p *page) start(t html.Token) {
 	case atom.Hr:
 		p.ended = p.inSections
 	case atom.H1, atom.H2, atom.H3, atom.P, atom.Li, atom.Tr:
-		p.ended = p.inSections && (tag == atom.H1 || tag == atom.H2)
+		isTopHeading := tag == atom.H1 || tag == atom.H2
+		p.ended = p.inSections && isTopHeading
 		if tag != atom.P || p.block == 0 { // an item may wrap its text in a paragraph
 			p.block, p.line, p.href = tag, append(p.line[:0], marker(tag)...), ""
 		}

@@ -83,6 +83,8 @@ func (f *jsonFile) document() (*document, error) {
 		}
 		doc.to.Version = cmp.Or(doc.to.Version, f.Name)
 		return doc, nil
+	case f.lacksEnds(), f.ChangeLogJSON.lacksEnds():
+		return nil, errNoEnds
 	case f.Name != "" && f.Phase != "":
 		return nil, fmt.Errorf("%w: the controller's reply about %.80q holds none", ErrNotChangelog, f.Name)
 	}
@@ -91,8 +93,14 @@ func (f *jsonFile) document() (*document, error) {
 
 // isSet tells a changelog from other JSON that has a "from" and a "to".
 func (c *jsonChangelog) isSet() bool {
-	return c.From.Name != "" && c.To.Name != "" &&
-		(c.To.Digest != "" || !c.To.Created.IsZero() || len(c.UpdatedImages) > 0)
+	statesMore := c.To.Digest != "" || !c.To.Created.IsZero() || c.listsImages()
+	return statesMore && c.From.Name != "" && c.To.Name != ""
+}
+
+func (c *jsonChangelog) lacksEnds() bool { return c.listsImages() && !c.isSet() }
+
+func (c *jsonChangelog) listsImages() bool {
+	return len(c.NewImages)+len(c.RemovedImages)+len(c.RebuiltImages)+len(c.UpdatedImages) > 0
 }
 
 func (c *jsonChangelog) document() (d *document, err error) {

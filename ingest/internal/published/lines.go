@@ -26,7 +26,7 @@ func breaksLost(text string) bool {
 	}
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		if i := strings.LastIndex(line, "* [Full changelog]("); i > 0 && patterns().closing.FindString(line[i:]) == line[i:] {
+		if i := strings.LastIndex(line, "* [Full changelog]("); i > 0 && isClosingLine(line[i:]) {
 			return true
 		}
 	}

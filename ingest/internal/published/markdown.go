@@ -27,6 +27,7 @@ func parseMarkdown(text string) (*document, error) {
 	if !patterns().opening.MatchString(text) {
 		return nil, ErrNotChangelog
 	}
+	text = tidy(text)
 	header, rest := cutSection(text)
 	if rest == "" {
 		return nil, fmt.Errorf("%w: nothing follows its header", errCutOff)
@@ -112,6 +113,7 @@ func (d *document) readList(title, body string, last bool) error {
 		return d.readGates(body, last)
 	}
 	if title == componentsTitle {
+		body = strings.ReplaceAll(body, "\u00a0", " ") // as copied from a web page
 		body = patterns().link.ReplaceAllString(patterns().notice.ReplaceAllString(body, ""), "$1")
 	}
 	items := strings.Split(body, "* ")
@@ -143,10 +145,14 @@ func (d *document) addItem(title, item string, open bool) bool {
 		}
 		d.Removed = append(d.Removed, item)
 	default:
-		// oc prints a name alone for an image with no valid reference, which is
-		// rarer than half a line.
 		m := patterns().image.FindStringSubmatch(item)
-		if m == nil || !strings.HasSuffix(item, "`") && (open || m[1] == "") {
+		if m == nil {
+			return false
+		}
+		// oc prints a name alone for an image with no valid reference. At the very
+		// end of a file, that is more likely to be half of a line.
+		isNameAlone := m[1] != "" && !open
+		if !isNameAlone && !strings.HasSuffix(item, "`") {
 			return false
 		}
 		list := &d.Rebuilt

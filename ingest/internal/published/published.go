@@ -27,6 +27,7 @@ var (
 	errCutOff = errors.New("the changelog is cut off")
 	errGaps   = errors.New("the changelog is incomplete, for it lists gaps: ingest the releases themselves, or a changelog without gaps")
 	errJoined = errors.New("another changelog begins within this one: save each to a file of its own")
+	errNoEnds = errors.New(`the changelog's JSON has no "from" and "to" that name its two releases: save the whole output of oc or the release controller`)
 	errNoName = errors.New(`the changelog does not name the release that it leads to: ` +
 		`save its whole page or its JSON, or begin the Markdown with the line "# VERSION"`)
 )
@@ -36,7 +37,8 @@ var (
 // to.Changelogs holds the changelog itself.
 func Parse(text []byte) (from, to *index.Release, err error) {
 	var doc *document
-	switch text = bytes.TrimLeftFunc(text, unicode.IsSpace); {
+	text = bytes.TrimLeftFunc(text, unicode.IsSpace)
+	switch {
 	case bytes.HasPrefix(text, []byte("{")):
 		doc, err = parseJSON(text)
 	case bytes.HasPrefix(text, []byte("<")):

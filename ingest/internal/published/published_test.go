@@ -108,6 +108,55 @@ func TestMarkdown(t *testing.T) {
 	}
 }
 
+// wrapped breaks each line at a width: at the last space that fits, if spaces is
+// set and there is one, and else in the middle of a word.
+func wrapped(text string, width int, spaces bool, breakWith string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		for len(line) > width+1 {
+			at := strings.LastIndexByte(line[:width], ' ')
+			if spaces && at > 0 {
+				out.WriteString(line[:at] + breakWith)
+				line = line[at+1:]
+			} else {
+				out.WriteString(line[:width] + "\n")
+				line = line[width:]
+			}
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+func TestMarkdownAsEditorsSaveIt(t *testing.T) {
+	const odd = "a * b ### [x](y) #12 [#9](https://github.com/acme/other/pull/9) * c"
+	text, want := strings.Replace(read(t, "testdata", "oc.md"), odd, "Mend a - b", 1), sample()
+	text = strings.Replace(text, "4.90.1  [#7]", "4.90.1 [#7]", 1)
+	entries := want.To.Changelogs[0].Ranges[0].Entries
+	entries[0].Title, entries[1].Title = strings.TrimSpace(entries[0].Title), "Mend a - b"
+	forms := map[string]string{
+		"dashes":            strings.ReplaceAll(text, "\n* ", "\n- "),
+		"padded pluses":     strings.ReplaceAll(text, "\n* ", "\n+   "),
+		"at a hyphen":       strings.Replace(text, "[ACME-1]", "[ACME-\n1]", 1),
+		"a note":            text + "Questions? Write to us.\n\n* by mail\n",
+		"a note, at once":   strings.TrimSpace(text) + "\nThanks\n",
+		"a note with title": text + "---\n\n## Support\n\nCall us.",
+	}
+	for _, width := range []int{72, 80, 100, 120} {
+		forms[fmt.Sprint("terminal ", width)] = wrapped(text, width, false, "")
+		forms[fmt.Sprint("mail ", width)] = wrapped(text, width, true, "\n")
+		forms[fmt.Sprint("fold ", width)] = wrapped(text, width, true, " \n")
+		forms[fmt.Sprint("formatter ", width)] = wrapped(text, width, true, "\n  ")
+	}
+	for form, text := range forms {
+		t.Run(form, func(t *testing.T) { same(t, form, want, parse(t, text)) })
+	}
+
+	lists, _, _ := strings.Cut(text, "### [cli")
+	same(t, "a note below a list", parse(t, lists), parse(t, lists+"That is all.\n"))
+	same(t, "a heading of 2019", want, parse(t, strings.Replace(text, "/tree/"+strings.Repeat("b", 40), "", 1)))
+}
+
 func TestHTML(t *testing.T) {
 	page := read(t, "testdata", "page.html")
 	same(t, "page", sample(), parse(t, page))
@@ -165,7 +214,8 @@ func TestCutOff(t *testing.T) {
 			lastWord := left[strings.LastIndexByte(left, ' ')+1:]
 			whole := strings.HasSuffix(text[:n], "\n\n") || strings.HasPrefix(removed, lastWord) ||
 				slices.ContainsFunc([]string{"d`", "latest`", "bb)"}, func(end string) bool { return strings.HasSuffix(left, end) })
-			if !errors.Is(err, errCutOff) && (err != nil || !whole || form == "json" || form == "html") {
+			passesForWhole := err == nil && whole && form != "json" && form != "html"
+			if !passesForWhole && !errors.Is(err, errCutOff) {
 				t.Fatalf("%s, cut after %q: %v", form, text[max(0, n-40):n], err)
 			}
 		}
@@ -183,6 +233,9 @@ func TestRefused(t *testing.T) {
 		`{"kind": "Pod", "spec": {`:            ErrNotChangelog,
 		`{"name": "4.90.2", "phase": "Ready"}`: ErrNotChangelog,
 
+		`{"updatedImages": [{"name": "cli"}]}`:        errNoEnds,
+		strings.Replace(asJSON, `"to"`, `"other"`, 1): errNoEnds,
+
 		markdown + "### Gaps\n\n* etcd: no history\n":                      errGaps,
 		pasted(markdown + "### Gaps\n\n* etcd: no history\n")["joined"]:    errGaps,
 		strings.Replace(asJSON, `"components"`, `"gaps": [{}], "rest"`, 1): errGaps,
@@ -195,6 +248,7 @@ func TestRefused(t *testing.T) {
 		strings.Replace(markdown, "* And 4", "stray text\n* And 4", 1),
 		strings.Replace(markdown, "* os ", "* cli ", 1),
 		strings.Replace(markdown, "sha256:d", "sha256:", 1),
+		strings.Replace(markdown, "### magnet", "", 1),
 		asJSON + asJSON,
 	} {
 		if _, _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), "damaged") {
