@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/index"
 )
@@ -11,6 +12,8 @@ import (
 type BugList struct {
 	IDs  []string // Bugzilla numbers and the keys of Jira's bug projects, sorted as text
 	Gaps []Gap
+	// Notes tell of the images that moved to an unrelated history, all of whose bugs are listed.
+	Notes []string
 }
 
 // Bugs lists the bugs that a changelog's entries are led by, as `oc adm release
@@ -31,7 +34,8 @@ func Bugs(ctx context.Context, ix *index.Index, from, to string, o ChangelogOpti
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return !isBug(id) })
 	slices.Sort(ids)
-	return &BugList{slices.Compact(ids), log.Gaps}, nil
+	notes := slices.DeleteFunc(log.Notes, func(note string) bool { return !strings.HasSuffix(note, unrelatedNote) })
+	return &BugList{IDs: slices.Compact(ids), Gaps: log.Gaps, Notes: notes}, nil
 }
 
 func isBug(id string) bool { return index.KindOfID(id).IsBug() }

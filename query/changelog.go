@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/held"
 )
 
 // ChangelogOptions are the settings of [Changelog]. The zero value gives what
@@ -15,8 +17,9 @@ import (
 type ChangelogOptions struct {
 	// AsPublished follows the rules that oc had on the day that TO was created.
 	AsPublished bool
-	// Complete lists every change, marks those that TO has reverted, and says
-	// where a range goes backwards or joins unrelated histories.
+	// Complete lists every change, also of images that state no repository, marks
+	// those that TO has reverted, and says where a range goes backwards or joins
+	// unrelated histories.
 	Complete bool
 	// Images keeps only what concerns the images with these names.
 	Images []string
@@ -94,12 +97,12 @@ func Changelog(ctx context.Context, ix *index.Index, from, to string, o Changelo
 		c.rules.day = c.to.Created
 	}
 	log := &Log{From: endpointOf(c.from), To: endpointOf(c.to), Complete: o.Complete}
-	outline := c.outline(log)
-	if err := c.narrow(&outline, o.Images); err != nil {
+	changes := c.compare(log)
+	if err := c.narrow(&changes, o.Images); err != nil {
 		return nil, err
 	}
-	log.Components, log.Gates, log.New, log.Removed, log.Rebuilt = outline.Components, outline.Gates, outline.New, outline.Removed, outline.Rebuilt
-	return log, c.fill(ctx, log, outline.Ranges)
+	log.Components, log.Gates, log.New, log.Removed, log.Rebuilt = changes.Components, changes.Gates, changes.New, changes.Removed, changes.Rebuilt
+	return log, c.fill(ctx, log, changes.Ranges)
 }
 
 func endpointOf(r *index.Release) Endpoint {
@@ -117,64 +120,60 @@ type changelog struct {
 	rules    rules
 }
 
-// outline returns all of the changelog but its entries: from the payloads, or
-// from a published changelog if that tells more than they do.
-func (c *changelog) outline(log *Log) index.Changelog {
+// compare returns all of the changelog but its entries: from the payloads, or
+// from a published changelog if that tells more than they do. What it cannot
+// compare it adds to the log's gaps and notes.
+func (c *changelog) compare(log *Log) index.Changelog {
 	form := min(c.from.Form, c.to.Form)
 	published := slices.IndexFunc(c.to.Changelogs, func(p index.Changelog) bool { return p.From == c.from.Version })
 	if published >= 0 && form < index.FormReferences {
 		return c.to.Changelogs[published]
 	}
-	outline := diff(c.from, c.to)
-	switch {
-	case form == index.FormChangelog:
-		var sketchy []string
-		for _, r := range []*index.Release{c.from, c.to} {
-			if r.Form == index.FormChangelog {
-				sketchy = append(sketchy, r.Version)
-			}
-		}
-		log.Gaps = append(log.Gaps, sketchyGap(sketchy...))
-	case form == index.FormListing:
+	changes := diff(c.from, c.to, c.rules.complete)
+	switch gaps := partialGaps(c.from, c.to); {
+	case len(gaps) > 0:
+		log.Gaps = gaps
+	case !held.Digests(c.from) || !held.Digests(c.to):
 		log.Notes = append(log.Notes, "Rebuilt images and feature gates are not compared: a listing of commits has neither.")
 	case form < index.FormManifests && published >= 0:
-		outline.Gates = c.to.Changelogs[published].Gates
+		changes.Gates = c.to.Changelogs[published].Gates
 	case form < index.FormManifests && hasGates(c.from) && hasGates(c.to):
 		log.Notes = append(log.Notes, "Feature gates are not compared: that needs both releases' images or manifests.")
 	}
-	return outline
+	return changes
 }
 
 // hasGates reports whether a release's payload has FeatureGate manifests, read or not.
 func hasGates(r *index.Release) bool {
 	stream := index.StreamOf(r.Version)
-	return stream.Major > 4 || stream.Major == 4 && stream.Minor >= 15
+	return cmp.Or(cmp.Compare(stream.Major, 4), cmp.Compare(stream.Minor, 15)) >= 0
 }
 
 // narrow keeps what concerns some images.
-func (c *changelog) narrow(outline *index.Changelog, images []string) error {
+func (c *changelog) narrow(changes *index.Changelog, images []string) error {
 	if len(images) == 0 {
 		return nil
 	}
+	var known []string
+	for _, im := range slices.Concat(c.from.Images, c.to.Images) {
+		known = append(known, im.Name)
+	}
+	known = slices.Compact(slices.Sorted(slices.Values(known)))
 	keep := map[string]bool{}
 	for _, name := range images {
 		name = strings.ToLower(strings.TrimSpace(name))
-		var similar []string
-		for _, im := range slices.Concat(c.from.Images, c.to.Images) {
-			if keep[name] = keep[name] || im.Name == name; strings.Contains(im.Name, name) && !slices.Contains(similar, im.Name) {
-				similar = append(similar, im.Name)
-			}
-		}
-		if !keep[name] {
+		if !slices.Contains(known, name) {
+			similar := slices.DeleteFunc(known, func(other string) bool { return !strings.Contains(other, name) })
 			return fmt.Errorf("image %q is %w for either release%s", name, ErrNotIndexed, suggest(similar))
 		}
+		keep[name] = true
 	}
 	other := func(im index.Image) bool { return !keep[im.Name] }
-	*outline = index.Changelog{
-		New:     slices.DeleteFunc(slices.Clone(outline.New), other),
-		Rebuilt: slices.DeleteFunc(slices.Clone(outline.Rebuilt), other),
-		Removed: slices.DeleteFunc(slices.Clone(outline.Removed), func(name string) bool { return !keep[name] }),
-		Ranges: slices.DeleteFunc(slices.Clone(outline.Ranges), func(r index.Range) bool {
+	*changes = index.Changelog{
+		New:     slices.DeleteFunc(slices.Clone(changes.New), other),
+		Rebuilt: slices.DeleteFunc(slices.Clone(changes.Rebuilt), other),
+		Removed: slices.DeleteFunc(slices.Clone(changes.Removed), func(name string) bool { return !keep[name] }),
+		Ranges: slices.DeleteFunc(slices.Clone(changes.Ranges), func(r index.Range) bool {
 			return !slices.ContainsFunc(r.Images, func(name string) bool { return keep[name] })
 		}),
 	}

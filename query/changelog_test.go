@@ -3,13 +3,14 @@ package query_test
 import (
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
-	"github.com/reldex/reldex/testdata/indexed"
+	"github.com/reldex/reldex/query/render"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -21,7 +22,8 @@ func (w *world) brief(from, to string, o query.ChangelogOptions) string {
 	var lines []string
 	for _, s := range log.Sections {
 		for _, e := range s.Entries {
-			if lines = append(lines, fmt.Sprint(e.PR, log.Issues(e), e.Title)); e.Reverted != nil {
+			lines = append(lines, fmt.Sprint(e.PR, log.Issues(e), e.Title))
+			if e.Reverted != nil {
 				lines = append(lines, "reverted by "+e.Reverted.Label())
 			}
 		}
@@ -88,33 +90,63 @@ func TestFromDefaultsToThePreviousRelease(t *testing.T) {
 	w.payloads = append(w.payloads, rig.Payload{Version: "4.3.0-0.nightly-2026-01-01-000000"}, rig.Payload{Version: "4.3.0-okd-scos.1"})
 	for to, want := range map[string]string{"4.2.2": "4.2.1", "4.3.0": "4.2.1", "4.2.0": "4.1.0", "4.1.0": "", "4.3.0-okd-scos.1": ""} {
 		log, err := query.Changelog(t.Context(), w.index(), "", to, query.ChangelogOptions{})
-		if want == "" && !errors.Is(err, query.ErrNotIndexed) || want != "" && (err != nil || log.From.Version != want) {
-			t.Errorf("before %s: got %+v, %v; want %q", to, log, err, want)
+		got := ""
+		if !errors.Is(err, query.ErrNotIndexed) {
+			rig.Must(t, err)
+			got = log.From.Version
+		}
+		if got != want {
+			t.Errorf("before %s: got %q, want %q", to, got, want)
 		}
 	}
 }
 
-func TestFindNeverConfusesReleases(t *testing.T) {
-	dir := t.TempDir()
-	digest := func(digit string) string { return "sha256:" + strings.Repeat(digit, 64) }
-	indexed.Write(t, dir, func(w *index.Writer) (err error) {
-		for i, tag := range []string{"4.1.1-x86_64", "4.1.2-x86_64", "4.1.2-aarch64", "4.1.3-x86_64", "4.1.3-x86_64"} {
-			r := &index.Release{Summary: index.Summary{Digest: digest(fmt.Sprint(i)), Form: index.FormImage}, Location: "example.com/r:" + string(rune('a'+i))}
-			r.Version, r.Arch, _ = index.ParseTag(tag)
-			_, failed := w.AddRelease(r)
-			err = errors.Join(err, failed)
+func TestAMoveToAnUnrelatedHistoryIsNoted(t *testing.T) {
+	w := newWorld(t)
+	w.a.Commit("release-4.1", "Straight to the branch")
+	w.release("4.1.1")
+	w.release("4.1.2").Images[0] = rig.Component{Name: "a", Source: "https://github.com/org/b", Commit: w.b.Tip("main")}
+	for to, want := range map[string]bool{"4.1.1": false, "4.1.2": true} {
+		log, err := query.Changelog(t.Context(), w.index(), "", to, query.ChangelogOptions{})
+		rig.Must(t, err)
+		if got := strings.Contains(fmt.Sprint(log.Notes), "a moved to an unrelated history"); got != want {
+			t.Errorf("%s has the notes %q", to, log.Notes)
 		}
-		return err
-	})
-	ix := indexed.Open(t, dir)
-	for name, want := range map[string]string{
-		"V4.1.1": "4.1.1", "example.com:5000/r:4.1.1-x86_64": "4.1.1", "4.1.2-ARM64": "4.1.2-aarch64", "example.com/r:b": "4.1.2-x86_64",
-		"example.com/r@" + digest("3"): digest("3"), digest("4")[:20]: digest("4"),
-		"4.1.2": "ambiguous: name one of 4.1.2-x86_64", "4.1.3-x86_64": "ambiguous", "4.1.1-s390x": "the nearest that are: 4.1.1-x86_64", "4.1.9": "4.1.3-x86_64",
-	} {
-		position, err := query.Find(ix, " "+name+"\r\n", "")
-		if err != nil && !strings.Contains(err.Error(), want) || err == nil && query.Describe(ix, position).Name != want {
-			t.Errorf("%q: got %d, %v; want %q", name, position, err, want)
+	}
+}
+
+func TestCompleteShowsImagesWithNoSource(t *testing.T) {
+	w := newWorld(t)
+	add := func(p *rig.Payload, unknown string) {
+		p.Images = append(p.Images, rig.Component{Name: "known", Commit: w.a.Tip("release-4.1")}, rig.Component{Name: "unknown", Commit: strings.Repeat(unknown, 40)})
+	}
+	add(w.release("4.1.1"), "1")
+	w.a.Commit("release-4.1", "Mend it")
+	add(w.release("4.1.2"), "2")
+	for complete, want := range map[bool]int{false: 0, true: 2} {
+		log, err := query.Changelog(t.Context(), w.index(), "", "4.1.2", query.ChangelogOptions{Complete: complete, Images: []string{"known", "unknown"}})
+		rig.Must(t, err)
+		var text strings.Builder
+		rig.Must(t, render.Markdown(&text, log, render.Links{}))
+		if got := strings.Count(text.String(), "* Mend it") + strings.Count(text.String(), "* unknown from 1111"); got != want {
+			t.Errorf("with complete %v:\n%s", complete, &text)
+		}
+	}
+}
+
+func TestOnlyOCsOutputKeepsControlCharacters(t *testing.T) {
+	w := newWorld(t)
+	w.a.Merge("release-4.1", 1, "fork/x", "Clear \x1b[2J \u009b2J the screen")
+	w.release("4.1.1")
+	for format, write := range map[string]func(io.Writer, *query.Log, render.Links) error{"markdown": render.Markdown, "json": render.JSON, "html": render.HTML} {
+		for _, complete := range []bool{false, true} {
+			log, err := query.Changelog(t.Context(), w.index(), "", "4.1.1", query.ChangelogOptions{Complete: complete})
+			rig.Must(t, err)
+			var text strings.Builder
+			rig.Must(t, write(&text, log, render.Links{}))
+			if got, want := strings.ContainsAny(text.String(), "\x1b\u009b"), !complete && format != "html"; got != want {
+				t.Errorf("%s, complete %v: %q", format, complete, &text)
+			}
 		}
 	}
 }

@@ -1,21 +1,25 @@
 package query
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/component"
+	"github.com/reldex/reldex/query/internal/held"
 )
 
-// diff compares two payloads. Its ranges have no entries yet.
-func diff(from, to *index.Release) index.Changelog {
+// diff compares two payloads. Its ranges have no entries yet. As in oc, a range is
+// left out unless both payloads state its repository, or complete is set.
+func diff(from, to *index.Release, complete bool) index.Changelog {
 	log := index.Changelog{From: from.Version, Components: diffComponents(from, to), Gates: diffGates(from, to)}
-	form := min(from.Form, to.Form)
+	allNamed := min(from.Form, to.Form) > index.FormChangelog
+	allHeld := held.Commits(from) && held.Commits(to) && held.Digests(from) && held.Digests(to)
 	before, after := imagesOf(from), imagesOf(to)
 	byName := func(im index.Image, name string) int { return strings.Compare(im.Name, name) }
 	for _, old := range before {
-		if _, kept := slices.BinarySearchFunc(after, old.Name, byName); !kept && form > index.FormChangelog {
+		if _, kept := slices.BinarySearchFunc(after, old.Name, byName); !kept && allNamed {
 			log.Removed = append(log.Removed, old.Name)
 		}
 	}
@@ -25,7 +29,7 @@ func diff(from, to *index.Release) index.Changelog {
 	for _, im := range after {
 		i, existed := slices.BinarySearchFunc(before, im.Name, byName)
 		if !existed {
-			if form > index.FormChangelog {
+			if allNamed {
 				log.New = append(log.New, im)
 			}
 			continue
@@ -33,12 +37,18 @@ func diff(from, to *index.Release) index.Changelog {
 		switch old := before[i]; {
 		case old.PullSpec == im.PullSpec && im.PullSpec != "":
 		case old.Commit == "" || old.Commit == im.Commit:
-			if form >= index.FormReferences && (old.Digest() == "" || old.Digest() != im.Digest()) {
+			sameDigest := old.Digest() != "" && old.Digest() == im.Digest()
+			if allHeld && !sameDigest {
 				log.Rebuilt = append(log.Rebuilt, im)
 			}
+		case im.Commit == "" && to.Form == index.FormListing && !held.Commits(to): // the whole release is a gap
 		default:
-			k := key{im.Source, old.Commit, im.Commit}
-			if ranges[k] = append(ranges[k], im.Name); old.Source != "" && im.Source != "" && !slices.Contains(order, k) {
+			k, listed := key{im.Source, old.Commit, im.Commit}, old.Source != "" && im.Source != ""
+			if complete {
+				k.source, listed = cmp.Or(im.Source, old.Source), true
+			}
+			ranges[k] = append(ranges[k], im.Name)
+			if listed && !slices.Contains(order, k) {
 				order = append(order, k)
 			}
 		}

@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/held"
 )
 
 // Gap is something that the index lacks, and that an answer needed.
 type Gap struct {
-	Repo     string   `json:"repo,omitempty"` // a URL; empty if it is a release that is known only in part
+	Repo     string   `json:"repo,omitempty"` // a URL; empty for a release that is known in part, or an image that states none
 	Images   []string `json:"images,omitempty"`
 	From     string   `json:"from,omitempty"` // the range of commits, in a changelog
 	To       string   `json:"to,omitempty"`
@@ -20,10 +21,25 @@ type Gap struct {
 const (
 	historyRemedy = "ingest the release again where the repository can be reached (see --git-dir and --git-rewrite), or import a bundle that has it"
 	releaseRemedy = "ingest the release's image, or its image-references file"
+	sourceRemedy  = "ingest a release in which some image states that repository"
 )
 
-func sketchyGap(releases ...string) Gap {
-	return Gap{Releases: releases, Cause: "only the images that a published changelog names are known", Remedy: releaseRemedy}
+// partialGaps returns the gaps of those of some releases whose commits are not all known.
+func partialGaps(releases ...*index.Release) []Gap {
+	gaps := []Gap{
+		{Cause: "only the images that a published changelog names are known", Remedy: releaseRemedy},
+		{Cause: "the listing that was ingested names no image's commit", Remedy: releaseRemedy},
+	}
+	for _, r := range releases {
+		gap := &gaps[0]
+		if r.Form == index.FormListing {
+			gap = &gaps[1]
+		}
+		if !held.Commits(r) && !slices.Contains(gap.Releases, r.Version) {
+			gap.Releases = append(gap.Releases, r.Version)
+		}
+	}
+	return slices.DeleteFunc(gaps, func(g Gap) bool { return len(g.Releases) == 0 })
 }
 
 func repoURL(name string) string {
@@ -36,7 +52,7 @@ func repoURL(name string) string {
 // A hole is a repository that lacks commits which releases are pinned to.
 type hole struct {
 	index.Repo
-	releases map[int]bool
+	releases map[int]bool // by position
 }
 
 type holes []hole
@@ -56,8 +72,11 @@ func holesOf(ix *index.Index) (found holes, err error) {
 		}
 		h := hole{repo, map[int]bool{}}
 		for _, pin := range pins {
-			for i := 0; pin.Missing && i < len(pin.Releases); i++ {
-				h.releases[pin.Releases[i]] = true
+			if !pin.Missing {
+				continue
+			}
+			for _, position := range pin.Releases {
+				h.releases[position] = true
 			}
 		}
 		found = append(found, h)
@@ -65,10 +84,10 @@ func holesOf(ix *index.Index) (found holes, err error) {
 	return found, nil
 }
 
-// gaps describes the holes as far as they matter. A release of which not every
-// image is known is a hole in every repository; it is asked about with repo "".
+// gaps describes the holes, for the repositories and releases that matter to an
+// answer. A release whose commits are not all known may lack something in any
+// repository, so matters is asked about it with the repository "".
 func (all holes) gaps(ix *index.Index, matters func(repo string, release int) bool) (gaps []Gap) {
-	var sketchy []string
 	for _, h := range all {
 		var releases []string
 		for position, s := range ix.Releases() {
@@ -80,13 +99,16 @@ func (all holes) gaps(ix *index.Index, matters func(repo string, release int) bo
 			gaps = append(gaps, Gap{Repo: repoURL(h.Name), Images: h.Images, Releases: slices.Compact(releases), Cause: h.Problem, Remedy: historyRemedy})
 		}
 	}
+	var partial []*index.Release
 	for position, s := range ix.Releases() {
-		if s.Form == index.FormChangelog && matters("", position) {
-			sketchy = append(sketchy, s.Version)
+		if s.Form > index.FormListing || !matters("", position) {
+			continue
 		}
+		r, err := ix.Release(position)
+		if err != nil {
+			r = &index.Release{Summary: s} // what cannot be read is not known
+		}
+		partial = append(partial, r)
 	}
-	if len(sketchy) > 0 {
-		gaps = append(gaps, sketchyGap(slices.Compact(sketchy)...))
-	}
-	return gaps
+	return append(gaps, partialGaps(partial...)...)
 }

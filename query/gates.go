@@ -40,7 +40,8 @@ func diffGates(from, to *index.Release) (table index.GateTable) {
 		}
 		for _, column := range columns {
 			status := gateStatus(gatesFor(from, column), gatesFor(to, column), gate)
-			if weights[gate] += gateWeight(status, column.FeatureSet == "Default"); column.FeatureSet != retiredFeatureSet {
+			weights[gate] += gateWeight(status, column.FeatureSet == "Default")
+			if column.FeatureSet != retiredFeatureSet {
 				row.Status = append(row.Status, status)
 			}
 		}
@@ -97,7 +98,7 @@ func gateStatus(before, after *index.GateSet, gate string) string {
 	switch was, is := gateState(before, gate), gateState(after, gate); {
 	case was == is:
 		return is
-	case after != nil && (before == nil || was == unconditional):
+	case after != nil && before == nil, after != nil && was == unconditional:
 		return is + " (New)"
 	default:
 		return is + " (Changed)"

@@ -9,9 +9,38 @@ import (
 	"github.com/reldex/reldex/index"
 )
 
-// Find returns the position in the index of the one release that a name fits: a
-// version (4.17.3, v4.17.3), a tag (4.17.3-x86_64), a digest or a pull spec, in
-// any letter case. If arch is set, other architectures do not count.
+// Resolved is the release that a name stands for.
+type Resolved struct {
+	Release
+	Position int // in the index
+	// Newest is set if the name was a stream's or "latest", so that it will stand
+	// for another release when the index gains one.
+	Newest bool
+	// Note says which release was taken. It is empty if the name itself says that.
+	Note string
+}
+
+// Resolve finds the one release that a name fits. Every function here that takes
+// a release's name reads it so. In any letter case, a name is:
+//
+//   - a version or a tag: 4.17.3, v4.17.3, 4.17.3-x86_64
+//   - a digest or a pull spec
+//   - VERSION@DIGEST, as ingest.Cluster gives it: the digest if it is indexed, else the version
+//   - a vendor's version: 4.13.15_1543_openshift
+//   - the address of a release's page at the release controller
+//   - 4.17, 4.17.z or latest, for the newest stable release of that stream or of all
+//
+// If arch is set, other architectures do not count. No name is read as a file's.
+func Resolve(ix *index.Index, name, arch string) (Resolved, error) {
+	position, err := Find(ix, name, arch)
+	if err != nil {
+		return Resolved{}, err
+	}
+	n := parseName(name)
+	return Resolved{Release: Describe(ix, position), Position: position, Newest: n.newest != "", Note: n.note(ix.Releases()[position])}, nil
+}
+
+// Find is like [Resolve], but returns only the release's position in the index.
 func Find(ix *index.Index, name, arch string) (int, error) {
 	fits, err := FindAll(ix, name, arch)
 	if err != nil {
@@ -34,40 +63,12 @@ func FindAll(ix *index.Index, name, arch string) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := strings.ToLower(strings.TrimSpace(name))
-	if _, digest, ok := strings.Cut(text, "sha256:"); ok || isHex(text) && len(text) == 64 {
-		digest = "sha256:" + cmp.Or(digest, text)
-		fits := where(ix, func(s index.Summary) bool {
-			return len(digest) >= len("sha256:")+7 && (strings.HasPrefix(s.Digest, digest) || strings.HasPrefix(s.ListDigest, digest))
-		})
-		if fits = ofArch(ix, fits, arch); len(fits) == 0 {
-			return nil, fmt.Errorf("release %q is %w: no release has that digest; `reldex list` shows those that are", name, ErrNotIndexed)
-		}
-		return fits, nil
+	n := parseName(name)
+	fits, err := n.fits(ix, arch)
+	if err == nil && len(fits) == 0 {
+		return nil, fmt.Errorf("release %q is %w; %s", name, ErrNotIndexed, n.hint(ix))
 	}
-
-	tag := text[strings.LastIndexByte(text, ':')+1:]
-	version, tagArch, isTag := index.ParseTag(tag)
-	if !isTag {
-		version = strings.TrimPrefix(tag, "v")
-	}
-	same := where(ix, func(s index.Summary) bool {
-		return strings.EqualFold(s.Version, version) || strings.EqualFold(s.Version, tag)
-	})
-	fits := ofArch(ix, same, cmp.Or(tagArch, arch))
-	if len(same) == 0 && tag != text { // a pull spec whose tag is no version
-		for position := range ix.Releases() {
-			if r, err := ix.Release(position); err != nil {
-				return nil, err
-			} else if strings.EqualFold(r.Location, text) {
-				fits = append(fits, position)
-			}
-		}
-	}
-	if len(fits) == 0 {
-		return nil, fmt.Errorf("release %q is %w; %s", name, ErrNotIndexed, nearest(ix, version))
-	}
-	return fits, nil
+	return fits, err
 }
 
 func parseArch(name string) (string, error) {
@@ -102,25 +103,8 @@ func ofArch(ix *index.Index, positions []int, arch string) []int {
 	return with("")
 }
 
-// nearest names the releases around where a version would stand.
-func nearest(ix *index.Index, version string) string {
-	all := ix.Releases()
-	if len(all) == 0 {
-		return "it is empty: run `reldex ingest`"
-	}
-	if strings.Count(version, ".") == 1 {
-		version += ".0"
-	}
-	at, _ := slices.BinarySearchFunc(all, version, func(s index.Summary, v string) int { return index.CompareVersions(s.Version, v) })
-	if index.StreamOf(version) == (index.Stream{}) {
-		at = len(all)
-	}
-	var names []string
-	for _, s := range all[max(0, at-3):min(len(all), at+3)] {
-		names = append(names, s.Tag())
-	}
-	return "the nearest that are: " + strings.Join(slices.Compact(names), ", ")
-}
+// mayBeSameArch reports whether two architectures are equal, or one is not known.
+func mayBeSameArch(a, b string) bool { return a == b || a == "" || b == "" }
 
 func isHex(s string) bool { return s != "" && strings.Trim(s, "0123456789abcdef") == "" }
 
@@ -149,7 +133,7 @@ func previous(ix *index.Index, position int) (int, error) {
 			break
 		}
 		older := other == stream || to.Created.IsZero() || !s.Created.After(to.Created)
-		if older && s.Version != to.Version && (s.Arch == to.Arch || s.Arch == "" || to.Arch == "") {
+		if older && s.Version != to.Version && mayBeSameArch(s.Arch, to.Arch) {
 			return Find(ix, s.Version, to.Arch) // which says so if there are several
 		}
 	}

@@ -102,14 +102,14 @@ func (r rules) splitTitle(text string) (issues []string, title string) {
 	list, rest := bugList(text)
 	if list == "" {
 		list, rest = keyList(text)
-		onlyBug := strings.HasPrefix(list, "OCPBUGS-") && strings.Count(list, "-") == 1
-		if !r.has(linksAnyJira) && (!onlyBug || !r.has(linksOCPBUGS)) {
+		if !r.linksKeys(list) {
 			list = ""
 		}
 	}
-	if list != "" && (strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "-")) {
+	separated := strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "-")
+	if list != "" && separated {
 		for id := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
-			if id = strings.TrimSpace(id); id != "" {
+			if id := strings.TrimSpace(id); id != "" {
 				issues = append(issues, id)
 			}
 		}
@@ -120,12 +120,21 @@ func (r rules) splitTitle(text string) (issues []string, title string) {
 	return issues, cmp.Or(title, "Merge")
 }
 
+// linksKeys reports whether oc links a list of Jira keys. At first it linked only a single OCPBUGS key.
+func (r rules) linksKeys(list string) bool {
+	if strings.HasPrefix(list, "OCPBUGS-") && strings.Count(list, "-") == 1 {
+		return r.has(linksOCPBUGS)
+	}
+	return r.has(linksAnyJira)
+}
+
 // bugList splits off the numbers of a leading "Bug 1, 2".
 func bugList(text string) (list, rest string) {
-	if len(text) < 4 || strings.IndexByte("Bb|", text[0]) < 0 || text[1:3] != "ug" { // oc takes a bar for a B too
+	if len(text) < 4 || strings.IndexByte("Bb|", text[0]) < 0 || text[1:3] != "ug" { // oc's pattern is [B|b]ug, which matches "|ug" too
 		return "", text
 	}
-	if list = strings.TrimPrefix(text[3:], "s"); list == "" || !strings.Contains(spaces, list[:1]) {
+	list = strings.TrimPrefix(text[3:], "s")
+	if list == "" || !strings.Contains(spaces, list[:1]) {
 		return "", text
 	}
 	rest = strings.TrimLeft(list[1:], digits+spaces+",")

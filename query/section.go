@@ -6,48 +6,56 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
 )
 
+// A listedRange is a range with what history says of it.
+type listedRange struct {
+	Section
+	missing   error // why history says nothing, if it does not
+	unrelated bool  // its two ends have no commit in common
+}
+
+// unrelatedNote ends the note about a range whose ends have no commit in common.
+const unrelatedNote = "so the whole of the new history is listed, and what the old one fixed may be gone."
+
 // fill gives each range its entries: from history, else from published
 // changelogs, else it is a gap.
 func (c *changelog) fill(ctx context.Context, log *Log, ranges []index.Range) error {
-	sections, missing := make([]Section, len(ranges)), make([]error, len(ranges))
+	listed := make([]listedRange, len(ranges))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, r := range ranges {
-		group.Go(func() (err error) {
-			if err = ctx.Err(); err == nil {
-				sections[i], err = c.section(r)
+		listed[i].Section = Section{Images: r.Images, Source: r.Source, From: r.From, To: r.To}
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
 			}
-			if errors.Is(err, index.ErrNoHistory) {
-				missing[i], err = err, nil
-			}
-			return err
+			return c.fromHistory(&listed[i])
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
 	published := 0
-	for i, s := range sections {
-		if missing[i] != nil {
-			var err error
-			if s.Published, err = c.fromPublished(&s); err == nil && !s.Published {
-				err = c.addGap(log, s, missing[i])
-			}
-			if err != nil {
+	for _, r := range listed {
+		if r.missing != nil {
+			if err := c.fillMissing(log, &r); err != nil {
 				return err
 			}
 		}
-		if s.Published {
+		if r.Published {
 			published++
 		}
-		if len(s.Entries) > 0 || s.Elided > 0 || s.Dropped > 0 {
-			log.Sections = append(log.Sections, s)
+		if r.unrelated && !log.Complete {
+			log.Notes = append(log.Notes, fmt.Sprintf("%s moved to an unrelated history in %s, %s", strings.Join(r.Images, ", "), r.Source, unrelatedNote))
+		}
+		if len(r.Entries) > 0 || r.Elided > 0 || r.Dropped > 0 {
+			log.Sections = append(log.Sections, r.Section)
 		}
 	}
 	if published > 0 {
@@ -56,51 +64,98 @@ func (c *changelog) fill(ctx context.Context, log *Log, ranges []index.Range) er
 	return nil
 }
 
-func (c *changelog) addGap(log *Log, s Section, missing error) error {
+// fillMissing fills a range from published changelogs, or else adds its gap to the log.
+func (c *changelog) fillMissing(log *Log, r *listedRange) (err error) {
+	r.Published, err = c.fromPublished(&r.Section)
+	if err != nil || r.Published {
+		return err
+	}
 	repos, err := c.ix.Repos()
-	gap := Gap{Repo: s.Source, Images: s.Images, From: s.From, To: s.To, Cause: missing.Error(), Remedy: historyRemedy}
-	for _, source := range []string{c.oldSource(s.Images[0], s.Source), s.Source} {
-		name := index.RepoName(source)
-		if i := slices.IndexFunc(repos, func(r index.Repo) bool { return r.Name == name || r.Name == source }); i >= 0 && repos[i].Problem != "" {
-			gap.Cause = missing.Error() + ": " + repos[i].Problem
+	gap := Gap{Repo: r.Source, Images: r.Images, From: r.From, To: r.To, Cause: r.missing.Error(), Remedy: historyRemedy}
+	for _, source := range []string{c.oldSource(r.Images[0], r.Source), r.Source} {
+		i := slices.IndexFunc(repos, func(repo index.Repo) bool { return repo.Name == index.RepoName(source) || repo.Name == source })
+		if i >= 0 && repos[i].Problem != "" {
+			gap.Cause = r.missing.Error() + ": " + repos[i].Problem
 		}
+	}
+	if r.Source == "" {
+		gap.Cause, gap.Remedy = "the payloads state no repository for it, and none in the index has the commit", sourceRemedy
 	}
 	log.Gaps = append(log.Gaps, gap)
 	return err
 }
 
-// section lists a range from history. If that lacks either end, the section
-// comes back empty, with an error that wraps index.ErrNoHistory.
-func (c *changelog) section(r index.Range) (Section, error) {
-	s := Section{Images: r.Images, Source: r.Source, From: r.From, To: r.To}
+// fromHistory lists a range's commits, or notes that history lacks one of its ends.
+func (c *changelog) fromHistory(r *listedRange) (err error) {
+	if r.Source == "" {
+		if r.Source, err = c.sourceOf(r.To); err != nil {
+			return err
+		}
+	}
 	from, to := index.Image{Source: c.oldSource(r.Images[0], r.Source), Commit: r.From}, index.Image{Source: r.Source, Commit: r.To}
 	span, err := c.ix.Span(from, to)
-	if err != nil {
-		return s, err
+	if errors.Is(err, index.ErrNoHistory) {
+		r.missing = err
+		return nil
+	} else if err != nil {
+		return err
 	}
 	commits, err := c.rules.commits(span)
 	if err != nil {
-		return s, err
+		return err
 	}
-	if s.Entries, s.Elided = c.rules.entries(commits); !c.rules.complete {
-		return s, nil
-	}
+	r.Entries, r.Elided = c.rules.entries(commits)
 
+	// Finding the direction scans the repository's whole graph. An unrelated history
+	// is listed down to its first commit, which is no merge, so most ranges are spared.
+	mayBeUnrelated := len(commits) > 0 && !commits[len(commits)-1].Merge
+	if !c.rules.complete && !mayBeUnrelated {
+		return nil
+	}
+	direction, err := span.Direction()
+	r.unrelated = direction == index.Unrelated
+	if err != nil || !c.rules.complete {
+		return err
+	}
+	r.Direction = direction
+	if direction == index.Backwards {
+		r.Dropped, err = c.countChanges(to, from)
+		return err
+	}
+	return c.markReverted(r.Entries, commits)
+}
+
+func (c *changelog) countChanges(from, to index.Image) (int, error) {
+	span, err := c.ix.Span(from, to)
+	if err != nil {
+		return 0, err
+	}
+	commits, err := span.FirstParents()
+	return len(commits), err
+}
+
+// markReverted takes a complete log's entries, of which each commit has one.
+func (c *changelog) markReverted(entries []Entry, commits []index.Logged) (err error) {
 	t := newTracer(c.ix)
 	for i, commit := range commits {
-		if s.Entries[i].Reverted, err = t.revertedIn(commit.Node, c.end); err != nil {
-			return s, err
+		if entries[i].Reverted, err = t.revertedIn(commit.Node, c.end); err != nil {
+			return err
 		}
 	}
-	if s.Direction, err = span.Direction(); err != nil || s.Direction != index.Backwards {
-		return s, err
+	return nil
+}
+
+// sourceOf returns an indexed repository that has a commit, or "".
+func (c *changelog) sourceOf(commit string) (string, error) {
+	if _, whole := index.ParseHash(commit); !whole {
+		return "", nil
 	}
-	if span, err = c.ix.Span(to, from); err != nil {
-		return s, err
+	nodes, err := c.ix.Commits(commit)
+	if err != nil || len(nodes) == 0 {
+		return "", err
 	}
-	dropped, err := span.FirstParents()
-	s.Dropped = len(dropped)
-	return s, err
+	_, repo, err := c.ix.Commit(nodes[0])
+	return repoURL(repo), err
 }
 
 // oldSource returns the repository that an image had in FROM.

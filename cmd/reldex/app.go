@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"io"
 	"os"
 	"runtime/debug"
@@ -26,6 +25,8 @@ type app struct {
 	dir, configFile string
 	wait            time.Duration
 	config          config
+	arch            string // the command's --arch, if it has one
+	writing         bool   // the command changes the index
 
 	stdin    io.Reader
 	stdout   io.Writer     // for bytes that are no text
@@ -45,7 +46,11 @@ func (a *app) start(cmd *cobra.Command) (err error) {
 	if a.config, err = readConfig(a.configFile); err != nil {
 		return err
 	}
-	if a.dir = cmp.Or(a.dir, os.Getenv("RELDEX_INDEX"), a.config.Index); a.dir == "" {
+	if flag := cmd.Flags().Lookup("arch"); flag != nil {
+		a.arch = flag.Value.String()
+	}
+	a.dir = cmp.Or(a.dir, os.Getenv("RELDEX_INDEX"), a.config.Index)
+	if a.dir == "" {
 		a.dir, err = defaultIndex()
 	}
 	return err
@@ -80,6 +85,7 @@ func (a *app) reading(ask func(ctx context.Context, ix *index.Index, args []stri
 
 // write runs work with the index locked for writing, until Ctrl-C.
 func (a *app) write(cmd *cobra.Command, mustExist bool, work func(context.Context, *index.Writer) error) error {
+	a.writing = true
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	w, err := index.OpenWriter(ctx, a.dir, index.WriterOptions{Wait: cmp.Or(a.wait, -1), MustExist: mustExist})
@@ -100,10 +106,7 @@ func show[T any](a *app, output *format, answer T, text func(T)) error {
 		text(answer)
 		return nil
 	}
-	encoder := json.NewEncoder(a.out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(answer)
+	return a.out.JSON(answer)
 }
 
 // userText reads text as UTF-8, whatever byte-order mark it was saved with.

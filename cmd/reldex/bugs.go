@@ -41,6 +41,9 @@ func (a *app) bugs(ctx context.Context, ix *index.Index, args []string, o query.
 	} else {
 		a.out.Lines(bugs.IDs...)
 	}
+	for _, note := range bugs.Notes {
+		a.log.Note(note)
+	}
 	a.log.Gaps(bugs.Gaps)
 	return cmp.Or(err, outcome(true, bugs.Gaps))
 }

@@ -53,6 +53,10 @@ func (a *app) changelog(ctx context.Context, ix *index.Index, args []string, o q
 	if err != nil {
 		return err
 	}
+	out := a.out.Exact()
+	if log.Complete {
+		out = a.out
+	}
 	switch output {
 	case "text":
 		a.out.Changelog(log)
@@ -60,9 +64,9 @@ func (a *app) changelog(ctx context.Context, ix *index.Index, args []string, o q
 	case "html":
 		err = render.HTML(a.out, log, links)
 	case "json":
-		err = render.JSON(a.out, log, links)
+		err = render.JSON(out, log, links)
 	default:
-		err = render.Markdown(a.out, log, links)
+		err = render.Markdown(out, log, links)
 	}
 	if err != nil {
 		return err

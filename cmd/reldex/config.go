@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,31 +38,16 @@ type config struct {
 
 // readConfig reads the file that is named, or the user's own if there is one.
 func readConfig(name string) (c config, err error) {
-	name = cmp.Or(name, os.Getenv("RELDEX_CONFIG"))
-	path := name
-	if dir, err := os.UserConfigDir(); path == "" && err == nil {
-		path = filepath.Join(dir, "reldex", "config.yaml")
+	path := cmp.Or(name, os.Getenv("RELDEX_CONFIG"), userConfig())
+	if path == "" {
+		return c, nil
 	}
 	f, err := os.Open(path)
-	if name == "" && err != nil {
-		return c, nil
-	} else if err != nil {
+	if err != nil {
 		return c, fmt.Errorf("read the settings: %w", err)
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(userText(f), maxConfig+1))
-	if len(text) > maxConfig {
-		err = errors.New("it is larger than 1 MiB")
-	}
-	if err == nil {
-		err = yaml.UnmarshalStrict(text, &c)
-	}
-	for _, tracker := range c.Trackers {
-		if err = cmp.Or(err, checkURL(tracker.URL)); tracker.Project == "" || !strings.Contains(tracker.URL, "{") {
-			err = errors.New("a tracker needs a project, and a url with {id} or {number} in it")
-		}
-	}
-	if err = cmp.Or(err, checkURL(c.JiraURL)); err != nil {
+	if err := c.read(f); err != nil {
 		return c, fmt.Errorf("settings in %s: %w", path, err)
 	}
 	for _, file := range []*string{&c.Index, &c.GitDir, &c.RegistryConfig, &c.CertificateAuthority, &c.IDMSFile, &c.ICSPFile} {
@@ -75,8 +61,52 @@ func readConfig(name string) (c config, err error) {
 	return c, nil
 }
 
+// userConfig returns the path of the user's own settings, or "" if there are none.
+// A file that cannot be read still counts: it may be what says "offline: true".
+// A home that cannot be entered, as in many containers, has none.
+func userConfig() string {
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	dir = filepath.Join(dir, "reldex")
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return ""
+	}
+	path := filepath.Join(dir, "config.yaml")
+	if _, err := os.Lstat(path); errors.Is(err, os.ErrNotExist) {
+		return ""
+	}
+	return path
+}
+
+func (c *config) read(r io.Reader) error {
+	text, err := io.ReadAll(io.LimitReader(userText(r), maxConfig+1))
+	if err != nil {
+		return err
+	}
+	if len(text) > maxConfig {
+		return errors.New("it is larger than 1 MiB")
+	}
+	if err := yaml.UnmarshalStrict(text, c); err != nil {
+		return err
+	}
+	for _, tracker := range c.Trackers {
+		if tracker.Project == "" || !strings.Contains(tracker.URL, "{") {
+			return errors.New("a tracker needs a project, and a url with {id} or {number} in it")
+		}
+		if err := checkURL(tracker.URL); err != nil {
+			return err
+		}
+	}
+	return checkURL(c.JiraURL)
+}
+
+// checkURL accepts a web address, or none.
 func checkURL(text string) error {
-	if u, err := url.Parse(text); text != "" && (err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http") {
+	u, err := url.Parse(text)
+	isWeb := err == nil && u.Host != "" && slices.Contains([]string{"http", "https"}, u.Scheme)
+	if text != "" && !isWeb {
 		return fmt.Errorf("%q is not an http or https URL", text)
 	}
 	return nil
@@ -100,7 +130,8 @@ func defaultIndex() (string, error) {
 	return filepath.Join(dir, "reldex"), nil
 }
 
-// addLinkFlags adds --jira-url, and returns a way to the links that result.
+// addLinkFlags adds --jira-url, and returns a function that gives the links once
+// the flags and the settings have been read.
 func (a *app) addLinkFlags(cmd *cobra.Command) func() render.Links {
 	var jira string
 	cmd.Flags().Func("jira-url", "the base `URL` of Jira, for links (default https://issues.redhat.com)", func(value string) error {

@@ -28,7 +28,8 @@ func (f *format) String() string { return f.value }
 func (f *format) Type() string   { return "FORMAT" }
 
 func (f *format) Set(value string) error {
-	if f.value = strings.ToLower(strings.TrimSpace(value)); !slices.Contains(f.allowed, f.value) {
+	f.value = strings.ToLower(strings.TrimSpace(value))
+	if !slices.Contains(f.allowed, f.value) {
 		return fmt.Errorf("use one of %s", strings.Join(f.allowed, ", "))
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/info"
 	"github.com/reldex/reldex/query/render"
@@ -26,7 +27,7 @@ type infoCommand struct {
 	info.Options
 	cmd                   *cobra.Command
 	from, changelog, bugs string
-	template, arch        string
+	template              string
 	skipBugCheck          bool
 	links                 func() render.Links
 }
@@ -67,7 +68,7 @@ such as --size, says so.`,
 	flags.Lookup("changelog").NoOptDefVal, flags.Lookup("bugs").NoOptDefVal = noDirectory, noDirectory
 	flags.BoolVar(&c.skipBugCheck, "skip-bug-check", false, "do not say that bugs are not looked up in their trackers")
 	c.cmd.MarkFlagsMutuallyExclusive("changelog", "bugs")
-	addArchFlag(c.cmd, &c.arch)
+	addArchFlag(c.cmd, &a.arch)
 	c.links = a.addLinkFlags(c.cmd)
 
 	flags.StringP("registry-config", "a", "", "")
@@ -101,12 +102,13 @@ func (c *infoCommand) run(ctx context.Context, ix *index.Index, args []string) e
 	if c.changelog == "" && c.bugs == "" {
 		return c.describe(ix, args)
 	}
-	switch o := (query.ChangelogOptions{Arch: c.arch}); {
+	o := query.ChangelogOptions{Arch: c.arch}
+	switch {
 	case len(args) > 2:
 		return usagef("--changelog and --bugs compare two releases")
-	case c.changelog != "" && (c.Output == "" || c.Output == "json"):
+	case c.changelog != "" && slices.Contains([]string{"", "json"}, c.Output):
 		return c.app.changelog(ctx, ix, args, o, c.Output, c.links())
-	case c.bugs != "" && (c.Output == "name" || c.Output == "json"):
+	case c.bugs != "" && slices.Contains([]string{"name", "json"}, c.Output):
 		if !c.skipBugCheck {
 			c.log.Note("The bugs were not looked up in their trackers.")
 		}
@@ -119,12 +121,26 @@ func (c *infoCommand) run(ctx context.Context, ix *index.Index, args []string) e
 
 // withoutDirectory drops the DIR of "--changelog DIR", which was taken for an argument.
 func (c *infoCommand) withoutDirectory(ix *index.Index, args []string) []string {
-	tooMany := len(args) == 3 || len(args) == 2 && c.from != ""
+	releases := 2
+	if c.from != "" {
+		releases = 1
+	}
 	i := slices.IndexFunc(args, func(arg string) bool {
-		_, unknown := query.FindAll(ix, arg, "")
-		_, _, isTag := index.ParseTag(arg[strings.LastIndexByte(arg, ':')+1:])
+		if _, _, isTag := index.ParseTag(arg[strings.LastIndexByte(arg, ':')+1:]); isTag || arg == "-" {
+			return false
+		}
+		if _, err := query.FindAll(ix, arg, ""); err == nil {
+			return false
+		}
 		file, err := os.Stat(arg)
-		return unknown != nil && !isTag && (err == nil && file.IsDir() || err != nil && tooMany)
+		if err != nil { // oc would create the directory
+			return len(args) > releases
+		}
+		if !file.IsDir() {
+			return false
+		}
+		mustGather, _ := ingest.ReadCluster(arg, nil)
+		return mustGather == nil
 	})
 	if i < 0 || len(args) == 1 {
 		return args
@@ -141,22 +157,19 @@ func (c *infoCommand) describe(ix *index.Index, names []string) error {
 	}
 	releases := make([]*index.Release, len(names))
 	for i := range names {
-		if err := c.releaseNames(ix, &names[i]); err != nil {
-			return err
-		}
-		position, err := query.Find(ix, names[i], c.arch)
+		found, err := c.release(ix, names[i])
 		if err == nil {
-			releases[i], err = ix.Release(position)
+			releases[i], err = ix.Release(found.Position)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	if len(releases) == 2 {
-		return info.WriteDiff(c.out, releases[0], releases[1], c.Options)
+		return info.WriteDiff(c.out.Exact(), releases[0], releases[1], c.Options)
 	}
 	for _, release := range releases {
-		if err := info.Write(c.out, release, c.Options); err != nil {
+		if err := info.Write(c.out.Exact(), release, c.Options); err != nil {
 			return err
 		}
 	}

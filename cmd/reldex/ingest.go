@@ -55,12 +55,15 @@ func (a *app) fill(cmd *cobra.Command, output *format, o ingest.Options, work fu
 		progress := term.NewProgress(cmd.ErrOrStderr())
 		o.Progress = progress.Update
 		report, err := work(ctx, w, o)
-		if progress.Close(); report == nil || err != nil && ctx.Err() == nil {
+		progress.Close()
+		failed := err != nil && ctx.Err() == nil // an interrupted run still has its summary
+		if report == nil || failed {
 			return err
 		}
 		a.log.Problems(report)
 		_ = a.log.Flush() // so that the summary comes last
-		switch err = cmp.Or(err, show(a, output, report, a.out.Report)); {
+		err = cmp.Or(err, show(a, output, report, a.out.Report))
+		switch {
 		case err != nil:
 			return err
 		case len(report.Failures) > 0 && len(report.Added)+len(report.Completed)+len(report.Known) == 0:

@@ -1,13 +1,6 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/reldex/reldex/index"
@@ -15,55 +8,58 @@ import (
 	"github.com/reldex/reldex/query"
 )
 
-// releaseNames replaces each name that is a saved ClusterVersion with the
-// release that the cluster runs.
+// release finds the release that an argument names, or that the cluster in the
+// file of that name runs, and says which it took unless the argument does.
+func (a *app) release(ix *index.Index, argument string) (query.Resolved, error) {
+	cluster, err := ingest.ReadCluster(argument, a.stdin)
+	if err != nil {
+		return query.Resolved{}, err
+	}
+	name := argument
+	if cluster != nil {
+		name = cluster.Name()
+		a.note(cluster.Note())
+	}
+	found, err := query.Resolve(ix, name, a.arch)
+	switch {
+	case err != nil:
+	case found.Newest && a.writing: // "remove 4.17" may well mean all of the stream
+		err = usagef("%s is not one release's own name: give a version such as %s, or use --versions", name, found.Version)
+	case found.Note == "" && cluster != nil:
+		a.note("The cluster's release is " + found.Version + ".")
+	default:
+		a.note(found.Note)
+	}
+	return found, err
+}
+
+func (a *app) note(text string) {
+	if text != "" {
+		a.log.Note(text)
+		_ = a.log.Flush() // so that it stands above the answer
+	}
+}
+
+// releaseNames replaces each name that is not empty with one that fits the same
+// release, and that package query can look up.
 func (a *app) releaseNames(ix *index.Index, names ...*string) error {
 	for _, name := range names {
-		if _, _, isTag := index.ParseTag(*name); isTag && !isPath(*name) || *name == "" {
+		if *name == "" {
 			continue
 		}
-		in := a.stdin
-		if *name != "-" {
-			switch info, err := os.Stat(*name); {
-			case !isPath(*name) && (err != nil || info.IsDir()):
-				continue
-			case errors.Is(err, os.ErrNotExist):
-				return fmt.Errorf("%s: %w", *name, os.ErrNotExist)
-			}
-			f, err := os.Open(*name)
-			if err != nil {
-				return err
-			}
-			defer f.Close()
-			in = f
-		}
-		version, digest, err := ingest.ClusterVersion(in)
+		found, err := a.release(ix, *name)
 		if err != nil {
-			return fmt.Errorf("%s: %w", *name, err)
+			return err
 		}
-		switch _, err := query.FindAll(ix, digest, ""); {
-		case digest != "" && (version == "" || !errors.Is(err, query.ErrNotIndexed)):
-			*name = digest
-		case digest != "":
-			a.log.Note("The index has no release with the cluster's digest, so its version stands for it: " + version + ".")
-			fallthrough
-		default:
-			*name = version
-		}
+		*name = found.Name
 	}
 	return nil
 }
 
-// isPath reports whether a name can only be a file's. A pull spec has slashes
-// too, but also a tag or a digest.
-func isPath(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) ||
-		filepath.IsAbs(name) || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\`) && !strings.Contains(name, ":")
-}
-
 // pair reads the arguments [FROM] TO.
 func (a *app) pair(ix *index.Index, args []string) (from, to string, err error) {
-	if to = args[len(args)-1]; len(args) > 1 {
+	to = args[len(args)-1]
+	if len(args) > 1 {
 		from = args[0]
 	}
 	err = a.releaseNames(ix, &from, &to)

@@ -26,7 +26,7 @@ func WriteDiff(w io.Writer, from, to *index.Release, o Options) error {
 		return fmt.Errorf("the difference between two releases has no output format %q: use json or none", o.Output)
 	}
 	for _, r := range []*index.Release{from, to} {
-		if err := need(r, index.FormReferences, "the images' pull specs"); err != nil {
+		if err := need(r, r.Form >= index.FormReferences, "the images' pull specs"); err != nil {
 			return err
 		}
 	}
@@ -77,8 +77,11 @@ func changedImages(from, to *index.Release) []change {
 
 func diffText(from, to *index.Release, o Options) (string, error) {
 	changes := changedImages(from, to)
-	// Two unknown digests are equal too, and prove nothing.
-	if from.Digest == to.Digest && (to.Digest != "" || from.Version == to.Version && from.Arch == to.Arch && len(changes) == 0) {
+	identical := from.Digest == to.Digest
+	if identical && to.Digest == "" { // two unknown digests prove nothing
+		identical = from.Version == to.Version && from.Arch == to.Arch && len(changes) == 0
+	}
+	if identical {
 		return "Releases are identical\n", nil
 	}
 	head, err := diffHead(from, to, cmp.Or(o.Now, time.Now()))

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/held"
 )
 
 // ErrNotHeld is wrapped by the error for a mode that needs more than the index
@@ -84,23 +85,27 @@ func Write(w io.Writer, r *index.Release, o Options) error {
 func (o Options) checkHeld(r *index.Release) error {
 	switch {
 	case o.Output == "name":
-		return need(r, index.FormListing, "the names of all images")
-	case o.Output == "digest", o.Output == "pullspec", o.PullSpecs, o.ImageFor != "":
-		return need(r, index.FormReferences, "the images' pull specs")
+		return need(r, r.Form >= index.FormListing, "the names of all images")
+	case o.Output == "digest":
+		return need(r, held.Digests(r), "the images' digests")
+	case o.Output == "pullspec", o.PullSpecs, o.ImageFor != "":
+		return need(r, held.PullSpecs(r), "the images' pull specs")
 	case o.Output != "":
-		return need(r, index.FormReferences, "the image references")
+		return need(r, r.Form >= index.FormReferences, "the image references")
+	case o.Commits, o.CommitURLs:
+		return need(r, held.Commits(r) || !held.Digests(r), "the images' commits")
 	}
 	return nil
 }
 
-// need fails unless r is known in the given form or a fuller one.
-func need(r *index.Release, form index.Form, what string) error {
-	if r.Form >= form {
+// need fails unless something is held of a release.
+func need(r *index.Release, isHeld bool, what string) error {
+	if isHeld {
 		return nil
 	}
 	source := "a published changelog"
 	if r.Form == index.FormListing {
-		source = "a list of its commits"
+		source = "a list of its images"
 	}
 	return fmt.Errorf("%w %s of release %s, which it knows only from %s: "+
 		"ingest the release's image, its image-references or the output of `oc adm release info -o json`",

@@ -19,7 +19,7 @@ type document struct {
 	Config          json.RawMessage           `json:"config"`
 	Metadata        json.RawMessage           `json:"metadata"`
 	References      imageStream               `json:"references"`
-	Versions        *struct{}                 `json:"versions"` // oc no longer fills it
+	Versions        *struct{}                 `json:"versions"` // oc leaves it null
 	DisplayVersions map[string]displayVersion `json:"displayVersions"`
 	VersionsTags    map[string]string         `json:"versionsTags"`
 	Images          *struct{}                 `json:"images"` // oc fills it from the components' registry

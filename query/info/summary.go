@@ -15,6 +15,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/component"
+	"github.com/reldex/reldex/query/internal/held"
 )
 
 func writeSummary(w io.Writer, r *index.Release, o Options) error {
@@ -141,7 +142,7 @@ func addImages(t *table, r *index.Release, o Options) {
 		for _, im := range images {
 			t.row("  "+im.Name, summaryLink(im))
 		}
-	case o.Commits, r.Form < index.FormReferences:
+	case o.Commits, !held.Digests(r):
 		t.row("  NAME", "REPO", "COMMIT", "")
 		for _, im := range images {
 			t.row("  "+im.Name, im.Source, im.Commit)

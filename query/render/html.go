@@ -16,12 +16,13 @@ var pageSource string
 
 var page = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"join":     func(names []string) string { return strings.Join(names, ", ") },
-		"short":    short,
-		"remark":   Remark,
-		"gap":      Gap,
-		"remedies": Remedies,
-		"bugzilla": isBugzilla,
+		"join":      func(names []string) string { return strings.Join(names, ", ") },
+		"printable": Printable,
+		"short":     short,
+		"remark":    Remark,
+		"gap":       Gap,
+		"remedies":  Remedies,
+		"bugzilla":  isBugzilla,
 		"repo": func(source string) string {
 			if name := index.RepoName(source); name != "" {
 				return "https://" + name

@@ -119,7 +119,14 @@ func jsonSection(log *query.Log, s query.Section, links Links) jsonImage {
 		j.Path, j.Compare = site.url+"/tree/"+s.To, site.url+"/compare/"+s.From+"..."+s.To
 	}
 	for _, e := range s.Entries {
-		entry := jsonEntry{Subject: escape(e.Title), PR: e.PR, Merged: e.Merged, Reverted: e.Reverted}
+		entry := jsonEntry{Subject: escape(e.Title), PR: e.PR, Merged: e.Merged}
+		if log.Complete {
+			entry.Subject = Printable(entry.Subject)
+		}
+		if e.Reverted != nil {
+			entry.Reverted = new(*e.Reverted)
+			entry.Reverted.Title = Printable(e.Reverted.Title)
+		}
 		for _, id := range log.Issues(e) {
 			if isBugzilla(id) {
 				entry.Bugs = with(entry.Bugs, id, links.URL(id))
@@ -129,7 +136,10 @@ func jsonSection(log *query.Log, s query.Section, links Links) jsonImage {
 		}
 		if e.PR > 0 {
 			entry.PullURL = fmt.Sprint(site.url, "/pull/", e.PR)
-		} else if entry.Commit = short(e.Commit); site.github {
+		} else {
+			entry.Commit = short(e.Commit)
+		}
+		if e.PR == 0 && site.github {
 			entry.CommitURL = site.url + "/commit/" + entry.Commit
 		}
 		j.Entries = append(j.Entries, entry)
@@ -149,7 +159,8 @@ func BugsJSON(w io.Writer, bugs *query.BugList) error {
 	}
 	list := make([]bug, len(bugs.IDs))
 	for i, id := range bugs.IDs {
-		if list[i].ID = id; !isBugzilla(id) {
+		list[i].ID = id
+		if !isBugzilla(id) {
 			list[i].Source = 1
 		}
 	}

@@ -1,6 +1,7 @@
 // Package render prints a changelog. Markdown and JSON are byte for byte those
 // of `oc adm release info --changelog`, with one more section or key if there
-// are gaps. HTML is one page that needs nothing else.
+// are gaps. HTML is one page that needs nothing else. Only what equals oc's output
+// keeps the control characters of a title: a complete log and HTML have none.
 package render
 
 import (

@@ -15,7 +15,8 @@ func Markdown(w io.Writer, log *query.Log, links Links) error {
 	m := markdown{bufio.NewWriterSize(w, 64<<10), log, links}
 	m.header()
 	list(m, "Components", log.Components, func(c index.Component) {
-		if m.put(c.Name, " "); c.From != "" {
+		m.put(c.Name, " ")
+		if c.From != "" {
 			m.put("upgraded from ", c.From, " to ")
 		}
 		m.put(c.Version)
@@ -58,7 +59,8 @@ func (m markdown) header() {
 	if to.Digest != "" {
 		digest = "`" + to.Digest + "`"
 	}
-	if m.put("# ", to.Version, "\n\nCreated: ", created, "\n\nImage Digest: ", digest, "\n\n"); to.PromotedFrom != "" {
+	m.put("# ", to.Version, "\n\nCreated: ", created, "\n\nImage Digest: ", digest, "\n\n")
+	if to.PromotedFrom != "" {
 		m.put("Promoted from ", to.PromotedFrom, "\n\n")
 	}
 	m.put("\n## Changes from ", m.log.From.Version, "\n\n")
@@ -100,9 +102,13 @@ func (m markdown) gates(table index.GateTable) {
 }
 
 func (m markdown) image(im index.Image) {
-	if site := siteOf(im.Source); !site.github {
+	site := siteOf(im.Source)
+	if site.github {
+		m.put("[", im.Name, "](", site.url, ")")
+	} else {
 		m.put(im.Name)
-	} else if m.put("[", im.Name, "](", site.url, ")"); statesCommit(im) {
+	}
+	if site.github && statesCommit(im) {
 		m.put(" git [", short(im.Commit), "](", site.url, "/commit/", im.Commit, ")")
 	}
 	if ref, isTag := imageRef(im); isTag {

@@ -14,8 +14,9 @@ type Piece struct {
 	URL  string
 }
 
-// Title cuts a title at the ids that stand in it.
+// Title cuts a title at the ids that stand in it. The pieces are [Printable].
 func (l Links) Title(title string) (pieces []Piece) {
+	title = Printable(title)
 	at := 0
 	for _, issue := range index.FindIssues(title) {
 		// An id inside an address is a link already.
@@ -40,11 +41,14 @@ func Remark(s query.Section) string {
 
 // Gap words a gap, less its remedy.
 func Gap(g query.Gap) string {
+	g.Repo, g.Cause = Printable(g.Repo), Printable(g.Cause) // a payload's and a server's words
 	releases := strings.Join(g.Releases, ", ")
 	if n := len(g.Releases); n > 4 {
 		releases = fmt.Sprintf("%d releases from %s to %s", n, g.Releases[0], g.Releases[n-1])
 	}
 	switch {
+	case g.Repo == "" && len(g.Releases) == 0:
+		return fmt.Sprintf("%s from %s to %s: %s", strings.Join(g.Images, ", "), g.From, g.To, g.Cause)
 	case g.Repo == "":
 		return fmt.Sprintf("%s: %s", releases, g.Cause)
 	case len(g.Releases) > 0:

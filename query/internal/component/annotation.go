@@ -10,13 +10,14 @@ import (
 
 const (
 	keyChars  = "abcdefghijklmnopqrstuvwxyz0123456789-"
-	nameChars = keyChars + "ABCDEFGHIJKLMNOPQRSTUVWXYZ:() \t\n\f\r"
+	nameChars = keyChars + "ABCDEFGHIJKLMNOPQRSTUVWXYZ:(). \t\n\f\r"
 )
 
 // parse reads an image's two lists of key=value pairs. In each, the last pair of
 // a key wins. Errors end up in the output, so they are worded as oc's are.
 func parse(versions, displayNames string) ([]Version, error) {
-	if versions = strings.TrimSpace(versions); versions == "" {
+	versions = strings.TrimSpace(versions)
+	if versions == "" {
 		return nil, nil
 	}
 	names, err := parseNames(displayNames)
@@ -53,7 +54,7 @@ func parseNames(list string) (map[string]string, error) {
 			return nil, err
 		}
 		if name == "" || strings.Trim(name, nameChars) != "" {
-			return nil, fmt.Errorf("the display name %q must only be alphanumerics, spaces, and symbols in [():-]", name)
+			return nil, fmt.Errorf("the display name %q must only be alphanumerics, spaces, and symbols in [().:-]", name)
 		}
 		names[key] = name
 	}

@@ -21,7 +21,8 @@ type Version struct {
 // oc's warnings about them, sorted.
 //
 // An image with an invalid annotation declares nothing. Where images disagree,
-// the version and the display name that sort first as strings win. Many images
+// the version and the display name that sort first as strings win, with a warning.
+// The operating system gets none, for a release may have several. Many images
 // bundle a kubectl, but only that of the command line's images counts.
 func Versions(images []index.Image) (versions []Version, warnings []string) {
 	var all []Version
@@ -44,7 +45,9 @@ func Versions(images []index.Image) (versions []Version, warnings []string) {
 			versions = append(versions, v)
 		} else if kept := &versions[len(versions)-1]; *kept != v {
 			kept.Version, kept.DisplayName = min(kept.Version, v.Version), min(kept.DisplayName, v.DisplayName)
-			disputed = append(disputed, v.Key)
+			if v.Key != "machine-os" {
+				disputed = append(disputed, v.Key)
+			}
 		}
 	}
 	if disputed != nil {

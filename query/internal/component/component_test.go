@@ -32,6 +32,16 @@ func TestVersions(t *testing.T) {
 	}
 }
 
+func TestSeveralOperatingSystems(t *testing.T) {
+	versions, warnings := Versions([]index.Image{
+		{Name: "os", Versions: "machine-os=9.8.20260101-0", DisplayNames: "machine-os=Some CoreOS 9.8"},
+		{Name: "os-10", Versions: "machine-os=10.2.20260101-0", DisplayNames: "machine-os=Some CoreOS 10.2"},
+	})
+	if want := []Version{{"machine-os", "10.2.20260101-0", "Some CoreOS 10.2"}}; !slices.Equal(versions, want) || len(warnings) > 0 {
+		t.Errorf("got %v and %q, want %v and no warning", versions, warnings, want)
+	}
+}
+
 func TestInvalidAnnotations(t *testing.T) {
 	for _, lists := range [][2]string{
 		{"os"}, {"o=1.0.0"}, {"OS=1.0.0"}, {"os-=1.0.0"}, {"os=v1.0.0"}, {"os=1.0.0,"},
@@ -49,7 +59,8 @@ func FuzzVersions(f *testing.F) {
 	f.Fuzz(func(t *testing.T, list, names string) {
 		versions, _ := Versions([]index.Image{{Versions: list, DisplayNames: names}})
 		for i, v := range versions {
-			if _, err := semver.Parse(v.Version); err != nil || i > 0 && versions[i-1].Key >= v.Key {
+			outOfOrder := i > 0 && versions[i-1].Key >= v.Key
+			if _, err := semver.Parse(v.Version); err != nil || outOfOrder {
 				t.Errorf("%v is invalid or out of order at %d", versions, i)
 			}
 		}

@@ -98,7 +98,8 @@ func (p *Printer) section(s query.Section) {
 		if len(e.Issues) > 0 {
 			spans = append(spans, yellow.of(strings.Join(e.Issues, ", "), ": "))
 		}
-		if spans = append(spans, plain.of(e.Title)); e.Reverted != nil {
+		spans = append(spans, plain.of(e.Title))
+		if e.Reverted != nil {
 			spans = append(spans, red.of(" (reverted by ", e.Reverted.Label(), ")"))
 		}
 		p.line(spans...)

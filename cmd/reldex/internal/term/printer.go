@@ -1,14 +1,17 @@
 // Package term prints answers and progress as text. What it prints comes from
-// payloads and commit messages, so no control character in it is passed on.
+// payloads and commit messages, so no control character in it is passed on,
+// but by [Printer.Exact].
 package term
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/term"
@@ -42,12 +45,8 @@ func NewPrinter(w io.Writer) *Printer {
 // IsTerminal reports whether the printer writes to a terminal.
 func (p *Printer) IsTerminal() bool { return p.terminal }
 
-// Write passes a document on: exactly to a pipe or a file, and to a terminal
-// with no control characters but line ends and tabs.
+// Write passes a document on, with no control characters but line ends and tabs.
 func (p *Printer) Write(data []byte) (int, error) {
-	if !p.terminal {
-		return p.w.Write(data)
-	}
 	text := append(p.partial, data...) //nolint:gocritic // partial is replaced below
 	whole := len(text)
 	for i := max(0, whole-utf8.UTFMax+1); i < len(text); i++ {
@@ -57,27 +56,54 @@ func (p *Printer) Write(data []byte) (int, error) {
 		}
 	}
 	p.partial = text[whole:]
-	_, err := p.w.WriteString(clean(string(text[:whole]), "\n\t"))
+	_, err := p.w.Write(bytes.Map(printable, text[:whole]))
 	return len(data), err
+}
+
+// printable maps a character of a document to what is printed for it.
+func printable(r rune) rune {
+	switch {
+	case r == '\n' || r == '\t' || !render.IsControl(r):
+		return r
+	case r == '\r':
+		return -1
+	}
+	return utf8.RuneError
+}
+
+// Exact returns a writer for the output that is to equal oc's. A pipe or a file
+// gets it byte for byte; a terminal is still kept from control characters.
+func (p *Printer) Exact() io.Writer {
+	if p.terminal {
+		return p
+	}
+	return p.w
+}
+
+// JSON prints a value as indented JSON. Control characters are escaped, so a
+// program reads the text as it was.
+func (p *Printer) JSON(value any) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// The encoder escapes only the control characters below the space.
+	isUnescaped := func(r rune) bool { return r > ' ' && render.IsControl(r) }
+	rest := text.Bytes()
+	for at := bytes.IndexFunc(rest, isUnescaped); at >= 0; at = bytes.IndexFunc(rest, isUnescaped) {
+		r, size := utf8.DecodeRune(rest[at:])
+		fmt.Fprintf(p.w, `%s\u%04x`, rest[:at], r)
+		rest = rest[at+size:]
+	}
+	_, err := p.w.Write(rest)
+	return err
 }
 
 // Flush writes what is buffered.
 func (p *Printer) Flush() error { return p.w.Flush() }
-
-// clean replaces the characters that steer a terminal, or the direction of text.
-func clean(text, keep string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case !unicode.IsControl(r) && (r < 0x200e || !unicode.Is(unicode.Bidi_Control, r)), strings.ContainsRune(keep, r):
-			return r
-		case r == '\r':
-			return -1
-		case r == '\t' || r == '\n':
-			return ' '
-		}
-		return utf8.RuneError
-	}, text)
-}
 
 // A style is the parameter of a terminal's escape sequence.
 type style string
@@ -103,7 +129,7 @@ func (s style) of(parts ...string) span { return span{s, strings.Join(parts, "")
 
 func (p *Printer) line(spans ...span) {
 	for _, s := range spans {
-		text := clean(s.text, "")
+		text := render.Printable(s.text)
 		if p.colour && s.style != plain && text != "" {
 			text = "\x1b[" + string(s.style) + "m" + text + "\x1b[0m"
 		}
