@@ -13,8 +13,8 @@ import (
 // A generation is an open index that is closed when its last user lets go.
 type generation struct {
 	*index.Index
-	// id differs for each opening. Replies also depend on the program and its
-	// options, so nothing that the index says of itself could tell them apart.
+	// id is random, and goes into ETags. The index's own identity would not do: a
+	// restart with another program or other options gives other replies.
 	id    string
 	users atomic.Int64
 }
@@ -47,7 +47,7 @@ type liveIndex struct {
 	log *slog.Logger
 
 	mu      sync.Mutex
-	current *generation // of which it is a user; nil once it is closed
+	current *generation // the liveIndex counts as one of its users; nil after close
 
 	reloading sync.Mutex
 	failure   string // why the last reload failed, if it did

@@ -27,6 +27,8 @@ type reply struct {
 	body        []byte
 	location    string
 	etag        string // if it is empty, the reply may not be stored
+	reserved    int64  // its room in the outbox
+	anyOrigin   bool   // scripts on other sites may read it
 }
 
 func content(contentType string, body []byte) reply {
@@ -54,11 +56,15 @@ func asJSON[T any](answer T, err error) (reply, error) {
 	})
 }
 
-func (re reply) send(w http.ResponseWriter) {
+func (re reply) send(w http.ResponseWriter, out *outbox) {
 	h := w.Header()
-	if h.Set("Cache-Control", "no-store"); re.etag != "" {
+	h.Set("Cache-Control", "no-store")
+	if re.etag != "" {
 		h.Set("Cache-Control", "no-cache") // store it, and ask whether it still holds
 		h.Set("ETag", re.etag)
+	}
+	if re.anyOrigin {
+		h.Set("Access-Control-Allow-Origin", "*")
 	}
 	switch re.status {
 	case http.StatusSeeOther:
@@ -73,7 +79,7 @@ func (re reply) send(w http.ResponseWriter) {
 		h.Set("Content-Length", strconv.Itoa(len(re.body)))
 	}
 	w.WriteHeader(re.status)
-	_, _ = w.Write(re.body) // if the client has gone, there is no one to tell
+	out.write(w, re.body)
 }
 
 // A fault is why a request has no answer, as its client is told.

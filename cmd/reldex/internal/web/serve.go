@@ -4,8 +4,9 @@
 //
 // It only reads. Each request is answered from one generation of the index,
 // the newest when its turn came, and each reply is made whole in memory before
-// it is sent, so a slow client holds neither a turn nor a generation. Pages
-// have no script and need nothing that the binary does not embed.
+// it is sent, so a slow client holds neither a turn nor a generation; the
+// outbox bounds the memory that it does hold. Pages have
+// no script and need nothing that the binary does not embed.
 //
 // routes.go lists what is served, and assets/openapi.yaml describes it.
 // docs/serve.md is the manual.

@@ -4,6 +4,7 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -13,6 +14,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/klauspost/compress/gzhttp"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/testdata/rig"
@@ -139,4 +142,30 @@ func TestCachingAndCompression(t *testing.T) {
 	etag := s.get("/api/v1/list", http.StatusOK).header.Get("ETag")
 	s.add("4.3.2", "")
 	says(t, "after an ingest", s.get("/api/v1/list", http.StatusOK, "If-None-Match", etag).body, "4.3.2")
+}
+
+func TestAStalledClientGivesWayToOneThatReads(t *testing.T) {
+	out, body := newOutbox(1, 20*time.Millisecond), make([]byte, 32<<20) // more than a socket's buffers take
+	server := httptest.NewServer(gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		size, err := out.reserve(r.Context(), body)
+		if err == nil {
+			defer out.release(size)
+			content(textType, body).send(w, out)
+		}
+	})))
+	defer server.Close()
+	client := &http.Client{Transport: &http.Transport{DisableCompression: true}, Timeout: time.Minute}
+	stalled, err := client.Get(server.URL)
+	rig.Must(t, err)
+	defer stalled.Body.Close()
+
+	reading, err := client.Get(server.URL)
+	rig.Must(t, err)
+	defer reading.Body.Close()
+	if n, err := io.Copy(io.Discard, reading.Body); err != nil || int(n) != len(body) {
+		t.Errorf("the client that reads got %d bytes: %v", n, err)
+	}
+	if _, err := io.Copy(io.Discard, stalled.Body); !errors.Is(err, io.ErrUnexpectedEOF) {
+		t.Errorf("the stalled client was not cut off: %v", err)
+	}
 }

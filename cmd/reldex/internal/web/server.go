@@ -32,6 +32,7 @@ type server struct {
 	log      *slog.Logger
 	deadline time.Duration // of a request, with its wait for a turn
 	admitted *semaphore.Weighted
+	outbox   *outbox
 	turns    [costs]*semaphore.Weighted
 }
 
@@ -45,6 +46,7 @@ func newServer(o Options) (*server, error) {
 		live: &liveIndex{dir: o.Index, log: log, current: first}, links: o.Links, log: log,
 		deadline: 30 * time.Second,
 		admitted: semaphore.NewWeighted(maxRequests),
+		outbox:   newOutbox(outboxSize, time.Second),
 		turns: [costs]*semaphore.Weighted{
 			free:  semaphore.NewWeighted(maxRequests),
 			light: semaphore.NewWeighted(2 * cores),
@@ -88,7 +90,8 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, route route) {
 		}
 		re = route.refuse(req, f)
 	}
-	re.send(w)
+	defer s.outbox.release(re.reserved)
+	re.send(w, s.outbox)
 }
 
 // answer checks a request, waits for its turn and makes its reply.
@@ -124,8 +127,13 @@ func (s *server) answer(r *request, route route) (re reply, err error) {
 	if !route.volatile && strings.Contains(r.Header.Get("If-None-Match"), strings.TrimPrefix(etag, "W/")) {
 		return reply{status: http.StatusNotModified, etag: etag}, nil
 	}
-	if re, err = route.answer(r); re.status == http.StatusOK && !route.volatile {
+	if re, err = route.answer(r); err != nil {
+		return re, err
+	}
+	if re.status == http.StatusOK && !route.volatile {
 		re.etag = etag
 	}
+	// The turn is kept until there is room, so that unsent replies cannot pile up.
+	re.reserved, err = s.outbox.reserve(r.Context(), re.body)
 	return re, err
 }
