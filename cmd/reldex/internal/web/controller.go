@@ -13,6 +13,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/info"
 	"github.com/reldex/reldex/query/render"
 )
 
@@ -41,12 +42,54 @@ const accepted = "Accepted"
 func tagOf(s index.Summary) releaseTag { return releaseTag{s.Version, accepted, publicPullSpec(s)} }
 
 func controllerTags(r *request) (reply, error) {
-	list := tagList{Name: r.PathValue("stream")}
+	if format := r.text("format"); !slices.Contains([]string{"", "json", "short"}, format) {
+		return reply{}, invalid("format %q is unknown: use json", format)
+	}
+	for _, phase := range r.params["phase"] {
+		if !slices.Contains([]string{"", accepted, "Rejected", "Ready", "Pending", "Failed"}, phase) {
+			return reply{}, invalid("phase %q is unknown: every release here is %s", phase, accepted)
+		}
+	}
+	list := tagList{Name: r.PathValue("stream"), Tags: []releaseTag{}}
 	members, err := controllerStream(r.ix, list.Name)
+	if r.text("phase") != "" && !slices.Contains(r.params["phase"], accepted) {
+		members = nil
+	}
 	for _, position := range members {
 		list.Tags = append(list.Tags, tagOf(r.ix.Releases()[position]))
 	}
 	return asJSON(list, err)
+}
+
+// controllerAccepted lists the versions of every stream, newest first.
+func controllerAccepted(r *request) (reply, error) {
+	versions := map[string][]string{}
+	for name, members := range controllerStreams(r.ix) {
+		for _, position := range members {
+			versions[name] = append(versions[name], r.ix.Releases()[position].Version)
+		}
+	}
+	return asJSON(versions, nil)
+}
+
+// controllerInfo replies with what `oc adm release info -o json` prints.
+func controllerInfo(r *request) (reply, error) {
+	position, err := query.Find(r.ix, r.PathValue("tag"), "")
+	if errors.Is(err, query.ErrAmbiguous) {
+		position, err = query.Find(r.ix, r.PathValue("tag"), defaultArch)
+	}
+	if err != nil {
+		return reply{}, badTag(err)
+	}
+	release, err := r.ix.Release(position)
+	if err != nil {
+		return reply{}, err
+	}
+	re, err := written(jsonType, func(w io.Writer) error { return info.Write(w, release, info.Options{Output: "json"}) })
+	if errors.Is(err, info.ErrNotHeld) {
+		return reply{}, notFound("%v", err)
+	}
+	return re, err
 }
 
 func controllerLatest(r *request) (reply, error) {
@@ -69,7 +112,19 @@ func controllerLatest(r *request) (reply, error) {
 	if back >= len(members) {
 		return reply{}, notFound("no release of stream %s fits", r.PathValue("stream"))
 	}
-	return asJSON(tagOf(r.ix.Releases()[members[back]]), nil)
+	tag := tagOf(r.ix.Releases()[members[back]])
+	switch format := r.text("format"); format {
+	case "", "json":
+		return asJSON(tag, nil)
+	case "name":
+		return content(textType, []byte(tag.Name+"\n")), nil
+	case "pullSpec":
+		return content(textType, []byte(tag.PullSpec+"\n")), nil
+	case "downloadURL": // as from a controller that serves no tools
+		return content(textType, []byte("\n")), nil
+	default:
+		return reply{}, invalid("format %q is unknown: use json, name, pullSpec or downloadURL", format)
+	}
 }
 
 // parseRange reads a range as the controller does, by semver's rules, or
@@ -91,7 +146,8 @@ func parseRange(text string) (has func(version string) bool, err error) {
 // startsWith matches whole numbers: 4.1 is no prefix of 4.17.3.
 func startsWith(version, prefix string) bool {
 	rest, ok := strings.CutPrefix(version, prefix)
-	return ok && (strings.TrimLeft(rest, digits) == rest || strings.TrimRight(prefix, digits) == prefix)
+	splitsNumber := strings.TrimRight(prefix, digits) != prefix && strings.TrimLeft(rest, digits) != rest
+	return ok && !splitsNumber
 }
 
 const digits = "0123456789"
@@ -104,21 +160,28 @@ func controllerRelease(r *request) (reply, error) {
 	all := r.ix.Releases()
 	at := slices.IndexFunc(members, func(position int) bool { return all[position].Version == r.PathValue("tag") })
 	if at < 0 {
-		return reply{}, invalid("tag %q is not in stream %s", r.PathValue("tag"), r.PathValue("stream"))
+		return reply{}, notFound("tag %q is not in stream %s", r.PathValue("tag"), r.PathValue("stream"))
 	}
 	to := query.Describe(r.ix, members[at])
-	info := releaseInfo{Name: to.Version, Phase: accepted}
+	answer := releaseInfo{Name: to.Version, Phase: accepted}
+	switch format := strings.ToLower(r.text("format")); format {
+	case "", "json":
+	case "short":
+		return asJSON(answer, nil)
+	default:
+		return reply{}, invalid("format %q is unknown: use short or json", format)
+	}
 	log, err := query.Changelog(r.Context(), r.ix, r.text("from"), to.Name, query.ChangelogOptions{Arch: to.Arch})
 	if errors.Is(err, query.ErrNotIndexed) && r.text("from") == "" {
-		return asJSON(info, nil) // there is none before it
+		return asJSON(answer, nil) // there is none before it
 	} else if err != nil {
-		return reply{}, badTag(err)
+		return reply{}, err
 	}
 	var html, document bytes.Buffer
 	html.WriteString("<h2>Changes from " + template.HTMLEscapeString(log.From.Version) + "</h2>\n")
 	err = errors.Join(render.HTMLFragment(&html, log, r.links), render.JSON(&document, log, r.links))
-	info.HTML, info.JSON = html.Bytes(), document.Bytes()
-	return asJSON(info, err)
+	answer.HTML, answer.JSON = html.Bytes(), document.Bytes()
+	return asJSON(answer, err)
 }
 
 func controllerChangelog(r *request) (reply, error) {
@@ -144,10 +207,12 @@ func controllerChangelog(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, badTag(err)
 	}
-	return written(contentType, func(w io.Writer) error { return write(w, log, r.links) })
+	re, err := written(contentType, func(w io.Writer) error { return write(w, log, r.links) })
+	re.anyOrigin = true
+	return re, err
 }
 
-// badTag gives an unknown release the status that the controller gives it.
+// badTag gives an unknown release the status that the controller gives it outside /api/.
 func badTag(err error) error {
 	if errors.Is(err, query.ErrNotIndexed) {
 		return invalid("%v", err)

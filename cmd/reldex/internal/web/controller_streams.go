@@ -13,15 +13,23 @@ import (
 // defaultArch is that of the release controller's names which state none.
 const defaultArch = "amd64"
 
-// controllerStream returns the positions of the releases in one of the release
+// controllerStreams returns the positions of the releases in each of the release
 // controller's streams, newest first and each version once.
-func controllerStream(ix *index.Index, name string) ([]int, error) {
+func controllerStreams(ix *index.Index) map[string][]int {
 	all, streams := ix.Releases(), map[string][]int{}
 	for position, s := range slices.Backward(all) {
-		for _, stream := range controllerNames(s) {
-			streams[stream] = append(streams[stream], position)
+		for _, name := range controllerNames(s) {
+			streams[name] = append(streams[name], position)
 		}
 	}
+	for name, members := range streams {
+		streams[name] = slices.CompactFunc(members, func(a, b int) bool { return all[a].Version == all[b].Version })
+	}
+	return streams
+}
+
+func controllerStream(ix *index.Index, name string) ([]int, error) {
+	streams := controllerStreams(ix)
 	members := streams[name]
 	if members == nil {
 		// OKD has a controller of its own, which calls its releases 4-stable too.
@@ -30,7 +38,7 @@ func controllerStream(ix *index.Index, name string) ([]int, error) {
 	if members == nil {
 		return nil, notFound("stream %q is not in the index; these are: %s", name, strings.Join(slices.Sorted(maps.Keys(streams)), ", "))
 	}
-	return slices.CompactFunc(members, func(a, b int) bool { return all[a].Version == all[b].Version }), nil
+	return members, nil
 }
 
 // controllerNames returns the names of the streams that hold a release: the
@@ -84,7 +92,11 @@ func publicPullSpec(s index.Summary) string {
 	case stream.Product == "okd":
 		return "quay.io/openshift/okd:" + s.Version
 	case stream.Build == "nightly" || stream.Build == "ci":
-		return fmt.Sprintf("registry.ci.openshift.org/ocp%s/release%[1]s:%s", archSuffix(s), s.Version)
+		repository := "release"
+		if stream.Major > 4 {
+			repository = fmt.Sprint("release-", stream.Major)
+		}
+		return fmt.Sprintf("registry.ci.openshift.org/ocp%s/%s%[1]s:%[3]s", archSuffix(s), repository, s.Version)
 	case index.CompareVersions(s.Version, "4.2.14") < 0: // tags had no architecture yet
 		return "quay.io/openshift-release-dev/ocp-release:" + s.Version
 	}

@@ -20,6 +20,7 @@ func TestControllerNames(t *testing.T) {
 		{"4.1.0", "amd64", "4.1 4-stable", "quay.io/openshift-release-dev/ocp-release:4.1.0"},
 		{"5.0.0-ec.1", "arm64", "5.0-arm64 5-dev-preview-arm64", "quay.io/openshift-release-dev/ocp-release:5.0.0-ec.1-aarch64"},
 		{"4.9.0-0.nightly-s390x-2021-06-01-010203", "s390x", "4.9-nightly-s390x 4.9.0-0.nightly-s390x", "registry.ci.openshift.org/ocp-s390x/release-s390x:4.9.0-0.nightly-s390x-2021-06-01-010203"},
+		{"5.0.0-0.nightly-2026-06-01-010203", "", "5.0-nightly 5.0.0-0.nightly", "registry.ci.openshift.org/ocp/release-5:5.0.0-0.nightly-2026-06-01-010203"},
 		{"4.8.0-0.ci-2021-06-01-010203", "", "4.8-ci 4.8.0-0.ci", "registry.ci.openshift.org/ocp/release:4.8.0-0.ci-2021-06-01-010203"},
 		{"4.7.0-0.okd-2021-06-01-010203", "", "okd-4.7 okd-4-stable 4.7.0-0.okd", "quay.io/openshift/okd:4.7.0-0.okd-2021-06-01-010203"},
 		{"4.18.0-okd-scos.8", "", "okd-4.18 4-scos-stable", "quay.io/okd/scos-release:4.18.0-okd-scos.8"},
@@ -69,8 +70,10 @@ func TestControllerStreams(t *testing.T) {
 	for path, status := range map[string]int{
 		"/changelog?from=4.1.0&to=4.1.9":                          400,
 		"/changelog?to=4.1.1":                                     400,
-		"/api/v1/releasestream/4-stable/release/4.11.0-ec.0":      400,
-		"/api/v1/releasestream/4-stable/release/4.1.1?from=4.0.0": 400,
+		"/api/v1/releasestream/4-stable/release/4.11.0-ec.0":      404,
+		"/api/v1/releasestream/4-stable/release/4.1.1?from=4.0.0": 404,
+		"/api/v1/releasestream/4-stable/latest?format=yaml":       400,
+		"/releasetag/4.1.9/json":                                  400,
 		"/api/v1/releasestream/4-stable/latest?prefix=9":          404,
 		"/api/v1/releasestream/9-stable/tags":                     404,
 	} {
@@ -85,6 +88,28 @@ func TestControllerRelease(t *testing.T) {
 	info := getJSON[releaseInfo](s, "/api/v1/releasestream/4-stable/release/4.1.2?from=4.1.0")
 	says(t, "the HTML", string(info.HTML), "<h2>Changes from 4.1.0</h2>", "OCPBUGS-102", "OCPBUGS-152")
 	sameJSON(s, "/changelog?from=4.1.0&to=4.1.2&format=json", info.JSON)
+}
+
+func TestControllerFormats(t *testing.T) {
+	s := servedSite(t)
+	const stream = "/api/v1/releasestream/4-stable"
+	for format, want := range map[string]string{"name": "4.3.1\n", "pullSpec": "quay.io/openshift-release-dev/ocp-release:4.3.1-x86_64\n"} {
+		if r := s.get(stream+"/latest?format="+format, http.StatusOK); r.body != want || r.header.Get("Content-Type") != textType {
+			t.Errorf("latest as %s: %q, %v", format, r.body, r.header)
+		}
+	}
+	says(t, "accepted tags", s.get(stream+"/tags?phase=Ready&phase=Accepted", http.StatusOK).body, "4.3.1")
+	says(t, "rejected tags", s.get(stream+"/tags?phase=Rejected", http.StatusOK).body, `"tags": []`)
+	says(t, "a short reply", s.get(stream+"/release/4.1.2?format=short", http.StatusOK).body, "Accepted", "!changeLog")
+	says(t, "oc's JSON", s.get("/releasetag/4.1.2/json", http.StatusOK).body, `"version": "4.1.2"`, `"references"`)
+	if got := getJSON[map[string][]string](s, "/api/v1/releasestreams/accepted")["4-stable"]; len(got) != 9 || got[0] != "4.3.1" {
+		t.Errorf("accepted in 4-stable: %q", got)
+	}
+	for path, want := range map[string]string{"/changelog?from=4.1.0&to=4.1.1": "*", "/api/v1/list": ""} {
+		if got := s.get(path, http.StatusOK).header.Get("Access-Control-Allow-Origin"); got != want {
+			t.Errorf("%s allows the origin %q", path, got)
+		}
+	}
 }
 
 // A client that reads the real controller's reply finds the same changes in ours.

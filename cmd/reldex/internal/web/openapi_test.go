@@ -57,7 +57,7 @@ func TestOpenAPIHasTheRoutesAndParameters(t *testing.T) {
 		}
 	}
 	for _, r := range routes() {
-		if strings.HasPrefix(r.pattern, "/api/v1/") || r.pattern == "/changelog" || r.pattern == "/healthz" {
+		if strings.HasPrefix(r.pattern, "/api/v1/") || slices.Contains([]string{"/changelog", "/releasetag/{tag}/json", "/healthz"}, r.pattern) {
 			served[r.pattern] = r.params
 		}
 	}

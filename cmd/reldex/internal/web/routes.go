@@ -68,9 +68,11 @@ func routes() []route {
 		{pattern: "/healthz", answer: health, refuse: refuseAsText, volatile: true},
 
 		controller("/changelog", heavy, controllerChangelog, "from", "to", "format", "arch"),
-		controller("/api/v1/releasestream/{stream}/tags", light, controllerTags),
-		controller("/api/v1/releasestream/{stream}/latest", light, controllerLatest, "in", "prefix", "rel"),
-		controller("/api/v1/releasestream/{stream}/release/{tag}", heavy, controllerRelease, "from"),
+		controller("/api/v1/releasestream/{stream}/tags", light, controllerTags, "phase", "format"),
+		controller("/api/v1/releasestream/{stream}/latest", light, controllerLatest, "in", "prefix", "rel", "format"),
+		controller("/api/v1/releasestream/{stream}/release/{tag}", heavy, controllerRelease, "from", "format"),
+		controller("/api/v1/releasestreams/accepted", light, controllerAccepted),
+		controller("/releasetag/{tag}/json", light, controllerInfo),
 	}
 }
 

@@ -130,6 +130,8 @@ paths:
       summary: A stream's releases, newest first
       parameters:
         - $ref: "#/components/parameters/stream"
+        - {name: phase, in: query, schema: {type: string, enum: [Accepted, Rejected, Ready, Pending, Failed]}, description: "Only those in this phase; repeatable. Every release is Accepted."}
+        - {name: format, in: query, schema: {type: string, enum: [json, short]}, description: Both give the same reply.}
       responses:
         "200":
           description: The releases.
@@ -153,8 +155,13 @@ paths:
         - {name: in, in: query, schema: {type: string}, description: A semver range that it must be in.}
         - {name: prefix, in: query, schema: {type: string}, description: "What its version must start with, in whole numbers."}
         - {name: rel, in: query, schema: {type: integer, minimum: 0, default: 0}, description: How many newer ones to pass over.}
+        - {name: format, in: query, schema: {type: string, enum: [json, name, pullSpec, downloadURL], default: json}, description: All but json give one line of text.}
       responses:
-        "200": {description: The release., content: {application/json: {schema: {$ref: "#/components/schemas/Tag"}}}}
+        "200":
+          description: The release.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Tag"}}
+            text/plain: {schema: {type: string}}
         "304": {$ref: "#/components/responses/Unchanged"}
         default: {$ref: "#/components/responses/PlainError"}
   /api/v1/releasestream/{stream}/release/{tag}:
@@ -166,6 +173,7 @@ paths:
         - $ref: "#/components/parameters/stream"
         - {name: tag, in: path, required: true, schema: {type: string}, description: A version.}
         - {name: from, in: query, schema: {type: string}, description: The release before it if it is left out.}
+        - {name: format, in: query, schema: {type: string, enum: [json, short], default: json}, description: A short reply has no changelog.}
       responses:
         "200":
           description: The release. It has no changelog if no earlier one is indexed.
@@ -179,6 +187,26 @@ paths:
                   phase: {type: string, enum: [Accepted]}
                   changeLog: {type: string, format: byte, description: "HTML, in base64."}
                   changeLogJson: {$ref: "#/components/schemas/Changelog"}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/PlainError"}
+  /api/v1/releasestreams/accepted:
+    get:
+      operationId: controllerAccepted
+      tags: [controller]
+      summary: The versions of every stream, newest first
+      responses:
+        "200": {description: Versions by stream., content: {application/json: {schema: {type: object, additionalProperties: {type: array, items: {type: string}}}}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/PlainError"}
+  /releasetag/{tag}/json:
+    get:
+      operationId: controllerInfo
+      tags: [controller]
+      summary: A release, as `oc adm release info -o json` prints it
+      parameters:
+        - {name: tag, in: path, required: true, schema: {type: string}, description: A version.}
+      responses:
+        "200": {description: The release., content: {application/json: {schema: {type: object}}}}
         "304": {$ref: "#/components/responses/Unchanged"}
         default: {$ref: "#/components/responses/PlainError"}
 
@@ -206,7 +234,7 @@ components:
     stream: {name: stream, in: path, required: true, schema: {type: string}, description: "Such as 4-stable, 4-stable-arm64, 4-dev-preview, 4.17.0-0.nightly, 4-scos-stable or 4.17."}
   responses:
     Unchanged: {description: The reply that If-None-Match names still holds.}
-    PlainError: {description: A release that is not indexed is a 400. Other statuses are those of the queries., content: {text/plain: {schema: {type: string}}}}
+    PlainError: {description: "A release that is not indexed is a 404 under /api/, and a 400 elsewhere. Other statuses are those of the queries.", content: {text/plain: {schema: {type: string}}}}
     Error:
       description: >-
         400 for an invalid or ambiguous question; 404 for a release, stream, image or repository that is
