@@ -2,6 +2,7 @@ package index_test
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -9,7 +10,9 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"testing/iotest"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -110,7 +113,7 @@ func TestExportNarrowsByVersion(t *testing.T) {
 
 // seal makes a bundle with a good checksum around any records.
 func seal(t testing.TB, records io.Reader) []byte {
-	bundle := bytes.NewBufferString("reldex bundle format 1\n")
+	bundle := bytes.NewBufferString("reldex bundle format 2\n")
 	packer, err := zstd.NewWriter(bundle, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
 	rig.Must(t, err)
 	_, err = io.Copy(packer, records)
@@ -147,4 +150,61 @@ func FuzzImport(f *testing.F) {
 		}
 		indexed.Open(t, dir)
 	})
+}
+
+func mustImport(t *testing.T, dir string, bundle []byte) index.Bundle {
+	t.Helper()
+	imported, err := importInto(t, dir, bundle)
+	rig.Must(t, err)
+	return imported
+}
+
+func TestASkippedDeltaIsRefused(t *testing.T) {
+	release := func(version, arch, errata string) func(*index.Writer) error {
+		return addRelease(&index.Release{Summary: index.Summary{Version: version, Arch: arch, Errata: errata, Form: index.FormReferences}})
+	}
+	s := sample.Write(t.TempDir())
+	tip, _ := index.ParseHash(s.Payloads[2].Images[2].Commit)
+	for name, skipped := range map[string]func(*index.Writer) error{
+		"another architecture": release("4.5.0", "arm64", ""),
+		"a fuller record":      release("4.5.0", "amd64", "https://errata.example.com/1"),
+		"a branch alone": func(w *index.Writer) error {
+			return w.AddHistory(t.Context(), networkRepo, []index.Branch{{Name: "release-4.5", Tip: tip}}, func(context.Context) ([]index.Commit, error) { return nil, nil })
+		},
+	} {
+		_, source := half(t)
+		var bundles [][]byte
+		var o index.ExportOptions
+		for _, step := range []func(*index.Writer) error{release("4.5.0", "amd64", ""), skipped, release("4.5.1", "amd64", "")} {
+			indexed.Write(t, source, step)
+			bundles = append(bundles, indexed.Export(t, source, o))
+			o = since(bundles[len(bundles)-1])
+		}
+		dir := t.TempDir()
+		mustImport(t, dir, bundles[0])
+		if _, err := importInto(t, dir, bundles[2]); !errors.Is(err, index.ErrNoBase) {
+			t.Errorf("without %s: %v", name, err)
+		}
+		indexed.Write(t, dir, func(w *index.Writer) error {
+			_, err := w.ImportAll(t.Context(), []index.NamedBundle{{Reader: bytes.NewReader(bundles[2])}, {Reader: bytes.NewReader(bundles[1])}}, index.ImportOptions{})
+			return err
+		})
+		if factsOf(t, dir) != factsOf(t, source) {
+			t.Errorf("%s: the deltas, last first, do not add up to the whole", name)
+		}
+	}
+}
+
+func TestAFailureToReadOrSpoolDoesNotBlameTheBundle(t *testing.T) {
+	_, source := half(t)
+	bundle := indexed.Export(t, source, index.ExportOptions{})
+	for _, size := range []int{0, 10, 100} {
+		indexed.Write(t, t.TempDir(), func(w *index.Writer) error {
+			_, err := w.Import(t.Context(), io.MultiReader(bytes.NewReader(bundle[:size]), iotest.ErrReader(syscall.ENOSPC)), index.ImportOptions{})
+			if !errors.Is(err, syscall.ENOSPC) || errors.Is(err, index.ErrBadBundle) {
+				t.Errorf("after %d bytes: %v", size, err)
+			}
+			return nil
+		})
+	}
 }

@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/reldex/reldex/index/internal/derive"
-	"github.com/reldex/reldex/index/internal/wire"
+	"github.com/reldex/reldex/index/internal/catalog"
+	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/repofile"
+	"github.com/reldex/reldex/index/internal/search"
+	"github.com/reldex/reldex/index/internal/store"
+	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
 // Fault is something wrong with an index.
@@ -36,125 +35,130 @@ func factFault(subject string, err error) []Fault {
 	return []Fault{{subject, err.Error(), "run `reldex reindex --discard-damaged`, then import or ingest it again", false}}
 }
 
-// Check verifies every byte of the index in dir, derives its data again, and
-// compares. It works on an index that [Open] refuses as damaged. An error means
+func factSetSubject(id facts.ID) string { return "facts of " + id.Name }
+
+// Check verifies every byte of the index in dir, derives all of its derived data
+// again, and compares. Data that another version derived, as [Stats] tells, can only
+// be verified. It works on an index that [Open] refuses as damaged. An error means
 // that it could not check.
 func Check(ctx context.Context, dir string) ([]Fault, error) {
-	var faults []Fault
+	c := &checker{}
 	ix, err := Open(dir)
 	if errors.Is(err, ErrDamaged) {
 		m, current, unreadable := readManifest(dir)
 		if unreadable != nil {
 			return []Fault{{currentFile, unreadable.Error(), "restore it from a copy, or import or ingest into a new index", false}}, nil
 		}
-		ix, faults = newIndex(dir, m, current), derivedFault("catalog", err)
+		ix, c.faults = newIndex(dir, m, current), derivedFault("catalog", err)
 	} else if err != nil {
 		return nil, err
 	}
-	defer ix.Close()
-	if ix.manifest.rules != derive.Rules {
-		faults = append(faults, derivedFault("derived data", errors.New("it was made by the rules of another version"))...)
-	}
+	defer ix.Close() // it keeps a writer from clearing the generation away
+	c.m, c.dir = &ix.manifest, ix.files.Dir
 
-	var whole outline
-	for _, shelf := range ix.manifest.shelves {
-		o, found := ix.checkShelf(shelf)
-		whole.add(o)
-		faults = append(faults, found...)
+	for _, entry := range c.m.streams {
+		c.faults = append(c.faults, c.stream(entry)...)
 	}
-	sound := len(faults) == 0 // else nothing is there to compare derived data with
-	if sound {
-		faults = derivedFault("catalog", ix.checkCatalog(&whole))
-		sound = len(faults) == 0
+	// Without all the releases, nothing says what the rest should have been derived from.
+	c.compares = len(c.faults) == 0 && !c.m.needsReindex()
+	if err := c.allRepos(ctx); err != nil {
+		return c.faults, err
 	}
-	found := make([][]Fault, len(ix.repos))
-	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
-	for i, h := range ix.repos {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				found[i] = ix.checkRepo(h, &whole, sound)
-			}
-			return ctx.Err()
-		})
+	if ix.catalog != nil {
+		c.faults = append(c.faults, derivedFault("catalog", c.catalog())...)
 	}
-	err = group.Wait()
-	return append(faults, slices.Concat(found...)...), err
+	for _, entry := range c.m.factSets {
+		c.faults = append(c.faults, c.factSet(entry)...)
+	}
+	return c.faults, nil
 }
 
-func (ix *Index) checkShelf(shelf shelfEntry) (outline, []Fault) {
-	subject := "stream " + shelf.stream.String()
-	releases, err := readShelf(ix.files.Dir, shelf.file)
-	if err != nil {
-		return outline{}, factFault(subject, err)
-	}
-	return outlineOf(releases), derivedFault(subject, ix.files.Verify(shelf.file))
+type checker struct {
+	m        *manifest
+	dir      store.Dir
+	compares bool
+	contents streamfile.Contents
+	resolved []catalog.Resolved
+	faults   []Fault
 }
 
-func (ix *Index) checkCatalog(whole *outline) error {
-	if err := ix.files.Verify(ix.manifest.catalog); err != nil {
-		return err
-	}
-	if !slices.Equal(whole.releases, ix.releases) {
-		return errors.New("it does not list the releases that the streams hold")
+func (c *checker) verify(files ...store.Ref) error {
+	for _, file := range files {
+		if err := c.dir.Verify(file); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (ix *Index) checkRepo(h *history, whole *outline, compare bool) []Fault {
-	files := &opener{Dir: ix.files.Dir}
+func (c *checker) stream(entry streamfile.Entry) []Fault {
+	subject, files := "stream "+entry.Stream.String(), &store.Files{Dir: c.dir}
 	defer files.Close()
-	own := newHistory(files, h.repoEntry) // so that its memory is not kept
-	branches, err := own.branches()
+	releases, err := streamfile.Open(files, entry).All()
 	if err != nil {
-		return factFault(h.name, err)
+		return factFault(subject, err)
 	}
-	b, err := own.rebuild(nil, branches)
-	if err != nil {
-		return factFault(h.name, err)
+	c.contents.Append(streamfile.ContentsOf(releases))
+	if err := c.verify(entry.Facts, entry.Derived); err != nil || c.m.needsReindex() {
+		return derivedFault(subject, err)
 	}
-	if len(b.commits) != h.commits || len(b.branches) != len(branches) {
-		return factFault(h.name, errors.New("a parent or a branch's tip is missing from its graph"))
-	}
-	if !h.empty() {
-		err = files.Verify(h.ref)
-	}
-	indexed := make([][]string, len(h.segments))
-	for i := 0; i < len(indexed) && err == nil; i++ {
-		indexed[i], err = documentIDs(files.Dir, h.segments[i].file)
-	}
-	if err == nil && compare {
-		var u use
-		if i, used := whole.find(h.name); used {
-			u = whole.uses[i]
-		}
-		own.pins = h.pins
-		err = own.compare(b, u, slices.Concat(indexed...))
-	}
-	return derivedFault(h.name, err)
+	return derivedFault(subject, streamfile.Compare(c.dir, entry, releases))
 }
 
-// compare holds a repository's stored derived data against a fresh build's.
-func (h *history) compare(b *build, u use, indexed []string) error {
-	b.derive(u)
-	changes, err := all(h, changesTable)
-	if err != nil {
-		return err
-	}
-	if !slices.EqualFunc(changes, b.derived.Changes, func(a, b *derive.Change) bool {
-		return slices.Equal(wire.Append(nil, &a, derive.ChangeFields), wire.Append(nil, &b, derive.ChangeFields))
-	}) {
-		return errors.New("its changes are not those that its commits give")
-	}
-	if slices.Sort(indexed); !slices.Equal(indexed, slices.Sorted(maps.Keys(b.documents()))) {
-		return errors.New("search does not hold exactly its changes")
-	}
-	pins, err := h.pins()
-	if err == nil {
-		_, _, err = h.resolve(u, nil)
-	}
-	if err == nil && !reflect.DeepEqual(pins, u.pins) {
-		err = errors.New("the catalog has other pins for it than the releases")
-	}
+func (c *checker) allRepos(ctx context.Context) error {
+	c.resolved = make([]catalog.Resolved, len(c.m.repos))
+	found := make([][]Fault, len(c.m.repos))
+	err := eachOf(ctx, c.m.repos, func(i int, entry repoEntry) error {
+		found[i] = c.repo(entry, &c.resolved[i])
+		return nil
+	})
+	c.faults = append(c.faults, slices.Concat(found...)...)
 	return err
+}
+
+func (c *checker) repo(entry repoEntry, resolved *catalog.Resolved) []Fault {
+	files := &store.Files{Dir: c.dir}
+	defer files.Close()
+	history := repofile.Open(files, entry.history)
+	compare, err := history.Check(c.dir)
+	if err != nil {
+		return factFault(entry.name, err)
+	}
+	if err := c.verify(entry.files()...); err != nil || !c.compares {
+		return derivedFault(entry.name, err)
+	}
+	said, _ := c.contents.Repo(entry.name)
+	if err := compare(said); err != nil {
+		return derivedFault(entry.name, err)
+	}
+	resolved.Pins = said.Pins
+	resolved.Summary, _, err = history.Resolve(said, nil)
+	if err != nil || entry.search.Outdated() {
+		return derivedFault(entry.name, err)
+	}
+	documents, err := search.DocumentsOf(history)
+	if err == nil {
+		err = entry.search.Compare(c.dir, documents)
+	}
+	return derivedFault(entry.name, err)
+}
+
+func (c *checker) catalog() error {
+	if !c.compares || len(c.faults) > 0 {
+		return c.verify(c.m.catalog)
+	}
+	for _, repo := range c.contents.Repos {
+		if _, known := c.m.findRepo(repo.Name); !known {
+			return fmt.Errorf("it lacks %s, which releases name", repo.Name)
+		}
+	}
+	return c.dir.Compare(c.m.catalog, catalog.Derive(&c.contents, c.resolved, c.m.fileNames()))
+}
+
+func (c *checker) factSet(entry facts.Entry) []Fault {
+	staged, err := facts.Load(c.dir, entry, factKinds.Of(entry.ID))
+	if err != nil {
+		return factFault(factSetSubject(entry.ID), err)
+	}
+	return derivedFault(factSetSubject(entry.ID), staged.Compare(c.dir, entry))
 }

@@ -1,8 +1,10 @@
 package index_test
 
 import (
+	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/testdata/indexed"
@@ -53,6 +55,36 @@ func TestRecordsCompleteEachOther(t *testing.T) {
 			}
 			if got := indexed.Open(t, dir).Releases(); !slices.Equal(got, test.want) {
 				t.Errorf("%s: got %+v, want %+v", name, got, test.want)
+			}
+		}
+	}
+}
+
+func TestANewerReadingReplacesOneThatItContradicts(t *testing.T) {
+	for name, summary := range map[string]index.Summary{
+		"with a digest": {Version: "4.1.0", Form: index.FormListing, Digest: "sha256:a"},
+		"without":       {Version: "4.1.0", Form: index.FormListing, Created: time.Unix(1e9, 0).UTC()},
+	} {
+		app, db := index.Image{Name: "app", Source: tangled, Commit: "1"}, index.Image{Name: "db", Source: tangled, Commit: "2"}
+		dir := t.TempDir()
+		read := func(images ...index.Image) {
+			indexed.Write(t, dir, addRelease(&index.Release{Summary: summary, Images: images}))
+		}
+		read(app)
+		misread := indexed.Export(t, dir, index.ExportOptions{})
+		read(app, db)
+		read(index.Image{Name: "app", PullSpec: "sha256:1"}, index.Image{Name: "db", PullSpec: "sha256:2"})
+
+		site := t.TempDir()
+		for _, bundle := range [][]byte{misread, indexed.Export(t, dir, since(misread)), misread} {
+			mustImport(t, site, bundle)
+		}
+		app.PullSpec, db.PullSpec = "sha256:1", "sha256:2"
+		for _, dir := range []string{dir, site} {
+			ix := indexed.Open(t, dir)
+			r, err := ix.Release(0)
+			if err != nil || len(ix.Releases()) != 1 || !reflect.DeepEqual(r.Images, []index.Image{app, db}) {
+				t.Errorf("%s: %d releases, the first with %v, %v", name, len(ix.Releases()), r.Images, err)
 			}
 		}
 	}

@@ -114,11 +114,11 @@ func TestADamagedBundleChangesNothing(t *testing.T) {
 
 func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	_, dir := whole(t)
-	bundle := bytes.Replace(indexed.Export(t, dir, index.ExportOptions{}), []byte("format 1\n"), []byte("format 2\n"), 1)
+	bundle := bytes.Replace(indexed.Export(t, dir, index.ExportOptions{}), []byte("format 2\n"), []byte("format 3\n"), 1)
 	if _, err := importInto(t, dir, bundle); !errors.Is(err, index.ErrTooNew) {
 		t.Errorf("import: %v", err)
 	}
-	rig.Must(t, os.WriteFile(filepath.Join(dir, "CURRENT"), []byte("reldex index format 2\nanything"), 0o644))
+	rig.Must(t, os.WriteFile(filepath.Join(dir, "CURRENT"), []byte("reldex index format 3\nanything"), 0o644))
 	files := filesOf(t, dir)
 	_, reading := index.Open(dir)
 	_, writing := index.OpenWriter(t.Context(), dir, index.WriterOptions{})

@@ -3,7 +3,9 @@ package index
 import (
 	"errors"
 
+	"github.com/reldex/reldex/index/internal/bundle"
 	"github.com/reldex/reldex/index/internal/store"
+	"github.com/reldex/reldex/index/internal/wire"
 )
 
 // Errors to match with [errors.Is].
@@ -11,7 +13,7 @@ var (
 	// ErrNoIndex reports a directory that nothing has been ingested into.
 	ErrNoIndex = errors.New("no index")
 	// ErrTooNew reports an index or a bundle of a format that this code does not know.
-	ErrTooNew = errors.New("written by a newer reldex")
+	ErrTooNew = wire.ErrTooNew
 	// ErrDamaged reports a file of the index that is not as it was written.
 	ErrDamaged = store.ErrDamaged
 	// ErrLocked reports that another writer holds the index.
@@ -19,7 +21,7 @@ var (
 	// ErrNoHistory reports a commit that the index does not hold.
 	ErrNoHistory = errors.New("not in the index")
 	// ErrBadBundle reports a file that is no bundle, or a damaged one.
-	ErrBadBundle = errors.New("bad bundle")
+	ErrBadBundle = bundle.ErrBad
 	// ErrNoBase reports a delta that builds on a bundle which was not imported.
 	ErrNoBase = errors.New("the delta's base is missing")
 )

@@ -1,25 +1,23 @@
 package index
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 
-	"github.com/klauspost/compress/zstd"
-
-	"github.com/reldex/reldex/index/internal/store"
-	"github.com/reldex/reldex/index/internal/wire"
+	"github.com/reldex/reldex/index/internal/bundle"
+	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/repofile"
+	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
 // ExportOptions are the settings of [Index.Export]. The zero value exports all.
 type ExportOptions struct {
 	// Versions selects releases. The whole history of their repositories goes
-	// with them, for links between fixes run through other branches.
+	// with them, for links between fixes run through other branches. So do the
+	// facts of those releases and repositories, and all that belong to neither.
 	Versions Versions
 	// Since is an earlier bundle, whole or itself a delta. What it leads to is left out.
 	Since *io.SectionReader
@@ -31,203 +29,184 @@ type Bundle struct {
 	Base     string `json:"base,omitempty"` // that of the bundle which it is a delta to
 	Releases int    `json:"releases"`
 	Commits  int    `json:"commits"`
+	Facts    int    `json:"facts,omitempty"` // the records of fact sets
 }
 
 // Export writes the index's facts as a bundle. The same facts give the same
 // bytes, on every architecture.
 func (ix *Index) Export(ctx context.Context, w io.Writer, o ExportOptions) (Bundle, error) {
-	e := &export{ix: ix}
+	e := &export{ix: ix, versions: o.Versions}
 	if o.Since != nil {
 		if err := e.readBase(ctx, o.Since); err != nil {
 			return Bundle{}, fmt.Errorf("the earlier bundle: %w", err)
 		}
 	}
-	inv, err := e.take(ctx, o.Versions)
-	if err != nil {
-		return Bundle{}, err
+	for _, step := range []func(context.Context) error{e.selectReleases, e.selectRepos, e.selectFacts} {
+		if err := step(ctx); err != nil {
+			return Bundle{}, err
+		}
 	}
-	hash := sha256.New()
-	out := io.MultiWriter(w, hash)
-	if _, err := fmt.Fprintf(out, "%s%d\n", bundleMagic, format); err != nil {
-		return Bundle{}, err
-	}
-	e.out, err = zstd.NewWriter(out, zstd.WithEncoderLevel(zstd.SpeedBestCompression), zstd.WithWindowSize(window), zstd.WithEncoderConcurrency(1))
-	if err != nil {
-		return Bundle{}, err
-	}
-	if err := errors.Join(e.write(ctx, inv), e.out.Close()); err != nil {
-		return Bundle{}, err
-	}
-	_, err = out.Write(hash.Sum(nil))
-	e.bundle.SHA256 = hex.EncodeToString(hash.Sum(nil))
-	return e.bundle, err
+	return e.write(ctx, w)
 }
 
+// An export takes an inventory of all that is selected, and notes what its base lacks.
 type export struct {
-	ix        *Index
-	base      inventory
-	bundle    Bundle
-	repos     []*history // those selected
-	positions []int      // of the releases to write
-	out       *zstd.Encoder
+	ix              *Index
+	versions        Versions
+	base, inventory bundle.Inventory
+	selected        []bool // by position
+
+	positions []int
+	repos     []*history
+	facts     []bundle.Facts
 }
 
 func (e *export) readBase(ctx context.Context, since *io.SectionReader) (err error) {
-	if e.bundle.Base, err = verifyBundle(ctx, io.NewSectionReader(since, 0, since.Size())); err != nil {
+	if e.inventory.Base, err = bundle.Verify(ctx, io.NewSectionReader(since, 0, since.Size())); err != nil {
 		return err
 	}
-	records, err := openRecords(since, since.Size())
+	r, err := bundle.NewReader(since)
 	if err != nil {
 		return err
 	}
-	defer records.Close()
-	e.base, err = records.inventory()
-	return err
+	r.Close()
+	e.base = r.Inventory
+	return nil
 }
 
-// take selects releases and repositories, and returns their inventory.
-func (e *export) take(ctx context.Context, versions Versions) (inv inventory, err error) {
-	inv.base = e.bundle.Base
-	sent := map[releaseDigest]bool{}
-	for _, digest := range e.base.releases {
-		sent[digest] = true
+func setOf[T comparable](values []T) map[T]bool {
+	set := make(map[T]bool, len(values))
+	for _, v := range values {
+		set[v] = true
 	}
-	selected := make([]bool, len(e.ix.releases))
-	for position, summary := range e.ix.releases {
-		if selected[position] = versions.Has(summary.Version); !selected[position] {
+	return set
+}
+
+func (e *export) selectReleases(ctx context.Context) error {
+	sent := setOf(e.base.Releases)
+	for position, summary := range e.ix.Releases() {
+		e.selected = append(e.selected, e.versions.Has(summary.Version))
+		if !e.selected[position] {
 			continue
 		}
 		r, err := e.ix.Release(position)
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return inv, err
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
 		}
-		digest := releaseDigest{store.Key(r.Version), fingerprint(r.encode())}
-		if inv.releases = append(inv.releases, digest); !sent[digest] {
+		e.inventory.Releases = append(e.inventory.Releases, e.inventory.DigestRelease(*r))
+		if len(sent) == 0 || !sent[e.base.DigestRelease(*r)] {
 			e.positions = append(e.positions, position)
 		}
+	}
+	return nil
+}
+
+func (e *export) selectRepos(context.Context) error {
+	isSelected := func(p streamfile.Pin) bool {
+		return slices.ContainsFunc(p.Releases, func(release int32) bool { return e.selected[release] })
 	}
 	for _, h := range e.ix.repos {
 		pins, err := h.pins()
 		if err != nil {
-			return inv, err
+			return err
 		}
-		if !slices.ContainsFunc(pins, func(p pin) bool {
-			return slices.ContainsFunc(p.releases, func(release int32) bool { return selected[release] })
-		}) {
+		if !slices.ContainsFunc(pins, isSelected) {
 			continue
 		}
-		digest, err := h.digest()
+		digest, err := digestRepo(h.name, h.problem, h.Reader)
 		if err != nil {
-			return inv, err
+			return err
 		}
-		e.repos, inv.repos = append(e.repos, h), append(inv.repos, digest)
+		e.inventory.Repos = append(e.inventory.Repos, digest)
+		if sent := e.base.Repo(h.name); sent.State != digest.State || !slices.Equal(sent.Heads, digest.Heads) {
+			e.repos = append(e.repos, h)
+		}
 	}
-	return inv, nil
+	return nil
 }
 
-func (h *history) bundled() (bundledRepo, error) {
-	branches, err := h.branches()
-	return bundledRepo{h.name, h.problem, branches}, err
-}
-
-func (h *history) digest() (repoDigest, error) {
-	repo, err := h.bundled()
+func digestRepo(name, problem string, history *repofile.Reader) (bundle.RepoDigest, error) {
+	branches, err := history.Branches()
 	if err != nil {
-		return repoDigest{}, err
+		return bundle.RepoDigest{}, err
 	}
-	digest := repoDigest{name: h.name, state: fingerprint(wire.Append(nil, &repo, bundledRepoFields))}
-	shape, err := h.shape()
-	if err != nil {
-		return digest, err
-	}
-	for _, n := range shape.graph.Heads(int32(h.commits)) {
-		hash, err := h.hashOf(n)
-		if err != nil {
-			return digest, err
-		}
-		digest.heads = append(digest.heads, binary.BigEndian.Uint64(hash[:]))
-	}
-	return digest, nil
+	return bundle.DigestRepo(bundle.Repo{Name: name, Problem: problem, Branches: branches}, history)
 }
 
-func (e *export) write(ctx context.Context, inv inventory) error {
-	if err := writeRecord(e.out, inventoryRecord, &inv, inventoryFields); err != nil {
-		return err
-	}
-	for i, h := range e.repos {
-		var base repoDigest
-		if at := slices.IndexFunc(e.base.repos, func(r repoDigest) bool { return r.name == h.name }); at >= 0 {
-			base = e.base.repos[at]
+func (e *export) selectFacts(ctx context.Context) error {
+	for _, set := range e.ix.manifest.factSets {
+		records, err := set.Stored(e.ix.files.Dir)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
 		}
-		if base.state != inv.repos[i].state || !slices.Equal(base.heads, inv.repos[i].heads) {
-			if err := errors.Join(ctx.Err(), e.writeRepo(h, base.heads)); err != nil {
-				return err
+		sent, digest, unsent := setOf(e.base.FactsOf(set.ID)), bundle.FactsDigest{ID: set.ID}, bundle.Facts{ID: set.ID}
+		for _, r := range records {
+			if !e.selects(set.Owner, r.Owner) {
+				continue
+			}
+			fingerprint := bundle.DigestFact(r)
+			digest.Records = append(digest.Records, fingerprint)
+			if !sent[fingerprint] {
+				unsent.Records = append(unsent.Records, r)
 			}
 		}
+		if len(digest.Records) > 0 {
+			e.inventory.Facts, e.facts = append(e.inventory.Facts, digest), append(e.facts, unsent)
+		}
+	}
+	return nil
+}
+
+func (e *export) selects(kind facts.Owner, owner string) bool {
+	switch kind {
+	case facts.OfRelease:
+		return e.versions.Has(owner)
+	case facts.OfRepository:
+		return e.inventory.Repo(owner).Name != ""
+	}
+	return true
+}
+
+func (e *export) write(ctx context.Context, file io.Writer) (Bundle, error) {
+	written := Bundle{Base: e.inventory.Base, Releases: len(e.positions)}
+	w, err := bundle.NewWriter(file, &e.inventory)
+	if err != nil {
+		return Bundle{}, err
+	}
+	for _, h := range e.repos {
+		commits, err := e.writeRepo(w, h)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return Bundle{}, err
+		}
+		written.Commits += commits
 	}
 	for _, position := range e.positions {
 		r, err := e.ix.Release(position)
 		if err == nil {
-			err = errors.Join(ctx.Err(), writeRecord(e.out, releaseRecord, r, releaseFields))
+			err = cmp.Or(ctx.Err(), w.Release(r))
 		}
 		if err != nil {
-			return err
+			return Bundle{}, err
 		}
 	}
-	e.bundle.Releases = len(e.positions)
-	return nil
+	for _, f := range e.facts {
+		if err := cmp.Or(ctx.Err(), w.Facts(f)); err != nil {
+			return Bundle{}, err
+		}
+		written.Facts += len(f.Records)
+	}
+	written.SHA256, err = w.Finish()
+	return written, err
 }
 
-// writeRepo writes a repository, less the commits behind some heads.
-func (e *export) writeRepo(h *history, heads []uint64) error {
-	repo, err1 := h.bundled()
-	commits, err2 := all(h, commitsTable)
-	shape, err3 := h.shape()
-	if err := errors.Join(err1, err2, err3, writeRecord(e.out, repoRecord, &repo, bundledRepoFields)); err != nil {
-		return err
+// writeRepo writes a repository, less the commits behind the heads that the base has.
+func (e *export) writeRepo(w *bundle.Writer, h *history) (count int, err error) {
+	branches, err1 := h.Branches()
+	commits, err2 := h.Commits()
+	graph, err3 := h.Graph()
+	heads, _, err4 := e.base.Repo(h.name).FindHeads(h.Reader)
+	if err := cmp.Or(err1, err2, err3, err4); err != nil {
+		return 0, err
 	}
-	var sentHeads []int32
-	for _, head := range heads {
-		found, err := h.findHead(head)
-		if err != nil {
-			return err
-		}
-		sentHeads = append(sentHeads, found...)
-	}
-	sent := shape.graph.Ancestors(sentHeads...)
-
-	var batch []bundledCommit
-	places := make([]int, len(commits)) // in the bundle
-	count, size, last := 0, 0, int64(0)
-	for n, c := range commits {
-		if !sent[n] {
-			b := bundledCommit{hash: c.Hash, author: c.Author, time: c.CommitTime - last, authored: c.CommitTime - c.AuthorTime, message: c.Message}
-			for parent := range shape.graph.Parents(int32(n)) {
-				if sent[parent] {
-					b.parents = append(b.parents, bundledParent{hash: commits[parent].Hash})
-				} else {
-					b.parents = append(b.parents, bundledParent{back: count - places[parent]})
-				}
-			}
-			places[n], batch = count, append(batch, b)
-			count, size, last = count+1, size+len(c.Message)+100, c.CommitTime
-		}
-		if size > maxRecord/4 || n == len(commits)-1 && len(batch) > 0 {
-			if err := writeRecord(e.out, commitsRecord, &batch, bundledCommitsFields); err != nil {
-				return err
-			}
-			batch, size = batch[:0], 0
-		}
-	}
-	e.bundle.Commits += count
-	return nil
-}
-
-func writeRecord[T any](w io.Writer, kind byte, v *T, fields func(*wire.Codec, *T)) error {
-	record := wire.Append(nil, v, fields)
-	if len(record) > maxRecord {
-		return fmt.Errorf("a record of %d bytes is past a bundle's limit of %d MiB", len(record), maxRecord>>20)
-	}
-	_, err := w.Write(append(binary.AppendUvarint([]byte{kind}, uint64(len(record))), record...))
-	return err
+	return w.Repo(bundle.Repo{Name: h.name, Problem: h.problem, Branches: branches}, commits, graph.Ancestors(heads...))
 }

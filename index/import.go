@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,190 +12,170 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/reldex/reldex/index/internal/store"
+	"github.com/reldex/reldex/index/internal/bundle"
+	"github.com/reldex/reldex/index/internal/streamfile"
+	"github.com/reldex/reldex/index/internal/wire"
 )
 
-// ImportOptions are the settings of [Writer.Import].
+// ImportOptions are the settings of [Writer.Import] and [Writer.ImportAll].
 type ImportOptions struct {
-	SHA256 string // if set, what the whole file must hash to
+	// SHA256, if set, is what the whole file must hash to. It may list several
+	// digests apart by spaces, of which each bundle must have one.
+	SHA256 string
+}
+
+func (o ImportOptions) accept(sum string) error {
+	wanted := strings.Fields(strings.ReplaceAll(strings.ToLower(o.SHA256), "sha256:", ""))
+	if o.SHA256 == "" || slices.Contains(wanted, sum) {
+		return nil
+	}
+	return bundle.Bad(fmt.Errorf("its SHA-256 is %s, not %s", sum, strings.Join(wanted, " or ")))
 }
 
 // Import verifies a bundle, then stages what it adds. After an error, close the
 // writer without publishing. To import a bundle again is harmless.
-func (w *Writer) Import(ctx context.Context, r io.Reader, o ImportOptions) (bundle Bundle, err error) {
-	spool, err := os.CreateTemp(w.TempDir(), "bundle")
+func (w *Writer) Import(ctx context.Context, r io.Reader, o ImportOptions) (Bundle, error) {
+	s, err := w.spool(ctx, r, o)
 	if err != nil {
-		return bundle, err
+		return Bundle{}, err
 	}
-	defer os.Remove(spool.Name())
-	defer spool.Close()
-	if bundle.SHA256, err = verifyBundle(ctx, io.TeeReader(r, spool)); err != nil {
-		return bundle, err
-	}
-	if want := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(o.SHA256)), "sha256:"); o.SHA256 != "" && want != bundle.SHA256 {
-		return bundle, badBundle("its SHA-256 is %s, not %s", bundle.SHA256, want)
-	}
-	size, err := spool.Seek(0, io.SeekEnd)
-	if err != nil {
-		return bundle, err
-	}
-	records, err := openRecords(spool, size)
-	if err != nil {
-		return bundle, err
-	}
-	defer records.Close()
-	inv, err := records.inventory()
-	if err != nil {
-		return bundle, err
-	}
-	bundle.Base = inv.base
-
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(cap(w.builds))
-	im := &importer{w: w, group: group, bundle: &bundle, touched: map[string]bool{}}
-	err = im.read(groupCtx, records)
-	if failed := group.Wait(); failed != nil || err != nil {
-		if errors.Is(err, context.Canceled) && failed != nil {
-			err = nil
-		}
-		return bundle, errors.Join(err, failed)
-	}
-	return bundle, w.accept(bundle, inv, im.touched)
+	defer s.remove()
+	return w.importSpooled(ctx, s)
 }
 
-type importer struct {
-	w       *Writer
-	group   *errgroup.Group
-	bundle  *Bundle
-	touched map[string]bool // the repositories that it adds to, or that its releases name
-
-	repo    *bundledRepo // the one being read
-	commits []Commit
-	size    int
+// NamedBundle is a bundle to read, with the name that errors give it.
+type NamedBundle struct {
+	Name string
+	io.Reader
 }
 
-func (im *importer) read(ctx context.Context, records *records) error {
-	for {
-		kind, record, err := records.next()
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return err
-		}
-		if kind != commitsRecord {
-			im.finishRepo(ctx)
-		}
-		switch kind {
-		case 0:
-			return nil
-		case repoRecord:
-			im.repo = new(bundledRepo)
-			*im.repo, err = decodeBundled(record, bundledRepoFields)
-		case commitsRecord:
-			err = im.addCommits(record)
-		case releaseRecord:
-			var r Release
-			if r, err = decodeBundled(record, releaseFields); err == nil && !r.valid() {
-				err = badBundle("it has a release with no version or form")
-			} else if err == nil {
-				for _, image := range r.Images {
-					im.touched[image.Repo()] = true
-				}
-				im.bundle.Releases++
-				_, err = im.w.AddRelease(&r)
-			}
-		default:
-			err = badBundle("it has a record of unknown kind %q", kind)
-		}
+// ImportAll is [Writer.Import] for several bundles in any order. It verifies them
+// all, and then takes each delta after its base. It returns them in that order.
+func (w *Writer) ImportAll(ctx context.Context, sources []NamedBundle, o ImportOptions) (imported []Bundle, err error) {
+	var waiting []*spooled
+	for _, source := range sources {
+		s, err := w.spool(ctx, source, o)
 		if err != nil {
-			return err
+			return nil, fmt.Errorf("%s: %w", source.Name, err)
 		}
+		defer s.remove()
+		s.name, waiting = source.Name, append(waiting, s)
 	}
+	baseIsIn := func(s *spooled) bool {
+		return !slices.ContainsFunc(waiting, func(other *spooled) bool { return other.sum == s.base })
+	}
+	for len(waiting) > 0 {
+		next := slices.IndexFunc(waiting, baseIsIn) // there is one: digests cannot name each other in a ring
+		b, err := w.importSpooled(ctx, waiting[next])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", waiting[next].name, err)
+		}
+		imported, waiting = append(imported, b), slices.Delete(waiting, next, next+1)
+	}
+	return imported, nil
 }
 
-func (im *importer) addCommits(record string) error {
-	batch, err := decodeBundled(record, bundledCommitsFields)
+// spooled is a verified bundle on the index's disk.
+type spooled struct {
+	file            *os.File
+	name, sum, base string
+}
+
+func (s *spooled) remove() {
+	s.file.Close()
+	os.Remove(s.file.Name())
+}
+
+func (s *spooled) open() (*bundle.Reader, error) {
+	info, err := s.file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return bundle.NewReader(io.NewSectionReader(s.file, 0, info.Size()))
+}
+
+func (w *Writer) spool(ctx context.Context, r io.Reader, o ImportOptions) (*spooled, error) {
+	file, err := os.CreateTemp(w.TempDir(), "bundle")
+	if err != nil {
+		return nil, err
+	}
+	s := &spooled{file: file}
+	if err := s.fill(ctx, r, o); err != nil {
+		s.remove()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *spooled) fill(ctx context.Context, r io.Reader, o ImportOptions) (err error) {
+	if s.sum, err = bundle.Verify(ctx, io.TeeReader(r, s.file)); err != nil {
+		return err
+	}
+	if err := o.accept(s.sum); err != nil {
+		return err
+	}
+	records, err := s.open()
 	if err != nil {
 		return err
 	}
-	if im.size += len(record) + 200*len(batch); im.repo == nil || im.size > maxRepo {
-		return badBundle("it has commits of no repository, or past the limit of %d GiB for one", maxRepo>>30)
-	}
-	for _, b := range batch {
-		c := Commit{Hash: b.hash, Author: b.author, CommitTime: b.time, Message: b.message}
-		if len(im.commits) > 0 {
-			c.CommitTime += im.commits[len(im.commits)-1].CommitTime
-		}
-		c.AuthorTime = c.CommitTime - b.authored
-		for _, p := range b.parents {
-			if p.back < 0 || p.back > len(im.commits) {
-				return badBundle("commit %s has a parent that is not there", b.hash)
-			} else if p.back > 0 {
-				p.hash = im.commits[len(im.commits)-p.back].Hash
-			}
-			c.Parents = append(c.Parents, p.hash)
-		}
-		im.commits = append(im.commits, c)
-	}
-	im.bundle.Commits += len(batch)
+	records.Close()
+	s.base = records.Base
 	return nil
 }
 
-func (im *importer) finishRepo(ctx context.Context) {
-	repo, commits := im.repo, im.commits
-	if im.repo, im.commits, im.size = nil, nil, 0; repo == nil {
-		return
+func (w *Writer) importSpooled(ctx context.Context, s *spooled) (Bundle, error) {
+	records, err := s.open()
+	if err != nil {
+		return Bundle{}, err
 	}
-	im.touched[repo.name] = true
+	defer records.Close()
+	im := &importer{w: w, counts: Bundle{SHA256: s.sum, Base: s.base}, touched: map[string]bool{}, join: streamfile.Complete}
+	if w.hasImported(s.sum) {
+		im.join = keepOld // a later delta may have mended one of its releases
+	}
+	im.group, im.ctx = errgroup.WithContext(ctx)
+	im.group.SetLimit(maxBuilds())
+	err = records.ReadInto(im.ctx, im)
+	// A history that fails cancels the reading, and is the better cause.
+	if err = cmp.Or(im.group.Wait(), err); err != nil {
+		return im.counts, err
+	}
+	return im.counts, w.recordImport(s.sum, records.Inventory, im.touched)
+}
+
+// An importer stages what a bundle holds.
+type importer struct {
+	w       *Writer
+	ctx     context.Context
+	group   *errgroup.Group
+	join    joinRule
+	counts  Bundle
+	touched map[string]bool // the repositories that it adds to, or that its releases name
+}
+
+func (im *importer) TakeRepo(repo bundle.Repo, commits []Commit) {
+	im.touched[repo.Name] = true
+	im.counts.Commits += len(commits)
 	im.group.Go(func() error {
-		im.w.SetProblem(repo.name, repo.problem)
-		return im.w.AddHistory(ctx, repo.name, repo.branches, func(context.Context) ([]Commit, error) { return commits, nil })
+		im.w.SetProblem(repo.Name, repo.Problem)
+		return im.w.AddHistory(im.ctx, repo.Name, repo.Branches, func(context.Context) ([]Commit, error) { return commits, nil })
 	})
 }
 
-// accept records a bundle as imported. A delta must have found its base: either
-// its content is there, or that bundle went in and what the delta builds on has
-// not been removed since.
-func (w *Writer) accept(bundle Bundle, inv inventory, touched map[string]bool) error {
-	w.staging.Lock()
-	defer w.staging.Unlock()
-	if slices.Contains(w.next.imported, bundle.Base) {
-		inv = inventory{repos: slices.DeleteFunc(inv.repos, func(r repoDigest) bool { return !touched[r.name] })}
+func (im *importer) TakeRelease(r *Release) error {
+	for _, image := range r.Images {
+		im.touched[image.Repo()] = true
 	}
-	if bundle.Base != "" {
-		if held, err := w.holds(inv); err != nil {
-			return err
-		} else if !held {
-			return fmt.Errorf("%w: import the bundle with SHA-256 %s first, or a whole export", ErrNoBase, bundle.Base)
-		}
-	}
-	// If it added nothing, the index has its content, which does as well for a base.
-	if w.dirty && !slices.Contains(w.next.imported, bundle.SHA256) {
-		w.next.imported = append(w.next.imported, bundle.SHA256)
-	}
-	return nil
+	im.counts.Releases++
+	_, err := im.w.addRelease(r, im.join)
+	return err
 }
 
-// holds reports whether all that an inventory lists is staged.
-func (w *Writer) holds(inv inventory) (bool, error) {
-	if err := w.shelve(); err != nil {
-		return false, err
+func (im *importer) TakeFacts(f bundle.Facts) error {
+	im.counts.Facts += len(f.Records)
+	_, err := im.w.addRecords(f.ID, f.Records)
+	if errors.Is(err, wire.ErrMalformed) && !errors.Is(err, ErrDamaged) {
+		return bundle.Bad(err)
 	}
-	o, err := w.outline()
-	if err != nil {
-		return false, err
-	}
-	versions := map[uint32]bool{}
-	for _, summary := range o.releases {
-		versions[store.Key(summary.Version)] = true
-	}
-	files := w.opener()
-	defer files.Close()
-	for _, repo := range inv.repos {
-		h := newHistory(files, w.repo(repo.name))
-		for _, head := range repo.heads {
-			if found, err := h.findHead(head); len(found) == 0 {
-				return false, err
-			}
-		}
-	}
-	return !slices.ContainsFunc(inv.releases, func(r releaseDigest) bool { return !versions[r.version] }), nil
+	return err
 }

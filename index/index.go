@@ -2,13 +2,17 @@ package index
 
 import (
 	"bytes"
-	"errors"
-	"io"
 	"os"
 	"path/filepath"
-	"sync"
+	"slices"
+	"time"
 
+	"github.com/reldex/reldex/index/internal/catalog"
+	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/repofile"
+	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/store"
+	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
 // Index is one generation of an index, open for reading. It is safe for
@@ -18,14 +22,12 @@ type Index struct {
 	dir      string
 	current  []byte // the bytes of CURRENT
 	manifest manifest
-	files    *opener
-	catalog  *store.File
-	releases []Summary
-	shelves  []func() (*store.File, error)
+	files    *store.Files
+	catalog  *catalog.Reader
+	sizes    []StreamSize
+	streams  []*streamfile.Reader
 	repos    []*history
-
-	overview func() (overview, error)
-	segments func() ([]segment, error)
+	facts    facts.Readers
 }
 
 // Open opens the current generation of the index in dir. It reads little: other
@@ -49,32 +51,32 @@ func Open(dir string) (*Index, error) {
 }
 
 func newIndex(dir string, m manifest, current []byte) *Index {
-	ix := &Index{dir: dir, current: current, manifest: m, files: &opener{Dir: store.Dir{Path: filepath.Join(dir, dataDir)}}}
-	for _, shelf := range m.shelves {
-		ix.shelves = append(ix.shelves, ix.files.lazily(shelf.file))
+	files := &store.Files{Dir: store.Dir{Path: filepath.Join(dir, dataDir)}}
+	ix := &Index{dir: dir, current: current, manifest: m, files: files, facts: facts.Open(files, m.factSets, factKinds)}
+	for _, stream := range m.streams {
+		ix.streams = append(ix.streams, streamfile.Open(files, stream))
+		ix.sizes = append(ix.sizes, StreamSize{stream.Stream, stream.Releases})
 	}
 	for i, repo := range m.repos {
-		h := newHistory(ix.files, repo)
-		h.number = int32(i + 1)
-		h.pins = sync.OnceValues(func() ([]pin, error) { return pinsTable.Get(ix.catalog, i) })
-		ix.repos = append(ix.repos, h)
+		ix.repos = append(ix.repos, &history{
+			Reader: repofile.Open(files, repo.history), name: repo.name, problem: repo.problem, number: int32(i + 1),
+			pins:     store.Once(func() ([]streamfile.Pin, error) { return ix.catalog.Pins(i) }),
+			segments: search.Open(files, repo.search),
+		})
 	}
-	ix.overview = sync.OnceValues(func() (overview, error) { return overviewTable.Get(ix.catalog, 0) })
-	ix.segments = sync.OnceValues(ix.openSegments)
 	return ix
 }
 
-// openCatalog takes the shared lock on the catalog that keeps writers from
-// removing any file of the generation.
 func (ix *Index) openCatalog() (err error) {
-	if ix.catalog, err = ix.files.lazily(ix.manifest.catalog)(); err != nil {
+	if ix.catalog, err = catalog.Open(ix.files, ix.manifest.catalog); err != nil {
 		return err
 	}
-	if _, err := os.Stat(ix.files.Join(ix.manifest.catalog.Name)); err != nil {
-		return err // it was removed before the lock was taken
+	// Another version may have filed a release, such as a hotfix, under another stream.
+	if ix.manifest.needsReindex() && !slices.Equal(ix.sizes, streamSizes(ix.Releases())) {
+		ix.catalog.Resort()
+		ix.sizes = streamSizes(ix.Releases())
 	}
-	ix.releases, err = summariesTable.All(ix.catalog)
-	return err
+	return nil
 }
 
 // Replaced reports whether a later generation has been published.
@@ -86,34 +88,20 @@ func (ix *Index) Replaced() bool {
 // Close closes the index's files. No other call may be under way, or follow.
 func (ix *Index) Close() error { return ix.files.Close() }
 
-// An opener opens files, and closes them all together.
-type opener struct {
-	store.Dir
-	mu   sync.Mutex
-	open []io.Closer
+// Stats describes a generation as a whole.
+type Stats struct {
+	Format    int
+	Published time.Time
+	Bytes     int64
+	Outdated  bool // its derived data was made by other rules than this code's
 }
 
-// lazily returns a function that opens a file the first time that it is called.
-func (o *opener) lazily(ref store.Ref) func() (*store.File, error) {
-	return sync.OnceValues(func() (*store.File, error) {
-		f, err := o.Open(ref)
-		if err == nil {
-			o.keep(f)
-		}
-		return f, err
-	})
-}
-
-func (o *opener) keep(f io.Closer) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.open = append(o.open, f)
-}
-
-func (o *opener) Close() (err error) {
-	for _, f := range o.open {
-		err = errors.Join(err, f.Close())
+// Stats describes the generation.
+func (ix *Index) Stats() Stats {
+	m := &ix.manifest
+	stats := Stats{Format: m.format, Published: m.published, Bytes: m.catalog.Size, Outdated: m.outdated()}
+	for _, file := range m.files() {
+		stats.Bytes += file.Size
 	}
-	o.open = nil
-	return err
+	return stats
 }

@@ -1,83 +1,90 @@
 package index
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
+	"github.com/reldex/reldex/index/internal/catalog"
+	"github.com/reldex/reldex/index/internal/derive"
+	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/repofile"
+	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/store"
+	"github.com/reldex/reldex/index/internal/streamfile"
 	"github.com/reldex/reldex/index/internal/wire"
 )
 
-// format is the version of the layout of indexes and bundles.
-const format = 1
+// format is the version of the layout of an index. Bundles have their own.
+const format = 2
 
 const (
 	currentFile = "CURRENT"
+	stagedFile  = "CURRENT.next"
 	dataDir     = "data"
 	indexMagic  = "reldex index format "
 )
 
 // A manifest names the files of one generation. It is the content of CURRENT.
 type manifest struct {
+	format    int // that it was read in
 	rules     int // the derive.Rules of its derived data
 	published time.Time
 	catalog   store.Ref
-	shelves   []shelfEntry // in the order of their streams
-	repos     []repoEntry  // by name
-	imported  []string     // the SHA-256 of each bundle that went in
-}
-
-type shelfEntry struct {
-	stream   Stream
-	file     store.Ref
-	releases int
+	streams   []streamfile.Entry // in order
+	repos     []repoEntry        // by name
+	factSets  []facts.Entry      // by ID
+	imported  []string           // the SHA-256 of each bundle that went in
+	unknown   string             // a later version's sections, which name no file
 }
 
 type repoEntry struct {
-	name     string
-	problem  string    // why the last attempt to read it left gaps
-	ref      store.Ref // zero if nothing of it is known
-	commits  int
-	newest   time.Time // of its commits
-	segments []segmentEntry
-}
-
-type segmentEntry struct {
-	file      store.Ref
-	documents int
+	name    string
+	problem string // why the last attempt to read it left gaps
+	history repofile.Entry
+	search  search.Entry
 }
 
 func manifestFields(c *wire.Codec, m *manifest) {
 	wire.Int(c, &m.rules)
 	wire.Time(c, &m.published)
 	store.RefFields(c, &m.catalog)
-	wire.List(c, &m.shelves, func(c *wire.Codec, s *shelfEntry) {
-		wire.String(c, &s.stream.Product)
-		wire.Int(c, &s.stream.Major)
-		wire.Int(c, &s.stream.Minor)
-		wire.String(c, &s.stream.Build)
-		store.RefFields(c, &s.file)
-		wire.Int(c, &s.releases)
+	wire.List(c, &m.streams, func(c *wire.Codec, s *streamfile.Entry) {
+		streamFields(c, &s.Stream)
+		wire.Int(c, &s.Releases)
+		store.RefFields(c, &s.Facts)
+		store.RefFields(c, &s.Derived)
 	})
 	wire.List(c, &m.repos, func(c *wire.Codec, r *repoEntry) {
 		wire.String(c, &r.name)
 		wire.String(c, &r.problem)
-		store.RefFields(c, &r.ref)
-		wire.Int(c, &r.commits)
-		wire.Time(c, &r.newest)
-		wire.List(c, &r.segments, func(c *wire.Codec, s *segmentEntry) {
-			store.RefFields(c, &s.file)
-			wire.Int(c, &s.documents)
-		})
+		wire.List(c, &r.history.Files, commitFileFields)
+		store.RefFields(c, &r.history.Derived)
+		wire.Bool(c, &r.history.Renumbered)
+		wire.Time(c, &r.history.Newest)
+		search.EntryFields(c, &r.search)
 	})
+	wire.List(c, &m.factSets, facts.EntryFields)
 	wire.Strings(c, &m.imported)
+	wire.Unknown(c, &m.unknown)
+}
+
+func streamFields(c *wire.Codec, s *Stream) {
+	wire.String(c, &s.Product)
+	wire.Int(c, &s.Major)
+	wire.Int(c, &s.Minor)
+	wire.String(c, &s.Build)
+}
+
+func commitFileFields(c *wire.Codec, f *repofile.CommitFile) {
+	store.RefFields(c, &f.Ref)
+	wire.Int(c, &f.Commits)
 }
 
 func (m *manifest) encode() []byte {
@@ -87,65 +94,120 @@ func (m *manifest) encode() []byte {
 // readManifest returns the current manifest, and the bytes that it was read from.
 func readManifest(dir string) (m manifest, raw []byte, err error) {
 	path := filepath.Join(dir, currentFile)
-	raw, err = os.ReadFile(path)
-	if errors.Is(err, os.ErrNotExist) {
-		// A new index is published empty before anything else is written.
-		files, _ := os.ReadDir(filepath.Join(dir, dataDir))
-		if slices.ContainsFunc(files, func(f os.DirEntry) bool { return !isCatalog(f.Name()) }) {
-			return m, nil, &store.Damage{Path: path, Cause: os.ErrNotExist}
-		}
+	raw, err = robustio.ReadFile(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist) && hasFacts(dir):
+		return m, nil, &store.Damage{Path: path, Cause: os.ErrNotExist}
+	case errors.Is(err, os.ErrNotExist):
 		return m, nil, fmt.Errorf("%w at %s", ErrNoIndex, dir)
-	} else if err != nil {
+	case err != nil:
 		return m, nil, err
 	}
-	line, _, _ := bytes.Cut(raw, []byte("\n"))
-	if err := checkFormat(string(line), indexMagic); errors.Is(err, ErrTooNew) {
+	m, err = decodeManifest(raw)
+	switch {
+	case errors.Is(err, ErrTooNew):
 		return m, nil, fmt.Errorf("index at %s: %w", dir, err)
-	}
-	content, err := store.Unseal(nil, raw)
-	if err == nil {
-		m, err = wire.Decode(string(content[min(len(line)+1, len(content)):]), manifestFields)
-	}
-	if err != nil {
+	case err != nil:
 		return m, nil, &store.Damage{Path: path, Cause: err}
 	}
 	return m, raw, nil
 }
 
-// checkFormat reads the first line of an index or a bundle, which every format
-// will start with.
-func checkFormat(line, magic string) error {
-	number, ok := strings.CutPrefix(line, magic)
-	switch n, err := strconv.Atoi(number); {
-	case !ok || err != nil || n < 1:
-		return fmt.Errorf("it does not start with %q", magic+"N")
-	case n > format:
-		return fmt.Errorf("%w: it has format %d, and this one reads up to %d", ErrTooNew, n, format)
+func decodeManifest(raw []byte) (manifest, error) {
+	version, err := wire.FormatOf(raw, indexMagic, format)
+	if err != nil {
+		return manifest{}, err
 	}
-	return nil
+	content, err := store.Unseal(nil, raw)
+	if err != nil {
+		return manifest{}, err
+	}
+	fields := manifestFields
+	if version == 1 {
+		fields = format1Fields
+	}
+	_, record, _ := strings.Cut(string(content), "\n")
+	m, err := wire.Decode(record, fields)
+	m.format = version
+	return m, err
 }
 
-func isCatalog(name string) bool { return strings.HasPrefix(name, "catalog-") }
+// hasFacts tells an index that has lost CURRENT from one that never had it. A new
+// index is published empty, as a catalog alone, before anything else is written.
+func hasFacts(dir string) bool {
+	files, _ := os.ReadDir(filepath.Join(dir, dataDir))
+	return slices.ContainsFunc(files, func(f os.DirEntry) bool {
+		kind := store.KindOf(f.Name())
+		return kind != "" && kind != catalog.Kind
+	})
+}
 
-// files lists the files of the generation.
-func (m *manifest) files() []store.Ref {
-	files := []store.Ref{m.catalog}
-	for _, shelf := range m.shelves {
-		files = append(files, shelf.file)
+// needsReindex reports whether another version derived the changes and pins.
+func (m *manifest) needsReindex() bool { return m.format != format || m.rules != derive.Rules }
+
+// outdated reports whether any derived data is not what this version would derive.
+func (m *manifest) outdated() bool {
+	return m.needsReindex() ||
+		slices.ContainsFunc(m.repos, func(r repoEntry) bool { return r.search.Outdated() }) ||
+		slices.ContainsFunc(m.factSets, func(e facts.Entry) bool { return e.Stale(factKinds.Of(e.ID)) })
+}
+
+// files lists the files of the generation, the catalog aside.
+func (m *manifest) files() (files []store.Ref) {
+	for _, stream := range m.streams {
+		files = append(files, stream.Facts, stream.Derived)
 	}
 	for _, repo := range m.repos {
-		files = append(files, repo.ref)
-		for _, segment := range repo.segments {
-			files = append(files, segment.file)
-		}
+		files = append(files, repo.files()...)
 	}
-	return slices.DeleteFunc(files, func(file store.Ref) bool { return file.Name == "" })
+	for _, set := range m.factSets {
+		files = append(files, set.Facts, set.Derived)
+	}
+	// In format 1, facts and what is derived from them share a file.
+	return slices.DeleteFunc(slices.Compact(files), func(file store.Ref) bool { return file.Name == "" })
+}
+
+func (r *repoEntry) files() (files []store.Ref) {
+	if r.history.Empty() {
+		return nil
+	}
+	for _, file := range r.history.Files {
+		files = append(files, file.Ref)
+	}
+	files = append(files, r.history.Derived)
+	for _, segment := range r.search.Segments {
+		files = append(files, segment.Ref)
+	}
+	return files
+}
+
+func (m *manifest) fileNames() (names []string) {
+	for _, file := range m.files() {
+		names = append(names, file.Name)
+	}
+	return names
 }
 
 func (m *manifest) findRepo(name string) (int, bool) {
 	return slices.BinarySearchFunc(m.repos, name, func(r repoEntry, name string) int { return strings.Compare(r.name, name) })
 }
 
-func (m *manifest) findShelf(stream Stream) (int, bool) {
-	return slices.BinarySearchFunc(m.shelves, stream, func(s shelfEntry, stream Stream) int { return s.stream.Compare(stream) })
+func (m *manifest) findStream(stream Stream) (int, bool) {
+	return slices.BinarySearchFunc(m.streams, stream, func(e streamfile.Entry, stream Stream) int { return e.Stream.Compare(stream) })
+}
+
+func (m *manifest) findFactSet(id facts.ID) (int, bool) {
+	return slices.BinarySearchFunc(m.factSets, id, func(e facts.Entry, id facts.ID) int { return e.Compare(id) })
+}
+
+// withEntry returns a sorted list with an entry put at its place, which a find
+// method gave, or with that place cleared if the entry is empty.
+func withEntry[T any](list []T, at int, taken bool, entry T, empty bool) []T {
+	if taken {
+		list = slices.Delete(list, at, at+1)
+	}
+	if empty {
+		return list
+	}
+	return slices.Insert(list, at, entry)
 }

@@ -10,11 +10,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/reldex/reldex/index/internal/dag"
-	"github.com/reldex/reldex/index/internal/derive"
-	"github.com/reldex/reldex/index/internal/store"
+	"github.com/reldex/reldex/index/internal/catalog"
+	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/repofile"
+	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
 // Publish makes all that is staged durable, then current. If it fails, or the
@@ -29,171 +31,138 @@ func (w *Writer) Publish(ctx context.Context) error {
 	if err := w.publish(ctx); err != nil {
 		return fmt.Errorf("publish the index: %w", err)
 	}
-	w.dirty, w.removed = false, false
+	w.dirty, w.removed = false, nil
 	w.sweep()
 	return nil
 }
 
 func (w *Writer) publish(ctx context.Context) error {
-	if w.next.rules != derive.Rules {
+	if w.next.needsReindex() {
 		if _, err := w.reindex(ctx, false); err != nil {
 			return err
 		}
 	}
-	if err := w.shelve(); err != nil {
+	if err := w.writeStreams(); err != nil {
 		return err
 	}
-	o, err := w.outline()
+	contents, err := w.contents()
 	if err != nil {
 		return err
 	}
-	w.forecast = o
-	for _, u := range o.uses {
-		w.setRepo(u.repo, func(*repoEntry) {})
+	w.lastContents = contents
+	for _, repo := range contents.Repos {
+		w.setRepo(repo.Name, func(*repoEntry) {})
 	}
-	if w.removed {
-		w.next.repos = slices.DeleteFunc(w.next.repos, func(r repoEntry) bool {
-			_, used := o.find(r.name)
-			return !used
-		})
-	}
-
-	// The last generation spares most lookups. It is only a cache here.
-	last, _ := Open(w.dir)
-	if last != nil {
-		defer last.Close()
-	}
-	pins, bases := make([][]pin, len(w.next.repos)), make([]basis, len(w.next.repos))
-	err = w.eachRepo(ctx, func(i int, name string) (err error) {
-		var u use
-		if at, used := o.find(name); used {
-			u = o.uses[at]
-		}
-		pins[i] = u.pins
-		bases[i], err = w.settle(name, u, last)
-		if len(u.pins) > 0 && !slices.ContainsFunc(u.pins, func(p pin) bool { return p.missing }) {
-			w.setRepo(name, func(r *repoEntry) { r.problem = "" })
-		}
+	if err := w.writeFactSets(w.dropUnused(contents)); err != nil {
 		return err
-	})
+	}
+	repos, err := w.resolveAll(ctx, contents)
 	if err != nil {
 		return err
 	}
-	w.next.catalog, w.next.published = store.Ref{}, time.Now()
-	if w.next.catalog, err = writeCatalog(w.data, &w.next, o, pins, bases); err != nil {
+	if err := w.eachRepo(ctx, func(_ int, name string) error { return w.buildSearch(name) }); err != nil {
+		return err
+	}
+	w.next.published = time.Now()
+	if w.next.catalog, err = w.data.Save(catalog.Kind, catalog.Derive(contents, repos, w.next.fileNames())); err != nil {
 		return err
 	}
 	return w.switchOver()
 }
 
-// outline joins the outlines of the staged shelves.
-func (w *Writer) outline() (*outline, error) {
-	var o outline
-	for _, shelf := range w.next.shelves {
-		next, err := w.outlineOf(shelf)
-		if err != nil {
-			return nil, err
-		}
-		o.add(next)
+// dropUnused drops the repositories that no release names, if releases were
+// removed. It returns them, and the versions that are gone, as owners of facts.
+func (w *Writer) dropUnused(contents *streamfile.Contents) map[facts.Owner][]string {
+	if len(w.removed) == 0 {
+		return nil
 	}
-	return &o, nil
+	var repos []string
+	for _, r := range w.next.repos {
+		if _, named := contents.Repo(r.name); !named {
+			repos = append(repos, r.name)
+		}
+	}
+	w.next.repos = slices.DeleteFunc(w.next.repos, func(r repoEntry) bool { return slices.Contains(repos, r.name) })
+	versions := slices.DeleteFunc(slices.Clone(w.removed), func(version string) bool {
+		return slices.ContainsFunc(contents.Releases, func(s Summary) bool { return s.Version == version })
+	})
+	return map[facts.Owner][]string{facts.OfRepository: repos, facts.OfRelease: versions}
 }
 
 // eachRepo works on the staged repositories, as many at a time as may be built.
 func (w *Writer) eachRepo(ctx context.Context, work func(i int, name string) error) error {
+	return eachOf(ctx, slices.Clone(w.next.repos), func(i int, entry repoEntry) error { return work(i, entry.name) })
+}
+
+func eachOf(ctx context.Context, repos []repoEntry, work func(i int, entry repoEntry) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(cap(w.builds))
-	for i, entry := range slices.Clone(w.next.repos) {
+	group.SetLimit(maxBuilds())
+	for i, entry := range repos {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			return work(i, entry.name)
+			return work(i, entry)
 		})
 	}
 	return group.Wait()
 }
 
-// settle resolves a repository's pins in place, after rebuilding it if the
-// releases now say something of it that its derived data does not reflect.
-func (w *Writer) settle(name string, u use, last *Index) (basis, error) {
-	files := w.opener()
-	defer files.Close()
-	h := newHistory(files, w.repo(name))
-	b, current, err := h.resolve(u, last)
-	if err != nil || current {
-		return b, err
-	}
-	if err := w.rederive(h, u); err != nil {
-		return b, err
-	}
-	b, _, err = newHistory(files, w.repo(name)).resolve(u, nil)
-	return b, err
-}
+// maxBuilds is how many repositories are in memory at once.
+func maxBuilds() int { return runtime.GOMAXPROCS(0) }
 
-func (w *Writer) rederive(h *history, u use) error {
-	branches, err := h.branches()
-	if err != nil {
-		return err
-	}
-	b, err := h.rebuild(nil, branches)
-	if err != nil {
-		return err
-	}
-	return w.write(b, h.repoEntry, u)
-}
-
-// resolve gives each pin its node, and reports whether the derived data is current.
-func (h *history) resolve(u use, last *Index) (b basis, current bool, err error) {
-	if b, err = get(h, basisTable, 0); err != nil {
-		return b, false, err
-	}
-	nodes := map[string]int32{}
+// resolveAll looks for each repository's pins in its history.
+func (w *Writer) resolveAll(ctx context.Context, contents *streamfile.Contents) ([]catalog.Resolved, error) {
+	last, _ := Open(w.dir) // it only spares lookups
 	if last != nil {
-		if i, known := last.manifest.findRepo(h.name); known && last.repos[i].ref == h.ref {
-			pins, _ := last.repos[i].pins()
-			for _, p := range pins {
-				nodes[p.commit] = p.node
-			}
-		}
+		defer last.Close()
 	}
-	for _, s := range b.standIns {
-		nodes[s.commit] = s.node
-	}
-	var onBranch []bool
-	var beside []string
-	for i := range u.pins {
-		p := &u.pins[i]
-		n, known := nodes[p.commit]
-		if !known {
-			if n, err = h.findText(p.commit); err == nil && n != dag.None && onBranch == nil {
-				onBranch, err = h.onBranch()
-			}
-			if err != nil {
-				return b, false, err
-			}
-			nodes[p.commit] = n
+	repos := make([]catalog.Resolved, len(w.next.repos))
+	return repos, w.eachRepo(ctx, func(i int, name string) (err error) {
+		said, _ := contents.Repo(name)
+		repos[i].Pins = said.Pins
+		repos[i].Summary, err = w.resolve(said, resolvedIn(last, w.repo(name)))
+		if len(said.Pins) > 0 && !slices.ContainsFunc(said.Pins, func(p streamfile.Pin) bool { return p.Missing }) {
+			w.setRepo(name, func(r *repoEntry) { r.problem = "" })
 		}
-		p.node, p.missing = n, n == dag.None || h.isStandIn(n)
-		if _, was := slices.BinarySearch(b.pinned, p.commit); was || !known && !p.missing && !onBranch[n] {
-			beside = append(beside, p.commit)
-		}
-	}
-	return b, b.excerpts == checksumOf(u.excerpts) && slices.Equal(b.pinned, sortedSet(beside)), nil
+		return err
+	})
 }
 
-// onBranch marks the commits on the first-parent lines of the branches.
-func (h *history) onBranch() ([]bool, error) {
-	shape, err := h.shape()
-	if err != nil {
-		return nil, err
+// resolvedIn returns a repository's pins from the last generation, if they still hold.
+func resolvedIn(last *Index, repo repoEntry) []streamfile.Pin {
+	if last == nil {
+		return nil
 	}
-	return shape.graph.FirstParents(shape.tips...), nil
+	h := last.historyNamed(repo.name)
+	if h == nil || h.Derived != repo.history.Derived {
+		return nil
+	}
+	pins, _ := h.pins()
+	return pins
+}
+
+// resolve resolves a repository's pins in place. It first derives the repository
+// again if the releases say something of it that its derived file does not reflect.
+func (w *Writer) resolve(said streamfile.Repo, resolved []streamfile.Pin) (repofile.Summary, error) {
+	old := w.mirror(said.Name)
+	defer old.Close()
+	summary, current, err := old.history.Resolve(said, resolved)
+	if err != nil || current {
+		return summary, err
+	}
+	if err := w.rederive(said); err != nil {
+		return summary, err
+	}
+	rederived := w.mirror(said.Name)
+	defer rederived.Close()
+	summary, _, err = rederived.history.Resolve(said, nil)
+	return summary, err
 }
 
 // switchOver makes the staged manifest current with one rename.
 func (w *Writer) switchOver() error {
-	staged, current := filepath.Join(w.dir, currentFile+".next"), filepath.Join(w.dir, currentFile)
+	staged, current := filepath.Join(w.dir, stagedFile), filepath.Join(w.dir, currentFile)
 	for _, step := range []struct {
 		name string
 		do   func() error
@@ -201,7 +170,8 @@ func (w *Writer) switchOver() error {
 		{"sync the data directory", func() error { return syncPath(w.data.Path, os.O_RDONLY) }},
 		{"write the manifest", func() error { return os.WriteFile(staged, w.next.encode(), 0o644) }},
 		{"sync the manifest", func() error { return syncPath(staged, os.O_RDWR) }},
-		{"rename the manifest", func() error { return os.Rename(staged, current) }},
+		// Windows refuses the rename while a reader has CURRENT open, so it is tried again.
+		{"rename the manifest", func() error { return robustio.Rename(staged, current) }},
 		{"sync the index directory", func() error { return syncPath(w.dir, os.O_RDONLY) }},
 	} {
 		err := w.data.Step(step.name)

@@ -1,16 +1,18 @@
 package index
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/reldex/reldex/index/internal/dag"
+	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
 // Presence is whether a release contains a commit.
 type Presence uint8
 
 // The kinds of presence. Where a release's images differ, the greatest holds.
+// They are never stored.
 const (
 	Unused  Presence = iota // the release has no image from the commit's repository
 	Absent                  // none of its images descends from the commit
@@ -23,14 +25,14 @@ type Reach struct {
 	In       []Presence // by the position of the release
 	Branches []Branch   // those that contain it
 
-	pins []*pin // those that descend from it
+	pins []*streamfile.Pin // those that descend from it
 }
 
 // Images returns the images of a release that contain the commit.
 func (r *Reach) Images(release int) (names []string) {
 	for _, p := range r.pins {
-		if slices.Contains(p.releases, int32(release)) {
-			names = append(names, strings.Split(p.images, imageSeparator)...)
+		if slices.Contains(p.Releases, int32(release)) {
+			names = append(names, p.Images()...)
 		}
 	}
 	slices.Sort(names)
@@ -40,79 +42,93 @@ func (r *Reach) Images(release int) (names []string) {
 // Reach finds the releases that contain a commit, by ancestry alone, in every
 // repository that holds it.
 func (ix *Index) Reach(node Node) (*Reach, error) {
-	h := ix.repos[node.repo-1]
-	overview, err := ix.overview()
-	if err != nil {
-		return nil, err
-	}
-	r := &Reach{In: make([]Presence, len(ix.releases))}
-	if err := r.add(h, node.n); err != nil {
-		return nil, err
-	}
 	twins, err := ix.Twins(node)
-	for i := 0; i < len(twins) && err == nil; i++ {
-		err = r.add(ix.repos[twins[i].repo-1], twins[i].n)
-	}
-	own := overview.repos[node.repo-1]
-	for i := 0; i < len(own.heirs) && err == nil; i++ {
-		err = r.addHeir(ix.repos[own.heirs[i]], slices.Contains(own.kin, own.heirs[i]))
-	}
 	if err != nil {
 		return nil, err
 	}
-	for _, release := range overview.sketchy {
+	overview, err := ix.catalog.Overview()
+	if err != nil {
+		return nil, err
+	}
+	r := &Reach{In: make([]Presence, len(ix.Releases()))}
+	for _, n := range append([]Node{node}, twins...) {
+		if err := r.add(ix.repos[n.repo-1], n.n, overview.Unsourced); err != nil {
+			return nil, err
+		}
+	}
+	own := overview.Repos[node.repo-1]
+	for _, other := range own.Alternates {
+		if err := r.addAlternate(ix.repos[other], slices.Contains(own.Related, other)); err != nil {
+			return nil, err
+		}
+	}
+	for _, release := range overview.Incomplete {
 		if r.In[release] == Unused {
 			r.In[release] = Unknown
 		}
 	}
-	if h.isStandIn(node.n) {
+	if ix.repos[node.repo-1].IsStandIn(node.n) {
 		return r, ix.ruleOutEarlier(r, node)
 	}
 	return r, nil
 }
 
-func (r *Reach) add(h *history, n int32) error {
-	shape, err := h.shape()
-	if err != nil {
+// add takes in the releases and branches of one repository that holds the commit.
+func (r *Reach) add(h *history, n int32, unsourced []streamfile.Pin) error {
+	graph, err1 := h.Graph()
+	pins, err2 := h.pins()
+	branches, err3 := h.Branches()
+	if err := cmp.Or(err1, err2, err3); err != nil {
 		return err
 	}
-	pins, err := h.pins()
-	if err != nil {
-		return err
-	}
-	descends := shape.graph.Descendants(n)
+	descends := graph.Descendants(n)
 	for i := range pins {
-		p, presence := &pins[i], Absent
-		if descends.Has(p.node) {
-			presence, r.pins = Present, append(r.pins, p)
-		} else if p.missing {
-			presence = Unknown
-		}
-		for _, release := range p.releases {
-			r.In[release] = max(r.In[release], presence)
+		switch p := &pins[i]; {
+		case descends.Has(p.Node):
+			r.mark(p, Present)
+		case p.Missing:
+			r.mark(p, Unknown)
+		default:
+			r.mark(p, Absent)
 		}
 	}
-	branches, err := h.branches()
+	// An image that names no source may yet be built from a commit of this repository.
+	for i := range unsourced {
+		if pinned, err := h.FindPinned(unsourced[i].Commit); err != nil {
+			return err
+		} else if descends.Has(pinned) {
+			r.mark(&unsourced[i], Present)
+		}
+	}
 	for i, branch := range branches {
-		if descends.Has(shape.tips[i]) {
+		if descends.Has(graph.Tips[i]) {
 			r.Branches = append(r.Branches, branch)
 		}
 	}
-	return err
+	return nil
 }
 
-// addHeir takes in the releases that build an image of the commit's repository
-// from another. If that one is a gap it may have the commit, and if it shares
-// the history it should. An unrelated history says nothing either way.
-func (r *Reach) addHeir(h *history, isKin bool) error {
+func (r *Reach) mark(p *streamfile.Pin, presence Presence) {
+	if presence == Present {
+		r.pins = append(r.pins, p)
+	}
+	for _, release := range p.Releases {
+		r.In[release] = max(r.In[release], presence)
+	}
+}
+
+// addAlternate takes in the releases that build an image of the commit's repository
+// from another. If that one is a gap it may have the commit, and if it shares the
+// history it should. An unrelated history says nothing either way.
+func (r *Reach) addAlternate(h *history, related bool) error {
 	pins, err := h.pins()
 	for _, p := range pins {
-		for _, release := range p.releases {
+		for _, release := range p.Releases {
 			switch {
 			case r.In[release] != Unused:
-			case p.missing:
+			case p.Missing:
 				r.In[release] = Unknown
-			case isKin:
+			case related:
 				r.In[release] = Absent
 			}
 		}
@@ -122,19 +138,26 @@ func (r *Reach) addHeir(h *history, isKin bool) error {
 
 // Twins returns a commit's nodes in the other repositories that hold it.
 func (ix *Index) Twins(node Node) (twins []Node, err error) {
-	h := ix.repos[node.repo-1]
-	kin, err := ix.kin(h)
-	if len(kin) == 0 {
+	h, err := ix.historyOf(node)
+	if err != nil {
 		return nil, err
 	}
-	hash, err := h.hashOf(node.n)
-	for i := 0; i < len(kin) && err == nil; i++ {
-		var n int32
-		if n, err = kin[i].find(hash); n != dag.None {
-			twins = append(twins, kin[i].node(n))
+	related, err := ix.related(h)
+	if len(related) == 0 {
+		return nil, err
+	}
+	hash, err := h.HashOf(node.n)
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range related {
+		if n, err := other.Find(hash); err != nil {
+			return nil, err
+		} else if n != dag.None {
+			twins = append(twins, other.node(n))
 		}
 	}
-	return twins, err
+	return twins, nil
 }
 
 // ruleOutEarlier uses what a published changelog says of an entry: the release
@@ -145,26 +168,28 @@ func (ix *Index) ruleOutEarlier(r *Reach, node Node) error {
 	if change == nil {
 		return err
 	}
-	from := parseVersion(change.Published.From)
+	from := change.Published.From
 	for i, presence := range r.In {
-		if presence == Absent || presence == Unknown {
-			r.In[i] = Unknown
-			if v := parseVersion(ix.releases[i].Version); v.stream.Product == from.stream.Product && v.compare(from) <= 0 {
-				r.In[i] = Absent
-			}
+		if presence != Absent && presence != Unknown {
+			continue
+		}
+		r.In[i] = Unknown
+		version := ix.Releases()[i].Version
+		if StreamOf(version).Product == StreamOf(from).Product && CompareVersions(version, from) <= 0 {
+			r.In[i] = Absent
 		}
 	}
 	return nil
 }
 
-// kin returns the other repositories that share commits with one.
-func (ix *Index) kin(h *history) (kin []*history, err error) {
-	overview, err := ix.overview()
+// related returns the other repositories that share commits with one.
+func (ix *Index) related(h *history) (related []*history, err error) {
+	overview, err := ix.catalog.Overview()
 	if err != nil {
 		return nil, err
 	}
-	for _, i := range overview.repos[h.number-1].kin {
-		kin = append(kin, ix.repos[i])
+	for _, i := range overview.Repos[h.number-1].Related {
+		related = append(related, ix.repos[i])
 	}
-	return kin, nil
+	return related, nil
 }

@@ -7,59 +7,119 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index/internal/derive"
+	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/search"
 )
 
 // ReindexOptions are the settings of [Writer.Reindex].
 type ReindexOptions struct {
-	// DiscardDamaged drops the streams and histories whose facts cannot be read,
+	// DiscardDamaged drops the streams, histories and fact sets whose facts cannot be read,
 	// so that they can be ingested or imported again.
 	DiscardDamaged bool
 }
 
 // Reindex stages all derived data anew, from the facts alone. It returns the
-// streams and repositories that it discarded.
+// names of what it discarded.
 func (w *Writer) Reindex(ctx context.Context, o ReindexOptions) (discarded []string, err error) {
 	w.staging.Lock()
 	defer w.staging.Unlock()
 	return w.reindex(ctx, o.DiscardDamaged)
 }
 
+// A reindexing stages all derived data anew. The caller holds w.staging.
+type reindexing struct {
+	*Writer
+	discard   bool
+	discarded []string // guarded by w.mu
+}
+
 func (w *Writer) reindex(ctx context.Context, discard bool) (discarded []string, err error) {
-	for _, shelf := range slices.Clone(w.next.shelves) {
-		d := w.drafts[shelf.stream]
-		if d == nil {
-			d = &draft{}
-		}
-		err := w.reshelve(shelf.stream, d)
-		if errors.Is(err, ErrDamaged) && discard {
-			i, _ := w.next.findShelf(shelf.stream)
-			w.next.shelves, discarded = slices.Delete(w.next.shelves, i, i+1), append(discarded, "stream "+shelf.stream.String())
-		} else if err != nil {
-			return nil, fmt.Errorf("stream %s: %w", shelf.stream, err)
-		}
-		delete(w.drafts, shelf.stream)
+	r := &reindexing{Writer: w, discard: discard}
+	if err := r.streams(); err != nil {
+		return nil, err
 	}
-	w.forecast = nil
-	lost := make([]string, len(w.next.repos))
-	err = w.eachRepo(ctx, func(i int, name string) error {
-		files, entry := w.opener(), w.repo(name)
-		defer files.Close()
-		if entry.segments = nil; entry.ref.Name == "" {
-			return nil
-		}
-		switch err := w.rederive(newHistory(files, entry), w.lastUse(name)); {
-		case errors.Is(err, ErrDamaged) && discard:
-			lost[i] = name
-			w.setRepo(name, func(r *repoEntry) { *r = repoEntry{name: name, problem: "its history was damaged, and discarded"} })
-		case err != nil:
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		return nil
-	})
-	discarded = append(discarded, slices.DeleteFunc(lost, func(name string) bool { return name == "" })...)
-	if len(discarded) > 0 {
+	w.lastContents = nil
+	if err := w.eachRepo(ctx, func(_ int, name string) error { return r.repo(name) }); err != nil {
+		return nil, err
+	}
+	if err := r.factSets(); err != nil {
+		return nil, err
+	}
+	if len(r.discarded) > 0 {
 		w.next.imported = nil // no delta may count on what went in before
 	}
-	w.next.rules, w.dirty = derive.Rules, true
-	return discarded, err
+	w.next.format, w.next.rules, w.dirty = format, derive.Rules, true
+	slices.Sort(r.discarded)
+	return r.discarded, nil
+}
+
+// discards reports whether something that failed to be read is to be dropped, and notes it.
+func (r *reindexing) discards(name string, err error) bool {
+	if !r.discard || !errors.Is(err, ErrDamaged) {
+		return false
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.discarded = append(r.discarded, name)
+	return true
+}
+
+// streams writes each stream again, and moves the releases that this version's
+// rules put in another.
+func (r *reindexing) streams() error {
+	var misfiled []*Release
+	for _, entry := range slices.Clone(r.next.streams) {
+		name := "stream " + entry.Stream.String()
+		releases, err := r.releasesOf(entry.Stream)
+		if r.discards(name, err) {
+			releases = nil
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		var own []*Release
+		for _, release := range releases {
+			if StreamOf(release.Version) == entry.Stream {
+				own = append(own, release)
+			} else {
+				misfiled = append(misfiled, release)
+			}
+		}
+		if err := r.writeStream(entry.Stream, own); err != nil {
+			return err
+		}
+	}
+	for _, release := range misfiled {
+		if _, err := r.stageRelease(release, keepOld); err != nil {
+			return err
+		}
+	}
+	return r.writeStreams()
+}
+
+func (r *reindexing) repo(name string) error {
+	if old := r.Writer.repo(name); old.history.Empty() {
+		return nil
+	}
+	r.setRepo(name, func(e *repoEntry) { e.search = search.Entry{} })
+	err := r.rederive(r.lastSaid(name))
+	if r.discards(name, err) {
+		r.setRepo(name, func(e *repoEntry) { *e = repoEntry{name: name, problem: "its history was damaged, and discarded"} })
+		return nil
+	}
+	return err
+}
+
+func (r *reindexing) factSets() error {
+	for _, entry := range slices.Clone(r.next.factSets) {
+		staged, err := r.factSet(entry.ID)
+		switch {
+		case r.discards(factSetSubject(entry.ID), err):
+			r.next.factSets = slices.DeleteFunc(r.next.factSets, func(e facts.Entry) bool { return e.ID == entry.ID })
+		case err != nil:
+			return err
+		default:
+			staged.Changed = true
+		}
+	}
+	return nil
 }

@@ -1,48 +1,15 @@
 package index
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"math/bits"
 	"path"
-	"runtime"
-	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/reldex/reldex/index/internal/derive"
 	"github.com/reldex/reldex/index/internal/fulltext"
+	"github.com/reldex/reldex/index/internal/search"
 )
-
-type segment struct {
-	*fulltext.Segment
-	repo int
-}
-
-func (ix *Index) openSegments() ([]segment, error) {
-	count := 0
-	for _, h := range ix.repos {
-		count += len(h.segments)
-	}
-	segments := make([]segment, 0, count)
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for repo, h := range ix.repos {
-		for _, entry := range h.segments {
-			segments = append(segments, segment{repo: repo})
-			s := &segments[len(segments)-1]
-			group.Go(func() (err error) {
-				if s.Segment, err = openSegment(ix.files.Dir, entry.file); err == nil {
-					ix.files.keep(s.Segment)
-				}
-				return err
-			})
-		}
-	}
-	return segments, group.Wait()
-}
 
 // Search is a search by words. It is not safe for concurrent use.
 type Search struct {
@@ -73,7 +40,12 @@ func (ix *Index) Search(text string) *Search {
 // The work is done as it goes, so a caller may filter and stop when it likes.
 func (s *Search) Ranked(ctx context.Context, keep func(Repo) bool) iter.Seq2[Found, error] {
 	return func(yield func(Found, error) bool) {
-		if err := s.rank(ctx, keep, func(found Found) bool { return yield(found, nil) }); err != nil {
+		wanted := true
+		err := s.rank(ctx, keep, func(found Found) bool {
+			wanted = yield(found, nil)
+			return wanted
+		})
+		if err != nil && wanted {
 			yield(Found{}, err)
 		}
 	}
@@ -96,50 +68,14 @@ func (s *Search) rank(ctx context.Context, keep func(Repo) bool, yield func(Foun
 	if s.onlyID && len(named) > 0 {
 		return nil
 	}
-	sources, err := s.sources(repos, keep)
-	if err != nil {
-		return err
+	sources := make([]search.Source, len(repos))
+	for i, h := range s.ix.repos {
+		names := append([]string{path.Base(h.name)}, repos[i].Images...)
+		sources[i] = search.Source{History: h.Reader, Segments: h.segments, Names: names, Skip: !keep(repos[i])}
 	}
-	for matched := false; ; {
-		for hit, err := range s.query.Rank(ctx, sources, documentWeight) {
-			if err = cmp.Or(err, ctx.Err()); err != nil {
-				return err
-			}
-			node, ok, err := s.resolve(s.ix.repos[hit.Source], hit.ID)
-			if err != nil || ok && !yield(Found{node, hit.Score}) {
-				return err
-			}
-			matched = matched || ok
-		}
-		if matched || !s.query.Relax() {
-			return nil
-		}
-	}
-}
-
-func (s *Search) sources(repos []Repo, keep func(Repo) bool) ([]fulltext.Source, error) {
-	segments, err := s.ix.segments()
-	if err != nil {
-		return nil, err
-	}
-	sources := make([]fulltext.Source, len(repos))
-	for i, repo := range repos {
-		sources[i] = fulltext.Source{Names: append([]string{path.Base(repo.Name)}, repo.Images...), Skip: !keep(repo)}
-	}
-	for _, segment := range segments {
-		sources[segment.repo].Segments = append(sources[segment.repo].Segments, segment.Segment)
-	}
-	return sources, nil
-}
-
-// resolve finds a document's commit, and reports whether it has the phrases.
-func (s *Search) resolve(h *history, id string) (Node, bool, error) {
-	n, err := h.find(documentHash(id))
-	if err != nil || !s.query.HasPhrases() {
-		return h.node(n), true, err
-	}
-	title, body, err := h.text(n)
-	return h.node(n), s.query.Accepts(title + "\n" + body), err
+	return search.Run(ctx, s.query, sources, func(hit search.Hit) bool {
+		return yield(Found{s.ix.repos[hit.Source].node(hit.Commit), hit.Score})
+	})
 }
 
 // Highlight returns the byte ranges of a text that match, in order and apart.
@@ -155,7 +91,11 @@ func (s *Search) Excerpt(found Node, title string) (string, error) {
 	if shown == s.query.Words() {
 		return "", nil
 	}
-	own, body, err := s.ix.repos[found.repo-1].text(found.n)
+	h, err := s.ix.historyOf(found)
+	if err != nil {
+		return "", err
+	}
+	own, body, err := search.Text(h.Reader, found.n)
 	best, most := "", 0
 	for line := range strings.Lines(own + "\n" + body) {
 		if _, words := s.query.Match(line); bits.OnesCount64(words&^shown) > most {
@@ -163,25 +103,4 @@ func (s *Search) Excerpt(found Node, title string) (string, error) {
 		}
 	}
 	return best, err
-}
-
-// text returns the text that a change or a commit of a rebase was indexed by.
-func (h *history) text(n int32) (title, body string, err error) {
-	change, err := get(h, changesTable, n)
-	if err != nil {
-		return "", "", err
-	}
-	if change == nil {
-		commit, err := get(h, commitsTable, n)
-		return commit.Heading().Title, "", err
-	}
-	var commits []derive.Commit
-	if !h.isStandIn(n) && change.Size <= derive.Bulk {
-		if commits, err = h.brought(n); err != nil {
-			return "", "", err
-		}
-	}
-	slices.Reverse(commits)
-	title, body = textOf(change, commits)
-	return title, body, nil
 }

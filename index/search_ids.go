@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/reldex/reldex/index/internal/ids"
 )
 
 const (
@@ -16,24 +18,25 @@ const (
 // idsIn returns the ids that a search names, and whether it is one key alone. In
 // a short text, anything in the shape of one is tried: a bare number, or a key in
 // lower case. In a long one, those are mostly the names of pods.
-func idsIn(text string) (ids []string, only bool) {
+func idsIn(text string) (named []string, only bool) {
 	for _, issue := range FindIssues(text) {
-		ids = append(ids, issue.ID)
+		named = append(named, issue.ID)
 	}
 	words := strings.Fields(strings.ToUpper(text))
 	if len(words) <= maxIDs {
 		for _, word := range words {
-			if word = strings.Trim(word, `"#(),.:;[]`); isDigits(word) {
+			word = strings.Trim(word, `"#(),.:;[]`)
+			if ids.KindOf(word) == ids.Bugzilla {
 				word = "BUG " + word
 			}
 			for _, issue := range FindIssues(word) {
-				if !slices.Contains(ids, issue.ID) {
-					ids = append(ids, issue.ID)
+				if !slices.Contains(named, issue.ID) {
+					named = append(named, issue.ID)
 				}
 			}
 		}
 	}
-	return ids[:min(len(ids), maxIDs)], len(words) == 1 && slices.Contains(ids, words[0]) && !isDigits(words[0])
+	return named[:min(len(named), maxIDs)], len(words) == 1 && slices.Contains(named, words[0]) && ids.KindOf(words[0]) != ids.Bugzilla
 }
 
 // naming returns what names the search's ids, in the repositories that keep

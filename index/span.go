@@ -2,22 +2,22 @@ package index
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/reldex/reldex/index/internal/dag"
 	"github.com/reldex/reldex/index/internal/derive"
 	"github.com/reldex/reldex/index/internal/message"
+	"github.com/reldex/reldex/index/internal/repofile"
+	"github.com/reldex/reldex/index/internal/wire"
 )
 
 // Span is git's FROM..TO: the commits that TO reaches and FROM does not. Listing
 // them costs their number and that of the commits that only FROM reaches.
 type Span struct {
 	h       *history
-	to      int32
-	exclude []int32 // FROM or, if it lies in another repository, its ancestors in this one
-	foreign bool    // FROM lies in another repository
+	span    repofile.Span // it excludes FROM or, if that lies in another repository, its ancestors in this one
+	foreign bool          // FROM lies in another repository
 }
 
 // Logged is a commit as a log shows it.
@@ -25,7 +25,7 @@ type Logged struct {
 	Node    Node
 	Hash    Hash
 	Merge   bool
-	Time    time.Time // when it was committed
+	Time    time.Time // when it was committed; zero if that is no date, as after the year 9999
 	Message string
 }
 
@@ -41,7 +41,7 @@ func (l Logged) PullRequest() (number int, title string) {
 }
 
 func (h *history) logged(n int32, c derive.Commit) Logged {
-	return Logged{h.node(n), c.Hash, len(c.Backs) > 1, time.Unix(c.CommitTime, 0).UTC(), c.Message}
+	return Logged{h.node(n), c.Hash, len(c.Backs) > 1, wire.Instant(c.CommitTime), c.Message}
 }
 
 // Span returns the span between the commits of two images, which may lie in two
@@ -55,9 +55,14 @@ func (ix *Index) Span(from, to Image) (*Span, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Span{h: h, to: end, exclude: []int32{start}, foreign: other != h}
-	if s.foreign {
-		s.exclude, err = ix.shared(other, start, h)
+	s := &Span{h: h, span: repofile.Span{To: end, Exclude: []int32{start}}, foreign: other != h}
+	if !s.foreign {
+		return s, nil
+	}
+	s.span.Exclude = nil
+	related, err := ix.related(other)
+	if slices.Contains(related, h) {
+		s.span.Exclude, err = other.SharedWith(h.Reader, start)
 	}
 	return s, err
 }
@@ -65,124 +70,27 @@ func (ix *Index) Span(from, to Image) (*Span, error) {
 // locate finds a commit in the first of some repositories that has it.
 func (ix *Index) locate(commit string, repos ...string) (*history, int32, error) {
 	for _, name := range repos {
-		if i, known := ix.manifest.findRepo(name); known {
-			if n, err := ix.repos[i].findText(commit); err != nil || n != dag.None {
-				return ix.repos[i], n, err
+		if h := ix.historyNamed(name); h != nil {
+			if n, err := h.FindPinned(commit); err != nil || n != dag.None {
+				return h, n, err
 			}
 		}
 	}
 	return nil, 0, fmt.Errorf("commit %s is %w", commit, ErrNoHistory)
 }
 
-// shared returns the nearest ancestors of a commit of one repository that
-// another has too, by their numbers there.
-func (ix *Index) shared(h *history, start int32, other *history) (found []int32, err error) {
-	kin, err := ix.kin(h)
-	if err != nil || !slices.Contains(kin, other) {
-		return nil, err
-	}
-	f, err := h.file()
-	w := newWalker(f, start)
-	defer w.Close()
-	for err == nil && len(w.queue) > 0 {
-		var commit derive.Commit
-		var twin int32
-		n := w.pop()
-		if commit, err = w.Get(int(n)); err != nil {
-			break
-		}
-		if twin, err = other.find(commit.Hash); twin != dag.None {
-			found = append(found, twin)
-		} else {
-			w.pushParents(n, commit)
-		}
-	}
-	return found, err
-}
-
 // FirstParents returns the span's commits on TO's first-parent line, newest first.
-func (s *Span) FirstParents() (log []Logged, err error) {
-	f, err := s.h.file()
-	if err != nil {
-		return nil, err
-	}
-	excluded, commits := newWalker(f, s.exclude...), commitsTable.Cursor(f)
-	defer excluded.Close()
-	defer commits.Close()
-	for n := s.to; ; {
-		if stop, err := excluded.reaches(n); stop || err != nil {
-			return log, err
-		}
-		commit, err := commits.Get(int(n))
-		if err != nil {
-			return nil, err
-		}
-		if log = append(log, s.h.logged(n, commit)); len(commit.Backs) == 0 {
-			return log, nil
-		}
-		n -= commit.Backs[0]
-	}
-}
+func (s *Span) FirstParents() (log []Logged, err error) { return s.log(s.h.FirstParents(s.span)) }
 
 // All returns all of the span's commits, in the order of git's --topo-order.
-func (s *Span) All() (log []Logged, err error) {
-	commits, err := s.commits()
-	if err != nil || len(commits) == 0 {
-		return nil, err
-	}
-	children := map[int32]int{}
-	for n, commit := range commits {
-		for _, back := range commit.Backs {
-			children[n-back]++
-		}
-	}
-	for stack := []int32{s.to}; len(stack) > 0; {
-		n := stack[len(stack)-1]
-		stack, log = stack[:len(stack)-1], append(log, s.h.logged(n, commits[n]))
-		for _, back := range commits[n].Backs {
-			children[n-back]--
-			if _, inside := commits[n-back]; inside && children[n-back] == 0 {
-				stack = append(stack, n-back)
-			}
-		}
-	}
-	return log, nil
-}
+func (s *Span) All() (log []Logged, err error) { return s.log(s.h.TopoOrder(s.span)) }
 
-func (s *Span) commits() (map[int32]derive.Commit, error) {
-	f, err := s.h.file()
-	if err != nil {
-		return nil, err
+func (s *Span) log(commits []repofile.Numbered, err error) ([]Logged, error) {
+	log := slices.Grow([]Logged(nil), len(commits))
+	for _, commit := range commits {
+		log = append(log, s.h.logged(commit.N, commit.Commit))
 	}
-	excluded, w, commits := newWalker(f, s.exclude...), newWalker(f, s.to), map[int32]derive.Commit{}
-	defer excluded.Close()
-	defer w.Close()
-	for len(w.queue) > 0 {
-		n := w.pop()
-		if skip, err := excluded.reaches(n); err != nil {
-			return nil, err
-		} else if skip {
-			continue
-		}
-		if commits[n], err = w.Get(int(n)); err != nil {
-			return nil, err
-		}
-		w.pushParents(n, commits[n])
-	}
-	return commits, nil
-}
-
-// brought returns a commit and those that it brought in, newest first.
-func (h *history) brought(n int32) (brought []derive.Commit, err error) {
-	commit, err := get(h, commitsTable, n)
-	if err != nil || len(commit.Backs) < 2 {
-		return []derive.Commit{commit}, err
-	}
-	commits, err := (&Span{h: h, to: n, exclude: []int32{n - commit.Backs[0]}}).commits()
-	for _, at := range slices.Backward(slices.Sorted(maps.Keys(commits))) {
-		brought = append(brought, commits[at])
-	}
-	return brought, err
+	return log, err
 }
 
 // Direction is how the ends of a span stand to each other.
@@ -198,15 +106,15 @@ const (
 
 // Direction compares the span's ends. It costs a scan of the repository's graph.
 func (s *Span) Direction() (Direction, error) {
-	shape, err := s.h.shape()
+	graph, err := s.h.Graph()
 	if err != nil {
 		return "", err
 	}
-	from, to := shape.graph.Ancestors(s.exclude...), shape.graph.Ancestors(s.to)
+	from, to := graph.Ancestors(s.span.Exclude...), graph.Ancestors(s.span.To)
 	switch {
-	case !s.foreign && to[s.exclude[0]]:
+	case !s.foreign && to[s.span.Exclude[0]]:
 		return Forwards, nil
-	case from[s.to]:
+	case from[s.span.To]:
 		return Backwards, nil
 	}
 	for n := range from {
@@ -217,9 +125,17 @@ func (s *Span) Direction() (Direction, error) {
 	return Unrelated, nil
 }
 
-// Commit returns the commit at a node, and the name of its repository.
+// Commit returns the commit at a node, and the name of its repository. If the node
+// has none, as that of a mention in a title or of a published entry, the error
+// wraps [ErrNoHistory].
 func (ix *Index) Commit(node Node) (commit Logged, repo string, err error) {
-	h := ix.repos[node.repo-1]
-	stored, err := get(h, commitsTable, node.n)
+	h, err := ix.historyOf(node)
+	if err != nil {
+		return commit, "", err
+	}
+	if h.IsStandIn(node.n) {
+		return commit, h.name, fmt.Errorf("the commit of a published changelog's entry is %w", ErrNoHistory)
+	}
+	stored, err := h.Commit(node.n)
 	return h.logged(node.n, stored), h.name, err
 }

@@ -1,46 +1,53 @@
 package index
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
-	"github.com/reldex/reldex/index/internal/dag"
+	"github.com/reldex/reldex/index/internal/repofile"
+	"github.com/reldex/reldex/index/internal/search"
+	"github.com/reldex/reldex/index/internal/store"
+	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
 // Mirror is what a writer holds of one repository. It must be closed.
 type Mirror struct {
-	h     *history
-	files *opener
+	history *repofile.Reader
+	files   *store.Files
+}
+
+// mirror returns what is staged of a repository. The caller holds w.staging.
+func (w *Writer) mirror(repo string) *Mirror {
+	files := &store.Files{Dir: w.data}
+	return &Mirror{repofile.Open(files, w.repo(repo).history), files}
 }
 
 // Mirror returns what is staged of a repository now, which may be nothing.
 func (w *Writer) Mirror(repo string) (*Mirror, error) {
 	w.staging.RLock()
 	defer w.staging.RUnlock()
-	files := w.opener()
-	m := &Mirror{newHistory(files, w.repo(repo)), files}
-	if _, err := m.h.branches(); err != nil { // it opens the file, which a publish may then remove
-		return nil, fmt.Errorf("%s: %w", repo, err)
+	m := w.mirror(repo)
+	_, err := m.history.Branches()
+	if err = cmp.Or(err, m.history.Hold()); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", repo, err), m.Close())
 	}
 	return m, nil
 }
 
 // Has reports whether a commit is held, and with it all that it descends from.
 // Damage counts as no: it is reported when the history is added to.
-func (m *Mirror) Has(hash Hash) bool {
-	n, err := m.h.find(hash)
-	return err == nil && n != dag.None
-}
+func (m *Mirror) Has(hash Hash) bool { return m.history.Has(hash) }
 
 // Branches returns the branches as they were last seen.
 func (m *Mirror) Branches() []Branch {
-	branches, _ := m.h.branches() // Writer.Mirror has read them
+	branches, _ := m.history.Branches() // Writer.Mirror has read them
 	return branches
 }
 
-// Close releases the repository's file.
+// Close releases the repository's files.
 func (m *Mirror) Close() error { return m.files.Close() }
 
 // AddHistory stages a repository's branches and the commits that read returns,
@@ -49,12 +56,7 @@ func (m *Mirror) Close() error { return m.files.Close() }
 // Nothing is ever lost: a branch that is not named stays, and so do the commits
 // of one that was rewritten. Commits with missing ancestors are left out.
 func (w *Writer) AddHistory(ctx context.Context, repo string, branches []Branch, read func(context.Context) ([]Commit, error)) error {
-	w.mu.Lock()
-	if w.updating[repo] == nil {
-		w.updating[repo] = new(sync.Mutex)
-	}
-	updating := w.updating[repo]
-	w.mu.Unlock()
+	updating := w.updateLock(repo)
 	updating.Lock()
 	defer updating.Unlock()
 	select {
@@ -70,97 +72,72 @@ func (w *Writer) AddHistory(ctx context.Context, repo string, branches []Branch,
 
 	w.staging.RLock()
 	defer w.staging.RUnlock()
-	files := w.opener()
-	defer files.Close()
-	h := newHistory(files, w.repo(repo))
-	old, err := h.branches()
+	m := w.mirror(repo)
+	defer m.Close()
+	entry, err := m.history.Add(w.data, commits, branches, w.lastSaid(repo))
 	if err != nil {
-		return err
+		return fmt.Errorf("store the history of %s: %w", repo, err)
 	}
-	if branches, err = h.advance(old, branches); err != nil {
-		return err
-	}
-	mirror := Mirror{h: h}
-	if slices.Equal(old, branches) && !slices.ContainsFunc(commits, func(c Commit) bool { return !mirror.Has(c.Hash) }) {
+	if entry.Derived == m.history.Derived {
 		return nil
 	}
-	b, err := h.rebuild(commits, branches)
-	if err != nil || len(b.commits) == h.commits && slices.Equal(b.branches, old) {
-		return err
-	}
-	return w.write(b, h.repoEntry, w.lastUse(repo))
+	w.setRepo(repo, func(r *repoEntry) { r.history = entry })
+	// Publishing would do it too, but then nothing else could go on meanwhile.
+	return w.buildSearch(repo)
 }
 
-// advance applies the branches that were seen to the old ones. A tip never
-// moves back to its own ancestor: that is an old clone or bundle, not news.
-func (h *history) advance(old, seen []Branch) ([]Branch, error) {
-	branches := slices.Clone(old)
-	if slices.ContainsFunc(seen, func(b Branch) bool { return b.Default }) {
-		for i := range branches {
-			branches[i].Default = false
-		}
+func (w *Writer) updateLock(repo string) *sync.Mutex {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.updating[repo] == nil {
+		w.updating[repo] = new(sync.Mutex)
 	}
-	for _, branch := range seen {
-		i := slices.IndexFunc(branches, func(b Branch) bool { return b.Name == branch.Name })
-		if i < 0 {
-			branches = append(branches, branch)
-			continue
-		}
-		if branch.Tip != branches[i].Tip && i < len(old) {
-			n, err := h.find(branch.Tip)
-			if err != nil {
-				return nil, err
-			}
-			shape, err := h.shape()
-			if err != nil {
-				return nil, err
-			}
-			if n != dag.None && shape.graph.Ancestors(shape.tips[i])[n] {
-				branch.Tip = branches[i].Tip
-			}
-		}
-		branch.Default = branch.Default || branches[i].Default
-		branches[i] = branch
-	}
-	sortBranches(branches)
-	return branches, nil
+	return w.updating[repo]
 }
 
-// rebuild starts a build from the repository's facts and some more commits.
-func (h *history) rebuild(commits []Commit, branches []Branch) (*build, error) {
-	old, err := all(h, commitsTable)
+// rederive stages a repository's derived file anew.
+func (w *Writer) rederive(said streamfile.Repo) error {
+	m := w.mirror(said.Name)
+	defer m.Close()
+	entry, err := m.history.Rederive(w.data, said)
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("%s: %w", said.Name, err)
 	}
-	return newBuild(append(unnumber(old), commits...), branches), nil
-}
-
-func (w *Writer) write(b *build, old repoEntry, u use) error {
-	entry, err := b.write(w.data, old, u)
-	if err != nil {
-		return fmt.Errorf("store the history of %s: %w", old.name, err)
-	}
-	w.setRepo(old.name, func(r *repoEntry) {
-		entry.problem = r.problem
-		*r = entry
-	})
+	w.setRepo(said.Name, func(r *repoEntry) { r.history = entry })
 	return nil
 }
 
-// lastUse returns what the shelves said of a repository when they were last
-// read. It is a forecast that saves a second build; publishing corrects it.
-func (w *Writer) lastUse(repo string) use {
+// buildSearch brings a repository's search segments up to its staged history.
+func (w *Writer) buildSearch(repo string) error {
+	old := w.repo(repo)
+	if old.search.Covers(old.history.Derived) {
+		return nil
+	}
+	m := w.mirror(repo)
+	defer m.Close()
+	documents, err := search.DocumentsOf(m.history)
+	if err != nil {
+		return err
+	}
+	entry, err := old.search.Update(w.data, old.history.Derived, documents)
+	if err != nil {
+		return fmt.Errorf("build the search of %s: %w", repo, err)
+	}
+	w.setRepo(repo, func(r *repoEntry) { r.search = entry })
+	return nil
+}
+
+// lastSaid returns what the releases said of a repository when they were last
+// read. That is nearly always what they will say at the next publish, which
+// derives the repository again if not.
+func (w *Writer) lastSaid(repo string) streamfile.Repo {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.forecast == nil {
-		if w.forecast, _ = w.outline(); w.forecast == nil {
-			return use{}
-		}
+	if w.lastContents == nil {
+		w.lastContents, _ = w.contents() // damage is reported by the publish
 	}
-	if i, known := w.forecast.find(repo); known {
-		return w.forecast.uses[i]
-	}
-	return use{}
+	said, _ := w.lastContents.Repo(repo)
+	return said
 }
 
 // SetProblem records why a repository's pinned commits could not be read, or,

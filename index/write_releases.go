@@ -2,13 +2,17 @@ package index
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/reldex/reldex/index/internal/store"
+	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
-// maxPending is how many releases wait in memory before they are shelved.
+// maxPending is how many releases wait in memory before their streams are written.
 const maxPending = 256
 
 // Outcome is what adding a release did.
@@ -17,57 +21,81 @@ type Outcome string
 // The outcomes of [Writer.AddRelease].
 const (
 	Added     Outcome = "added"
-	Completed Outcome = "completed" // it was known in part
+	Completed Outcome = "completed" // it was known in part, or had been misread
 	Known     Outcome = "known"
 )
 
-// A draft is a stream's shelf, with the changes that wait for it.
-type draft struct {
-	shelved []Summary
-	dropped map[int]bool // by position on the shelf
+// A streamEdit is the changes that wait for a stream's file.
+type streamEdit struct {
+	stored  []Summary
+	dropped map[int]bool // by place in stored
 	added   []*Release
 }
 
-// draft returns the draft of a stream. The caller holds w.mu.
-func (w *Writer) draft(stream Stream) (*draft, error) {
-	if d := w.drafts[stream]; d != nil {
-		return d, nil
+// edit returns the edit of a stream. The caller holds w.mu.
+func (w *Writer) edit(stream Stream) (*streamEdit, error) {
+	if e := w.edits[stream]; e != nil {
+		return e, nil
 	}
-	d := &draft{dropped: map[int]bool{}}
-	if i, known := w.next.findShelf(stream); known {
-		o, err := w.outlineOf(w.next.shelves[i])
-		if err != nil {
-			return nil, err
-		}
-		d.shelved = o.releases
-	}
-	w.drafts[stream] = d
-	return d, nil
-}
-
-func (w *Writer) outlineOf(shelf shelfEntry) (outline, error) {
-	f, err := w.data.Open(shelf.file)
+	contents, err := readStream(w, stream, (*streamfile.Reader).Contents)
 	if err != nil {
-		return outline{}, err
+		return nil, err
 	}
-	defer f.Close()
-	return outlineTable.Get(f, 0)
+	w.edits[stream] = &streamEdit{stored: contents.Releases, dropped: map[int]bool{}}
+	return w.edits[stream], nil
 }
 
-// AddRelease stages a release, or completes the record of it that is there. The
-// caller must not modify r afterwards. To keep gaps from showing in between,
-// add its history first.
-func (w *Writer) AddRelease(r *Release) (Outcome, error) {
-	if !r.valid() {
+// readStream reads from a stream's staged files. If it has none, the result is zero.
+func readStream[T any](w *Writer, stream Stream, read func(*streamfile.Reader) (T, error)) (result T, err error) {
+	i, known := w.next.findStream(stream)
+	if !known {
+		return result, nil
+	}
+	files := &store.Files{Dir: w.data}
+	defer files.Close()
+	return read(streamfile.Open(files, w.next.streams[i]))
+}
+
+// contents joins the contents of the staged streams. After an error they are empty.
+func (w *Writer) contents() (*streamfile.Contents, error) {
+	var all streamfile.Contents
+	for _, entry := range w.next.streams {
+		next, err := readStream(w, entry.Stream, (*streamfile.Reader).Contents)
+		if err != nil {
+			return new(streamfile.Contents), err
+		}
+		all.Append(next)
+	}
+	return &all, nil
+}
+
+// AddRelease stages a release, or completes the record of it that is there. If
+// that record is of the same form and contradicts r, r replaces it. The caller must
+// not modify r afterwards. To keep gaps from showing in between, add its history first.
+func (w *Writer) AddRelease(r *Release) (Outcome, error) { return w.addRelease(r, streamfile.Complete) }
+
+// A joinRule makes one record of two of the same release.
+type joinRule func(old, added *Release) *Release
+
+// keepOld is for a record that is known to be the earlier reading of the two.
+func keepOld(old, added *Release) *Release {
+	if streamfile.Contradicts(old, added) {
+		return old
+	}
+	return streamfile.Complete(old, added)
+}
+
+func (w *Writer) addRelease(r *Release, join joinRule) (Outcome, error) {
+	if !streamfile.Valid(r) {
 		return "", errors.New("add a release: it needs a version and a form")
 	}
 	w.staging.RLock()
 	defer w.staging.RUnlock()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	outcome, err := w.addRelease(r)
+	outcome, err := w.stageRelease(r, join)
 	if err == nil && w.pending > maxPending {
-		err = w.shelve()
+		err = w.writeStreams()
 	}
 	if err != nil {
 		return "", fmt.Errorf("release %s: %w", r.Version, err)
@@ -75,125 +103,125 @@ func (w *Writer) AddRelease(r *Release) (Outcome, error) {
 	return outcome, nil
 }
 
-func (r *Release) valid() bool {
-	return r.Version != "" && FormChangelog <= r.Form && r.Form <= FormImage
-}
-
-func (w *Writer) addRelease(r *Release) (Outcome, error) {
-	stream := StreamOf(r.Version)
-	d, err := w.draft(stream)
+func (w *Writer) stageRelease(r *Release, join joinRule) (Outcome, error) {
+	e, err := w.edit(StreamOf(r.Version))
 	if err != nil {
 		return "", err
 	}
-	outcome := Added
-	var forget []func()
-	// absorb joins an old record to r, and reports whether that says it all.
-	absorb := func(old *Release, drop func()) bool {
-		if !sameRelease(old, r) {
-			return false
-		}
-		r, outcome, forget = complete(old, r), Completed, append(forget, drop)
-		return len(forget) == 1 && bytes.Equal(old.encode(), r.encode())
+	namesakes, err := w.namesakes(e, r.Version)
+	if err != nil {
+		return "", err
 	}
-	for at, summary := range d.shelved {
-		if summary.Version != r.Version || d.dropped[at] {
+	var joined []namesake
+	for _, old := range namesakes {
+		if !streamfile.SameRelease(old.Release, r) {
 			continue
 		}
-		old, err := w.shelvedRelease(stream, at)
+		r = join(old.Release, r)
+		if len(joined) == 0 && bytes.Equal(streamfile.Encode(old.Release), streamfile.Encode(r)) {
+			return Known, nil
+		}
+		joined = append(joined, old)
+	}
+	for _, old := range joined {
+		old.drop()
+	}
+	e.added, w.pending, w.dirty = append(e.added, r), w.pending+1, true
+	if len(joined) > 0 {
+		return Completed, nil
+	}
+	return Added, nil
+}
+
+// A namesake is a staged record with some version, and the way to take it out.
+type namesake struct {
+	*Release
+	drop func()
+}
+
+func (w *Writer) namesakes(e *streamEdit, version string) (found []namesake, err error) {
+	for at, summary := range e.stored {
+		if summary.Version != version || e.dropped[at] {
+			continue
+		}
+		old, err := readStream(w, StreamOf(version), func(r *streamfile.Reader) (*Release, error) { return r.Release(at) })
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		if absorb(old, func() { d.dropped[at] = true }) {
-			return Known, nil
-		}
+		found = append(found, namesake{old, func() { e.dropped[at] = true }})
 	}
-	for _, old := range d.added {
-		if absorb(old, func() { d.added = slices.DeleteFunc(d.added, func(r *Release) bool { return r == old }) }) {
-			return Known, nil
+	for _, old := range e.added {
+		if old.Version == version {
+			found = append(found, namesake{old, func() { e.added = slices.DeleteFunc(e.added, func(r *Release) bool { return r == old }) }})
 		}
 	}
-	for _, drop := range forget {
-		drop()
-	}
-	d.added, w.pending, w.dirty = append(d.added, r), w.pending+1, true
-	return outcome, nil
+	return found, nil
 }
 
-func (w *Writer) shelvedRelease(stream Stream, at int) (*Release, error) {
-	i, _ := w.next.findShelf(stream)
-	f, err := w.data.Open(w.next.shelves[i].file)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return readRelease(f, at)
-}
-
-// Remove stages the removal of the releases that match, and of the repositories
-// that only they name. It returns them.
+// Remove stages the removal of the releases that match, of the repositories that
+// only they name, and of the facts that belong to either. It returns the releases.
 func (w *Writer) Remove(match func(Summary) bool) (removed []Summary, err error) {
 	w.staging.RLock()
 	defer w.staging.RUnlock()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if err := w.shelve(); err != nil {
+	if err := w.writeStreams(); err != nil {
 		return nil, err
 	}
-	for _, shelf := range w.next.shelves {
-		d, err := w.draft(shelf.stream)
+	for _, entry := range w.next.streams {
+		e, err := w.edit(entry.Stream)
 		if err != nil {
 			return nil, err
 		}
-		for at, summary := range d.shelved {
+		for at, summary := range e.stored {
 			if match(summary) {
-				d.dropped[at], removed = true, append(removed, summary)
-				w.dirty, w.removed = true, true
+				e.dropped[at], removed = true, append(removed, summary)
+				w.dirty, w.removed = true, append(w.removed, summary.Version)
 			}
 		}
 	}
 	return removed, nil
 }
 
-// shelve rewrites the shelves that have changes waiting. The caller holds w.mu.
-func (w *Writer) shelve() error {
-	for _, stream := range slices.SortedFunc(maps.Keys(w.drafts), Stream.Compare) {
-		if d := w.drafts[stream]; len(d.added)+len(d.dropped) > 0 {
-			if err := w.reshelve(stream, d); err != nil {
-				return err
-			}
-			delete(w.drafts, stream)
+// writeStreams writes the streams that have changes waiting. The caller holds w.mu.
+func (w *Writer) writeStreams() error {
+	for _, stream := range slices.SortedFunc(maps.Keys(w.edits), Stream.Compare) {
+		if e := w.edits[stream]; len(e.added)+len(e.dropped) == 0 {
+			continue
+		}
+		releases, err := w.releasesOf(stream)
+		if err == nil {
+			err = w.writeStream(stream, releases)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	w.pending = 0
 	return nil
 }
 
-func (w *Writer) reshelve(stream Stream, d *draft) error {
-	releases := slices.Clone(d.added)
-	i, known := w.next.findShelf(stream)
-	if known {
-		old, err := readShelf(w.data, w.next.shelves[i].file)
-		if err != nil {
-			return err
-		}
-		for at, r := range old {
-			if !d.dropped[at] {
-				releases = append(releases, r)
-			}
+// releasesOf returns a stream's releases, with the changes that wait for it.
+func (w *Writer) releasesOf(stream Stream) (releases []*Release, err error) {
+	stored, err := readStream(w, stream, (*streamfile.Reader).All)
+	e := cmp.Or(w.edits[stream], new(streamEdit))
+	for at, r := range stored {
+		if !e.dropped[at] {
+			releases = append(releases, r)
 		}
 	}
-	var entries []shelfEntry
+	return append(releases, e.added...), err
+}
+
+func (w *Writer) writeStream(stream Stream, releases []*Release) (err error) {
+	var entry streamfile.Entry
 	if len(releases) > 0 {
-		file, err := writeShelf(w.data, releases)
-		if err != nil {
+		if entry, err = streamfile.Write(w.data, stream, releases); err != nil {
 			return err
 		}
-		entries = []shelfEntry{{stream, file, len(releases)}}
 	}
-	end := i
-	if known {
-		end++
-	}
-	w.next.shelves = slices.Replace(w.next.shelves, i, end, entries...)
+	at, known := w.next.findStream(stream)
+	w.next.streams = withEntry(w.next.streams, at, known, entry, len(releases) == 0)
+	delete(w.edits, stream)
 	return nil
 }

@@ -7,15 +7,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
-	"github.com/reldex/reldex/index/internal/derive"
+	"github.com/reldex/reldex/index/internal/facts"
 	"github.com/reldex/reldex/index/internal/store"
+	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
 const tempDir = "tmp"
@@ -44,40 +44,42 @@ type Writer struct {
 	staging sync.RWMutex
 	builds  chan struct{} // bounds how many histories are in memory at once
 
-	mu       sync.Mutex
-	next     manifest
-	dirty    bool                   // next differs from what is published
-	removed  bool                   // releases were, so repositories may be unused
-	drafts   map[Stream]*draft      // the streams that have been looked at
-	pending  int                    // releases that are in no shelf yet
-	updating map[string]*sync.Mutex // by repository
-	forecast *outline               // see lastUse
+	mu           sync.Mutex
+	next         manifest
+	dirty        bool                       // next differs from what is published
+	removed      []string                   // the versions of the releases that were removed
+	edits        map[Stream]*streamEdit     // of the streams that have been looked at
+	pending      int                        // releases that are in no file yet
+	factSets     map[facts.ID]*facts.Staged // those that have been looked at
+	updating     map[string]*sync.Mutex     // by repository
+	lastContents *streamfile.Contents       // see lastSaid
 }
 
 // OpenWriter takes the index in dir for writing, and creates it if need be.
 func OpenWriter(ctx context.Context, dir string, o WriterOptions) (*Writer, error) {
 	// An index that cannot be read is refused before anything is touched.
-	if _, _, err := readManifest(dir); err != nil && (o.MustExist || !errors.Is(err, ErrNoIndex)) {
+	_, _, err := readManifest(dir)
+	if errors.Is(err, ErrNoIndex) && !o.MustExist {
+		err = mustBeVacant(dir)
+	}
+	if err != nil {
 		return nil, err
-	} else if err != nil {
-		if err := mustBeVacant(dir); err != nil {
-			return nil, err
-		}
 	}
 	w := &Writer{
 		dir: dir, data: store.Dir{Path: filepath.Join(dir, dataDir), Before: o.before},
-		builds: make(chan struct{}, min(runtime.GOMAXPROCS(0), 4)),
-		drafts: map[Stream]*draft{}, updating: map[string]*sync.Mutex{},
+		builds: make(chan struct{}, maxBuilds()),
+		edits:  map[Stream]*streamEdit{}, factSets: map[facts.ID]*facts.Staged{}, updating: map[string]*sync.Mutex{},
 	}
-	err := os.MkdirAll(w.data.Path, 0o755)
+	err = os.MkdirAll(w.data.Path, 0o755)
 	if err == nil {
 		w.lock, err = lock(ctx, dir, cmp.Or(o.Wait, 10*time.Second))
 	}
 	if err != nil {
 		return nil, err
 	}
-	if w.next, _, err = readManifest(dir); errors.Is(err, ErrNoIndex) {
-		w.next.rules, w.dirty = derive.Rules, true
+	w.next, _, err = readManifest(dir)
+	w.dirty = w.next.outdated() // the first publish migrates it
+	if errors.Is(err, ErrNoIndex) {
 		err = w.Publish(ctx)
 	}
 	if err == nil {
@@ -90,11 +92,32 @@ func OpenWriter(ctx context.Context, dir string, o WriterOptions) (*Writer, erro
 	return w, nil
 }
 
-// mustBeVacant keeps a new index out of a directory whose data or tmp folder is
-// somebody else's: a writer removes what it does not know from both.
+// mustBeVacant keeps a new index from the names that it would write to or empty, if
+// somebody else has them. A first run that was killed leaves its lock, and may go on.
 func mustBeVacant(dir string) error {
-	if files, _ := os.ReadDir(filepath.Join(dir, tempDir)); len(files) > 0 {
-		return fmt.Errorf("%s is no index, and has a folder %q that one would overwrite: name another directory", dir, tempDir)
+	exists := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	}
+	var foreign []string
+	for _, name := range []string{holderFile, stagedFile} {
+		if exists(name) && !exists(lockFile) {
+			foreign = append(foreign, name)
+		}
+	}
+	temporary, err := os.ReadDir(filepath.Join(dir, tempDir))
+	isEmptyFolder := err == nil && len(temporary) == 0
+	if exists(tempDir) && !isEmptyFolder {
+		foreign = append(foreign, tempDir)
+	}
+	files, _ := os.ReadDir(filepath.Join(dir, dataDir))
+	for _, file := range files {
+		if store.KindOf(file.Name()) == "" {
+			foreign = append(foreign, filepath.Join(dataDir, file.Name()))
+		}
+	}
+	if len(foreign) > 0 {
+		return fmt.Errorf("%s is no index, and has %q where one would write: name another directory", dir, foreign[0])
 	}
 	return nil
 }
@@ -136,5 +159,3 @@ func (w *Writer) setRepo(name string, change func(*repoEntry)) {
 	change(&w.next.repos[i])
 	w.dirty = true
 }
-
-func (w *Writer) opener() *opener { return &opener{Dir: w.data} }

@@ -3,8 +3,10 @@ package index_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -60,38 +62,28 @@ func TestEveryStepCanFail(t *testing.T) {
 	_, clean := whole(t)
 	before, after := indexed.MustAnswer(t, start), indexed.MustAnswer(t, clean)
 	outcomes := map[string]int{}
-	for failAt, finished := int32(1), false; !finished; failAt++ {
-		dir := copyOf(t, start)
-		var steps atomic.Int32
-		w, err := index.OpenWriter(t.Context(), dir, index.Breakable(func(string) error {
-			if steps.Add(1) >= failAt {
-				return syscall.ENOSPC
-			}
-			return nil
-		}))
-		rig.Must(t, err)
-		_, err = ingest.Sources(t.Context(), w, []string{s.ReleaseDir}, ingest.Options{Offline: true, GitDir: s.GitDir})
-		rig.Must(t, w.Close())
-		if finished = steps.Load() < failAt; err != nil && !errors.Is(err, syscall.ENOSPC) {
-			t.Fatalf("step %d: the error does not name the cause: %v", failAt, err)
-		}
+	breakEachStep(t, start, 30, func(w *index.Writer) error {
+		_, err := ingest.Sources(t.Context(), w, []string{s.ReleaseDir}, ingest.Options{Offline: true, GitDir: s.GitDir})
+		return err
+	}, func(dir string, failure error) {
 		switch answers := indexed.MustAnswer(t, dir); {
-		case answers == before && err != nil:
+		case answers == before && failure != nil:
 			outcomes["old"]++
 		case answers == after:
 			outcomes["new"]++
 		default:
-			t.Fatalf("step %d (%v) left answers that are neither the old nor the new", failAt, err)
+			t.Fatalf("%v left answers that are neither the old nor the new", failure)
 		}
 		indexed.Ingest(t, dir, s.GitDir, s.ReleaseDir)
 		if indexed.MustAnswer(t, dir) != after {
-			t.Fatalf("after a failure at step %d, a second run does not give a clean run's answers", failAt)
+			t.Fatalf("after %v, a second run does not give a clean run's answers", failure)
 		}
 		if ix := indexed.Open(t, dir); sizeOf(t, dir) != ix.Stats().Bytes {
-			t.Errorf("step %d left files behind", failAt)
+			t.Errorf("%v left files behind", failure)
 		}
-	}
-	if t.Log(outcomes); outcomes["old"] < 20 || outcomes["new"] < 2 {
+	})
+	t.Log(outcomes)
+	if outcomes["old"] < 20 || outcomes["new"] < 2 {
 		t.Errorf("too few steps were broken: %v", outcomes)
 	}
 }
@@ -121,7 +113,7 @@ func TestReadersSeeWholeGenerations(t *testing.T) {
 	for range 3 {
 		readers.Go(func() {
 			for ctx.Err() == nil {
-				if answers, err := indexed.Answers(t.Context(), dir); err != nil || answers != with && answers != without {
+				if answers, err := indexed.Answers(t.Context(), dir); err != nil || !slices.Contains([]string{with, without}, answers) {
 					t.Errorf("a reader saw a mixture, or failed: %v", err)
 					return
 				}
@@ -171,18 +163,28 @@ func TestASecondWriterIsToldWhoHoldsTheIndex(t *testing.T) {
 	indexed.Write(t, dir, func(*index.Writer) error { return nil })
 }
 
-func TestAWriterLeavesForeignFilesAlone(t *testing.T) {
-	for _, folder := range []string{"data", "tmp"} {
+func TestANewIndexLeavesForeignFilesAlone(t *testing.T) {
+	for _, name := range []string{"data/thesis.txt", "data/catalog-2025.csv", "tmp/thesis.txt", "tmp", "holder", "CURRENT.next"} {
 		dir := t.TempDir()
-		precious := filepath.Join(dir, folder, "thesis.txt")
-		rig.Must(t, os.Mkdir(filepath.Dir(precious), 0o755))
-		rig.Must(t, os.WriteFile(precious, nil, 0o644))
-		if _, err := index.OpenWriter(t.Context(), dir, index.WriterOptions{}); err == nil {
-			t.Errorf("an index was made over somebody's %s", folder)
+		precious := filepath.Join(dir, name)
+		rig.Must(t, os.MkdirAll(filepath.Dir(precious), 0o755))
+		rig.Must(t, os.WriteFile(precious, []byte("mine"), 0o644))
+		if _, err := index.OpenWriter(t.Context(), dir, index.WriterOptions{}); err == nil || !strings.Contains(err.Error(), "name another directory") {
+			t.Errorf("over somebody's %s: %v", name, err)
 		}
-		if _, err := os.Stat(precious); err != nil {
-			t.Error(err)
+		if content, err := os.ReadFile(precious); string(content) != "mine" {
+			t.Errorf("%s has %q, %v", name, content, err)
 		}
+	}
+}
+
+func TestAWriterRemovesOnlyItsOwnFiles(t *testing.T) {
+	s, dir := half(t)
+	precious := filepath.Join(dir, "data", "catalog-2025.csv")
+	rig.Must(t, os.WriteFile(precious, nil, 0o644))
+	indexed.Ingest(t, dir, s.GitDir, s.ReleaseDir)
+	if _, err := os.Stat(precious); err != nil {
+		t.Error(err)
 	}
 }
 
@@ -214,5 +216,64 @@ func TestRewrittenHistoryStays(t *testing.T) {
 	})
 	if nodes, err := indexed.Open(t, dir).Commits(unreleased); len(nodes) != 1 || indexed.MustAnswer(t, dir) != before {
 		t.Errorf("history was lost: %v, %v", nodes, err)
+	}
+}
+
+// breakEachStep runs work on copies of an index, with the disk failing from each
+// step on, and then looks at what is left.
+func breakEachStep(t *testing.T, start string, atLeast int32, work func(*index.Writer) error, look func(dir string, failure error)) {
+	for failAt := int32(1); ; failAt++ {
+		dir := copyOf(t, start)
+		var steps atomic.Int32
+		w, err := index.OpenWriter(t.Context(), dir, index.Breakable(func(string) error {
+			if steps.Add(1) >= failAt {
+				return syscall.ENOSPC
+			}
+			return nil
+		}))
+		rig.Must(t, err)
+		err = work(w)
+		rig.Must(t, w.Close())
+		if err != nil && !errors.Is(err, syscall.ENOSPC) {
+			t.Fatalf("step %d: the error does not name the cause: %v", failAt, err)
+		}
+		look(dir, err)
+		if steps.Load() < failAt {
+			if failAt < atLeast {
+				t.Errorf("only %d steps were broken", failAt)
+			}
+			return
+		}
+	}
+}
+
+func addRelease(r *index.Release) func(*index.Writer) error {
+	return func(w *index.Writer) error {
+		_, err := w.AddRelease(r)
+		return err
+	}
+}
+
+func TestANewCommitDoesNotRewriteHistory(t *testing.T) {
+	s, dir := whole(t)
+	commitFiles := func() []string {
+		files, err := filepath.Glob(filepath.Join(dir, "data", "commits-*"))
+		rig.Must(t, err)
+		return files
+	}
+	first, clean := commitFiles(), t.TempDir()
+	for i, branch := range []string{"main", "release-4.2", "main", "release-4.1"} {
+		tip := s.Network.Set(branch, s.Network.Write(rig.Object{Message: fmt.Sprintf("OCPBUGS-%d: Mend more\n", 700+i), Parents: []string{s.Network.Tip(branch)}}))
+		payload := rig.Payload{Version: fmt.Sprint("4.9.", i), Images: []rig.Component{{Name: "network", Source: "https://" + networkRepo, Commit: tip}}}
+		indexed.Ingest(t, dir, s.GitDir, payload.WriteDir(filepath.Join(s.ReleaseDir, payload.Version)))
+		added := slices.DeleteFunc(commitFiles(), func(file string) bool { return slices.Contains(first, file) })
+		if len(commitFiles()) != len(first)+1 || len(added) != 1 {
+			t.Fatalf("the files were %v, and are %v", first, commitFiles())
+		}
+	}
+	indexed.Ingest(t, clean, s.GitDir, s.ReleaseDir)
+	indexed.Open(t, dir)
+	if indexed.MustAnswer(t, dir) != indexed.MustAnswer(t, clean) || factsOf(t, dir) != factsOf(t, clean) {
+		t.Error("the files that commits lie in show in the answers")
 	}
 }

@@ -99,17 +99,18 @@ func List(ix *index.Index, o ListOptions) (*Listing, error) {
 
 // State is the answer of [Status].
 type State struct {
-	Format       int       `json:"format"`
-	Bytes        int64     `json:"bytes"`
-	Updated      time.Time `json:"updated"`               // when the index was last written to
-	NewestCommit time.Time `json:"newestCommit,omitzero"` // the age of the data, wherever it was fetched
-	Newest       *Release  `json:"newestRelease,omitempty"`
-	Outdated     bool      `json:"outdated,omitempty"` // reindexing would apply newer rules
-	Releases     int       `json:"releases"`
-	Repositories int       `json:"repositories"`
-	Commits      int       `json:"commits"`
-	Streams      []Stream  `json:"streams"`
-	Gaps         []Gap     `json:"gaps,omitempty"`
+	Format       int             `json:"format"`
+	Bytes        int64           `json:"bytes"`
+	Updated      time.Time       `json:"updated"`               // when the index was last written to
+	NewestCommit time.Time       `json:"newestCommit,omitzero"` // the age of the data, wherever it was fetched
+	Newest       *Release        `json:"newestRelease,omitempty"`
+	Outdated     bool            `json:"outdated,omitempty"` // reindexing would apply newer rules
+	Releases     int             `json:"releases"`
+	Repositories int             `json:"repositories"`
+	Commits      int             `json:"commits"`
+	Streams      []Stream        `json:"streams"`
+	Facts        []index.FactSet `json:"facts,omitempty"` // what it holds besides releases and commits
+	Gaps         []Gap           `json:"gaps,omitempty"`
 }
 
 // Stream sums up a line of releases.
@@ -129,17 +130,18 @@ func Status(ix *index.Index) (*State, error) {
 	stats, all := ix.Stats(), ix.Releases()
 	state := &State{
 		Format: stats.Format, Bytes: stats.Bytes, Updated: stats.Published, Outdated: stats.Outdated,
-		Releases: len(all), Repositories: len(repos), Streams: []Stream{},
+		Releases: len(all), Repositories: len(repos), Streams: []Stream{}, Facts: ix.FactSets(),
 	}
 	for _, repo := range repos {
-		if state.Commits += repo.Commits; repo.Newest.After(state.NewestCommit) {
+		state.Commits += repo.Commits
+		if repo.Newest.After(state.NewestCommit) {
 			state.NewestCommit = repo.Newest
 		}
 	}
 	first := 0
-	for _, shelf := range ix.Streams() {
-		state.Streams = append(state.Streams, Stream{shelf.String(), shelf.Releases, Describe(ix, first), Describe(ix, first+shelf.Releases-1)})
-		first += shelf.Releases
+	for _, stream := range ix.Streams() {
+		state.Streams = append(state.Streams, Stream{stream.String(), stream.Releases, Describe(ix, first), Describe(ix, first+stream.Releases-1)})
+		first += stream.Releases
 	}
 	if len(all) > 0 {
 		newest := slices.MaxFunc(all, func(a, b index.Summary) int { return a.Created.Compare(b.Created) })

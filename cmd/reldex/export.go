@@ -18,7 +18,7 @@ import (
 	"github.com/reldex/reldex/ingest"
 )
 
-// transfer is the answer of export and import.
+// transfer is the answer of export.
 type transfer struct {
 	index.Bundle
 	Image string `json:"image,omitempty"` // the digest of the image that it was pushed as
@@ -51,8 +51,10 @@ DEST is a file, "-" for standard output, or an image in a registry
 		if err != nil {
 			return err
 		}
+		access.Warn = a.log.Note
 		o := index.ExportOptions{Versions: versions.Versions}
-		if !slices.ContainsFunc(ix.Releases(), func(s index.Summary) bool { return o.Versions.Has(s.Version) }) {
+		onlyFacts := versions.text == "" && len(ix.FactSets()) > 0
+		if !onlyFacts && !slices.ContainsFunc(ix.Releases(), func(s index.Summary) bool { return o.Versions.Has(s.Version) }) {
 			a.log.Note("No indexed release matches, so nothing was written.")
 			return exitNotFound
 		}
@@ -134,28 +136,45 @@ func imageReference(place string) (reference string, ok bool) {
 	}
 	host, rest, _ := strings.Cut(place, "/")
 	_, err := os.Stat(filepath.Dir(place))
-	return place, err != nil && (host == "localhost" || strings.ContainsAny(strings.Trim(host, "."), ".:")) && strings.Contains(rest, ":")
+	looksLikeHost := host == "localhost" || strings.ContainsAny(strings.Trim(host, "."), ".:")
+	return place, err != nil && looksLikeHost && strings.Contains(rest, ":")
 }
 
 // writeFile replaces a file only once its new content is whole and durable. A
-// pipe or a device is written to as it is.
+// symbolic link stays, and its target is replaced. A pipe or a device is written to as it is.
 func writeFile(path string, write func(io.Writer) error) error {
-	staged := fmt.Sprintf("%s.%d.partial", path, os.Getpid())
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		staged = path
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		f, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(f), f.Close())
 	}
+	path = linkTarget(path)
+	staged := fmt.Sprintf("%s.%d.partial", path, os.Getpid())
 	f, err := os.Create(staged)
 	if err != nil {
 		return err
 	}
-	if err = write(f); staged == path {
-		return errors.Join(err, f.Close())
+	defer os.Remove(staged) // it is gone already if all goes well
+	if err := errors.Join(write(f), f.Sync(), f.Close()); err != nil {
+		return err
 	}
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = os.Rename(staged, path)
+	return os.Rename(staged, path)
+}
+
+// linkTarget follows symbolic links, also to a file that does not exist yet.
+func linkTarget(path string) string {
+	const maxLinks = 40
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if dir, _ := filepath.Split(path); !filepath.IsAbs(target) {
+			target = dir + target // not cleaned: ".." after a linked directory is the system's to resolve
+		}
+		path = target
 	}
-	if err != nil {
-		_ = os.Remove(staged)
-	}
-	return err
+	return path
 }

@@ -23,7 +23,7 @@ an index that another wrote.`,
 	}
 	var o index.ReindexOptions
 	output := addOutputFlag(cmd, "text", "json")
-	cmd.Flags().BoolVar(&o.DiscardDamaged, "discard-damaged", false, "drop the streams and histories whose facts are damaged, to ingest or import them again")
+	cmd.Flags().BoolVar(&o.DiscardDamaged, "discard-damaged", false, "drop the streams, histories and fact sets that are damaged, to ingest or import them again")
 	a.addWaitFlag(cmd)
 	cmd.RunE = a.running(func(cmd *cobra.Command, _ []string) error {
 		return a.write(cmd, true, func(ctx context.Context, w *index.Writer) error {

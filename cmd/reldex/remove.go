@@ -19,7 +19,7 @@ func newRemove(a *app) *cobra.Command {
 		Use:   "remove [RELEASE...]",
 		Short: "Drop releases, and give their space back",
 		Long: `Drop the releases that are named, and those in --versions, with the history of each
-repository that no other release uses.`,
+repository that no other release uses, and the facts that belong to either.`,
 		Example:           "  reldex remove --versions '<4.12' --dry-run",
 		ValidArgsFunction: a.completeReleases,
 	}
@@ -86,7 +86,8 @@ func (a *app) choose(w *index.Writer, names []string, versions *versions, arch s
 		return nil, usagef("there is no architecture %q", arch)
 	}
 	for _, s := range ix.Releases() {
-		if versions.text != "" && versions.Has(s.Version) && (arch == "" || s.Arch == only) {
+		hasArch := arch == "" || s.Arch == only
+		if versions.text != "" && versions.Has(s.Version) && hasArch {
 			chosen[s] = true
 		}
 	}

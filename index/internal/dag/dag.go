@@ -52,7 +52,8 @@ type Builder struct {
 // Add appends a commit, given how far before it each of its parents stands.
 func (b *Builder) Add(backs []int32) {
 	var cell [2]int32
-	if copy(cell[:], backs); len(backs) > len(cell) || max(cell[0], cell[1]) >= isFar {
+	copy(cell[:], backs)
+	if len(backs) > len(cell) || max(cell[0], cell[1]) >= isFar {
 		cell, b.far = [2]int32{isFar}, append(b.far, farCommit{b.Len(), slices.Clone(backs)})
 	}
 	b.cells = binary.LittleEndian.AppendUint32(b.cells, uint32(cell[0])|uint32(cell[1])<<16)
@@ -120,8 +121,13 @@ func (g *Graph) Descendants(of int32) Descendants {
 	for n := of + 1; n < g.Len(); n++ {
 		// A parent that is 0 back is the commit itself, which is not marked yet.
 		first, second := g.cell(n)
-		if first != isFar && (d.Has(n-first) || d.Has(n-second)) ||
-			first == isFar && slices.ContainsFunc(g.farBacks(n), func(back int32) bool { return d.Has(n - back) }) {
+		var descends bool
+		if first == isFar {
+			descends = slices.ContainsFunc(g.farBacks(n), func(back int32) bool { return d.Has(n - back) })
+		} else {
+			descends = d.Has(n-first) || d.Has(n-second)
+		}
+		if descends {
 			d.bits[(n-of)>>6] |= 1 << ((n - of) & 63)
 		}
 	}

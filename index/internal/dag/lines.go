@@ -36,7 +36,8 @@ func (g *Graph) Lines(tips []int32) *Lines {
 	reached := make([]bool, size) // the ancestors of the commit that the walk is at
 	for clock := int32(1); len(stack) > 0; clock++ {
 		n := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; n >= 0 {
+		stack = stack[:len(stack)-1]
+		if n >= 0 {
 			l.enter[n], l.Brought[n] = clock, g.reach(n, reached)
 			stack = append(append(stack, ^n), children[n]...)
 			continue

@@ -1,5 +1,5 @@
-// Package fulltext ranks short texts with bleve: its analysis, its immutable
-// zap segments and its BM25 scorer.
+// Package fulltext ranks short texts by BM25, with bleve's analysis and its
+// immutable zap segments.
 //
 // It leaves out scorch, bleve's manager of segments. The index already switches
 // whole generations of immutable files, and linking scorch in would add a third
@@ -56,7 +56,11 @@ func Build(documents []Document) (io.WriterTo, error) {
 	if err != nil {
 		return nil, fmt.Errorf("build a search segment: %w", err)
 	}
-	return segment.(*zap.SegmentBase), nil
+	writable, ok := segment.(io.WriterTo)
+	if !ok {
+		return nil, unexpected(segment)
+	}
+	return writable, nil
 }
 
 // counted is a field whose terms have been counted already. bleve's own way

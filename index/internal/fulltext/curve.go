@@ -1,31 +1,20 @@
 package fulltext
 
-import (
-	"math"
+import "math"
 
-	"github.com/blevesearch/bleve/v2/search"
-	"github.com/blevesearch/bleve/v2/search/scorer"
-	bleveindex "github.com/blevesearch/bleve_index_api"
-)
+// BM25's usual constants: how soon a repeated term stops adding to a score, and
+// how much a long field weakens its terms.
+const saturation, lengthWeight = 1.2, 0.75
 
 // padding is added to every field's length, as a share of the usual one. Without
 // it BM25 prefers a title of two words, which says little, to any other.
 const padding = 0.5
 
-// A curve tells how strongly a field has a term, by BM25: its weight, for once in
-// the usual length. It remembers its results, for few cases recur very often.
+// A curve tells how strongly a field has a term. A term that stands once in a
+// field of the usual length has the field's weight.
 type curve struct {
 	field
-	scorer  *scorer.TermQueryScorer
-	context search.SearchContext
-	known   [4][512]float32 // by frequency less one, and length
-}
-
-func newCurve(f field) *curve {
-	return &curve{
-		field: f, context: search.SearchContext{DocumentMatchPool: search.NewDocumentMatchPool(1, 0)},
-		scorer: scorer.NewTermQueryScorer(nil, f.name, 1, 1, 1, f.length*(1+padding), search.SearcherOptions{}),
-	}
+	known [4][512]float32 // by frequency less one, and length: few cases recur very often
 }
 
 func (c *curve) strength(frequency, length uint64) float32 {
@@ -37,8 +26,9 @@ func (c *curve) strength(frequency, length uint64) float32 {
 	return *known
 }
 
+// bm25 is the formula's term for frequency. It takes the frequency's root, as bleve does.
 func (c *curve) bm25(frequency uint64, length float64) float64 {
-	match := c.scorer.Score(&c.context, &bleveindex.TermFieldDoc{Freq: frequency, Norm: 1 / math.Sqrt(length+padding*c.length)})
-	defer c.context.DocumentMatchPool.Put(match)
-	return match.Score
+	tf := math.Sqrt(float64(frequency))
+	relativeLength := (length/c.length + padding) / (1 + padding)
+	return tf / (tf + saturation*(1-lengthWeight+lengthWeight*relativeLength))
 }

@@ -107,17 +107,22 @@ func (l *lexicon) lookUpAll(stems []string) error {
 
 // havingAll narrows the documents that have the rarest of some stems in a field
 // of a part. It returns a test of whether one has the others there too.
-func (l *lexicon) havingAll(stems []string, part, field int) func(doc int32) bool {
+func (l *lexicon) havingAll(stems []string, part, field int) (func(doc int32) bool, error) {
 	if len(stems) == 1 {
-		return func(int32) bool { return true }
+		return func(int32) bool { return true }, nil
 	}
 	var sets []segmentapi.OptimizablePostingsIterator
 	for _, stem := range stems {
 		list := l.entries[stem].postings[part][field]
 		if list.Count() == 0 {
-			return func(int32) bool { return false }
+			return func(int32) bool { return false }, nil
 		}
-		sets = append(sets, list.Iterator(false, false, false, nil).(segmentapi.OptimizablePostingsIterator))
+		iterator := list.Iterator(false, false, false, nil)
+		set, ok := iterator.(segmentapi.OptimizablePostingsIterator)
+		if !ok {
+			return nil, unexpected(iterator)
+		}
+		sets = append(sets, set)
 	}
 	return func(doc int32) bool {
 		return !slices.ContainsFunc(sets, func(set segmentapi.OptimizablePostingsIterator) bool {
@@ -126,5 +131,5 @@ func (l *lexicon) havingAll(stems []string, part, field int) func(doc int32) boo
 			}
 			return !set.ActualBitmap().Contains(uint32(doc))
 		})
-	}
+	}, nil
 }

@@ -15,8 +15,9 @@ func (q *Query) addInitials(all []piece, wordsOf func(first, last int) uint64) {
 	for first := range all {
 		for last := first + 1; last < min(first+4, len(all)); last++ {
 			run := all[first : last+1]
-			isName := strings.Contains(heads, " "+all[last].text+" ") ||
-				len(run) > 2 && !slices.ContainsFunc(run[1:], func(p piece) bool { return !p.glued })
+			endsInHead := strings.Contains(heads, " "+all[last].text+" ")
+			longIdentifier := len(run) > 2 && !slices.ContainsFunc(run[1:], func(p piece) bool { return !p.glued })
+			isName := endsInHead || longIdentifier
 			if short := initials(run); isName && !stopWords()[short] && !slices.ContainsFunc(run, piece.isStop) {
 				q.add(term{[]string{q.stems.stem(short)}, wordsOf(first, last), initialsWeight, true})
 			}

@@ -25,8 +25,9 @@ func (q *Query) quoted(text string) (phrases [][]string) {
 			continue
 		}
 		unquoted += len(pieces(nil, part))
-		touches := part != "" && (i > 0 && part[0] > ' ' || i < len(parts)-1 && part[len(part)-1] > ' ')
-		if touches || unquoted > maxUnquoted || strings.Contains(part, ":") {
+		touchesLast := i > 0 && part != "" && part[0] > ' '
+		touchesNext := i < len(parts)-1 && part != "" && part[len(part)-1] > ' '
+		if touchesLast || touchesNext || unquoted > maxUnquoted || strings.Contains(part, ":") {
 			return nil
 		}
 	}
@@ -48,7 +49,8 @@ func (q *Query) Accepts(text string) bool {
 // Relax makes the phrases plain words if they are long or there are words beside
 // them, for then the query may be a pasted message. It reports whether it did.
 func (q *Query) Relax() bool {
-	if !q.HasPhrases() || q.required() == q.Words() && len(q.words) <= maxUnquoted {
+	onlyShortPhrases := q.required() == q.Words() && len(q.words) <= maxUnquoted
+	if !q.HasPhrases() || onlyShortPhrases {
 		return false
 	}
 	q.phrases = nil

@@ -69,7 +69,9 @@ func (q *Query) chooseWords(all []piece) (masks []uint64) {
 	onlyStops := !slices.ContainsFunc(all, func(p piece) bool { return !p.isStop() })
 	for _, p := range all {
 		// The times, ports and line numbers of a pasted log are in no commit.
-		noise := p.isStop() && !onlyStops || len(all) > 2*maxTyped && len(p.text) < 5 && isNumber(p.text)
+		logNumber := len(all) > 2*maxTyped && len(p.text) < 5 && isNumber(p.text)
+		filler := p.isStop() && !onlyStops
+		noise := logNumber || filler
 		at := slices.Index(q.words, p.text)
 		switch {
 		case noise && !q.inPhrase(p.text):
@@ -110,7 +112,7 @@ func (q *Query) Match(text string) (spans [][2]int, words uint64) {
 	for i, p := range all {
 		switch {
 		case !marked[i]:
-		case i > 0 && marked[i-1] && (p.glued || p.start == all[i-1].end):
+		case i > 0 && marked[i-1] && p.continues(all[i-1]):
 			spans[len(spans)-1][1] = p.end
 		default:
 			spans = append(spans, [2]int{p.start, p.end})

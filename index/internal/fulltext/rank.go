@@ -5,8 +5,11 @@ import (
 	"context"
 	"iter"
 	"math"
+	"runtime/debug"
 	"slices"
 	"strings"
+
+	"github.com/reldex/reldex/index/internal/store"
 )
 
 // A Source is some documents that belong together, as a repository's do.
@@ -56,17 +59,20 @@ func (q *Query) Rank(ctx context.Context, sources []Source, weigh func(id string
 			var floor float32
 			band, rest, floor = takeBest(rest)
 			for _, c := range band {
-				id, err := r.parts[c.part].file.DocID(uint64(c.doc))
+				id, err := r.parts[c.part].id(c.doc)
 				if err != nil {
 					yield(Hit{}, err)
 					return
 				}
-				hit := Hit{Source: r.parts[c.part].source, ID: string(id)}
+				hit := Hit{Source: r.parts[c.part].source, ID: id}
 				hit.Score = float64(c.score) * weigh(hit.ID)
 				hits = append(hits, hit)
 			}
 			slices.SortFunc(hits, compareHits)
-			for ; len(hits) > 0 && (hits[0].Score >= float64(floor) || len(rest) == 0); hits = hits[1:] {
+			if len(rest) == 0 {
+				floor = 0
+			}
+			for ; len(hits) > 0 && hits[0].Score >= float64(floor); hits = hits[1:] {
 				if !yield(hits[0], nil) {
 					return
 				}
@@ -96,6 +102,7 @@ func takeBest(all []candidate) (best, rest []candidate, floor float32) {
 }
 
 func (r *ranking) score(ctx context.Context) (err error) {
+	defer store.Guard("a search segment", &err, debug.SetPanicOnFault(true))
 	if r.lexicon, err = newLexicon(r.sources); err != nil {
 		return err
 	}

@@ -1,9 +1,21 @@
 package fulltext
 
 import (
+	"fmt"
+	"runtime/debug"
+
 	segmentapi "github.com/blevesearch/scorch_segment_api/v2"
 	zap "github.com/blevesearch/zapx/v17"
+
+	"github.com/reldex/reldex/index/internal/store"
 )
+
+// Format is the version of zap's layout that segments are written and read in.
+const Format = int(zap.Version)
+
+// unexpected reports that zap gave another type than this package relies on,
+// as a later version of it might.
+func unexpected[T any](value T) error { return fmt.Errorf("search: zap gave an unexpected %T", value) }
 
 // Segment is a file of documents, open for reading and safe for concurrent use.
 type Segment struct {
@@ -23,14 +35,16 @@ func Open(path string) (*Segment, error) {
 func (s *Segment) Close() error { return s.file.Close() }
 
 // IDs lists the documents.
-func (s *Segment) IDs() ([]string, error) {
-	ids := make([]string, s.file.Count())
-	for i := range ids {
-		id, err := s.file.DocID(uint64(i))
-		if err != nil {
-			return nil, err
-		}
-		ids[i] = string(id)
+func (s *Segment) IDs() (ids []string, err error) {
+	ids = make([]string, s.file.Count())
+	for i := 0; i < len(ids) && err == nil; i++ {
+		ids[i], err = s.id(int32(i))
 	}
-	return ids, nil
+	return ids, err
+}
+
+func (s *Segment) id(doc int32) (_ string, err error) {
+	defer store.Guard("a search segment", &err, debug.SetPanicOnFault(true))
+	id, err := s.file.DocID(uint64(doc))
+	return string(id), err
 }

@@ -110,7 +110,8 @@ func (q *Query) slips(word string) (ways [][]string) {
 			add(head + tail[1:2] + tail[:1] + tail[2:])
 		}
 		for letter := 'a'; letter <= 'z'; letter++ {
-			if add(head + string(letter) + tail); len(tail) > 0 {
+			add(head + string(letter) + tail)
+			if len(tail) > 0 {
 				add(head + string(letter) + tail[1:])
 			}
 		}

@@ -56,7 +56,7 @@ func newTally(r *ranking) *tally {
 	// Memory that is reserved costs nothing until it is used, unlike growing into it.
 	r.candidates = make([]candidate, 0, r.documents)
 	for f, field := range fields {
-		t.curves[f] = newCurve(field)
+		t.curves[f] = &curve{field: field}
 	}
 	counts := make([]uint64, len(r.words))
 	for _, term := range r.terms {
@@ -71,7 +71,8 @@ func newTally(r *ranking) *tally {
 		}
 	}
 	for w, count := range counts {
-		if t.worth[w] = r.rarity(count); isVague()[r.stems.stem(r.words[w])] {
+		t.worth[w] = r.rarity(count)
+		if isVague()[r.stems.stem(r.words[w])] {
 			t.worth[w] *= vagueWorth
 		}
 		t.total += t.worth[w]
@@ -151,21 +152,30 @@ func (t *tally) scoreOf(strengths []float32, named uint64) float64 {
 // count notes how strongly the documents of a part have a term in a field. It
 // passes over those that it has not met yet, unless admits is set.
 func (t *tally) count(way way, p, f int, admits bool) error {
-	if way.postings[p][f].Count() == 0 || !admits && len(t.touched) == 0 {
+	nothingToAddTo := !admits && len(t.touched) == 0
+	if nothingToAddTo || way.postings[p][f].Count() == 0 {
 		return nil
 	}
-	within := t.havingAll(way.stems, p, f)
+	hasAllStems, err := t.havingAll(way.stems, p, f)
+	if err != nil {
+		return err
+	}
 	t.iterator = way.postings[p][f].Iterator(true, true, false, t.iterator)
 	for {
-		posting, err := t.iterator.Next()
-		if posting == nil {
+		next, err := t.iterator.Next()
+		if next == nil {
 			return err
 		}
+		posting, ok := next.(*zap.Posting)
+		if !ok {
+			return unexpected(next)
+		}
 		doc := int32(posting.Number())
-		if !admits && t.slots[doc] == 0 || !within(doc) {
+		admitted := admits || t.slots[doc] != 0
+		if !admitted || !hasAllStems(doc) {
 			continue
 		}
-		strength := float32(way.weight) * t.curves[f].strength(posting.Frequency(), posting.(*zap.Posting).NormUint64())
+		strength := float32(way.weight) * t.curves[f].strength(posting.Frequency(), posting.NormUint64())
 		strengths := t.strengthsOf(doc)
 		for w := range eachBit(way.words) {
 			strengths[w] = max(strengths[w], strength) + echo*min(strengths[w], strength)

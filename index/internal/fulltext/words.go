@@ -38,10 +38,10 @@ func pieces(dst []piece, text string) []piece {
 		case r == '.' && start >= 0 && unicode.IsDigit(last) && i+1 < len(text) && unicode.IsDigit(rune(text[i+1])): // as in 4.17
 		case !unicode.IsLetter(r) && !unicode.IsDigit(r):
 			emit(i)
-			glued = glued && (r == '-' || r == '_')
+			glued = glued && strings.ContainsRune("-_", r)
 		case start < 0:
 			start = i
-		case unicode.IsUpper(r) && (unicode.IsLower(last) || unicode.IsUpper(last) && startsWord(text[i:])):
+		case unicode.IsUpper(r) && startsWord(last, text[i:]):
 			emit(i)
 			start = i
 		}
@@ -51,10 +51,17 @@ func pieces(dst []piece, text string) []piece {
 	return dst
 }
 
-// startsWord tells the S of DNSServer from that of IPs and the P of IPv6.
-func startsWord(text string) bool {
-	return len(text) > 2 && unicode.IsLower(rune(text[1])) && unicode.IsLower(rune(text[2]))
+// startsWord reports whether a text's first letter, a capital, starts a word after
+// another letter. The I of EgressIP and the S of DNSServer do; the P of IPs and IPv6 does not.
+func startsWord(before rune, text string) bool {
+	if unicode.IsLower(before) {
+		return true
+	}
+	return unicode.IsUpper(before) && len(text) > 2 && unicode.IsLower(rune(text[1])) && unicode.IsLower(rune(text[2]))
 }
+
+// continues reports whether a piece is part of one identifier with the one before.
+func (p piece) continues(before piece) bool { return p.glued || p.start == before.end }
 
 // stopWords are indexed, for phrases need them, but other queries leave them out.
 var stopWords = sync.OnceValue(func() analysis.TokenMap {
@@ -103,14 +110,16 @@ func (s stemmer) terms(all []piece, pairs bool, yield func(term string, first, l
 		if !p.glued {
 			run = i
 		}
-		if p.isSerial() || i > 0 && all[i-1].isSerial() {
+		if i == 0 || p.isSerial() || all[i-1].isSerial() {
 			run = i
 			continue
 		}
-		if i > 0 && (p.glued || pairs && !p.isStop() && !all[i-1].isStop()) {
+		sideBySide := pairs && !p.isStop() && !all[i-1].isStop()
+		if p.glued || sideBySide {
 			yield(s.stem(all[i-1].text+p.text), i-1, i)
 		}
-		if ends := i+1 == len(all) || !all[i+1].glued; ends && i-run >= 2 && i-run < 6 {
+		endsIdentifier := i+1 == len(all) || !all[i+1].glued
+		if endsIdentifier && i-run >= 2 && i-run < 6 {
 			yield(s.stem(joined(all[run:i+1])), run, i)
 		}
 	}

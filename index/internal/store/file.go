@@ -1,6 +1,8 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -85,8 +87,12 @@ func (r *Ref) measure(tx *bbolt.Tx) error {
 // A File is open for reading, and safe for concurrent use. It holds a shared
 // lock on its path until it is closed.
 type File struct {
-	db *bbolt.DB
+	db    *bbolt.DB
+	draft *Draft // instead of db, for a file that is only in memory
 }
+
+// InMemory returns a draft as a file that needs no closing.
+func (d *Draft) InMemory() *File { return &File{draft: d} }
 
 // Open opens a file that [Dir.Save] wrote. It needs no right to write.
 func (d Dir) Open(ref Ref) (_ *File, err error) {
@@ -94,7 +100,7 @@ func (d Dir) Open(ref Ref) (_ *File, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer guard(f.Name(), &err, debug.SetPanicOnFault(true))
+	defer Guard(f.Name(), &err, debug.SetPanicOnFault(true))
 	db, err := bbolt.Open(f.Name(), 0, &bbolt.Options{
 		ReadOnly: true, NoStatistics: true, Timeout: time.Millisecond,
 		OpenFile: func(string, int, os.FileMode) (*os.File, error) { return f, nil },
@@ -102,34 +108,71 @@ func (d Dir) Open(ref Ref) (_ *File, err error) {
 	if err != nil {
 		return nil, &Damage{f.Name(), err}
 	}
-	return &File{db}, nil
+	return &File{db: db}, nil
 }
 
 // Close closes the file. Records that were read from it stay valid.
 func (f *File) Close() error { return f.db.Close() }
 
 // Damaged returns an error that blames the file.
-func (f *File) Damaged(cause error) error { return &Damage{f.db.Path(), cause} }
+func (f *File) Damaged(cause error) error {
+	if f.draft != nil {
+		return cause
+	}
+	return &Damage{f.db.Path(), cause}
+}
 
 // block reads, verifies and decompresses a block that must exist, into room if it fits.
 func (f *File) block(key, room []byte) (block []byte, err error) {
-	defer guard(f.db.Path(), &err, debug.SetPanicOnFault(true))
-	err = f.db.View(func(tx *bbolt.Tx) error {
-		packed, err := Unseal(key, tx.Bucket([]byte(bucket)).Get(key))
-		if err == nil {
-			block, err = s2.Decode(room, packed)
-		}
-		if err != nil {
-			return f.Damaged(fmt.Errorf("table %s: %w", key[:len(key)-keySuffix], err))
-		}
-		return nil
+	if f.draft != nil {
+		return f.unpack(key, f.draft.blocks[string(key)], room)
+	}
+	defer Guard(f.db.Path(), &err, debug.SetPanicOnFault(true))
+	err = f.db.View(func(tx *bbolt.Tx) (err error) {
+		block, err = f.unpack(key, tx.Bucket([]byte(bucket)).Get(key), room)
+		return err
 	})
 	return block, err
 }
 
-// guard turns the panics and memory faults that bbolt meets in a damaged file
-// into an error.
-func guard(path string, err *error, wasPanicOnFault bool) {
+func (f *File) unpack(key, sealed, room []byte) (block []byte, err error) {
+	packed, err := Unseal(key, sealed)
+	if err == nil {
+		block, err = s2.Decode(room, packed)
+	}
+	if err != nil {
+		return nil, f.Damaged(fmt.Errorf("table %s: %w", key[:len(key)-keySuffix], err))
+	}
+	return block, nil
+}
+
+// Compare verifies a whole file, and that it holds the tables of a draft. It is
+// how derived data is checked: by deriving it again.
+func (d Dir) Compare(ref Ref, draft *Draft) error {
+	if err := d.Verify(ref); err != nil {
+		return err
+	}
+	f, err := d.Open(ref)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	for _, key := range slices.Sorted(maps.Keys(draft.blocks)) {
+		stored, storedErr := f.block([]byte(key), nil)
+		wanted, wantedErr := draft.InMemory().block([]byte(key), nil)
+		if err := cmp.Or(storedErr, wantedErr); err != nil {
+			return err
+		}
+		if !bytes.Equal(stored, wanted) {
+			return f.Damaged(fmt.Errorf("table %s is not what the facts give", key[:len(key)-keySuffix]))
+		}
+	}
+	return nil
+}
+
+// Guard turns the panics and memory faults of reading a damaged, mapped file into
+// an error. Defer it, with the result of debug.SetPanicOnFault(true).
+func Guard(path string, err *error, wasPanicOnFault bool) {
 	debug.SetPanicOnFault(wasPanicOnFault)
 	if recover() != nil {
 		*err = &Damage{path, errors.New("its pages are unreadable")}

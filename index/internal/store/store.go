@@ -16,6 +16,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"sync"
 
 	"github.com/reldex/reldex/index/internal/wire"
@@ -94,6 +95,16 @@ func (d Dir) Create(kind, ext string, content io.WriterTo) (Ref, error) {
 }
 
 func newName(kind, ext string) string { return kind + "-" + rand.Text()[:12] + "." + ext }
+
+var ownName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([a-z]+)-[A-Z2-7]{12}\.(?:db|zap)$`) })
+
+// KindOf returns the kind in the name of a file that a Dir wrote, and "" for any other name.
+func KindOf(name string) string {
+	if match := ownName().FindStringSubmatch(name); match != nil {
+		return match[1]
+	}
+	return ""
+}
 
 // seal cuts a written file to its size, syncs it and takes its checksums.
 func (d Dir) seal(ref Ref) (Ref, error) {

@@ -93,7 +93,8 @@ func (c *Cursor[T]) Get(i int) (T, error) {
 func (c *Cursor[T]) read(i int, record *T) (err error) {
 	if number := 1 + i/c.table.PerBlock; number != c.number {
 		var room []byte
-		if c.number = 0; c.room != nil {
+		c.number = 0 // the block is overwritten even if the read fails
+		if c.room != nil {
 			room = c.room[:]
 		}
 		if c.block, err = c.file.block(blockKey(c.table.Name, number), room); err != nil {

@@ -1,7 +1,8 @@
 // Package wire is the binary encoding of the index's records and of bundles.
 //
-// A record is its fields in order, with no tags: integers as zigzag varints,
-// strings and lists behind their length. It is the same on every architecture.
+// A record is its fields in order: integers as zigzag varints, strings and lists
+// behind their length. Tagged sections may follow, with fields that were added
+// later. It is the same on every architecture.
 // One function describes a type to a [Codec] for both directions, so a reader
 // cannot drift from its writer.
 package wire
@@ -39,7 +40,8 @@ func Decode[T any](record string, fields func(*Codec, *T)) (v T, err error) {
 // DecodeInto is [Decode] with nothing to allocate: it uses c, and fills a zero v.
 func DecodeInto[T any](c *Codec, record string, v *T, fields func(*Codec, *T)) error {
 	*c = Codec{in: record, decoding: true}
-	if fields(c, v); c.bad || c.in != "" {
+	fields(c, v)
+	if c.bad || c.in != "" {
 		return ErrMalformed
 	}
 	return nil
@@ -69,7 +71,8 @@ func Bool(c *Codec, v *bool) {
 	if *v {
 		n = 1
 	}
-	if Int(c, &n); c.decoding {
+	Int(c, &n)
+	if c.decoding {
 		*v = n != 0
 	}
 }
@@ -99,14 +102,26 @@ func Hash[T ~[20]byte](c *Codec, v *T) {
 // Time codes an instant to the second. It comes back in UTC.
 func Time(c *Codec, v *time.Time) {
 	seconds := v.Unix()
-	if Int(c, &seconds); c.decoding {
-		*v = time.Unix(seconds, 0).UTC()
+	Int(c, &seconds)
+	if c.decoding {
+		*v = Instant(seconds)
 	}
+}
+
+// Instant returns the time that is some seconds from 1970, in UTC. git takes any
+// number for a date. One that JSON cannot write, as after the year 9999, is unknown.
+func Instant(seconds int64) time.Time {
+	const yearOne, yearTenThousand = -62135596800, 253402300800
+	if seconds < yearOne || seconds >= yearTenThousand {
+		return time.Time{}
+	}
+	return time.Unix(seconds, 0).UTC()
 }
 
 // List codes a slice. An empty one comes back nil.
 func List[T any](c *Codec, v *[]T, item func(*Codec, *T)) {
-	if n := c.length(len(*v)); c.decoding && n > 0 {
+	n := c.length(len(*v))
+	if c.decoding && n > 0 {
 		*v = make([]T, n)
 	}
 	for i := 0; i < len(*v) && !c.bad; i++ {
@@ -122,7 +137,9 @@ func Ints(c *Codec, v *[]int32) { List(c, v, Int) }
 
 // length codes a count of things that each take a byte at least.
 func (c *Codec) length(n int) int {
-	if Int(c, &n); c.decoding && (c.bad || n < 0 || n > len(c.in)) {
+	Int(c, &n)
+	fits := !c.bad && 0 <= n && n <= len(c.in)
+	if c.decoding && !fits {
 		c.fail()
 		return 0
 	}

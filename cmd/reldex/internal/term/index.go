@@ -53,7 +53,15 @@ func (p *Printer) State(dir string, s *query.State) {
 	if !s.NewestCommit.IsZero() {
 		rows = append(rows, []span{bold.of("Newest commit"), plain.of(date(s.NewestCommit), " (", humanize.Time(s.NewestCommit), ")")})
 	}
+	var facts []string
+	for _, set := range s.Facts {
+		facts = append(facts, set.Name+" ("+humanize.Comma(int64(set.Records))+")")
+	}
+	if len(facts) > 0 {
+		rows = append(rows, []span{bold.of("Other records"), plain.of(strings.Join(facts, ", "))})
+	}
 	p.table("", rows)
+	p.unknownFacts(s.Facts)
 	if s.Outdated {
 		p.Note("Another version's rules made the derived data: run `reldex reindex`.")
 	}
@@ -69,7 +77,7 @@ func (p *Printer) State(dir string, s *query.State) {
 }
 
 // Faults prints what a check found.
-func (p *Printer) Faults(faults []index.Fault) {
+func (p *Printer) Faults(faults []index.Fault, outdated bool, unread []index.FactSet) {
 	for _, fault := range faults {
 		p.line(red.of(fault.Subject, ": "), plain.of(fault.Problem))
 		p.Lines("  Remedy: " + fault.Remedy + ".")
@@ -77,11 +85,27 @@ func (p *Printer) Faults(faults []index.Fault) {
 	if len(faults) == 0 {
 		p.line(green.of("The index is sound."))
 	}
+	if outdated {
+		p.Note("Another version's rules made the derived data, so only its bytes were verified: run `reldex reindex`.")
+	}
+	p.unknownFacts(unread)
+}
+
+func (p *Printer) unknownFacts(sets []index.FactSet) {
+	for _, set := range sets {
+		if set.Unknown {
+			p.Note("A later reldex wrote " + count(set.Records, "record") + " of " + set.Name + ". This one keeps and exports them, but cannot read them.")
+		}
+	}
 }
 
 // Bundle prints what was exported or imported.
 func (p *Printer) Bundle(verb string, b index.Bundle, image string) {
-	p.Lines(verb+" "+count(b.Releases, "release")+" and "+count(b.Commits, "commit")+".", "SHA-256: "+b.SHA256)
+	parts := []string{count(b.Releases, "release"), count(b.Commits, "commit")}
+	if b.Facts > 0 {
+		parts = append(parts, count(b.Facts, "other record"))
+	}
+	p.Lines(verb+" "+english.WordSeries(parts, "and")+".", "SHA-256: "+b.SHA256)
 	if b.Base != "" {
 		p.Lines("It is a delta to the bundle whose SHA-256 starts " + b.Base[:min(len(b.Base), 12)] + ".")
 	}

@@ -1,0 +1,175 @@
+// Package search builds and runs the search by words. Building is a stage of its
+// own, which reads only a repository's files. Package fulltext does the ranking.
+package search
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index/git"
+	"github.com/reldex/reldex/index/internal/derive"
+	"github.com/reldex/reldex/index/internal/fulltext"
+	"github.com/reldex/reldex/index/internal/ids"
+	"github.com/reldex/reldex/index/internal/message"
+	"github.com/reldex/reldex/index/internal/repofile"
+)
+
+// maxBody is how much of a change's commit messages can be searched for.
+const maxBody = 1200
+
+// A documentKind is the last byte of a document's id.
+type documentKind byte
+
+const (
+	fixDocument    documentKind = 'f' // a change that fixes a bug, with the commits that it brought in
+	changeDocument documentKind = 'c' // any other change
+	innerDocument  documentKind = 'i' // the title of one commit of a rebase, which would drown among the others
+)
+
+func isRebase(change *derive.Change) bool { return change.Size > derive.Bulk }
+
+func kindOf(change *derive.Change) documentKind {
+	fixesBug := func(m derive.Mention) bool {
+		kind := ids.KindOf(m.ID)
+		isFault := kind.IsBug() || kind.IsVulnerability()
+		inPassing := m.Place == derive.InCommit && isRebase(change)
+		return m.Fix && isFault && !inPassing
+	}
+	if slices.ContainsFunc(change.Mentions, fixesBug) {
+		return fixDocument
+	}
+	return changeDocument
+}
+
+// documentWeight prefers the fixes of bugs, for whoever searches mostly has one.
+func documentWeight(id string) float64 {
+	if documentKind(id[len(id)-1]) == fixDocument {
+		return 1
+	}
+	return 0.55
+}
+
+// documentID starts with the time, so that of equal hits the newest comes first.
+func documentID(time int64, hash [20]byte, kind documentKind) string {
+	return string(append(append(binary.BigEndian.AppendUint32(nil, uint32(time)), hash[:]...), byte(kind)))
+}
+
+func documentHash(id string) (hash git.Hash) {
+	copy(hash[:], id[4:])
+	return hash
+}
+
+// saysSomething is false of a merge that is no pull request's.
+func saysSomething(commit *derive.Commit, heading message.Heading) bool {
+	return len(commit.Backs) < 2 || heading.PR != 0
+}
+
+// textOf returns the text that a change is found by, given the commits that it
+// brought in and then its own, if it has one.
+func textOf(change *derive.Change, commits []derive.Commit) (title, body string) {
+	title = change.Title
+	if rest, tagged := strings.CutPrefix(title, "[release-"); tagged {
+		_, title, _ = strings.Cut(rest, "]")
+	}
+	if !strings.HasPrefix(change.Head, "cherry-pick-") {
+		title += "\n" + change.Head
+	}
+	if change.Routine || isRebase(change) {
+		return title, ""
+	}
+	var subjects, prose strings.Builder
+	for _, commit := range commits {
+		heading := commit.Heading()
+		if !strings.Contains(change.Title, heading.Title) && saysSomething(&commit, heading) {
+			subjects.WriteString(heading.Title + "\n")
+		}
+		for line := range strings.Lines(heading.Body) {
+			if prose.Len() < maxBody && !isCredit(line) {
+				prose.WriteString(line[:min(len(line), maxBody)])
+			}
+		}
+	}
+	return title, subjects.String() + prose.String()
+}
+
+// isCredit reports whether a line is like "Signed-off-by: …".
+func isCredit(line string) bool {
+	key, _, _ := strings.Cut(line, ":")
+	return strings.HasSuffix(key, "-by") || strings.HasSuffix(key, "-By")
+}
+
+// Text returns the text that a change, or a commit of a rebase, is found by.
+func Text(history *repofile.Reader, n int32) (title, body string, err error) {
+	change, err := history.Change(n)
+	if err != nil {
+		return "", "", err
+	}
+	if change == nil {
+		commit, err := history.Commit(n)
+		return commit.Heading().Title, "", err
+	}
+	var commits []derive.Commit
+	if !history.IsStandIn(n) && !isRebase(change) {
+		commits, err = history.Brought(n)
+	}
+	title, body = textOf(change, commits)
+	return title, body, err
+}
+
+// Documents has a way to make each of some documents, by id. An id stands for
+// the same text for ever, so a segment that has it can be kept.
+type Documents map[string]func() fulltext.Document
+
+// DocumentsOf returns the documents of a repository.
+func DocumentsOf(history *repofile.Reader) (Documents, error) {
+	commits, err1 := history.Commits()
+	changes, err2 := history.Changes()
+	graph, err3 := history.Graph()
+	if err := cmp.Or(err1, err2, err3); err != nil {
+		return nil, err
+	}
+	var onLines []int32
+	for n := range commits {
+		if changes[n] != nil {
+			onLines = append(onLines, int32(n))
+		}
+	}
+	brought, documents := graph.Lines(onLines).Brought, Documents{}
+	for n, change := range changes {
+		var members []int32
+		switch {
+		case change == nil:
+			continue
+		case isRebase(change):
+			for _, at := range brought[n] {
+				documents.addInner(&commits[at])
+			}
+		case !history.IsStandIn(int32(n)):
+			members = append(slices.Clip(brought[n]), int32(n))
+		}
+		documents[documentID(change.Merged, change.Hash, kindOf(change))] = func() fulltext.Document {
+			own := make([]derive.Commit, len(members))
+			for i, at := range members {
+				own[i] = commits[at]
+			}
+			title, body := textOf(change, own)
+			return fulltext.Document{Title: title, Body: body, Routine: change.Routine}
+		}
+	}
+	return documents, nil
+}
+
+func (documents Documents) addInner(commit *derive.Commit) {
+	heading := commit.Heading()
+	if !saysSomething(commit, heading) {
+		return
+	}
+	documents[documentID(commit.CommitTime, commit.Hash, innerDocument)] = func() fulltext.Document {
+		if heading.Routine(commit.Author) {
+			return fulltext.Document{Title: heading.Title, Routine: true}
+		}
+		return fulltext.Document{Body: heading.Title}
+	}
+}

@@ -1,0 +1,58 @@
+package index
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Releases lists the releases: stream by stream, oldest first. Other methods
+// name a release by its position in this list.
+func (ix *Index) Releases() []Summary { return ix.catalog.Releases }
+
+// StreamSize is a stream and its number of releases.
+type StreamSize struct {
+	Stream
+	Releases int
+}
+
+// Streams lists the streams, in the order in which [Index.Releases] has them.
+func (ix *Index) Streams() []StreamSize { return slices.Clone(ix.sizes) }
+
+func streamSizes(releases []Summary) (sizes []StreamSize) {
+	for _, r := range releases {
+		if stream := StreamOf(r.Version); len(sizes) == 0 || sizes[len(sizes)-1].Stream != stream {
+			sizes = append(sizes, StreamSize{Stream: stream})
+		}
+		sizes[len(sizes)-1].Releases++
+	}
+	return sizes
+}
+
+// Release reads all that is known of the release at a position.
+func (ix *Index) Release(position int) (*Release, error) {
+	if position < 0 || position >= len(ix.Releases()) {
+		return nil, fmt.Errorf("no release at position %d", position)
+	}
+	stream, at := 0, ix.catalog.Stored(position)
+	for at >= ix.streams[stream].Releases {
+		stream, at = stream+1, at-ix.streams[stream].Releases
+	}
+	return ix.streams[stream].Release(at)
+}
+
+// WithImage returns the positions of the releases that have an image with a digest.
+func (ix *Index) WithImage(digest string) (positions []int, err error) {
+	first := 0
+	for _, stream := range ix.streams {
+		places, err := stream.WithImage(digest)
+		if err != nil {
+			return nil, err
+		}
+		for _, at := range places {
+			positions = append(positions, ix.catalog.Listed(first+at))
+		}
+		first += stream.Releases
+	}
+	slices.Sort(positions)
+	return positions, nil
+}
