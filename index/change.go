@@ -21,18 +21,21 @@ func (n Node) Compare(m Node) int { return cmp.Or(cmp.Compare(n.repo, m.repo), c
 // Change is what one step along a branch brought: a merged or squashed pull
 // request, or a commit that came without one.
 type Change struct {
-	Node     Node
-	Repo     string // as [RepoName] gives it
-	Commit   Hash   // zero if it is known only from a published changelog
-	PR       int    // 0 if it has none
-	Title    string
-	Head     string // the branch that was merged
-	Branch   Branch // the one it was merged into, without a tip; zero if none holds it
-	Merged   time.Time
-	Bulk     bool // it is a rebase or a sync, and no single piece of work
-	Routine  bool // it is a robot's, or only follows a dependency
-	Revert   bool // its title says that it undoes something, or it has nothing but reverts
-	Aside    bool // it names an id, but is for tests, documentation or logging
+	Node    Node
+	Repo    string // as [RepoName] gives it
+	Commit  Hash   // zero if it is known only from a published changelog
+	PR      int    // 0 if it has none
+	Title   string
+	Head    string // the branch that was merged
+	Branch  Branch // the one it was merged into, without a tip; zero if none holds it
+	Merged  time.Time
+	Bulk    bool // it is a rebase or a sync, and no single piece of work
+	Routine bool // it is a robot's, or only follows a dependency
+	Revert  bool // its title says that it undoes something, or it has nothing but reverts
+	Aside   bool // it names an id, but is for tests, documentation or logging
+	// Adapted says of a backport that the commits of its own only fit those that it
+	// copies to an older branch.
+	Adapted  bool
 	Mentions []Mention
 	Links    []Link
 	Undone   []Node // the commits that it brings in and reverts itself
@@ -40,6 +43,13 @@ type Change struct {
 	// Published has the versions of the changelog that is all that tells of it.
 	Published struct{ From, To string }
 }
+
+// Housekeeping reports whether the title says that nothing of the change ships:
+// it is for tests, documentation, owners or builds.
+func (c *Change) Housekeeping() bool { return message.IsHousekeeping(c.Title) }
+
+// UpdatesDependency reports whether the title says that the change moves to another version of something.
+func (c *Change) UpdatesDependency() bool { return message.UpdatesDependency(c.Title) }
 
 // Mention is an id that a change names. Several commits that fix one id have one each.
 type Mention struct {
@@ -78,7 +88,7 @@ func (ix *Index) Change(node Node) (*Change, error) {
 		Node: node, Repo: h.name, PR: stored.PR, Title: stored.Title, Head: stored.Head,
 		Branch: Branch{Name: stored.Branch, Default: stored.Default},
 		Bulk:   stored.Size > derive.Bulk, Routine: stored.Routine, Revert: stored.Revert, Aside: stored.Aside,
-		Undone: h.nodes(stored.Undone),
+		Adapted: stored.Adapted, Undone: h.nodes(stored.Undone),
 	}
 	change.Published.From, change.Published.To = stored.From, stored.To
 	if !h.isStandIn(node.n) {

@@ -12,7 +12,11 @@
 // cannot know.
 package query
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/reldex/reldex/query/internal/subject"
+)
 
 // Errors to match with [errors.Is].
 var (
@@ -21,5 +25,5 @@ var (
 	// ErrAmbiguous reports a name that fits several things. The message lists them.
 	ErrAmbiguous = errors.New("ambiguous")
 	// ErrInvalid reports a question that cannot be asked, whatever the index holds.
-	ErrInvalid = errors.New("invalid")
+	ErrInvalid = subject.ErrInvalid
 )

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
 )
 
 // MissingOptions are the settings of [Missing].
@@ -19,13 +20,17 @@ type MissingOptions struct {
 type Losses struct {
 	From string `json:"from"`
 	To   string `json:"to"`
-	// Fixes are in FROM and not in TO, and are or stem from changes on a newer branch.
+	// Fixes are in FROM, and there is good evidence that TO needs them and lacks them.
 	Fixes []Loss `json:"fixes"`
-	// Unmatched are in FROM and have no known counterpart. They may be meant
-	// for its branch alone, or have reached TO in a form that left no link.
+	// Unmatched are in FROM and have no known counterpart for TO. They may be meant
+	// for older branches alone, or have reached TO in a form that left no link.
 	Unmatched []Loss `json:"unmatched"`
 	// Reverted are in both by ancestry, and undone in TO.
 	Reverted []Loss `json:"reverted"`
+	// Uncertain are in TO in part, or perhaps in another form. Each has a Note that says why.
+	Uncertain []Loss `json:"uncertain"`
+	// Housekeeping would be among Fixes, but is for tests, documentation, owners or builds.
+	Housekeeping []Loss `json:"housekeeping"`
 	// NotCompared are the repositories that FROM has images from and TO has not.
 	NotCompared []string `json:"notCompared,omitempty"`
 	Gaps        []Gap    `json:"gaps,omitempty"`
@@ -37,8 +42,9 @@ type Loss struct {
 	Issues    []string  `json:"issues"`
 	Merged    time.Time `json:"merged,omitzero"`
 	Status    Standing  `json:"status"`              // in TO: absent, partial or reverted
-	ArrivesIn string    `json:"arrivesIn,omitempty"` // the first later release of TO's stream that has it
+	ArrivesIn string    `json:"arrivesIn,omitempty"` // the release to take for it, as in [In]; it may be of a later stream than TO
 	Routine   bool      `json:"routine,omitempty"`   // it is a robot's, or only follows a dependency
+	Note      string    `json:"note,omitempty"`      // why it is uncertain
 }
 
 // Missing lists the fixes in one release that another has neither by ancestry
@@ -51,115 +57,80 @@ func Missing(ctx context.Context, ix *index.Index, from, to string, o MissingOpt
 	if err != nil {
 		return nil, err
 	}
-	all, err := tracksOf(ix, "")
-	if err != nil {
+	m := &missing{ix: ix, engine: fix.New(ix, fix.TracksOf(ix, "")), from: start, to: end, listed: map[Ref]bool{}}
+	m.Losses = Losses{
+		From: versionOf(ix, start), To: versionOf(ix, end),
+		Fixes: []Loss{}, Unmatched: []Loss{}, Reverted: []Loss{}, Uncertain: []Loss{}, Housekeeping: []Loss{},
+	}
+	if m.NotCompared, err = m.eachOnlyIn(ctx, start, end, m.weighLost); err != nil {
 		return nil, err
 	}
-	m := &missing{ix: ix, from: start, to: end, track: all.of(end), listed: map[string]bool{}}
-	m.Losses = Losses{From: ix.Releases()[start].Version, To: ix.Releases()[end].Version, Fixes: []Loss{}, Unmatched: []Loss{}, Reverted: []Loss{}}
-	for _, side := range []struct {
-		in, notIn int
-		weigh     func(*tracer, index.Node) error
-	}{{start, end, m.weighLost}, {end, start, m.weighGained}} {
-		repos, err := ix.Only(side.in, side.notIn)
-		for i := 0; i < len(repos) && err == nil; i++ {
-			err = m.compare(ctx, repos[i], side.notIn, side.weigh)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if _, err := m.eachOnlyIn(ctx, end, start, m.weighGained); err != nil {
+		return nil, err
 	}
 	holes, err := holesOf(ix)
-	m.Gaps = holes.gaps(ix, func(repo string, release int) bool {
-		// A later release that is a gap may be where a fix arrives.
-		awaited := release > end && slices.Contains(m.track.releases, release) &&
-			slices.ContainsFunc(m.Fixes, func(l Loss) bool { return l.ArrivesIn == "" && l.Repo == repoURL(repo) })
-		return start != end && (release == start || release == end || awaited)
-	})
+	if start != end {
+		m.Gaps = holes.gaps(ix, m.gapMatters)
+	}
 	return &m.Losses, err
 }
 
 type missing struct {
 	Losses
 	ix       *index.Index
+	engine   fix.Engine
 	from, to int
-	track    track           // of to
-	listed   map[string]bool // commits
+	listed   map[Ref]bool // by [identity]
 }
 
-// compare weighs one repository's changes, if the other release has it at all.
-func (m *missing) compare(ctx context.Context, nodes []index.Node, other int, weigh func(*tracer, index.Node) error) error {
-	t := newTracer(m.ix)
-	oldest, err := t.reach(nodes[0])
-	if err != nil || oldest.In[other] == index.Unknown {
-		return err // it is among the gaps
+// gapMatters reports whether a gap may hide a loss, or the release in which a lost fix arrives.
+func (m *missing) gapMatters(repo string, release int) bool {
+	if release == m.from || release == m.to {
+		return true
 	}
-	if oldest.In[other] == index.Unused {
-		change, err := t.change(nodes[0])
-		if err == nil && other == m.to {
-			m.NotCompared = append(m.NotCompared, repoURL(change.Repo))
-		}
-		return err
-	}
-	for _, node := range slices.Backward(nodes) {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := weigh(t, node); err != nil {
-			return err
-		}
-		clear(t.reaches) // each is as long as the list of releases
-	}
-	return nil
+	own := m.engine.Tracks.Of(m.to)
+	return release > m.to && slices.Contains(own.Releases, release) && slices.ContainsFunc(m.Fixes, func(l Loss) bool {
+		return l.Repo == repoURL(repo) && index.StreamOf(l.ArrivesIn) != own.Stream
+	})
 }
 
-// weighLost lists a change that only FROM has, unless TO has a counterpart.
-func (m *missing) weighLost(t *tracer, node index.Node) error {
-	f, err := t.located(node, index.Node{})
+// eachOnlyIn weighs each change that one release has and another has not. It
+// passes over the repositories that the other has no image from, and returns those.
+func (m *missing) eachOnlyIn(ctx context.Context, release, other int, weigh func(*index.Change) error) (unused []string, err error) {
+	repos, err := m.ix.Only(release, other)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	change := t.changes[node]
-	had, has := f.in(m.from), f.in(m.to)
-	lost := (had == Present || had == Partial) && had != has && has != Present && has != Unknown && !m.isListed(refOf(change))
-	if lost && change.Revert { // it is no loss if TO never had what it takes out
-		lost, err = m.hasTargetOf(t, change)
-	}
-	if !lost {
-		return err
-	}
-	switch loss := m.lossOf(refOf(change), change, f); {
-	case change.Branch.Default || loss.ArrivesIn != "" || slices.ContainsFunc(change.Links, func(l index.Link) bool { return !l.Revert && l.By == node }):
-		m.Fixes = append(m.Fixes, loss)
-	default:
-		m.Unmatched = append(m.Unmatched, loss)
-	}
-	return err
-}
-
-// hasTargetOf reports whether TO may have what a revert undoes.
-func (m *missing) hasTargetOf(t *tracer, revert *index.Change) (bool, error) {
-	linked := false
-	for _, link := range revert.Links {
-		if link.Revert && link.By == revert.Node {
-			f, err := t.located(link.Of, index.Node{})
-			if linked = true; err != nil || f.in(m.to) != Absent {
-				return true, err
+	for _, nodes := range repos {
+		oldest, err := m.ix.Reach(nodes[0])
+		if err != nil {
+			return nil, err
+		}
+		if oldest.In[other] == index.Unknown {
+			continue // it is among the gaps
+		}
+		for _, node := range slices.Backward(nodes) {
+			change, err := m.ix.Change(node)
+			if err != nil {
+				return nil, err
+			}
+			if oldest.In[other] == index.Unused {
+				unused = append(unused, repoURL(change.Repo))
+				break
+			}
+			if err := cmp.Or(weigh(change), ctx.Err()); err != nil {
+				return nil, err
 			}
 		}
 	}
-	return !linked, nil
+	return unused, nil
 }
 
-// isListed reports whether a commit is a loss already, as one that several repositories hold may be.
-func (m *missing) isListed(ref Ref) bool { return ref.Commit != "" && m.listed[ref.Commit] }
-
-// lossOf describes the loss of a change, or of one commit of it.
-func (m *missing) lossOf(ref Ref, change *index.Change, f fix) Loss {
-	loss := Loss{Ref: ref, Issues: issuesOf(change), Merged: change.Merged, Status: cmp.Or(f.in(m.to), Absent), Routine: change.Routine}
-	if first := arrival(m.ix, m.track, f.in); first > m.to {
-		loss.ArrivesIn = m.ix.Releases()[first].Version
+// lossOf describes the loss of a change, and marks it as listed.
+func (m *missing) lossOf(change *index.Change, f *fix.Fix) Loss {
+	m.listed[identity(change)] = true
+	return Loss{
+		Ref: refOf(change), Issues: issuesOf(change), Merged: change.Merged, Routine: change.Routine,
+		Status: Standing(f.Status(m.to)), ArrivesIn: versionOf(m.ix, f.Take(m.to)),
 	}
-	m.listed[ref.Commit] = true
-	return loss
 }

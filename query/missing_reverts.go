@@ -4,95 +4,72 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
 )
 
-// A target is a change that a revert is aimed at, or one commit of a rebase.
-type target struct{ node, focus index.Node }
-
-// undoneBy appends what a change may take away, the earliest first: what it or
-// its originals revert, and so on down a chain of reverts.
-func (t *tracer) undoneBy(node index.Node, targets []target, seen map[index.Node]bool) ([]target, error) {
-	change, err := t.change(node)
-	if change == nil || seen[node] {
-		return targets, err
-	}
-	seen[node] = true
-	for _, link := range change.Links {
-		if link.By != node {
-			continue
-		}
-		if targets, err = t.undoneBy(link.Of, targets, seen); err != nil {
-			return nil, err
-		}
-		switch {
-		case !link.Revert:
-		case link.Partial && len(link.Pairs) > 0 && t.changes[link.Of].Bulk:
-			for _, pair := range link.Pairs {
-				targets = append(targets, target{link.Of, pair.Of})
-			}
-		default:
-			targets = append(targets, target{node: link.Of})
-		}
-	}
-	return targets, nil
-}
-
 // weighGained lists what a change that only TO has takes away from FROM.
-func (m *missing) weighGained(t *tracer, node index.Node) error {
-	targets, err := t.undoneBy(node, nil, map[index.Node]bool{})
-	for i := 0; i < len(targets) && err == nil; i++ {
-		err = m.weighTarget(t, targets[i])
+func (m *missing) weighGained(change *index.Change) error {
+	targets, err := m.engine.UndoneBy(change)
+	for _, target := range targets {
+		for _, p := range target.Parts {
+			had := p.In(m.from)
+			if !isUndone(had, p.In(m.to)) {
+				continue
+			}
+			if err := m.listReverted(heldAs(p, target.Starts[0].Change, m.from)); err != nil {
+				return err
+			}
+			if had.Last.Restores() != nil {
+				m.listed[identity(had.Last.Change)] = true // to lose that is the same loss
+			}
+		}
 	}
 	return err
 }
 
-func (m *missing) weighTarget(t *tracer, aim target) error {
-	f, err := t.located(aim.node, aim.focus)
-	if err != nil {
-		return err
+// isUndone reports whether a revert has left less of a part than there was.
+func isUndone(had, has fix.State) bool {
+	switch {
+	case !had.Status.HasAny():
+		return false
+	case has.Status != fix.Partial:
+		return has.Status == fix.Reverted
+	case had.Status == fix.Present:
+		return true
 	}
-	for _, p := range f {
-		had, has := p.survey(inRelease(m.from)), p.survey(inRelease(m.to))
-		// A part that FROM has only some of can lose more.
-		worse := has.status == Reverted || has.status == Partial && (had.status == Present || has.last.undoes && has.last != had.last)
-		if had.status != Present && had.status != Partial || !worse {
-			continue
-		}
-		// FROM has the target, or else a copy of it.
-		held := had.first
-		if i := slices.IndexFunc(p.events, func(e *event) bool { return e.change.Node == aim.node && e.reach.In[m.from] == index.Present }); i >= 0 {
-			held = p.events[i]
-		}
-		ref, issues, err := t.subjectOf(held)
+	return has.Last.Undoes && has.Last != had.Last // it had only some, and loses more
+}
+
+// heldAs returns the change by which a release has a part: the revert's own target, or else a copy of it.
+func heldAs(p *fix.Part, target *index.Change, release int) *fix.Effect {
+	i := slices.IndexFunc(p.Effects, func(e *fix.Effect) bool { return e.Change.Node == target.Node && e.Reach.In[release] == index.Present })
+	if i < 0 {
+		return p.In(release).First
+	}
+	return p.Effects[i]
+}
+
+// listReverted lists a change or, if that is a rebase, the commit of it that matters.
+func (m *missing) listReverted(held *fix.Effect) error {
+	change := *held.Change
+	if node, ok := held.Commit(); ok && change.Bulk {
+		commit, _, err := m.ix.Commit(node)
 		if err != nil {
 			return err
 		}
-		if m.isListed(ref) {
-			continue
-		}
-		loss := m.lossOf(ref, held.change, f)
-		loss.Issues = issues
-		if m.Reverted = append(m.Reverted, loss); had.last.restores != nil {
-			m.listed[refOf(had.last.change).Commit] = true // it is the same loss
-		}
+		change.Node, change.Commit, change.Bulk = node, commit.Hash, false
+		_, change.Title = commit.PullRequest()
+		change.Mentions = slices.DeleteFunc(slices.Clone(change.Mentions), func(m index.Mention) bool { return m.Commit != node })
+	}
+	if m.listed[identity(&change)] {
+		return nil
+	}
+	f, err := m.engine.Commit(change.Node)
+	if err != nil {
+		return err
+	}
+	if status := f.Status(m.to); status == fix.Reverted || status == fix.Partial {
+		m.Reverted = append(m.Reverted, m.lossOf(&change, f))
 	}
 	return nil
-}
-
-// subjectOf names an event's change, or if that is a rebase the commit that
-// matters, with the ids that it fixes.
-func (t *tracer) subjectOf(e *event) (Ref, []string, error) {
-	ref := refOf(e.change)
-	if !e.change.Bulk || !e.focused() {
-		return ref, issuesOf(e.change), nil
-	}
-	commit, err := commitRef(t.ix, e.focus)
-	ref.Commit, ref.Title = commit.Commit, commit.Title
-	issues := []string{}
-	for _, m := range e.change.Mentions {
-		if m.Fix && m.Commit == e.focus {
-			issues = append(issues, m.ID)
-		}
-	}
-	return ref, issues, err
 }

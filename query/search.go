@@ -8,14 +8,16 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/subject"
 )
 
 // SearchOptions are the settings of [Search]. Every filter applies before the limit.
 type SearchOptions struct {
-	Stream   string // keep what a release of this stream contains
+	Stream   string // keep the fixes that this stream has
 	Image    string // keep the repositories that this image is built from
 	Repo     string // keep this repository: a URL, ORG/REPO or REPO
-	From, To string // keep what release To contains, and release From does not
+	From, To string // keep the fixes that release To has, and release From has not
 	Year     int    // keep what was merged in this year
 	Arch     string // consider only this architecture
 
@@ -45,6 +47,9 @@ type Results struct {
 // best, or the original of that one if its title has the same matching words.
 type Hit struct {
 	Ref
+	// Subject is what the hit stands for: the bug that its title names, or else
+	// its commit. Streams are what [Which] says of that.
+	Subject string    `json:"subject"`
 	Score   float64   `json:"score"`
 	Issues  []string  `json:"issues"`
 	Marked  []Text    `json:"highlight"`         // the title
@@ -78,9 +83,10 @@ type Count struct {
 // words, but that double quotes around some ask for them side by side, unless
 // they look like part of a pasted message.
 func Search(ctx context.Context, ix *index.Index, text string, o SearchOptions) (*Results, error) {
-	switch o.Limit = cmp.Or(o.Limit, 20); {
-	case strings.TrimSpace(text) == "" || len(text) > maxQuestion:
-		return nil, fmt.Errorf("a search for nothing, or for more than %d bytes, is %w", maxQuestion, ErrInvalid)
+	o.Limit = cmp.Or(o.Limit, 20)
+	switch {
+	case strings.TrimSpace(text) == "" || len(text) > subject.MaxLength:
+		return nil, fmt.Errorf("a search for nothing, or for more than %d bytes, is %w", subject.MaxLength, ErrInvalid)
 	case o.Limit < 0 || o.Limit > maxLimit || o.Offset < 0 || o.Offset > 10*maxLimit:
 		return nil, fmt.Errorf("a limit outside 1 to %d, or an offset outside 0 to %d, is %w", maxLimit, 10*maxLimit, ErrInvalid)
 	}
@@ -92,17 +98,17 @@ func Search(ctx context.Context, ix *index.Index, text string, o SearchOptions) 
 	if err != nil {
 		return nil, err
 	}
-	s := &search{tracer: newTracer(ix), words: ix.Search(text), tracks: all, seen: map[index.Node]bool{}, commits: map[index.Hash]bool{}}
+	s := &search{ix: ix, engine: fix.New(ix, fix.Tracks(all)), words: ix.Search(text), keep: keep, seen: map[Ref]bool{}}
 	end, depth := o.Offset+o.Limit, 0
 	if o.Facets {
 		depth = facetDepth
 	}
-	best, err := s.best(ctx, keep, max(end+1, depth))
+	best, err := s.best(ctx, max(end+1, depth))
 	if err != nil {
 		return nil, err
 	}
 	listed, counted := best[min(o.Offset, len(best)):min(end, len(best))], best[:min(depth, len(best))]
-	if err := s.judge(ctx, counted, listed); err != nil {
+	if err := s.judge(ctx, slices.Concat(counted, listed)); err != nil {
 		return nil, err
 	}
 	results := &Results{Query: text, Hits: []Hit{}, More: len(best) > end}

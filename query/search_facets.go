@@ -10,15 +10,18 @@ import (
 func facetsOf(groups []*group) *Facets {
 	var streams, repos, years []string // one value for each hit that has it
 	for _, g := range groups {
-		change := g.seeds[0].change
-		if repos = append(repos, repoURL(change.Repo)); !change.Merged.IsZero() {
+		change := g.match
+		repos = append(repos, repoURL(change.Repo))
+		if !change.Merged.IsZero() {
 			years = append(years, strconv.Itoa(change.Merged.Year()))
 		}
-		for i, v := range g.streams {
-			if !v.Inherited && v.Status != Unreleased && v.Status != Unknown && (i == 0 || g.streams[i-1].Stream != v.Stream) {
-				streams = append(streams, v.Stream)
+		var landed []string
+		for _, v := range g.streams {
+			if v.Status == Present && !v.Inherited {
+				landed = append(landed, v.Stream)
 			}
 		}
+		streams = append(streams, slices.Compact(landed)...) // once for all architectures
 	}
 	return &Facets{countValues(streams), countValues(repos), countValues(years)}
 }

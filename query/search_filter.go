@@ -6,112 +6,74 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
 )
 
 // A filter is the options of a search that narrow it.
 type filter struct {
-	repos   []string // if not nil, the names to keep
-	year    int
-	within  []map[index.Node]bool // a fix must have a change in each
-	without map[index.Node]bool   // and none in this
+	repos    []string // if not nil, the names to keep
+	year     int
+	stream   tracks // if not nil, a fix must be present on one of them
+	from, to int    // releases, or -1
 }
 
-func newFilter(ix *index.Index, all tracks, o SearchOptions) (*filter, error) {
-	f := &filter{year: o.Year}
-	if err := f.narrowRepos(ix, o.Repo, strings.ToLower(strings.TrimSpace(o.Image))); err != nil {
+func newFilter(ix *index.Index, all tracks, o SearchOptions) (f *filter, err error) {
+	f = &filter{year: o.Year}
+	if o.Repo != "" {
+		if f.repos, err = findRepos(ix, o.Repo); err != nil {
+			return nil, err
+		}
+		if len(f.repos) == 0 {
+			return nil, fmt.Errorf("repository %q is %w", o.Repo, ErrNotIndexed)
+		}
+	}
+	if o.Image != "" {
+		if err := f.narrowToImage(ix, strings.ToLower(strings.TrimSpace(o.Image))); err != nil {
+			return nil, err
+		}
+	}
+	if o.Stream != "" {
+		if f.stream, err = all.only(o.Stream); err != nil {
+			return nil, err
+		}
+	}
+	if f.to, err = findOptional(ix, o.To, o.Arch); err != nil {
 		return nil, err
 	}
-	var ends [][]int
-	if o.Stream != "" {
-		tracks, err := all.only(o.Stream)
-		if err != nil {
-			return nil, err
-		}
-		ends = make([][]int, 1)
-		for _, t := range tracks {
-			ends[0] = append(ends[0], t.releases[len(t.releases)-1])
-		}
-	}
-	if o.To != "" {
-		to, err := Find(ix, o.To, o.Arch)
-		if err != nil {
-			return nil, err
-		}
-		ends = append(ends, []int{to})
-	}
-	for _, releases := range ends {
-		changes, err := changesIn(ix, releases...)
-		if err != nil {
-			return nil, err
-		}
-		f.within = append(f.within, changes)
-	}
-	if o.From == "" {
-		return f, nil
-	}
-	from, err := Find(ix, o.From, o.Arch)
-	if err == nil {
-		f.without, err = changesIn(ix, from)
-	}
+	f.from, err = findOptional(ix, o.From, o.Arch)
 	return f, err
 }
 
-func (f *filter) narrowRepos(ix *index.Index, repo, image string) (err error) {
-	if repo != "" {
-		if f.repos, err = findRepos(ix, repo); err == nil && len(f.repos) == 0 {
-			err = fmt.Errorf("repository %q is %w", repo, ErrNotIndexed)
-		}
-	}
-	if image == "" || err != nil {
+func (f *filter) narrowToImage(ix *index.Index, image string) error {
+	repos, err := ix.Repos()
+	if err != nil {
 		return err
 	}
-	repos, err := ix.Repos()
-	var similar []string
-	kept, known := []string{}, false
+	kept, names := []string{}, []string{}
 	for _, r := range repos {
-		for _, name := range r.Images {
-			if known = known || name == image; name == image && f.repo(r) {
-				kept = append(kept, r.Name)
-			} else if strings.Contains(name, image) {
-				similar = append(similar, name)
-			}
+		names = append(names, r.Images...)
+		if slices.Contains(r.Images, image) && f.repo(r) {
+			kept = append(kept, r.Name)
 		}
 	}
-	if f.repos = kept; err == nil && !known {
-		err = fmt.Errorf("image %q is %w%s", image, ErrNotIndexed, suggest(similar))
+	if !slices.Contains(names, image) {
+		similar := slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(name, image) })
+		return fmt.Errorf("image %q is %w%s", image, ErrNotIndexed, suggest(similar))
 	}
-	return err
-}
-
-func changesIn(ix *index.Index, releases ...int) (map[index.Node]bool, error) {
-	changes := map[index.Node]bool{}
-	for _, release := range releases {
-		repos, err := ix.Only(release, -1)
-		if err != nil {
-			return nil, err
-		}
-		for _, nodes := range repos {
-			for _, node := range nodes {
-				changes[node] = true
-			}
-		}
-	}
-	return changes, nil
+	f.repos = kept
+	return nil
 }
 
 func (f *filter) repo(r index.Repo) bool { return f.repos == nil || slices.Contains(f.repos, r.Name) }
 
-func (f *filter) fix(parts fix) bool {
-	has := func(test func(*index.Change) bool) bool {
-		return slices.ContainsFunc(parts, func(p *part) bool {
-			return slices.ContainsFunc(p.events, func(e *event) bool { return !e.undoes && !e.partial && test(e.change) })
-		})
+// keeps judges a fix as [Which] does, so a filter never contradicts a hit's verdicts.
+func (f *filter) keeps(found *fix.Fix) bool {
+	mergedThen := func(e *fix.Effect) bool { return !e.Undoes && !e.Partial && e.Change.Merged.Year() == f.year }
+	switch {
+	case f.year != 0 && !slices.ContainsFunc(found.Effects(), mergedThen),
+		f.to >= 0 && found.Status(f.to) != fix.Present,
+		f.from >= 0 && found.Status(f.from) == fix.Present:
+		return false
 	}
-	for _, changes := range f.within {
-		if !has(func(c *index.Change) bool { return changes[c.Node] }) {
-			return false
-		}
-	}
-	return !has(func(c *index.Change) bool { return f.without[c.Node] }) &&
-		(f.year == 0 || has(func(c *index.Change) bool { return c.Merged.Year() == f.year }))
+	return f.stream == nil || slices.ContainsFunc(f.stream, func(t *fix.Track) bool { return found.On(t).Status == fix.Present })
 }

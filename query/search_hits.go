@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"runtime"
@@ -9,39 +10,48 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
 )
 
 type search struct {
-	*tracer
-	words   *index.Search
-	tracks  tracks
-	seen    map[index.Node]bool // the changes that earlier hits stand for
-	commits map[index.Hash]bool // what was found, in whichever repository
+	ix     *index.Index
+	engine fix.Engine
+	words  *index.Search
+	keep   *filter
+	seen   map[Ref]bool // the changes that earlier hits stand for, by [identity]
 }
 
 // A group is a hit in the making.
 type group struct {
-	found index.Found
-	seeds []seed
-	fix   fix
-
-	streams []Verdict // set by judge
-	matches []Match   // set by judge, if the hit is listed
+	found    index.Found
+	match    *index.Change // what was found, or the rebase that brought it in
+	headline *index.Change
+	subject  string
+	traced   *fix.Fix // from the match
+	fix      *fix.Fix // of the subject
+	streams  []Verdict
 }
 
 // best returns up to n groups, best first.
-func (s *search) best(ctx context.Context, keep *filter, n int) (groups []*group, err error) {
-	for found, err := range s.words.Ranked(ctx, keep.repo) {
-		g := &group{found: found}
-		if err == nil {
-			g.seeds, g.fix, err = s.fixOf(found.Node, keep)
-		}
+func (s *search) best(ctx context.Context, n int) (groups []*group, err error) {
+	for found, err := range s.words.Ranked(ctx, s.keep.repo) {
 		if err != nil {
 			return nil, err
 		}
-		if g.fix != nil {
-			groups = append(groups, g)
+		g, err := s.groupOf(found)
+		if err != nil {
+			return nil, err
 		}
+		if g == nil || !s.keep.keeps(g.fix) {
+			continue
+		}
+		s.seen[identity(g.match)] = true // a rebase is one hit, however many of its commits match
+		for _, e := range g.fix.Effects() {
+			if !e.Partial {
+				s.seen[identity(e.Change)] = true
+			}
+		}
+		groups = append(groups, g)
 		if len(groups) == n {
 			break
 		}
@@ -49,89 +59,70 @@ func (s *search) best(ctx context.Context, keep *filter, n int) (groups []*group
 	return groups, nil
 }
 
-// fixOf returns the fix that something found belongs to, or nil if the filter
-// drops it or an earlier hit stands for it.
-func (s *search) fixOf(node index.Node, keep *filter) ([]seed, fix, error) {
-	if s.seen[node] {
-		return nil, nil, nil
+// identity is equal for one change in all the repositories that hold it.
+func identity(c *index.Change) Ref {
+	ref := refOf(c)
+	if ref.Commit != "" {
+		ref.Repo = ""
 	}
-	seeds, err := s.seedsOf(node, "words", "matches the words", "brought in a commit that matches")
-	if err != nil || len(seeds) == 0 || s.commits[seeds[0].change.Commit] && seeds[0].via == "words" {
-		return nil, nil, err
-	}
-	f, err := s.assemble(seeds)
-	if err != nil || !keep.fix(f) {
-		return nil, nil, err
-	}
-	others, err := s.siblings(seeds[0])
-	if len(others) > 0 {
-		seeds = append(seeds, others...)
-		f, err = s.assemble(seeds)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	// A rebase is one hit, however many of its commits match.
-	if !slices.ContainsFunc(seeds, func(seed seed) bool { return !s.seen[seed.change.Node] }) {
-		return nil, nil, nil
-	}
-	for _, p := range f {
-		for _, e := range p.events {
-			if s.seen[e.change.Node] = s.seen[e.change.Node] || !e.partial; !e.partial && e.change.Commit != (index.Hash{}) {
-				s.commits[e.change.Commit] = true
-			}
-		}
-	}
-	return seeds, f, nil
+	return ref
 }
 
-// siblings returns the other changes for the one bug that a change's title
-// names, and those of its repository for the one CVE. Without them, a hit would
-// show a release that has only part of the fix.
-func (s *search) siblings(found seed) (seeds []seed, err error) {
-	if found.via != "words" || found.change.Routine {
+// groupOf finds the fix that something found belongs to. It returns nil if an earlier hit stands for that.
+func (s *search) groupOf(found index.Found) (*group, error) {
+	change, err := s.ix.Change(found.Node)
+	if err != nil {
+		return nil, err
+	}
+	if change == nil {
+		return s.groupOfCommit(found)
+	}
+	if s.seen[identity(change)] {
 		return nil, nil
 	}
-	for _, isKind := range []func(id string) bool{isBug, isCVE} {
-		id, ok := soleFix(found.change, isKind)
-		if !ok {
-			continue
-		}
-		others, _, err := s.seedsNaming(id)
-		if err != nil {
-			return nil, err
-		}
-		seeds = append(seeds, slices.DeleteFunc(others, func(other seed) bool {
-			return other.change.Node == found.change.Node || isCVE(id) && other.change.Repo != found.change.Repo
-		})...)
+	traced, err := s.engine.Commit(change.Node)
+	if err != nil {
+		return nil, err
 	}
-	return seeds, nil
+	g := &group{found: found, match: change, headline: s.headline(change, traced), traced: traced, fix: traced}
+	g.subject = cmp.Or(refOf(g.headline).Commit, refOf(g.headline).URL())
+	// A bug may have several changes. A verdict on one would show a release that has only part of the fix.
+	switch bug, ok := fix.SoleBug(g.headline); {
+	case ok && !change.Routine:
+		g.subject = bug
+		g.fix, err = s.engine.Issue(bug)
+	case g.headline.Node != change.Node:
+		g.fix, err = s.engine.Commit(g.headline.Node)
+	}
+	return g, err
 }
 
-// judge finds the releases of some groups. That takes longer than ranking, and
-// needs nothing of one group for another, so it uses every processor.
-func (s *search) judge(ctx context.Context, counted, listed []*group) error {
-	inFull := map[*group]bool{}
-	for _, g := range counted {
-		inFull[g] = false
+// groupOfCommit is groupOf for one commit of a rebase.
+func (s *search) groupOfCommit(found index.Found) (*group, error) {
+	f, err := s.engine.Commit(found.Node)
+	if err != nil {
+		return nil, err
 	}
-	for _, g := range listed {
-		inFull[g] = true
+	i := slices.IndexFunc(f.Starts, func(start fix.Start) bool { return !s.seen[identity(start.Change)] })
+	if i < 0 {
+		return nil, nil
 	}
+	commit, err := commitRef(s.ix, found.Node)
+	return &group{found: found, match: f.Starts[i].Change, headline: f.Starts[i].Change, subject: commit.Commit, traced: f, fix: f}, err
+}
+
+// judge gives some groups their verdicts. That needs nothing of one group for
+// another, so it uses every processor.
+func (s *search) judge(ctx context.Context, groups []*group) error {
 	var work errgroup.Group
 	work.SetLimit(runtime.GOMAXPROCS(0))
-	for g, full := range inFull {
-		work.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if err := newTracer(s.ix).locate(g.fix); err != nil {
-				return err
-			}
-			if g.streams, _ = g.fix.verdicts(s.ix, s.tracks); full {
-				g.matches = g.fix.matches(s.ix, s.tracks, g.seeds)
-			}
-			return nil
+	for i, g := range groups {
+		if slices.Index(groups, g) < i {
+			continue
+		}
+		work.Go(func() (err error) {
+			g.streams, _, err = verdictsOn(s.ix, g.fix)
+			return cmp.Or(err, ctx.Err())
 		})
 	}
 	return work.Wait()
@@ -139,10 +130,13 @@ func (s *search) judge(ctx context.Context, counted, listed []*group) error {
 
 func (s *search) hit(g *group) (Hit, error) {
 	hit := Hit{
-		Ref: refOf(s.headline(g.seeds[0].change, g.fix)), Score: math.Round(g.found.Score*1000) / 1000,
-		Issues: []string{}, Streams: g.streams, Matches: g.matches,
+		Ref: refOf(g.headline), Subject: g.subject, Score: math.Round(g.found.Score*1000) / 1000,
+		Issues: []string{}, Streams: g.streams, Matches: matchesOf(s.ix, g.traced, g.fix),
 	}
-	for _, m := range hit.Matches {
+	for i, m := range hit.Matches {
+		if m.Ref == refOf(g.match) {
+			hit.Matches[i].Via, hit.Matches[i].Evidence = "words", "matches the words"
+		}
 		for _, id := range m.Issues {
 			if !m.Undoes && !m.Partial && !slices.Contains(hit.Issues, id) {
 				hit.Issues = append(hit.Issues, id)
@@ -156,18 +150,18 @@ func (s *search) hit(g *group) (Hit, error) {
 
 // headline returns the change whose title a hit is shown by. A backport's is
 // mostly the original's with another bug and a branch put before it.
-func (s *search) headline(best *index.Change, f fix) *index.Change {
-	original := f[0].root
-	if len(f) > 1 || original.change == best || original.change.Bulk {
+func (s *search) headline(best *index.Change, f *fix.Fix) *index.Change {
+	if len(f.Parts) != 1 || f.Parts[0].Original.Change.Bulk {
 		return best
 	}
-	marked := s.mark(original.change.Title)
+	original := f.Parts[0].Original.Change
+	marked := s.mark(original.Title)
 	for _, piece := range s.mark(best.Title) {
 		if piece.Match && !slices.Contains(marked, piece) {
 			return best
 		}
 	}
-	return original.change
+	return original
 }
 
 func (s *search) mark(line string) (pieces []Text) {

@@ -136,9 +136,8 @@ func (c *changelog) countChanges(from, to index.Image) (int, error) {
 
 // markReverted takes a complete log's entries, of which each commit has one.
 func (c *changelog) markReverted(entries []Entry, commits []index.Logged) (err error) {
-	t := newTracer(c.ix)
 	for i, commit := range commits {
-		if entries[i].Reverted, err = t.revertedIn(commit.Node, c.end); err != nil {
+		if entries[i].Reverted, err = revertedIn(c.ix, commit.Node, c.end); err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
 )
 
 // Standing is how a release or a stream stands to a fix.
@@ -11,15 +12,12 @@ type Standing string
 
 // The standings. Only Present means that the fix is there.
 const (
-	Present    Standing = "present"
-	Partial    Standing = "partial"    // some of its changes are there, and others are not
-	Reverted   Standing = "reverted"   // it was there, and has been taken out
-	Unreleased Standing = "unreleased" // it is merged for the stream, but in no indexed release
-	Unknown    Standing = "unknown"    // a gap hides the answer
-	Absent     Standing = "absent"     // of a release: there is no evidence of it
-
-	// irrelevant is the standing of a release that has no image which the fix is for.
-	irrelevant Standing = ""
+	Present    = Standing(fix.Present)
+	Partial    = Standing(fix.Partial)    // some of its changes are there, and others are not
+	Reverted   = Standing(fix.Reverted)   // it was there, and has been taken out
+	Unreleased = Standing(fix.Unreleased) // it is merged for the stream, but in no indexed release
+	Unknown    = Standing(fix.Unknown)    // a gap hides the answer
+	Absent     = Standing(fix.Absent)     // of a release: the fix comes later, or there is no evidence of it
 )
 
 // Verdict is how a stream stands to a fix, as of its latest release.
@@ -40,6 +38,8 @@ type Verdict struct {
 	Changes []Landing `json:"changes,omitempty"` // those that decide the status
 	Lacks   []Ref     `json:"lacks,omitempty"`   // if it is partial, the changes and commits that have no counterpart
 	History []Step    `json:"history,omitempty"` // each release at which the standing changed
+	// NeedsFiles says of a partial verdict that only the files could show whether the rest is there in another form.
+	NeedsFiles bool `json:"needsFiles,omitempty"`
 }
 
 // Landing is a change in a stream.
@@ -55,31 +55,47 @@ type Step struct {
 	Status  Standing `json:"status"`
 }
 
-// verdicts judges each stream that there is something to say of. It also returns
+// verdictsOn judges each stream that there is something to say of. It also returns
 // the releases whose gaps could change that.
-func (f fix) verdicts(ix *index.Index, all tracks) (verdicts []Verdict, hidden []int) {
+func verdictsOn(ix *index.Index, f *fix.Fix) (verdicts []Verdict, hidden []int, err error) {
 	verdicts = []Verdict{}
-	judged, reached := make([]Verdict, len(all)), map[index.Stream]bool{}
-	for i, t := range all {
-		var unknown []int
-		judged[i], unknown = f.verdict(ix, t)
-		hidden, reached[t.stream] = append(hidden, unknown...), reached[t.stream] || judged[i].Status == Present
-	}
-	var sources []track // those with the fix from the default branch
-	for i, t := range all {
-		v := judged[i]
-		if v.Status == irrelevant && reached[t.stream] {
-			v.Status = Unreleased // on this architecture, which must not pass for the others
-		} else if v.Status == irrelevant {
-			continue
+	for _, judged := range f.Verdicts() {
+		v := verdictOf(ix, judged)
+		if v.Lacks, err = lacksOf(ix, judged.Finding); err != nil {
+			return nil, nil, err
 		}
-		if v.Status == Present && !slices.ContainsFunc(v.Changes, func(l Landing) bool { return !l.onDefault }) {
-			v.Inherited = v.OldestIndexed && slices.ContainsFunc(sources, t.follows)
-			sources = append(sources, t)
-		}
-		verdicts = addVerdict(verdicts, v)
+		verdicts, hidden = addVerdict(verdicts, v), append(hidden, judged.Hidden...)
 	}
-	return verdicts, hidden
+	if len(verdicts) == 0 && len(ix.Releases()) > 0 {
+		for _, m := range f.Merges() {
+			verdicts = append(verdicts, Verdict{Stream: m.Branch, Status: Standing(m.Status), Changes: landingsOf(m.Changes, -1)})
+		}
+	}
+	return verdicts, hidden, nil
+}
+
+func verdictOf(ix *index.Index, judged fix.Verdict) Verdict {
+	releases := ix.Releases()
+	v := Verdict{
+		Stream: judged.Track.Stream.String(), Status: Standing(judged.Status), Changes: landingsOf(judged.Changes, judged.Release),
+		Inherited: judged.Inherited, OldestIndexed: judged.OldestIndexed, GapBefore: judged.GapBefore, NeedsFiles: judged.NeedsFiles,
+	}
+	if judged.Track.Arch != "" {
+		v.Arches = []string{judged.Track.Arch}
+	}
+	for _, step := range judged.Steps {
+		v.History = append(v.History, Step{releases[step.Release].Version, Standing(step.Status)})
+	}
+	if v.Status == Present {
+		v.First = v.History[len(v.History)-1].Release
+	}
+	if v.Status == Unreleased {
+		v.Changes = landingsOf(judged.Awaited, judged.Release)
+	}
+	if judged.FirstStable >= 0 {
+		v.FirstStable, v.Errata = releases[judged.FirstStable].Version, releases[judged.FirstStable].Errata
+	}
+	return v
 }
 
 // addVerdict folds a verdict into that of another architecture, if they agree.
@@ -95,74 +111,33 @@ func addVerdict(verdicts []Verdict, v Verdict) []Verdict {
 	return verdicts
 }
 
-func (f fix) verdict(ix *index.Index, t track) (v Verdict, hidden []int) {
-	meant := f.meantFor(t)
-	if len(meant) == 0 {
-		// An entry of a published changelog has no branch to go by.
-		meant = slices.DeleteFunc(slices.Clone(f), func(p *part) bool { return p.root.change.Commit != index.Hash{} })
+// landingsOf describes some changes, with the images of a release that have them.
+func landingsOf(effects []*fix.Effect, release int) (landings []Landing) {
+	for _, e := range effects {
+		landings = append(landings, Landing{refOf(e.Change), e.Reach.Images(release), e.Evidence()})
 	}
-	v, decided, hidden := judge(ix, t, meant.in)
-	merged := false
-	for _, p := range meant {
-		s := p.survey(inRelease(decided))
-		status, last := s.status, s.last
-		for _, piece := range s.partly.pieces {
-			v.Changes = append(v.Changes, piece.landing(decided))
-		}
-		v.Lacks = append(v.Lacks, s.partly.lacks...)
-		switch pending, next := p.at(t.branch()); {
-		case last != nil && (status != Reverted || !meant.supersedes(last, inRelease(decided))):
-			v.Changes = append(v.Changes, last.landing(decided))
-		case status == Absent && v.Status == Partial:
-			v.Lacks = append(v.Lacks, refOf(p.root.change))
-		case status == Absent && (pending == Present || pending == Partial):
-			v.Changes, merged = append(v.Changes, next.landing(decided)), true
-		}
-	}
-	if v.Status == Absent {
-		if v.Status = irrelevant; merged {
-			v.Status = Unreleased
-		}
-	}
-	v.Changes = slices.CompactFunc(v.Changes, func(a, b Landing) bool { return a.Ref == b.Ref })
-	return v, hidden
+	return landings
 }
 
-// judge follows a track release by release. It returns the release that decides
-// the verdict, and those that gaps hide where it matters.
-func judge(ix *index.Index, t track, standing func(release int) Standing) (v Verdict, decided int, hidden []int) {
-	all := ix.Releases()
-	v, decided = Verdict{Stream: t.stream.String()}, t.releases[len(t.releases)-1]
-	if t.arch != "" {
-		v.Arches = []string{t.arch}
+func lacksOf(ix *index.Index, found fix.Finding) (lacks []Ref, err error) {
+	for _, change := range found.LacksChanges {
+		lacks = append(lacks, refOf(change))
 	}
-	standing = t.agreed(ix, standing)
-	var unknown []int // since the last release that is known
-	for i, release := range t.releases {
-		switch status := standing(release); {
-		case status == Unknown:
-			unknown = append(unknown, release)
-			continue
-		case status == irrelevant:
-			continue
-		case status != v.Status:
-			if v.History != nil || status != Absent {
-				v.History, hidden = append(v.History, Step{all[release].Version, status}), append(hidden, unknown...)
-			}
-			v.First, v.FirstStable, v.Errata, v.OldestIndexed, v.GapBefore = "", "", "", false, false
-			if v.Status = status; status == Present {
-				v.First, v.OldestIndexed, v.GapBefore = all[release].Version, i == 0, len(unknown) > 0
-			}
+	for _, node := range found.LacksCommits {
+		commit, err := commitRef(ix, node)
+		if err != nil {
+			return nil, err
 		}
-		if decided, unknown = release, nil; v.Status == Present && v.FirstStable == "" && all[release].Stable() {
-			v.FirstStable, v.Errata = all[release].Version, all[release].Errata
-		}
+		lacks = append(lacks, commit)
 	}
-	switch hidden = append(hidden, unknown...); {
-	case v.Status == Absent && v.History != nil:
-		v.Status = Reverted // not by a commit: an image went back to before it
-	case len(unknown) > 0 && (v.Status == Absent || v.Status == irrelevant):
-		v.Status = Unknown
+	return slices.Compact(lacks), nil
+}
+
+// revertedIn returns the change by which a release lacks another that it has by ancestry, or nil.
+func revertedIn(ix *index.Index, node index.Node, release int) (*Ref, error) {
+	revert, err := fix.RevertIn(ix, node, release)
+	if revert == nil {
+		return nil, err
 	}
-	return v, decided, hidden
+	return new(refOf(revert)), nil
 }

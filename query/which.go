@@ -1,11 +1,14 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/subject"
 )
 
 // WhichOptions are the settings of [Which].
@@ -18,127 +21,148 @@ type WhichOptions struct {
 type Answer struct {
 	Query string `json:"query"` // as it was understood
 	Kind  Kind   `json:"kind"`
+	// Title is that of the change which answers the question most directly.
+	Title string `json:"title,omitempty"`
 	// Streams has a verdict for each stream that there is evidence for, in order.
 	Streams []Verdict `json:"streams"`
 	// Matches are the changes that the verdicts rest on, oldest first.
 	Matches []Match `json:"matches"`
 	// Mentions name the id in passing. They count for nothing.
 	Mentions []Match `json:"mentions,omitempty"`
-	In       *In     `json:"in,omitempty"`
-	Gaps     []Gap   `json:"gaps,omitempty"`
+	// SameNumber are the pull requests of a fork's upstream that have the number asked about.
+	SameNumber []Ref `json:"sameNumber,omitempty"`
+	In         *In   `json:"in,omitempty"`
+	Gaps       []Gap `json:"gaps,omitempty"`
 	// Unsearched are the other repositories with gaps. They cannot make a no into
 	// a yes, but may hide that an id which was found has more changes.
 	Unsearched []string `json:"unsearched,omitempty"`
 	// NotSearched is set if there is no evidence, which does not mean "not fixed".
 	NotSearched string `json:"notSearched,omitempty"`
+	// Caveat says what the verdicts, though there are some, cannot know.
+	Caveat string `json:"caveat,omitempty"`
 }
 
-// In is how one release stands to a fix.
-type In struct {
-	Release string   `json:"release"`
-	Status  Standing `json:"status"`
-	// Take is the first later release from which on the fix is present: of the
-	// same stream if there is one, else of the next that has it.
-	Take string `json:"take,omitempty"`
-}
-
-const notSearched = "Only commit messages and branch names in the indexed repositories were searched. " +
-	"Fixes in RPMs, in base images or in dependencies that a commit does not name leave no trace there."
+const (
+	notSearched = "Only commit messages and branch names in the indexed repositories were searched. " +
+		"Fixes in RPMs, in base images or in dependencies that a commit does not name leave no trace there."
+	onlyCommits = "A vulnerability is judged for each repository apart, by the commits that name it. " +
+		"Nothing is known of the images that are not named here."
+)
 
 // Which says which releases have a fix, across its backports and reverts. The
 // subject is a Jira key, a Bugzilla number, a CVE, a pull request (ORG/REPO#N),
 // a commit or a component image's digest, bare or as a URL, in any letter case.
 // To find nothing is no error.
 func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*Answer, error) {
-	s, err := parseSubject(text)
+	s, err := subject.Parse(text)
 	if err != nil {
 		return nil, err
 	}
-	w := &which{tracer: newTracer(ix), in: -1, Answer: Answer{Query: s.id, Kind: s.kind}}
-	if w.tracks, err = tracksOf(ix, o.Arch); err != nil {
+	all, err := tracksOf(ix, o.Arch)
+	if err != nil {
 		return nil, err
 	}
-	if len(w.tracks) == 0 && o.Arch != "" {
+	if len(all) == 0 && o.Arch != "" {
 		return nil, fmt.Errorf("a release for %s is %w", o.Arch, ErrNotIndexed)
 	}
-	if o.In != "" {
-		if w.in, err = Find(ix, o.In, o.Arch); err != nil {
-			return nil, err
-		}
+	w := &which{Answer: Answer{Query: s.ID, Kind: Kind(s.Kind)}, ix: ix, engine: fix.New(ix, fix.Tracks(all))}
+	if w.in, err = findOptional(ix, o.In, o.Arch); err != nil {
+		return nil, err
 	}
-	switch s.kind {
+	var f *fix.Fix
+	switch w.Kind {
 	case Issue:
-		err = w.seedIssue(s.id)
+		f, err = w.findIssue(s.ID)
 	case PullRequest:
-		err = w.seedPullRequest(s.id, s.pr)
+		f, err = w.findPullRequest(s.ID, s.PR)
 	case Commit:
-		err = w.seedCommit(s.id)
+		f, err = w.findCommit(s.ID)
 	case Image:
-		return &w.Answer, w.answerImage(s.id)
+		return &w.Answer, w.answerImage(s.ID)
 	}
-	if err == nil {
-		err = ctx.Err()
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = w.answer()
-	}
-	return &w.Answer, err
+	return &w.Answer, w.answer(f)
 }
 
 type which struct {
-	*tracer
 	Answer
-	tracks tracks
-	in     int // a release, or -1
-	seeds  []seed
+	ix     *index.Index
+	engine fix.Engine
+	in     int    // a release, or -1
 	repo   string // if set, no other repository can hold the answer
 }
 
-func (w *which) answer() error {
-	f, err := w.assemble(w.seeds)
-	if err == nil && w.Kind == Issue {
-		f, err = w.addFollowUps(f)
-	}
-	if err == nil {
-		err = w.locate(f)
-	}
-	if err != nil {
+func (w *which) answer(f *fix.Fix) (err error) {
+	var hidden []int
+	if w.Streams, hidden, err = verdictsOn(w.ix, f); err != nil {
 		return err
 	}
-	var hidden []int
-	w.Streams, hidden = f.verdicts(w.ix, w.tracks)
-	for _, m := range f.matches(w.ix, w.tracks, w.seeds) {
-		if !slices.ContainsFunc(w.Matches, func(old Match) bool { return old.Commit == m.Commit && m.Commit != "" }) {
+	for _, m := range matchesOf(w.ix, f) {
+		isAsked := w.Kind == Commit && m.Commit == w.Query // findCommit has listed it
+		if !isAsked {
 			w.Matches = append(w.Matches, m)
 		}
 	}
-	w.Mentions = slices.DeleteFunc(w.Mentions, func(m Match) bool {
-		return slices.ContainsFunc(w.Matches, func(match Match) bool { return match.Ref == m.Ref })
-	})
-	if len(w.Streams) == 0 {
-		w.Streams = f.unreleased(w.ix)
+	w.Title = cmp.Or(w.Title, f.Title())
+	if err := w.addMentions(f); err != nil {
+		return err
+	}
+	if isCVE(w.Query) && len(f.Parts) > 0 {
+		w.Caveat = onlyCommits
 	}
 	if w.in >= 0 {
-		hidden = w.answerIn(func(t track, release int) Standing { return f.standingIn(t, release) })
+		if w.In, err = inOf(w.ix, f, w.in, isCVE(w.Query)); err != nil {
+			return err
+		}
+		hidden = nil
+		if w.In.Status == Unknown {
+			hidden = []int{w.in}
+		}
 	}
-	homes, err := f.homes(w.ix)
+	if len(f.Parts) == 0 {
+		return w.addGaps(w.mayHoldAnswer)
+	}
+	homes, err := homesOf(w.ix, f)
 	if err != nil {
 		return err
 	}
 	return w.addGaps(func(repo string, release int) bool {
-		if len(f) == 0 {
-			return (w.in < 0 || release == w.in) && (w.repo == "" || repo == "" || repo == w.repo)
-		}
-		return slices.Contains(hidden, release) && (repo == "" || slices.Contains(homes, repo))
+		isHome := repo == "" || slices.Contains(homes, repo)
+		return isHome && slices.Contains(hidden, release)
 	})
 }
 
-// homes returns the repositories that the fix's images are built from, in any release.
-func (f fix) homes(ix *index.Index) (names []string, err error) {
+func (w *which) addMentions(f *fix.Fix) error {
+	for _, s := range f.Mentions {
+		if slices.ContainsFunc(w.Matches, func(m Match) bool { return m.Ref == refOf(s.Change) }) {
+			continue
+		}
+		reach, err := w.ix.Reach(s.Change.Node)
+		if err != nil {
+			return err
+		}
+		mention := matchOf(w.ix, f.Tracks, s.Change, reach)
+		mention.Via, mention.Evidence = s.Via, s.Evidence
+		w.Mentions = append(w.Mentions, mention)
+	}
+	return nil
+}
+
+// mayHoldAnswer reports whether a gap may be why nothing was found.
+func (w *which) mayHoldAnswer(repo string, release int) bool {
+	rightRelease := w.in < 0 || release == w.in
+	rightRepo := w.repo == "" || repo == "" || repo == w.repo
+	return rightRelease && rightRepo
+}
+
+// homesOf returns the repositories that a fix's images are built from, in any release.
+func homesOf(ix *index.Index, f *fix.Fix) (names []string, err error) {
 	repos, err := ix.Repos()
 	var images []string
 	for _, repo := range repos {
-		if slices.ContainsFunc(f, func(p *part) bool { return p.root.change.Repo == repo.Name }) {
+		if slices.ContainsFunc(f.Parts, func(p *fix.Part) bool { return p.Repo() == repo.Name }) {
 			images = append(images, repo.Images...)
 		}
 	}
@@ -150,59 +174,22 @@ func (f fix) homes(ix *index.Index) (names []string, err error) {
 	return names, err
 }
 
-// unreleased gives the verdicts on a fix that no indexed stream has a claim to:
-// one for each branch that it was merged into.
-func (f fix) unreleased(ix *index.Index) []Verdict {
-	verdicts := []Verdict{}
-	for _, p := range f {
-		for _, e := range p.events {
-			if e.undoes || len(ix.Releases()) == 0 || e.change.Branch.Name == "" {
-				continue
-			}
-			i := slices.IndexFunc(verdicts, func(v Verdict) bool { return v.Stream == e.change.Branch.Name })
-			if i < 0 {
-				i, verdicts = len(verdicts), append(verdicts, Verdict{Stream: e.change.Branch.Name, Status: Unreleased})
-			}
-			if status, last := p.at(onBranch(func(b index.Branch) bool { return b.Name == e.change.Branch.Name })); status == Reverted {
-				verdicts[i].Status, e = Reverted, last
-			}
-			verdicts[i].Changes = append(verdicts[i].Changes, e.landing(0))
-		}
-	}
-	return verdicts
-}
-
-// answerIn answers for one release, and returns it if a gap hides the answer.
-func (w *which) answerIn(standing func(track, int) Standing) (hidden []int) {
-	own := w.tracks.of(w.in)
-	w.In = &In{Release: w.ix.Releases()[w.in].Version, Status: standing(own, w.in)}
-	for _, t := range w.tracks {
-		if w.In.Status == Present || w.In.Take != "" || !t.follows(own) && !slices.Contains(t.releases, w.in) {
-			continue
-		}
-		if first := arrival(w.ix, t, func(release int) Standing { return standing(t, release) }); first > w.in {
-			w.In.Take = w.ix.Releases()[first].Version
-		}
-	}
-	if w.In.Status == Unknown {
-		return []int{w.in}
-	}
-	return nil
-}
-
+// addGaps lists the gaps that matter, and says what was not searched.
 func (w *which) addGaps(matters func(repo string, release int) bool) error {
 	holes, err := holesOf(w.ix)
-	if w.Gaps = holes.gaps(w.ix, matters); len(w.Matches) > 0 || len(w.Streams) > 0 {
-		for _, h := range holes {
-			if repo := repoURL(h.Name); w.Kind == Issue && !slices.ContainsFunc(w.Matches, func(m Match) bool { return m.Repo == repo }) {
-				w.Unsearched = append(w.Unsearched, repo)
-			}
+	w.Gaps = holes.gaps(w.ix, matters)
+	if len(w.Matches) == 0 && len(w.Streams) == 0 {
+		w.Matches, w.NotSearched = []Match{}, w.NotSearched+notSearched
+		if w.In != nil && len(w.Gaps) > 0 {
+			w.In.Status = Unknown
 		}
 		return err
 	}
-	w.Matches, w.NotSearched = []Match{}, w.NotSearched+notSearched
-	if w.In != nil && len(w.Gaps) > 0 {
-		w.In.Status = Unknown
+	for _, h := range holes {
+		repo := repoURL(h.Name)
+		if w.Kind == Issue && !slices.ContainsFunc(w.Matches, func(m Match) bool { return m.Repo == repo }) {
+			w.Unsearched = append(w.Unsearched, repo)
+		}
 	}
 	return err
 }

@@ -1,10 +1,10 @@
 package query
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
 )
 
 // answerImage answers for an image itself: a later build of its commit is
@@ -14,45 +14,55 @@ func (w *which) answerImage(digest string) error {
 	if err != nil {
 		return err
 	}
-	has := func(_ track, release int) Standing {
-		if slices.Contains(positions, release) {
-			return Present
-		}
-		return Absent
-	}
-	var image index.Image
+	w.Streams, w.Matches = []Verdict{}, []Match{}
 	if len(positions) > 0 {
-		r, err := w.ix.Release(positions[0])
-		if err != nil {
+		if err := w.describeImage(digest, positions); err != nil {
 			return err
 		}
-		image = r.Images[slices.IndexFunc(r.Images, func(im index.Image) bool { return im.Digest() == digest })]
 	}
-	w.Streams, w.Matches = []Verdict{}, []Match{}
-	for _, t := range w.tracks {
-		if t.releases = slices.DeleteFunc(slices.Clone(t.releases), func(r int) bool { return has(t, r) != Present }); len(t.releases) > 0 {
-			v, last, _ := judge(w.ix, t, func(int) Standing { return Present })
-			v.OldestIndexed = w.tracks.of(t.releases[0]).releases[0] == t.releases[0]
-			evidence := fmt.Sprintf("the image itself, last in %s", w.ix.Releases()[last].Version)
-			v.Changes = []Landing{{Ref{Repo: image.Source, Commit: image.Commit, Title: image.Name}, []string{image.Name}, evidence}}
+	if w.in < 0 {
+		return w.addGaps(func(repo string, _ int) bool { return repo == "" && len(positions) == 0 })
+	}
+	has := func(_ *fix.Track, release int) fix.Status {
+		if slices.Contains(positions, release) {
+			return fix.Present
+		}
+		return fix.Absent
+	}
+	w.In = &In{versionOf(w.ix, w.in), Standing(has(nil, w.in)), versionOf(w.ix, w.engine.Tracks.Take(w.in, has)), &Grounds{}}
+	return w.addGaps(func(repo string, release int) bool { return repo == "" && release == w.in && w.In.Status != Present })
+}
+
+// describeImage gives the verdicts and the match of an image that some releases have.
+func (w *which) describeImage(digest string, positions []int) error {
+	r, err := w.ix.Release(positions[0])
+	if err != nil {
+		return err
+	}
+	image := r.Images[slices.IndexFunc(r.Images, func(im index.Image) bool { return im.Digest() == digest })]
+	for _, t := range w.engine.Tracks {
+		judged := t.Follow(func(_ *fix.Track, release int) fix.Status {
+			if slices.Contains(positions, release) {
+				return fix.Present
+			}
+			return fix.Unconcerned // a stream that moves on to another build has not lost a fix
+		})
+		if judged.Status == fix.Present {
+			v := verdictOf(w.ix, judged)
+			ref := Ref{Repo: image.Source, Commit: image.Commit, Title: image.Name}
+			v.Changes = []Landing{{ref, []string{image.Name}, "the image itself, last in " + versionOf(w.ix, judged.Release)}}
 			w.Streams = addVerdict(w.Streams, v)
 		}
 	}
-	if w.in >= 0 {
-		w.answerIn(has)
+	if _, whole := index.ParseHash(image.Commit); !whole {
+		return nil
 	}
-	if _, whole := index.ParseHash(image.Commit); whole {
-		nodes, err := w.ix.Commits(image.Commit)
-		if len(nodes) > 0 {
-			w.Matches = make([]Match, 1)
-			w.Matches[0], err = w.commitMatch(nodes[0])
-			w.Matches[0].Via, w.Matches[0].Evidence = "image", image.Name+" was built from it"
-		}
-		if err != nil {
-			return err
-		}
+	nodes, err := w.ix.Commits(image.Commit)
+	if len(nodes) == 0 {
+		return err
 	}
-	return w.addGaps(func(repo string, release int) bool {
-		return repo == "" && (w.in < 0 && len(positions) == 0 || release == w.in && w.In.Status != Present)
-	})
+	m, err := w.commitMatch(nodes[0], nil)
+	m.Via, m.Evidence = "image", image.Name+" was built from it"
+	w.Title, w.Matches = m.Title, []Match{m}
+	return err
 }

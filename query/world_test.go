@@ -100,7 +100,8 @@ func (w *world) expect(subject, want string) *query.Answer {
 
 func (w *world) expectIn(subject, release string, status query.Standing, take string) {
 	w.t.Helper()
-	if got, want := *w.which(subject, release).In, (query.In{Release: release, Status: status, Take: take}); got != want {
+	got := *w.which(subject, release).In
+	if want := (query.In{Release: release, Status: status, Take: take, Grounds: got.Grounds}); got != want {
 		w.t.Errorf("%s: got %+v, want %+v", subject, got, want)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/render"
 )
 
 func newMissing(a *app) *cobra.Command {
@@ -15,15 +16,17 @@ func newMissing(a *app) *cobra.Command {
 		Use:   "missing FROM TO",
 		Short: "List the fixes that an upgrade would lose",
 		Long: `List the fixes in FROM that TO has neither by ancestry nor through a linked change,
-each with the first later release of TO's stream that has it. Changes with no known
-counterpart are kept apart: they may be meant for FROM's branch alone.
+each with the first later release that has it. Kept apart are the changes that TO
+has in part or perhaps in another form, those with no known counterpart, which may
+be meant for FROM's branch alone, and housekeeping.
 
 A list is a complete answer, so the exit code is 0 whether or not it is empty.`,
-		Example: "  reldex missing 4.16.49 4.17.39",
-		Args:    cobra.ExactArgs(2), ValidArgsFunction: a.completeReleases,
+		Example: `  reldex missing 4.16.49 4.17.39
+  reldex missing 4.16.49 4.17.39 -o html > upgrade.html`,
+		Args: cobra.ExactArgs(2), ValidArgsFunction: a.completeReleases,
 	}
 	var o query.MissingOptions
-	output := addOutputFlag(cmd, "text", "json")
+	output, links := addOutputFlag(cmd, "text", "json", "markdown", "html"), a.addLinkFlags(cmd)
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
 		from, to, err := a.pair(ix, args)
@@ -34,7 +37,15 @@ A list is a complete answer, so the exit code is 0 whether or not it is empty.`,
 		if err != nil {
 			return err
 		}
-		return cmp.Or(show(a, output, losses, a.out.Losses), outcome(true, losses.Gaps))
+		switch output.value {
+		case "markdown":
+			err = render.LossesOf(losses).Markdown(a.out, links())
+		case "html":
+			err = render.LossesOf(losses).HTML(a.out, links())
+		default:
+			err = show(a, output, losses, a.out.Losses)
+		}
+		return cmp.Or(err, outcome(true, losses.Gaps))
 	})
 	return cmd
 }

@@ -25,11 +25,11 @@ that reach reldex ask for a phrase.`,
 	}
 	var o query.SearchOptions
 	output, flags := addOutputFlag(cmd, "text", "json"), cmd.Flags()
-	flags.StringVar(&o.Stream, "stream", "", "only what a release of this `STREAM` contains")
+	flags.StringVar(&o.Stream, "stream", "", "only the fixes that this `STREAM` has")
 	flags.StringVar(&o.Image, "image", "", "only the repository that the image with this `NAME` is built from")
 	flags.StringVar(&o.Repo, "repo", "", "only this `REPOSITORY`: a URL, ORG/REPO or REPO")
-	flags.StringVar(&o.From, "from", "", "only what this `RELEASE` does not contain")
-	flags.StringVar(&o.To, "to", "", "only what this `RELEASE` contains")
+	flags.StringVar(&o.From, "from", "", "only the fixes that this `RELEASE` does not have")
+	flags.StringVar(&o.To, "to", "", "only the fixes that this `RELEASE` has")
 	flags.IntVar(&o.Year, "year", 0, "only what was merged in this `YEAR`")
 	flags.IntVar(&o.Limit, "limit", 10, "show at most `N` hits")
 	addArchFlag(cmd, &o.Arch)
@@ -41,7 +41,8 @@ that reach reldex ask for a phrase.`,
 		if err != nil {
 			return err
 		}
-		return cmp.Or(show(a, output, results, a.out.Results), outcome(len(results.Hits) > 0, results.Gaps))
+		text := func(r *query.Results) { a.out.Results(r, ix.Streams()) }
+		return cmp.Or(show(a, output, results, text), outcome(len(results.Hits) > 0, results.Gaps))
 	})
 	return cmd
 }

@@ -54,6 +54,7 @@ type Change struct {
 	Routine  bool
 	Revert   bool // its title says that it undoes something, or it has nothing but reverts
 	Aside    bool // it is for tests, documentation or logging
+	Adapted  bool // it is a backport, and its own commits only fit the copied ones to the branch
 	Mentions []Mention
 	Links    []Link
 	Undone   []int32 // the commits that it brings in and reverts itself

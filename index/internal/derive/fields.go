@@ -13,7 +13,7 @@ func CommitFields(c *wire.Codec, commit *Commit) {
 }
 
 // ChangeFields describes a Change, or the lack of one, to a codec. Queries read
-// what older rules wrote, so other fields make a new format, not only new [Rules].
+// what older rules wrote, so a new field goes into a new section at the end.
 func ChangeFields(c *wire.Codec, at **Change) {
 	present := *at != nil
 	if wire.Bool(c, &present); !present {
@@ -56,4 +56,6 @@ func ChangeFields(c *wire.Codec, at **Change) {
 	wire.Ints(c, &change.Undone)
 	wire.String(c, &change.From)
 	wire.String(c, &change.To)
+	wire.Section(c, 1, func(c *wire.Codec) { wire.Bool(c, &change.Adapted) })
+	wire.Skip(c)
 }

@@ -70,27 +70,6 @@ func withdraws(before string) bool {
 	return false
 }
 
-// IsAside reports whether a title says that its change is beside the product's
-// behaviour: tests, documentation or logging.
-func (known Projects) IsAside(title string) bool {
-	return anyOf(" test tests testing e2e doc docs documentation readme logging debug ", known.Topic(title))
-}
-
-// IsUpkeep reports whether a commit's subject says that nothing of it ships. It
-// is stricter than IsAside, for a fix can be whole without such a commit.
-func (known Projects) IsUpkeep(subject string) bool {
-	const upkeep = " test tests e2e doc docs documentation readme lint linter linting gofmt "
-	area := subject[:strings.LastIndex(subject, ": ")+1] // as in "pkg/server: "
-	// The word must say what the commit is about, and "close it and add a test" is about two things.
-	for clause := range strings.SplitSeq(strings.ReplaceAll(subject[len(area):], ";", " and "), " and ") {
-		words := known.Topic(clause)
-		if len(words) == 0 || !anyOf(upkeep, words[:min(len(words), 4)]) && !oneOf(upkeep, words[len(words)-1]) {
-			return anyOf(upkeep, Words(area))
-		}
-	}
-	return true
-}
-
 // InBranch finds the ids in the name of a merged branch. Under a title that
 // says there is no issue, only a CVE can be what the change fixes.
 func (known Projects) InBranch(h Heading) (claims []Claim) {

@@ -3,6 +3,7 @@ package web
 import (
 	"maps"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/reldex/reldex/index"
@@ -49,7 +50,8 @@ func nameOf(ix *index.Index, version, arch string) string {
 // outside returns an address that came from a payload or a commit if it is fit
 // to be a link, and else "".
 func outside(address string) string {
-	if u, err := url.Parse(address); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+	u, err := url.Parse(address)
+	if err != nil || !slices.Contains([]string{"http", "https"}, u.Scheme) || u.Host == "" {
 		return ""
 	}
 	return address

@@ -77,7 +77,7 @@ func TestBrowserFromHomeToChangelog(t *testing.T) {
 	if drawn := eval[int](b, `[...document.querySelectorAll(".lane circle.present")].filter(c => c.getBoundingClientRect().width > 0).length`); drawn != 3 {
 		t.Errorf("the picture marks %d first releases, want 3", drawn)
 	}
-	says(t, "in a release", b.goes(chromedp.SendKeys(chromedp.CSS("[name=in]"), "4.1.0"+kb.Enter)), "no evidence of it in 4.1.0")
+	says(t, "in a release", b.goes(chromedp.SendKeys(chromedp.CSS("[name=in]"), "4.1.0"+kb.Enter)), "In 4.1.0: no, its stream got the fix later")
 
 	says(t, "the changelog", b.enters(`#verdicts a[href="/releases/4.1.1"]`), "changes from 4.1.0", "Fix a memory leak", "Show <b> as text")
 	rig.Must(t, chromedp.Do(b.ctx, chromedp.SendKeys(chromedp.CSS("[name=image]"), "storage")))

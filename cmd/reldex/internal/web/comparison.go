@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/render"
 )
 
 // A comparison is the changelog between two releases, and what the upgrade loses.
 type comparison struct {
 	*query.Log
 	FromName, ToName string
-	Losses           *query.Losses
+	Losses           render.LossReport
 	Parts            []part
 	Changes          int
 	Images           []string // that it can be narrowed to
@@ -52,9 +53,11 @@ func compare(r *request, to query.Release) (*comparison, error) {
 		from = nameOf(r.ix, log.From.Version, to.Arch)
 	}
 	c := &comparison{Log: log, FromName: from, ToName: to.Name, Image: r.text("image")}
-	if c.Losses, err = query.Missing(r.Context(), r.ix, from, to.Name, query.MissingOptions{Arch: o.Arch}); err != nil {
+	losses, err := query.Missing(r.Context(), r.ix, from, to.Name, query.MissingOptions{Arch: o.Arch})
+	if err != nil {
 		return nil, err
 	}
+	c.Losses = render.LossesOf(losses)
 	if c.Images, err = imageNames(r, from, to.Name); err != nil {
 		return nil, err
 	}
@@ -94,9 +97,6 @@ func imageNames(r *request, releases ...string) (names []string, err error) {
 	slices.Sort(names)
 	return slices.Compact(names), nil
 }
-
-// Lost counts the fixes that the upgrade is known to lose.
-func (c *comparison) Lost() int { return len(c.Losses.Fixes) + len(c.Losses.Reverted) }
 
 // Ref names an entry of the part as a change.
 func (p part) Ref(e query.Entry) query.Ref {

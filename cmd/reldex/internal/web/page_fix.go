@@ -47,23 +47,29 @@ func fixPage(r *request) (reply, error) {
 
 // describe names the subject, by the change that answers it directly.
 func (v *fixView) describe(links render.Links) {
-	switch v.Subject = v.Query; v.Kind {
+	v.Subject = v.Query
+	switch v.Kind {
 	case query.Issue:
 		v.SubjectURL = links.URL(v.Query)
 	case query.PullRequest:
 		v.Subject = v.Asked
 	}
-	direct := slices.IndexFunc(v.Matches, func(m query.Match) bool {
-		return !slices.Contains([]string{"original", "backport", "revert", "restores"}, m.Via)
-	})
-	if direct < 0 {
-		return
-	}
-	m := v.Matches[direct]
-	v.Headline = strings.TrimPrefix(m.Title, v.Query+": ")
-	if v.Kind == query.PullRequest || v.Kind == query.Commit && m.PR != 0 && m.Commit == v.Query {
+	v.Headline = strings.TrimPrefix(v.Answer.Title, v.Query+": ")
+	// A pull request, and the commit that merged one, go by the pull request's name.
+	i := slices.IndexFunc(v.Matches, func(m query.Match) bool { return m.Via == "pr" || m.Commit == v.Query })
+	if i >= 0 && v.Matches[i].PR != 0 {
+		m := v.Matches[i]
 		v.Subject, v.SubjectURL = fmt.Sprint(shortRepo(m.Repo), m.Label()), m.URL()
 	}
+}
+
+// Title is that of the page, not of the answer.
+func (v fixView) Title() string { return v.frame.Title }
+
+// Reply words the answer for the release that was asked about.
+func (v fixView) Reply() string {
+	_, long := render.Reply(v.Answer)
+	return long
 }
 
 // Release returns the page of a release that a verdict names.

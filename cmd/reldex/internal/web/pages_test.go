@@ -47,11 +47,11 @@ func TestPages(t *testing.T) {
 	s := servedSite(t)
 	for path, phrases := range map[string][]string{
 		"/":                                      {"Releases 9 in 3 streams", "4.3 4.3.1", "4.2.2 to 4.3.1", "!missing"},
-		"/fix?q=OCPBUGS-102":                     {"4.1 ✓ present 4.1.1", "4.2 ✓ present 4.2.0-rc.0", "the oldest indexed: it may have come earlier", "first stable: 4.2.0", "Inherited"},
-		"/fix?q=OCPBUGS-102&in=4.1.0":            {"no evidence of it in 4.1.0", "has it is 4.1.1"},
-		"/fix?q=OCPBUGS-160&in=4.2.1":            {"4.2.1 has it"},
-		"/fix?q=OCPBUGS-160&in=4.2.2":            {"4.2.2 does not have it", "4.2 ✕ reverted 4.2.2", "present in 4.2.1 → reverted in 4.2.2", "undoes it", "!✓"},
-		"/fix?q=OCPBUGS-180":                     {"○ unreleased", "in no indexed release", "No evidence of it in 4.1 – 4.2", "!✓"},
+		"/fix?q=OCPBUGS-102":                     {"4.1 ✓ present 4.1.1", "4.2 ✓ present 4.2.0-rc.0", "the oldest indexed: it may have come earlier", "first stable: 4.2.0", "inherited from"},
+		"/fix?q=OCPBUGS-102&in=4.1.0":            {"In 4.1.0 : no, its stream got the fix later", "Take 4.1.1", "Not yet example/network-operator #12"},
+		"/fix?q=OCPBUGS-160&in=4.2.1":            {"In 4.2.1 : yes"},
+		"/fix?q=OCPBUGS-160&in=4.2.2":            {"In 4.2.2 : no, the fix is reverted", "4.2 ✕ reverted 4.2.2", "first in 4.2.1, reverted in 4.2.2", "undoes it", "!✓"},
+		"/fix?q=OCPBUGS-180":                     {"○ unreleased", "in no indexed release", "No evidence of it in 4.1 to 4.2", "!✓"},
 		"/fix?q=OCPBUGS-999":                     {"No evidence", "Fixes in RPMs", "!not fixed", "!✓"},
 		"/search?q=netlink":                      {"Fix a memory leak", "kept one netlink socket", "from 4.1.1", "4.3 inherited"},
 		"/search?q=policies":                     {"4.2 reverted", "!✓"},
@@ -60,10 +60,10 @@ func TestPages(t *testing.T) {
 		"/search?q=leak&offset=20":               {"no more hits", "!No evidence"},
 		"/streams/4.1":                           {"3 releases", "4.1.1, 2025-03-03: 4 changes", "4.1.2, 2025-03-17: 1 change"},
 		"/releases/4.1.0":                        {"No earlier release", "5 images"},
-		"/releases/4.2.2":                        {"would lose 1 fix", "1 reverted in 4.2.2", "1 change from 4.2.1"},
+		"/releases/4.2.2":                        {"1 known fix would be lost", "Reverted in 4.2.2 (1)", "1 change from 4.2.1"},
 		"/releases/4.1.1?image=console":          {"old login page", "!memory leak", "!Correct a link"},
 		"/releases/4.1.1?complete=true":          {"old login page", "memory leak", "Correct a link"},
-		"/compare?from=4.1.2&to=4.2.0":           {"would lose 1 fix", "pod MTU for IPsec", "arrives in 4.2.1", "no known counterpart", "1 feature gate changed"},
+		"/compare?from=4.1.2&to=4.2.0":           {"1 known fix would be lost", "pod MTU for IPsec", "arrives in 4.2.1", "no known counterpart", "1 feature gate changed"},
 		"/compare":                               {"Compare releases"},
 		fixURL(s.Payloads[0].Images[0].Digest()): {"A rebuild is another image", "last in 4.1.0"},
 	} {
@@ -82,7 +82,7 @@ func TestPagesShowGaps(t *testing.T) {
 	console := &s.Payloads[len(s.Payloads)-1].Images[0]
 	console.Commit = strings.Repeat("c", 40)
 	s.add("4.3.4", "")
-	says(t, "behind a gap", s.text("/fix?q=OCPBUGS-180&in=4.3.4", http.StatusOK), "4.3 ? unknown", "hides the answer for 4.3.4", "!✓")
+	says(t, "behind a gap", s.text("/fix?q=OCPBUGS-180&in=4.3.4", http.StatusOK), "4.3 ? unknown", "In 4.3.4 : unknown", "!✓")
 	console.Commit = s.Console.Tip("release-4.3")
 	s.add("4.3.5", "")
 
@@ -106,7 +106,7 @@ func TestPartialFix(t *testing.T) {
 	s.Console.Merge("release-4.3", 41, "team/other", "OCPBUGS-200: Show the new field")
 	images[0].Commit = s.Console.Tip("release-4.3")
 	s.add("4.3.2", "")
-	says(t, "half a fix", s.text("/fix?q=OCPBUGS-200&in=4.3.2", http.StatusOK), "4.3 ◐ partial 4.3.2", "only some", "Lacks example/network-operator #40", "!✓")
+	says(t, "half a fix", s.text("/fix?q=OCPBUGS-200&in=4.3.2", http.StatusOK), "4.3 ◐ partial 4.3.2", "only part", "Lacks example/network-operator #40", "!✓")
 }
 
 func TestFixInNoIndexedRelease(t *testing.T) {
@@ -114,7 +114,7 @@ func TestFixInNoIndexedRelease(t *testing.T) {
 	s.Console.Merge("main", 42, "team/late", "OCPBUGS-210: Remember the zoom")
 	s.Payloads[len(s.Payloads)-1].Images[0].Commit = s.Console.Commit("release-4.3", "Tidy up")
 	s.add("4.3.2", "")
-	says(t, "the fix", s.text("/fix?q=OCPBUGS-210", http.StatusOK), "main ○ unreleased", "No evidence of it in 4.1 – 4.3", "!✓")
+	says(t, "the fix", s.text("/fix?q=OCPBUGS-210", http.StatusOK), "main ○ unreleased", "No evidence of it in 4.1 to 4.3", "!✓")
 	says(t, "the search", s.text("/search?q=zoom", http.StatusOK), "no evidence of it in an indexed release", "!✓")
 }
 
@@ -122,7 +122,7 @@ func TestFoldingPassesOverNoStream(t *testing.T) {
 	s := servedSite(t)
 	s.add("4.4.0", "")
 	s.add("4.6.0", "")
-	says(t, "the fix", s.text("/fix?q=OCPBUGS-101", http.StatusOK), "4.3 – 4.4 ✓ present", "4.6 ✓ present", "!– 4.6")
+	says(t, "the fix", s.text("/fix?q=OCPBUGS-101", http.StatusOK), "4.3 to 4.4 ✓ present", "4.6 ✓ present", "!to 4.6")
 }
 
 func TestLongChangelogsAreCut(t *testing.T) {

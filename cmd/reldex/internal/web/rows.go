@@ -5,41 +5,22 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/render"
 )
 
-// A row is the verdict on one stream, or on a run of streams that all inherited
-// the fix. Its Verdict is that of the first.
+// A row is a row of verdicts, with what a page needs to link it.
 type row struct {
-	query.Verdict
-	Name     string
-	Indexed  bool            // it is a stream, not a branch that no stream is built from
-	Folded   []query.Verdict // all of the run, if it is one of several
-	ShowArch bool            // the index has several architectures
+	render.Row
+	Indexed  bool // it is a stream, not a branch that no stream is built from
+	ShowArch bool // the index has several architectures
 }
 
-// rowsOf folds verdicts into rows. A run never passes over a stream, so its name
-// claims nothing that the verdicts do not.
 func rowsOf(ix *index.Index, verdicts []query.Verdict) (rows []row) {
 	showArch := len(archesOf(ix.Releases())) > 1
-	for i, v := range verdicts {
-		if i == 0 || !continues(ix, verdicts[i-1], v) {
-			rows = append(rows, row{Verdict: v, Name: v.Stream, Indexed: streamRank(ix, v.Stream) >= 0, ShowArch: showArch})
-			continue
-		}
-		run := &rows[len(rows)-1]
-		if run.Folded == nil {
-			run.Folded = []query.Verdict{run.Verdict}
-		}
-		run.Name, run.Folded = run.Stream+" – "+v.Stream, append(run.Folded, v)
+	for _, r := range render.Rows(ix.Streams(), verdicts) {
+		rows = append(rows, row{r, streamRank(ix, r.Stream) >= 0, showArch})
 	}
 	return rows
-}
-
-func continues(ix *index.Index, before, v query.Verdict) bool {
-	s, t := index.StreamOf(before.First), index.StreamOf(v.First)
-	adjacent := t.Major == s.Major && t.Minor == s.Minor+1 || t.Major == s.Major+1 && t.Minor == 0
-	return before.Inherited && v.Inherited && slices.Equal(before.Arches, v.Arches) &&
-		sameLine(s, t) && adjacent && streamRank(ix, v.Stream) == streamRank(ix, before.Stream)+1
 }
 
 // Arch returns an architecture that the row holds for, or "".
@@ -90,7 +71,7 @@ func unjudged(ix *index.Index, verdicts []query.Verdict) (runs []string) {
 		case judged:
 			inRun = false
 		case inRun && sameLine(first, s.Stream):
-			runs[len(runs)-1] = first.String() + " – " + s.String()
+			runs[len(runs)-1] = first.String() + " to " + s.String()
 		default:
 			first, inRun, runs = s.Stream, true, append(runs, s.String())
 		}

@@ -15,7 +15,7 @@ func templateFuncs() template.FuncMap {
 	return template.FuncMap{
 		"streamURL": streamURL, "releaseURL": releaseURL, "fixURL": fixURL, "changeURL": changeURL,
 		"outside": outside, "sourceURL": sourceURL,
-		"gap": gap, "remedies": render.Remedies, "remark": render.Remark,
+		"gaps": gaps, "needsFiles": func() string { return render.NeedsFiles }, "remedies": render.Remedies, "remark": render.Remark,
 		"date": date, "age": age, "number": number, "count": count, "short": short, "repo": shortRepo, "sign": sign,
 		"join": func(names []string) string { return strings.Join(names, ", ") },
 	}
@@ -70,10 +70,14 @@ func shortRepo(address string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(address, "https://"), "github.com/")
 }
 
-// gap words a gap briefly, for there may be a hundred on a page.
-func gap(g query.Gap) string {
-	g.Repo, g.From, g.To = shortRepo(g.Repo), short(g.From), short(g.To)
-	return render.Gap(g)
+// gaps words gaps briefly, for there may be a hundred on a page.
+func gaps(all []query.Gap) []string {
+	var brief []query.Gap
+	for _, g := range all {
+		g.Repo, g.From, g.To = shortRepo(g.Repo), short(g.From), short(g.To)
+		brief = append(brief, g)
+	}
+	return render.Gaps(brief)
 }
 
 // sign tells standings apart without colour. Only a fix that is there gets a tick.

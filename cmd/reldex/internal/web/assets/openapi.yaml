@@ -285,6 +285,9 @@ components:
       properties:
         query: {type: string, description: As it was understood.}
         kind: {type: string, enum: [issue, pr, commit, image]}
+        title: {type: string, description: That of the change which answers the question most directly.}
+        sameNumber: {type: array, items: {$ref: "#/components/schemas/Ref"}, description: The pull requests of a fork's upstream that have the number asked about.}
+        caveat: {type: string, description: What the verdicts cannot know.}
         streams: {type: array, items: {$ref: "#/components/schemas/Verdict"}}
         matches: {type: array, items: {$ref: "#/components/schemas/Match"}}
         mentions: {type: array, items: {$ref: "#/components/schemas/Match"}, description: They name it in passing and count for nothing.}
@@ -294,7 +297,20 @@ components:
           properties:
             release: {type: string}
             status: {$ref: "#/components/schemas/Standing"}
-            take: {type: string, description: The first later release from which on the fix is present.}
+            take: {type: string, description: "The first later stable release from which on the fix is present, or a candidate if no stable one has it."}
+            changes: {$ref: "#/components/schemas/Landings"}
+            awaited: {$ref: "#/components/schemas/Landings"}
+            lacks: {type: array, items: {$ref: "#/components/schemas/Ref"}}
+            needsFiles: {type: boolean}
+            repos:
+              type: array
+              description: "For a vulnerability, each repository that has a fix on any branch."
+              items:
+                type: object
+                required: [repo, status]
+                properties:
+                  repo: {type: string}
+                  status: {$ref: "#/components/schemas/Standing"}
         gaps: {$ref: "#/components/schemas/Gaps"}
         unsearched:
           type: array
@@ -315,15 +331,8 @@ components:
         inherited: {type: boolean, description: The stream has had it from the default branch from its start.}
         oldestIndexed: {type: boolean, description: "An earlier release, which is not indexed, may have it too."}
         gapBefore: {type: boolean, description: "An earlier release, which a gap hides, may have it too."}
-        changes:
-          type: array
-          items:
-            type: object
-            required: [repo, title, evidence]
-            properties:
-              <<: *ref
-              images: {$ref: "#/components/schemas/Names"}
-              evidence: {type: string}
+        changes: {$ref: "#/components/schemas/Landings"}
+        needsFiles: {type: boolean, description: Only the files could show whether the rest of a partial fix is there in another form.}
         lacks: {type: array, items: {$ref: "#/components/schemas/Ref"}}
         history:
           type: array
@@ -333,6 +342,15 @@ components:
             properties:
               release: {type: string}
               status: {$ref: "#/components/schemas/Standing"}
+    Landings:
+      type: array
+      items:
+        type: object
+        required: [repo, title, evidence]
+        properties:
+          <<: *ref
+          images: {$ref: "#/components/schemas/Names"}
+          evidence: {type: string}
     Match:
       type: object
       required: [repo, title, issues, via, evidence, releases]
@@ -367,6 +385,7 @@ components:
             required: [repo, title, score, issues, highlight, streams, matches]
             properties:
               <<: *ref
+              subject: {type: string, description: "What the hit stands for: which gives the same verdicts for it."}
               score: {type: number}
               issues: {$ref: "#/components/schemas/Names"}
               highlight: {$ref: "#/components/schemas/Line"}
@@ -410,6 +429,8 @@ components:
         fixes: {type: array, items: {$ref: "#/components/schemas/Loss"}}
         unmatched: {type: array, items: {$ref: "#/components/schemas/Loss"}, description: They have no known counterpart on another branch.}
         reverted: {type: array, items: {$ref: "#/components/schemas/Loss"}}
+        uncertain: {type: array, items: {$ref: "#/components/schemas/Loss"}, description: "They are there in part, or perhaps in another form."}
+        housekeeping: {type: array, items: {$ref: "#/components/schemas/Loss"}}
         notCompared: {$ref: "#/components/schemas/Names"}
         gaps: {$ref: "#/components/schemas/Gaps"}
     Loss:
@@ -420,7 +441,8 @@ components:
         issues: {$ref: "#/components/schemas/Names"}
         merged: {$ref: "#/components/schemas/Time"}
         status: {$ref: "#/components/schemas/Standing"}
-        arrivesIn: {type: string}
+        arrivesIn: {type: string, description: It may be of a later stream.}
+        note: {type: string, description: Why it is uncertain.}
         routine: {type: boolean}
 
     Changelog:

@@ -1,4 +1,4 @@
-package query
+package subject
 
 import (
 	"errors"
@@ -22,7 +22,7 @@ func TestSubjectsAsTheyArePasted(t *testing.T) {
 	}
 	for want, texts := range forms {
 		for _, text := range texts {
-			if got, err := parseSubject(text); got != (subject{kind: Issue, id: want}) {
+			if got, err := Parse(text); got != (Subject{Kind: Issue, ID: want}) {
 				t.Errorf("%q: got %+v, %v, want %s", text, got, err, want)
 			}
 		}
@@ -44,7 +44,7 @@ func TestNoPartOfASubjectIsDropped(t *testing.T) {
 		}
 	}
 	for _, text := range texts {
-		if got, err := parseSubject(text); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), "names both") {
+		if got, err := Parse(text); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), "names both") {
 			t.Errorf("%q: got %+v, %v", text, got, err)
 		}
 	}
@@ -54,8 +54,16 @@ func TestProseIsNoSubject(t *testing.T) {
 	for _, text := range []string{
 		"what fixed CVE-2031-1234", "Fixed.  See CVE-2031-1234 there", "the fix for  CVE-2031-1234", "why  CVE-2031-1234 came back",
 	} {
-		if kind, ok := KindOf(text); ok {
-			t.Errorf("%q is taken for an %s", text, kind)
+		if s, err := Parse(text); err == nil {
+			t.Errorf("%q is taken for %s", text, s)
+		}
+	}
+}
+
+func TestACommitAsItIsPrinted(t *testing.T) {
+	for _, digits := range []string{"84037583", "8108cf30"} {
+		if got, err := Parse("org/repo@" + digits); got != (Subject{Kind: Commit, ID: digits}) {
+			t.Errorf("%s: got %+v, %v", digits, got, err)
 		}
 	}
 }

@@ -1,0 +1,176 @@
+package fix
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/reldex/reldex/index"
+)
+
+// A place is a release or a branch. It tells whether it has an effect's change.
+type place func(*Effect) index.Presence
+
+func inRelease(release int) place {
+	return func(e *Effect) index.Presence { return e.Reach.In[release] }
+}
+
+func onBranch(is func(index.Branch) bool) place {
+	return func(e *Effect) index.Presence {
+		if slices.ContainsFunc(e.Reach.Branches, is) {
+			return index.Present
+		}
+		return index.Absent
+	}
+}
+
+func onDefaultBranch() place { return onBranch(func(b index.Branch) bool { return b.Default }) }
+
+// State is how a release or a branch stands to one part.
+type State struct {
+	Status Status
+	First  *Effect // by which any of the part first came
+	Last   *Effect // which decided the status
+
+	pieces  []*Effect    // partial backports of one change, which may add up to all of it
+	lacks   []index.Node // the commits that none of the pieces has
+	reverts []*Effect    // those that are in force
+	// wasPartial is set if only some of the part was there before the reverts.
+	wasPartial bool
+}
+
+// A replayRule says what an effect does to a state, if the rule applies.
+type replayRule struct {
+	name    string
+	applies func(*State, *Effect) bool
+	apply   func(*State, *Effect)
+}
+
+var replayRules = [...]replayRule{
+	{"a revert of a piece adds to the reverts before it", revertsFurtherPiece, (*State).addRevert},
+	{"a revert of what is not there does nothing", revertsNothing, (*State).keep},
+	{"a revert takes the part away, or some of it", isRevert, (*State).revert},
+	{"what is there already stays as it came", bringsWhatIsThere, (*State).keep},
+	{"a commit that its own pull request reverts is reverted", revertsItself, (*State).cancel},
+	{"partial backports add up", bringsPiece, (*State).addPiece},
+	{"a revert of a revert restores what that one took away", isRestore, (*State).restore},
+	{"any other change brings all of the part", always, (*State).bring},
+}
+
+func revertsFurtherPiece(s *State, e *Effect) bool {
+	isPiece := e.Partial || e.revertsPartial
+	return e.Undoes && isPiece && s.Status == Reverted
+}
+
+func bringsWhatIsThere(s *State, e *Effect) bool {
+	isIncidental := e.cameAlong() || e.restores != nil || e.revertsItself()
+	return isIncidental && s.Status == Present
+}
+
+func revertsNothing(s *State, e *Effect) bool { return e.Undoes && !s.Status.HasAny() }
+func isRevert(_ *State, e *Effect) bool       { return e.Undoes }
+func revertsItself(_ *State, e *Effect) bool  { return e.revertsItself() }
+func bringsPiece(_ *State, e *Effect) bool    { return e.Partial }
+func isRestore(_ *State, e *Effect) bool      { return e.restores != nil }
+func always(*State, *Effect) bool             { return true }
+
+func (s *State) keep(*Effect)        {}
+func (s *State) addRevert(e *Effect) { s.reverts = append(s.reverts, e) }
+func (s *State) cancel(e *Effect)    { s.Status, s.Last = Reverted, e }
+func (s *State) bring(e *Effect)     { *s = State{Status: Present, First: s.First, Last: e} }
+
+func (s *State) revert(e *Effect) {
+	wasPartial := s.wasPartial
+	if len(s.reverts) == 0 {
+		wasPartial = s.Status == Partial
+	}
+	*s = State{Status: Reverted, First: s.First, Last: e, reverts: append(s.reverts, e), wasPartial: wasPartial}
+	if e.Partial {
+		s.Status = Partial
+	}
+}
+
+func (s *State) addPiece(e *Effect) {
+	s.Status, s.Last = Partial, e
+	switch {
+	case e.cut == nil: // what it lacks is not known
+		return
+	case len(s.pieces) == 0, s.pieces[0].cut.Of != e.cut.Of:
+		s.pieces, s.lacks = []*Effect{e}, e.cut.Omits
+	default:
+		s.pieces = append(s.pieces, e)
+		s.lacks = slices.DeleteFunc(slices.Clone(s.lacks), func(commit index.Node) bool { return !slices.Contains(e.cut.Omits, commit) })
+	}
+	if len(s.lacks) == 0 {
+		*s = State{Status: Present, First: s.First, Last: e, pieces: s.pieces}
+	}
+}
+
+func (s *State) restore(e *Effect) {
+	whole := !e.restores.Partial
+	if inForce := len(s.reverts); inForce > 0 {
+		s.reverts = slices.DeleteFunc(s.reverts, e.revertsAllOf)
+		// A backport may name only another branch's revert. Then it means the last.
+		s.reverts = s.reverts[:min(len(s.reverts), inForce-1)]
+		restIsThere := whole || s.Status == Partial
+		whole = restIsThere && len(s.reverts) == 0 && !s.wasPartial
+	}
+	if whole {
+		s.bring(e)
+	} else {
+		s.Status, s.Last = Partial, e
+	}
+}
+
+func (e *Effect) revertsAllOf(other *Effect) bool {
+	return slices.ContainsFunc(e.Change.Links, func(l index.Link) bool { return l.Revert && !l.Partial && l.Of == other.Change.Node })
+}
+
+// In says how a release stands to the part.
+func (p *Part) In(release int) State { return p.replay(inRelease(release)) }
+
+// replay applies the effects that a place has, one after another.
+func (p *Part) replay(here place) (s State) {
+	held := make([]*Effect, 0, 8)
+	var mayBring, mayUndo bool // a gap hides such an effect
+	for _, e := range p.Effects {
+		switch here(e) {
+		case index.Present:
+			held = appendOrCancel(held, e)
+		case index.Absent:
+			s.Status = Absent
+		case index.Unknown:
+			mayBring, mayUndo = mayBring || !e.Undoes, mayUndo || e.Undoes
+		}
+	}
+	for _, e := range held {
+		if !e.Undoes {
+			s.First = cmp.Or(s.First, e)
+		}
+		replayRules[ruleFor(&s, e)].apply(&s, e)
+	}
+	switch {
+	case s.Status == Present && mayUndo, s.Status != Present && mayBring:
+		s.Status = Unknown
+	}
+	return s
+}
+
+func ruleFor(s *State, e *Effect) (i int) {
+	for !replayRules[i].applies(s, e) {
+		i++
+	}
+	return i
+}
+
+// appendOrCancel appends an effect to those before it, unless it only cancels
+// one of them. To revert a later sync or rebase, which brought the part along
+// again, leaves what an earlier change had brought.
+func appendOrCancel(held []*Effect, e *Effect) []*Effect {
+	if e.Undoes && e.Link.Revert && e.Parent.cameAlong() {
+		sync := slices.IndexFunc(held, func(old *Effect) bool { return old.Change.Node == e.Parent.Change.Node })
+		if sync > 0 && e.revertsAllOf(held[sync]) && !slices.ContainsFunc(held[:sync], e.revertsAllOf) {
+			return slices.Delete(held, sync, sync+1)
+		}
+	}
+	return append(held, e)
+}

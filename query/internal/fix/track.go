@@ -1,0 +1,143 @@
+package fix
+
+import (
+	"slices"
+
+	"github.com/reldex/reldex/index"
+)
+
+// A Track is the releases that one cluster could follow: those of a stream on
+// one architecture, with those whose architecture is not known.
+type Track struct {
+	Stream   index.Stream
+	Arch     string
+	Releases []int // their positions in the index, oldest first
+
+	all []index.Summary // the index's releases
+}
+
+// Tracks are in the order of their streams.
+type Tracks []*Track
+
+// TracksOf returns the tracks of one architecture or, if that is "", of all.
+func TracksOf(ix *index.Index, arch string) (tracks Tracks) {
+	all, first := ix.Releases(), 0
+	for _, stream := range ix.Streams() {
+		releases := all[first : first+stream.Releases]
+		for _, arch := range archesOf(releases, arch) {
+			t := &Track{Stream: stream.Stream, Arch: arch, all: all}
+			for i := range releases {
+				if releases[i].Arch == arch || releases[i].Arch == "" {
+					t.Releases = append(t.Releases, first+i)
+				}
+			}
+			if len(t.Releases) > 0 {
+				tracks = append(tracks, t)
+			}
+		}
+		first += stream.Releases
+	}
+	return tracks
+}
+
+// archesOf returns the known architectures of some releases, or only the wanted one. If there is none, it returns "".
+func archesOf(releases []index.Summary, wanted string) (arches []string) {
+	for i := range releases {
+		arch := releases[i].Arch
+		isWanted := wanted == "" || arch == wanted
+		if isWanted && arch != "" && !slices.Contains(arches, arch) {
+			arches = append(arches, arch)
+		}
+	}
+	if len(arches) == 0 {
+		return []string{""}
+	}
+	slices.Sort(arches)
+	return arches
+}
+
+// Of returns the track of a release.
+func (all Tracks) Of(release int) *Track {
+	for _, t := range all {
+		if _, found := slices.BinarySearch(t.Releases, release); found {
+			return t
+		}
+	}
+	return &Track{Releases: []int{release}}
+}
+
+// Latest returns the position of the track's last release.
+func (t *Track) Latest() int { return t.Releases[len(t.Releases)-1] }
+
+func (t *Track) branch() place {
+	return onBranch(func(b index.Branch) bool { return b.Serves(t.Stream) })
+}
+
+func (t *Track) anyRelease(e *Effect, presence index.Presence) bool {
+	return slices.ContainsFunc(t.Releases, func(release int) bool { return e.Reach.In[release] == presence })
+}
+
+// follows reports whether a cluster on an earlier track can upgrade to this one.
+func (t *Track) follows(earlier *Track) bool {
+	sameArch := t.Arch == earlier.Arch || t.Arch == "" || earlier.Arch == ""
+	sameKind := t.Stream.Product == earlier.Stream.Product && t.Stream.Build == earlier.Stream.Build
+	return sameArch && sameKind && t.Stream.Compare(earlier.Stream) > 0
+}
+
+// A Judge gives the status of a release on a track.
+type Judge func(t *Track, release int) Status
+
+// statuses judges each release of the track. An answer names only a version, so
+// two builds of one version stand together: if only one has the fix, both are Partial.
+func (t *Track) statuses(judge Judge) []Status {
+	statuses := make([]Status, len(t.Releases))
+	firstBuild := 0
+	for i, release := range t.Releases {
+		statuses[i] = judge(t, release)
+		if t.all[release].Version != t.all[t.Releases[firstBuild]].Version {
+			firstBuild = i
+		}
+		if (statuses[i] == Present) != (statuses[firstBuild] == Present) {
+			copy(statuses[firstBuild:], slices.Repeat([]Status{Partial}, i+1-firstBuild))
+		}
+	}
+	return statuses
+}
+
+// Take returns the release to move to for a fix, or -1 if none is needed or known: the first
+// stable one from which on the fix is present, in the release's own stream or else
+// in the nearest later one. It returns a candidate only if no stable release has the fix.
+func (all Tracks) Take(release int, judge Judge) int {
+	own, candidate := all.Of(release), -1
+	if judge(own, release) == Present {
+		return -1
+	}
+	for _, t := range all {
+		if t != own && !t.follows(own) {
+			continue
+		}
+		for _, later := range t.keepingFix(judge) {
+			switch {
+			case later <= release:
+			case t.all[later].Stable():
+				return later
+			case candidate < 0:
+				candidate = later
+			}
+		}
+	}
+	return candidate
+}
+
+// keepingFix returns the releases that have a fix, and after which the track does not lose it.
+func (t *Track) keepingFix(judge Judge) (releases []int) {
+	for i, status := range t.statuses(judge) {
+		switch status {
+		case Present:
+			releases = append(releases, t.Releases[i])
+		case Partial, Reverted, Absent:
+			releases = nil
+		}
+	}
+	return releases
+}

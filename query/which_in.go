@@ -1,0 +1,56 @@
+package query
+
+import (
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
+)
+
+// In is how one release stands to a fix.
+type In struct {
+	Release string   `json:"release"`
+	Status  Standing `json:"status"`
+	// Take is the first later stable release from which on the fix is present: of the
+	// same stream if there is one, else of the nearest that has it. It is a
+	// candidate only if no stable release has the fix.
+	Take string `json:"take,omitempty"`
+	// Grounds is never nil in an answer. Its fields stand beside the others in JSON.
+	*Grounds
+}
+
+// Grounds are the evidence for how one release stands to a fix.
+type Grounds struct {
+	Changes []Landing `json:"changes,omitempty"` // those in the release that decide its status
+	Lacks   []Ref     `json:"lacks,omitempty"`   // if it is partial, the changes and commits that have no counterpart
+	// Awaited are the changes that its stream gets only later. An absent release
+	// with some is known to lack the fix; with none, there is merely no evidence.
+	Awaited []Landing `json:"awaited,omitempty"`
+	// NeedsFiles says that only the files could show whether the rest of a partial fix is there in another form.
+	NeedsFiles bool `json:"needsFiles,omitempty"`
+	// Repos has, for a vulnerability, each repository that has a fix on any branch.
+	Repos []RepoStanding `json:"repos,omitempty"`
+}
+
+// RepoStanding is how a release stands to one repository's fix of a vulnerability.
+type RepoStanding struct {
+	Repo   string   `json:"repo"` // a URL
+	Status Standing `json:"status"`
+	Take   string   `json:"take,omitempty"` // as in [In]
+}
+
+func inOf(ix *index.Index, f *fix.Fix, release int, byRepo bool) (*In, error) {
+	found := f.In(release)
+	lacks, err := lacksOf(ix, found)
+	in := &In{
+		Release: versionOf(ix, release), Status: Standing(found.Status), Take: versionOf(ix, f.Take(release)),
+		Grounds: &Grounds{Changes: landingsOf(found.Changes, release), Lacks: lacks, Awaited: landingsOf(found.Awaited, release), NeedsFiles: found.NeedsFiles},
+	}
+	if !byRepo {
+		return in, err
+	}
+	for _, own := range f.ByRepo() {
+		if own.Concerns(release) {
+			in.Repos = append(in.Repos, RepoStanding{repoURL(own.Parts[0].Repo()), Standing(own.Status(release)), versionOf(ix, own.Take(release))})
+		}
+	}
+	return in, err
+}
