@@ -32,6 +32,8 @@ func parseImageTable(text string, number int) ([]index.Image, error) {
 		t.readCells = readSourceAndCommit
 	case "NAME URL":
 		t.readCells = readCommitURL
+	case "NAME DIGEST", "NAME PULL SPEC":
+		t.readCells = readPullSpec
 	default:
 		return nil, badLine(number, header, errors.New("these columns name neither commits nor digests"))
 	}
@@ -143,6 +145,15 @@ func readSourceAndCommit(cells []string) (im index.Image, err error) {
 // readCommitURL reads the cells of --commit-urls, which links only to GitHub.
 func readCommitURL(cells []string) (index.Image, error) {
 	return readSourceAndCommit(strings.Fields(strings.Replace(strings.Join(cells, " "), "/commit/", " ", 1)))
+}
+
+// readPullSpec reads a digest or a pull spec.
+func readPullSpec(cells []string) (im index.Image, err error) {
+	if len(cells) != 1 || !strings.ContainsAny(cells[0], "/:") {
+		return im, errors.New("it does not end in one digest or pull spec, so it was wrapped or cut short")
+	}
+	im.PullSpec = cells[0]
+	return im, checkDigests(im.Digest())
 }
 
 func isCommit(text string) bool {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest/internal/payload"
 )
 
@@ -16,6 +17,10 @@ func TestEveryTableOfAListing(t *testing.T) {
 	urls := withTable("  NAME URL\n  base\n  cli https://example.com/acme/cli/commit/" + commit +
 		"\n  cluster-web https://example.com/acme/web/commit/\n  tests  " + commit + "\n")
 	equal(t, "--commit-urls", parse(t, urls), parse(t, listing))
+	for header, spec := range map[string]string{"DIGEST": digest, "PULL SPEC": "example.com/art@" + digest} {
+		r := parse(t, withTable("  NAME "+header+"\n  base "+spec+"\n  tools "+spec+"\n"))
+		equal(t, header, r.Images[1:], []index.Image{{Name: "tools", PullSpec: spec}})
+	}
 }
 
 func TestATableIsReadWhole(t *testing.T) {
@@ -48,4 +53,6 @@ func TestOrItsBadLineIsNamed(t *testing.T) {
 		_, err := payload.Parse([]byte(strings.Replace(listing, c.old, c.broken, 1)))
 		failsWith(t, c.broken, err, c.cause)
 	}
+	_, err := payload.Parse([]byte(withTable("  NAME DIGEST\n  base " + digest[:60] + "\n")))
+	failsWith(t, "a short digest", err, "line 22")
 }
