@@ -87,8 +87,9 @@ func TestFromDefaultsToThePreviousRelease(t *testing.T) {
 	w.release("4.2.1")
 	w.branch("4.3")
 	w.release("4.2.2") // too late for 4.3.0
-	w.payloads = append(w.payloads, rig.Payload{Version: "4.3.0-0.nightly-2026-01-01-000000"}, rig.Payload{Version: "4.3.0-okd-scos.1"})
-	for to, want := range map[string]string{"4.2.2": "4.2.1", "4.3.0": "4.2.1", "4.2.0": "4.1.0", "4.1.0": "", "4.3.0-okd-scos.1": ""} {
+	w.payloads = append(w.payloads, rig.Payload{Version: "4.3.0-0.nightly-2026-01-01-000000"}, rig.Payload{Version: "4.3.0-okd-scos.1"},
+		rig.Payload{Version: "4.2.0-assembly.art1"}, rig.Payload{Version: "4.2.1-assembly.art2"})
+	for to, want := range map[string]string{"4.2.2": "4.2.1", "4.3.0": "4.2.1", "4.2.0": "4.1.0", "4.1.0": "", "4.3.0-okd-scos.1": "", "4.2.1-assembly.art2": "4.2.1"} {
 		log, err := query.Changelog(t.Context(), w.index(), "", to, query.ChangelogOptions{})
 		got := ""
 		if !errors.Is(err, query.ErrNotIndexed) {

@@ -122,10 +122,14 @@ func findPair(ix *index.Index, from, to, arch string) (start, end int, err error
 }
 
 // previous returns the release before another in its stream or, for a stream's
-// first, the newest one of the stream before that is older than it.
+// first, the newest one of the stream before that is older than it. Before a
+// hotfix such as 4.14.13-assembly.art1 comes the release that it is built on.
 func previous(ix *index.Index, position int) (int, error) {
 	all := ix.Releases()
 	to := all[position]
+	if base, _, isHotfix := strings.Cut(to.Version, "-assembly."); isHotfix {
+		return Find(ix, base, to.Arch)
+	}
 	stream := index.StreamOf(to.Version)
 	for p := position - 1; p >= 0; p-- {
 		s, other := all[p], index.StreamOf(all[p].Version)

@@ -6,7 +6,6 @@ package term
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -186,27 +185,15 @@ func (p *Printer) Error(err error, next string) {
 	}
 }
 
-// Gaps prints gaps, with their remedies.
+// Gaps prints a line for each cause of some gaps, and their remedies.
 func (p *Printer) Gaps(gaps []query.Gap) {
 	if len(gaps) == 0 {
 		return
 	}
 	p.line()
 	p.line(yellow.of("Gaps"))
-	for _, gap := range gaps {
-		p.Lines("  " + render.Gap(gap))
+	for _, line := range render.Gaps(gaps) {
+		p.Lines("  " + line)
 	}
 	p.Lines(render.Remedies(gaps)...)
-}
-
-// name is a change as people write it: ORG/REPO#12.
-func name(ref query.Ref) string {
-	repo := ref.Repo
-	if parts := strings.SplitN(repo, "/", 4); len(parts) == 4 {
-		repo = parts[3]
-	}
-	if ref.PR == 0 && ref.Commit != "" {
-		repo += "@"
-	}
-	return cmp.Or(repo+ref.Label(), ref.Title)
 }

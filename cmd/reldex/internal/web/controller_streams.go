@@ -48,7 +48,7 @@ func controllerNames(s index.Summary) []string {
 	names := []string{stream.String()}
 	add := func(format string, args ...any) { names = append(names, fmt.Sprintf(format, args...)) }
 	switch okd, scos := stream.Product == "okd", strings.Contains(s.Version, "scos"); {
-	case stream.Product == "":
+	case stream.Product == "", okd && stream.Build == "ci":
 	case okd && stream.Build != "":
 		add("%d.%d.0-0.okd-scos-%s", stream.Major, stream.Minor, stream.Build)
 	case okd && scos && s.Stable():
@@ -64,7 +64,7 @@ func controllerNames(s index.Summary) []string {
 	default:
 		add("%d-stable", stream.Major)
 	}
-	if _, build, dated := strings.Cut(s.Version, "-0.okd"); dated && stream.Build == "" {
+	if _, build, dated := strings.Cut(s.Version, "-0.okd"); dated && stream.Build != "nightly" {
 		flavour, _, _ := strings.Cut(build, "-2") // up to the year
 		add("%d.%d.0-0.okd%s", stream.Major, stream.Minor, flavour)
 	}

@@ -23,6 +23,7 @@ func TestControllerNames(t *testing.T) {
 		{"5.0.0-0.nightly-2026-06-01-010203", "", "5.0-nightly 5.0.0-0.nightly", "registry.ci.openshift.org/ocp/release-5:5.0.0-0.nightly-2026-06-01-010203"},
 		{"4.8.0-0.ci-2021-06-01-010203", "", "4.8-ci 4.8.0-0.ci", "registry.ci.openshift.org/ocp/release:4.8.0-0.ci-2021-06-01-010203"},
 		{"4.7.0-0.okd-2021-06-01-010203", "", "okd-4.7 okd-4-stable 4.7.0-0.okd", "quay.io/openshift/okd:4.7.0-0.okd-2021-06-01-010203"},
+		{"4.22.0-0.okd-scos-2026-06-01-010203", "", "okd-4.22-ci 4.22.0-0.okd-scos", "quay.io/okd/scos-release:4.22.0-0.okd-scos-2026-06-01-010203"},
 		{"4.18.0-okd-scos.8", "", "okd-4.18 4-scos-stable", "quay.io/okd/scos-release:4.18.0-okd-scos.8"},
 		{"4.19.0-okd-scos.ec.2", "", "okd-4.19 4-scos-next", "quay.io/okd/scos-release:4.19.0-okd-scos.ec.2"},
 		{"custom", "", "other", ""},
