@@ -3,8 +3,10 @@ package rig
 import (
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +23,7 @@ type Repo struct {
 	Dir   string
 	Clock time.Time
 	store *filesystem.Storage
-	tree  string
+	tree  string // of the commits to come
 }
 
 // NewRepo creates a repository whose default branch is main.
@@ -32,6 +34,37 @@ func NewRepo(dir string) *Repo {
 	check(r.store.SetReference(plumbing.NewSymbolicReference(plumbing.HEAD, "refs/heads/main")))
 	r.tree = r.write(plumbing.TreeObject, "")
 	return r
+}
+
+// SetFiles gives the commits that follow these files, by path, and no others.
+func (r *Repo) SetFiles(files map[string]string) { r.tree = r.writeTree(files) }
+
+func (r *Repo) writeTree(files map[string]string) string {
+	// git sorts a directory as if its name ended in a slash.
+	entries, directories := map[string]string{}, map[string]map[string]string{}
+	entry := func(mode, filename, hash string) string {
+		name := plumbing.NewHash(hash)
+		return mode + " " + filename + "\x00" + string(name[:])
+	}
+	for path, content := range files {
+		first, rest, nested := strings.Cut(path, "/")
+		if !nested {
+			entries[path] = entry("100644", path, r.write(plumbing.BlobObject, content))
+			continue
+		}
+		if directories[first] == nil {
+			directories[first] = map[string]string{}
+		}
+		directories[first][rest] = content
+	}
+	for filename, files := range directories {
+		entries[filename+"/"] = entry("40000", filename, r.writeTree(files))
+	}
+	var tree strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		tree.WriteString(entries[key])
+	}
+	return r.write(plumbing.TreeObject, tree.String())
 }
 
 // Object describes a commit. Zero times are taken from the clock.

@@ -27,6 +27,9 @@ type clone struct {
 
 // openClone opens the clone at dir or dir.git, or returns ErrNoClone.
 func openClone(dir string) (*clone, error) {
+	if dir == "" {
+		return nil, ErrNoClone
+	}
 	for _, dir := range []string{dir, dir + ".git"} {
 		gitDir := findGitDir(dir)
 		if gitDir == "" {

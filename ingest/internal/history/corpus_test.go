@@ -54,7 +54,7 @@ func BenchmarkCorpusPacks(b *testing.B) {
 			rig.Must(b, err)
 			spool, err := gitpack.NewSpool(b.TempDir(), file)
 			rig.Must(b, errors.Join(err, file.Close()))
-			u := &Update{spools: []*gitpack.Spool{spool}}
+			u := &Update{spools: []*gitpack.Spool{spool}, Trees: map[index.Hash]index.Hash{}}
 			commits += len(drain(b, u))
 		}
 	}

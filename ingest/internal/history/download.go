@@ -18,7 +18,12 @@ type download struct {
 
 // download adds what a server has to an update. The update takes on the server's
 // branches as soon as it holds their commits, even if a later request fails.
-func (s *session) download(ctx context.Context, req Request, u *Update) error {
+func (c *Client) download(ctx context.Context, loc location, req Request, u *Update) error {
+	s, err := c.connect(ctx, loc)
+	if err != nil {
+		return err
+	}
+	defer s.server.close()
 	d := &download{session: s, update: u, haves: slices.Clone(req.Haves)}
 	refs, err := s.refs(ctx)
 	if err != nil {
@@ -48,6 +53,7 @@ func (s *session) download(ctx context.Context, req Request, u *Update) error {
 		return err
 	}
 	u.setBranches(branches)
+	c.opts.HTTP.Served(loc.url) // even if no pack was needed
 	if s.givesAny() && !refused {
 		return nil
 	}

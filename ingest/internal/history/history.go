@@ -1,6 +1,6 @@
-// Package history fetches the commits of git repositories, and nothing else of
-// them: from clones on disk, and from servers over HTTP(S) or SSH. It keeps no
-// clone and runs no git program.
+// Package history fetches the commits of git repositories, and through [Files] the
+// few trees and files that are asked for by name: from clones on disk, and from
+// servers over HTTP(S) or SSH. It keeps no clone and runs no git program.
 //
 // The work has two halves, so that a caller can bound each by what it uses:
 // [Client.Fetch] waits for the network and spools packs to disk, and
@@ -85,12 +85,9 @@ func (c *Client) Fetch(ctx context.Context, req Request) (*Update, error) {
 	}
 	req.Pins = distinct(slices.DeleteFunc(slices.Clone(req.Pins), req.Has))
 	loc, locErr := locate(req.Source, c.opts.Rewrites)
-	u := &Update{has: req.Has, roots: slices.Clone(req.Pins)}
+	u := &Update{has: req.Has, roots: slices.Clone(req.Pins), Trees: map[index.Hash]index.Hash{}}
 
-	err := ErrNoClone
-	if name := filepath.FromSlash(index.RepoName(req.Source)); c.opts.Dir != "" && filepath.IsLocal(name) {
-		err = u.addClone(filepath.Join(c.opts.Dir, name))
-	}
+	err := u.addClone(c.cloneDir(req.Source))
 	switch {
 	case err == nil && u.covers(req.Pins):
 		return u, nil
@@ -102,7 +99,7 @@ func (c *Client) Fetch(ctx context.Context, req Request) (*Update, error) {
 			err = fmt.Errorf("%w at %s", err, loc.dir)
 		}
 	case !c.opts.Offline:
-		err = c.converse(ctx, loc, func(s *session) error { return s.download(ctx, req, u) })
+		err = c.download(ctx, loc, req, u)
 	case errors.Is(err, ErrNoClone):
 		err = fmt.Errorf("%w, and %w", err, httpclient.ErrOffline)
 	}
@@ -114,6 +111,15 @@ func (c *Client) Fetch(ctx context.Context, req Request) (*Update, error) {
 	}
 	u.Shortfall = err
 	return u, nil
+}
+
+// cloneDir returns where a source's clone would be in Options.Dir, or "".
+func (c *Client) cloneDir(source string) string {
+	name := filepath.FromSlash(index.RepoName(source))
+	if c.opts.Dir == "" || !filepath.IsLocal(name) {
+		return ""
+	}
+	return filepath.Join(c.opts.Dir, name)
 }
 
 // distinct sorts hashes in place, and drops repeats.

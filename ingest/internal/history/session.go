@@ -34,25 +34,21 @@ type session struct {
 	server server
 }
 
-// converse runs work in a session with the server at a location.
-func (c *Client) converse(ctx context.Context, loc location, work func(*session) error) (err error) {
-	s := &session{opts: &c.opts, url: loc.url}
-	if s.server, err = c.newServer(loc); err != nil {
-		return err
+// connect greets the server at a location. The caller closes the session's server.
+func (c *Client) connect(ctx context.Context, loc location) (*session, error) {
+	server, err := c.newServer(loc)
+	if err != nil {
+		return nil, err
 	}
-	defer s.server.close()
+	s := &session{opts: &c.opts, url: loc.url, server: server}
 	err = s.retry(ctx, func(ctx context.Context) (err error) {
-		s.protocol, err = s.server.greet(ctx)
+		s.protocol, err = server.greet(ctx)
 		return err
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := work(s); err != nil {
-		return err
-	}
-	c.opts.HTTP.Served(loc.url)
-	return nil
+	return s, nil
 }
 
 func (c *Client) newServer(loc location) (server, error) {
@@ -88,6 +84,9 @@ func (s *session) pack(ctx context.Context, wants, haves []index.Hash) (spool *g
 		}
 		return err
 	})
+	if err == nil {
+		s.opts.HTTP.Served(s.url)
+	}
 	return spool, err
 }
 

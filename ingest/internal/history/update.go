@@ -16,6 +16,9 @@ type Update struct {
 	// Shortfall, if not nil, is why pins may be missing although the update is
 	// good as far as it goes: say, a clone lacked one and the server was down.
 	Shortfall error
+	// Trees has the root tree of each commit that came from a server, once Commits
+	// has returned. The index does not keep them.
+	Trees map[index.Hash]index.Hash
 
 	has    func(index.Hash) bool
 	clones []*clone
@@ -66,6 +69,9 @@ func (u *Update) readSpools(ctx context.Context) error {
 		commit, err := decoder.decode(object)
 		if err == nil {
 			u.keep(commit)
+		}
+		if tree, ok := gitpack.RootTree(object.Content); ok {
+			u.Trees[object.Name] = tree
 		}
 		return err
 	}

@@ -25,7 +25,7 @@ func (c *Client) Throttled(u *url.URL, reason string) error {
 	return &Failure{Host: h.name, Reason: reason, Temporary: temporary}
 }
 
-// Served records that a host has given all that some task needed of it.
+// Served records that a host has given what it was asked for.
 func (c *Client) Served(u *url.URL) {
 	h := c.host(u.Scheme, u.Host)
 	h.mu.Lock()

@@ -1,0 +1,223 @@
+package index
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+
+	"github.com/reldex/reldex/index/internal/dag"
+	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/wire"
+)
+
+// Go modules are two fact sets. Most commits leave their modules as they were, so a
+// pin's record only names a list, and each list is stored once for its repository.
+var (
+	modulePins = declare(facts.Set[modulePin]{
+		ID:     facts.ID{Name: "go-module-pins", Version: 1, Owner: facts.OfRepository},
+		Fields: modulePinFields,
+		Key:    func(p *modulePin) facts.Key { return modulePinKey(p.repo, p.commit) },
+		// A reading beats a failure that is to be tried again.
+		Prefer:   func(a, b *modulePin) int { return cmp.Compare(a.finality(), b.finality()) },
+		PerBlock: 64,
+		Derive:   deriveRepoPins,
+		Rules:    1,
+	})
+	moduleLists = declare(facts.Set[storedList]{
+		ID:       facts.ID{Name: "go-module-lists", Version: 1, Owner: facts.OfRepository},
+		Fields:   storedListFields,
+		Key:      func(l *storedList) facts.Key { return moduleListKey(l.repo, l.id) },
+		PerBlock: 4, // a repository's lists are much alike
+		Derive:   deriveModuleUses,
+		Rules:    1,
+	})
+)
+
+// modulePin is what was found at a pinned commit.
+type modulePin struct {
+	repo   string
+	commit Hash
+	moduleFinding
+}
+
+// moduleFinding is a [ModuleList] whose main modules are stored apart.
+type moduleFinding struct {
+	list               uint64 // their id, or zero if there are none
+	unversioned, retry bool
+	problem            string
+}
+
+func (f moduleFinding) with(mains []MainModule) *ModuleList {
+	return &ModuleList{Mains: mains, Unversioned: f.unversioned, Problem: f.problem, Retry: f.retry}
+}
+
+func (f moduleFinding) finality() int {
+	if f.retry {
+		return 0
+	}
+	return 1
+}
+
+type storedList struct {
+	repo  string
+	id    uint64 // from the SHA-256 of mains
+	mains []MainModule
+}
+
+func modulePinKey(repo string, commit Hash) facts.Key {
+	return facts.Key{Owner: repo, Name: string(commit[:])}
+}
+
+func moduleListKey(repo string, id uint64) facts.Key {
+	return facts.Key{Owner: repo, Name: string(binary.BigEndian.AppendUint64(nil, id))}
+}
+
+func modulePinFields(c *wire.Codec, p *modulePin) {
+	wire.String(c, &p.repo)
+	wire.Hash(c, &p.commit)
+	moduleFindingFields(c, &p.moduleFinding)
+}
+
+func moduleFindingFields(c *wire.Codec, f *moduleFinding) {
+	wire.Int(c, &f.list)
+	wire.Bool(c, &f.unversioned)
+	wire.Bool(c, &f.retry)
+	wire.String(c, &f.problem)
+}
+
+func storedListFields(c *wire.Codec, l *storedList) {
+	wire.String(c, &l.repo)
+	wire.Int(c, &l.id)
+	mainsFields(c, &l.mains)
+}
+
+func mainsFields(c *wire.Codec, mains *[]MainModule) {
+	wire.List(c, mains, func(c *wire.Codec, m *MainModule) {
+		wire.String(c, &m.Dir)
+		wire.String(c, &m.Path)
+		wire.Bool(c, &m.Vendored)
+		wire.Bool(c, &m.Partial)
+		wire.List(c, &m.Modules, moduleFields)
+	})
+}
+
+func moduleFields(c *wire.Codec, m *Module) {
+	wire.String(c, &m.Path)
+	wire.String(c, &m.Version)
+	wire.String(c, &m.ReplacePath)
+	wire.String(c, &m.ReplaceVersion)
+	wire.String(c, &m.packages)
+}
+
+// AddModules stages the Go modules of some of a repository's commits.
+func (w *Writer) AddModules(repo string, lists map[Hash]*ModuleList) error {
+	var distinct []storedList
+	idOf := func(mains []MainModule) uint64 {
+		if len(mains) == 0 {
+			return 0
+		}
+		// To compare is much quicker than to encode.
+		if i := slices.IndexFunc(distinct, func(l storedList) bool { return slices.EqualFunc(l.mains, mains, sameMain) }); i >= 0 {
+			return distinct[i].id
+		}
+		sum := sha256.Sum256(wire.Append(nil, &mains, mainsFields))
+		id := binary.BigEndian.Uint64(sum[:]) | 1 // never zero
+		distinct = append(distinct, storedList{repo, id, mains})
+		return id
+	}
+	var pins []modulePin
+	for commit, l := range lists {
+		pins = append(pins, modulePin{repo, commit, moduleFinding{idOf(l.Mains), l.Unversioned, l.Retry, l.Problem}})
+	}
+	// A publish may come in between, so the lists go before the pins that name them.
+	if _, err := addFacts(w, moduleLists, distinct...); err != nil {
+		return err
+	}
+	_, err := addFacts(w, modulePins, pins...)
+	return err
+}
+
+func sameMain(a, b MainModule) bool {
+	return a.Dir == b.Dir && a.Path == b.Path && a.Vendored == b.Vendored && a.Partial == b.Partial && slices.Equal(a.Modules, b.Modules)
+}
+
+// WithoutModules returns those of a repository's commits whose modules were never
+// collected, or are to be tried again.
+func (w *Writer) WithoutModules(repo string, commits []Hash) (lacking []Hash, err error) {
+	for _, commit := range commits {
+		pin, err := stagedFact(w, modulePins, modulePinKey(repo, commit))
+		if err != nil {
+			return nil, err
+		}
+		if pin == nil || pin.retry {
+			lacking = append(lacking, commit)
+		}
+	}
+	return lacking, nil
+}
+
+// Modules returns the Go modules of a pinned commit, as [Image.Repo] and Image.Commit
+// name it. It returns nil if they were never collected, as those of a commit that
+// the index lacks are not.
+func (ix *Index) Modules(repo, commit string) (*ModuleList, error) {
+	hash, _ := ParseHash(commit) // no record has the zero hash
+	pin, err := modulePins.Get(ix.facts, modulePinKey(repo, hash))
+	if pin == nil || err != nil {
+		return nil, err
+	}
+	if pin.list == 0 {
+		return pin.with(nil), nil
+	}
+	list, err := moduleLists.Get(ix.facts, moduleListKey(repo, pin.list))
+	if err != nil {
+		return nil, err
+	}
+	if list == nil {
+		return lostList(), nil
+	}
+	return pin.with(list.mains), nil
+}
+
+// lostList stands for a list that a pin names, and that a forged bundle left out.
+func lostList() *ModuleList {
+	return &ModuleList{Problem: "the index lacks the list of this commit's modules"}
+}
+
+// Before returns the parents of some commits, less those that descend from any of
+// them. To a client that has these, a git server sends the commits and little else.
+func (m *Mirror) Before(commits []Hash) (parents []Hash, err error) {
+	graph, err := m.history.Graph()
+	if err != nil || len(commits) == 0 {
+		return nil, err
+	}
+	var numbers []int32
+	descends := make([]bool, graph.Len())
+	for _, commit := range commits {
+		n, err := m.history.Find(commit)
+		if err != nil {
+			return nil, err
+		}
+		if n != dag.None {
+			numbers, descends[n] = append(numbers, n), true
+		}
+	}
+	for n := range graph.Len() {
+		for parent := range graph.Parents(n) {
+			descends[n] = descends[n] || descends[parent]
+		}
+	}
+	for _, n := range numbers {
+		for parent := range graph.Parents(n) {
+			if descends[parent] {
+				continue
+			}
+			hash, err := m.history.HashOf(parent)
+			if err != nil {
+				return nil, err
+			}
+			parents = append(parents, hash)
+		}
+	}
+	return parents, nil
+}

@@ -1,0 +1,119 @@
+package gomod
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
+)
+
+var (
+	// errPending means that an object is not at hand, and will be after the next fetch.
+	errPending = errors.New("not fetched yet")
+	// errAbsent means that the source does not have an object.
+	errAbsent = errors.New("the clone or the server has the commit, but not its files")
+)
+
+// result is a value, or why there is none.
+type result[T any] struct {
+	value T
+	err   error
+}
+
+// A reader holds the objects that have been fetched, and what has been parsed from them.
+type reader struct {
+	objects map[index.Hash]result[[]byte]
+	wanted  map[index.Hash]gitpack.Type // by the next fetch
+	bytes   int
+
+	directories  map[index.Hash]result[directory]
+	modFiles     map[index.Hash]result[modFile]
+	workFiles    map[index.Hash]result[workFile]
+	modulePaths  map[index.Hash]result[string]
+	vendorFiles  map[index.Hash]result[vendorFile]
+	vendorParser vendorParser
+}
+
+func newReader() *reader {
+	emptyTree := gitpack.NewObject(gitpack.Tree, nil) // git knows it without storing it
+	return &reader{
+		objects: map[index.Hash]result[[]byte]{emptyTree.Name: {}},
+		wanted:  map[index.Hash]gitpack.Type{},
+
+		directories:  map[index.Hash]result[directory]{},
+		modFiles:     map[index.Hash]result[modFile]{},
+		workFiles:    map[index.Hash]result[workFile]{},
+		modulePaths:  map[index.Hash]result[string]{},
+		vendorFiles:  map[index.Hash]result[vendorFile]{},
+		vendorParser: vendorParser{},
+	}
+}
+
+// fetch brings the objects that are wanted.
+func (r *reader) fetch(ctx context.Context, source Source) error {
+	err := source(ctx, r.wanted, func(object gitpack.Object, err error) error {
+		if object.Type == gitpack.Blob && len(object.Content) > MaxFileBytes {
+			object.Content, err = nil, gitpack.TooLarge("the file", MaxFileBytes)
+		}
+		r.objects[object.Name] = result[[]byte]{bytes.Clone(object.Content), err}
+		r.bytes += len(object.Content)
+		if r.bytes > MaxTotalBytes {
+			return fmt.Errorf("the commits' directories and module files have over %d MiB", MaxTotalBytes>>20)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for name := range r.wanted {
+		r.objects[name] = result[[]byte]{err: errAbsent}
+	}
+	clear(r.wanted)
+	return nil
+}
+
+// load returns what parse makes of an object, which it does once. If the object is
+// not at hand, the next fetch brings it.
+func load[T any](r *reader, parsed map[index.Hash]result[T], kind gitpack.Type, name index.Hash, parse func([]byte) (T, error)) (T, error) {
+	known, ok := parsed[name]
+	if ok {
+		return known.value, known.err
+	}
+	object, ok := r.objects[name]
+	if !ok {
+		r.wanted[name] = kind
+		return known.value, errPending
+	}
+	known.err = object.err
+	if object.err == nil {
+		known.value, known.err = parse(object.value)
+	}
+	parsed[name] = known
+	return known.value, known.err
+}
+
+func (r *reader) directory(name index.Hash) (directory, error) {
+	return load(r, r.directories, gitpack.Tree, name, parseDirectory)
+}
+
+func (r *reader) modFile(name index.Hash) (modFile, error) {
+	return load(r, r.modFiles, gitpack.Blob, name, parseModFile)
+}
+
+func (r *reader) workFile(name index.Hash) (workFile, error) {
+	return load(r, r.workFiles, gitpack.Blob, name, parseWorkFile)
+}
+
+func (r *reader) vendorFile(name index.Hash) (vendorFile, error) {
+	return load(r, r.vendorFiles, gitpack.Blob, name, r.vendorParser.parse)
+}
+
+// modulePath reads only the path from a go.mod, which takes far less than to parse it.
+func (r *reader) modulePath(name index.Hash) (string, error) {
+	return load(r, r.modulePaths, gitpack.Blob, name, func(text []byte) (string, error) { return modfile.ModulePath(text), nil })
+}

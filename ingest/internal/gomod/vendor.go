@@ -1,0 +1,100 @@
+package gomod
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/reldex/reldex/index"
+)
+
+// vendorFile is a vendor/modules.txt, for which x/mod has no parser. It has an entry
+// like this for each module:
+//
+//	# golang.org/x/net v0.25.0 => github.com/fork/net v0.25.1
+//	## explicit; go 1.18
+//	golang.org/x/net/html
+type vendorFile struct {
+	workspace bool // `go work vendor` wrote it
+	modules   []index.Module
+}
+
+// A vendorParser remembers each entry by its text, for most stay the same from one
+// commit to the next.
+type vendorParser map[string]index.Module
+
+func (known vendorParser) parse(text []byte) (vendorFile, error) {
+	file := vendorFile{workspace: bytes.HasPrefix(text, []byte("## workspace"))}
+	for start := 0; start < len(text); {
+		entry := text[start:]
+		if end := bytes.Index(entry, []byte("\n# ")); end >= 0 {
+			entry = entry[:end+1]
+		}
+		m, ok := known[string(entry)]
+		if !ok {
+			var err error
+			if m, err = parseEntry(string(entry), text[:start]); err != nil {
+				return vendorFile{}, err
+			}
+			known[string(entry)] = m
+		}
+		// At its end, the file repeats the replace directives that name no version.
+		if m.Version != "" || m.VendorsAny() {
+			file.modules = append(file.modules, m)
+		}
+		start += len(entry)
+	}
+	// It also has the directives for versions that are not used, after the one that is.
+	slices.SortStableFunc(file.modules, func(a, b index.Module) int { return strings.Compare(a.Path, b.Path) })
+	file.modules = slices.CompactFunc(file.modules, func(a, b index.Module) bool { return a.Path == b.Path })
+	return file, nil
+}
+
+// parseEntry reads one entry. The text before it gives an error its line number.
+func parseEntry(entry string, before []byte) (m index.Module, err error) {
+	var packages []string
+	for i, line := range strings.Split(entry, "\n") {
+		line = strings.TrimSpace(line)
+		ok := true
+		switch {
+		case line == "", strings.HasPrefix(line, "##"):
+		case i == 0 && strings.HasPrefix(line, "# "):
+			m, ok = parseHeading(strings.Fields(line)[1:])
+		default:
+			packages = append(packages, line)
+			ok = m.Path != "" && strings.HasPrefix(line, m.Path)
+		}
+		if !ok {
+			return m, fmt.Errorf("line %d is malformed: %.120q", 1+i+bytes.Count(before, []byte("\n")), line)
+		}
+	}
+	m.SetPackages(packages)
+	return m, nil
+}
+
+// parseHeading reads the fields "PATH [VERSION] [=> PATH [VERSION]]".
+func parseHeading(fields []string) (m index.Module, ok bool) {
+	if arrow := slices.Index(fields, "=>"); arrow >= 0 {
+		m.ReplacePath, m.ReplaceVersion, ok = pathAndVersion(fields[arrow+1:])
+		if !ok {
+			return m, false
+		}
+		fields = fields[:arrow]
+	}
+	m.Path, m.Version, ok = pathAndVersion(fields)
+	saysSomething := m.Version != "" || m.ReplacePath != ""
+	return m, ok && saysSomething
+}
+
+func pathAndVersion(fields []string) (path, version string, ok bool) {
+	switch len(fields) {
+	case 1:
+		return fields[0], "", true
+	case 2:
+		return fields[0], fields[1], semver.IsValid(fields[1])
+	}
+	return "", "", false
+}
