@@ -117,9 +117,14 @@ func (n *network) inGraph(ctx context.Context, s Selection, arches []string) (fo
 
 // Backfill adds the releases that [Discover] found, newest first. Of one that is
 // in the index it fetches only the manifest. It refreshes the branches of every
-// repository that they name, and tries their gaps again.
+// repository that they name, and tries their gaps again. It also brings the feeds of
+// the options up to date, for which there need be no candidates.
 func Backfill(ctx context.Context, w *index.Writer, candidates []Candidate, o Options) (*Report, error) {
+	if err := checkFeeds(o.Feeds); err != nil {
+		return nil, err
+	}
 	return start(ctx, w, o, true, len(candidates), func(ctx context.Context, r *run) {
+		r.updateFeeds(ctx)
 		for _, candidate := range slices.Backward(candidates) {
 			if ctx.Err() == nil {
 				r.pull(ctx, candidate.Reference)

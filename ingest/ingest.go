@@ -12,18 +12,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest/internal/disk"
+	"github.com/reldex/reldex/ingest/internal/feed"
 	"github.com/reldex/reldex/ingest/internal/registry"
 )
 
 // Sources adds the releases in some sources, and fetches the history that the
 // index lacks for them. A source is an image in a registry (HOST/REPOSITORY:TAG,
 // or @DIGEST), a file, a directory or an archive in any layout that docs/sources.md
-// lists, or "-" for Options.Stdin.
+// lists, or "-" for Options.Stdin. It may also hold advisories and other published facts.
 func Sources(ctx context.Context, w *index.Writer, sources []string, o Options) (*Report, error) {
 	return start(ctx, w, o, false, len(sources), func(ctx context.Context, r *run) {
 		for _, source := range sources {
@@ -36,7 +40,7 @@ func Sources(ctx context.Context, w *index.Writer, sources []string, o Options) 
 	})
 }
 
-// read takes every release of a source on disk.
+// read takes every release and every other fact of a source on disk.
 func (r *run) read(ctx context.Context, source string) {
 	r.progress.releases.total.Add(-1) // until it is known how many it holds
 	take := func(found disk.Found) {
@@ -60,9 +64,9 @@ func (r *run) read(ctx context.Context, source string) {
 	var err error
 	switch {
 	case source != "-":
-		err = disk.Read(ctx, source, disk.Options{Dir: r.Dir, Platform: r.platform(), Known: r.knows}, take)
+		err = r.readPath(ctx, source, take)
 	case r.Stdin != nil:
-		err = disk.ReadStream("standard input", r.Stdin, take)
+		err = r.readStream("standard input", r.Stdin, take)
 	default:
 		err = errors.New("there is no standard input")
 	}
@@ -70,6 +74,54 @@ func (r *run) read(ctx context.Context, source string) {
 		r.progress.releases.total.Add(1)
 		r.fail(source, err)
 	}
+}
+
+// readPath takes the facts in a source, and the releases in what is left of it.
+func (r *run) readPath(ctx context.Context, source string, take func(disk.Found)) error {
+	info, err := os.Stat(source)
+	if err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		pipe, err := os.Open(source)
+		if err != nil {
+			return err
+		}
+		defer pipe.Close()
+		return r.readStream(source, pipe, take)
+	}
+	// A mirror's archive is too large to read through, so it is first tried by seeking.
+	isPath, mayBeMirror := err == nil, strings.HasSuffix(source, ".tar") || strings.HasPrefix(filepath.Base(source), "mirror_")
+	var taken map[string]bool
+	if isPath && !mayBeMirror {
+		taken = r.readFacts(ctx, source)
+	}
+	if taken[source] {
+		return nil
+	}
+	err = disk.Read(ctx, source, disk.Options{Dir: r.Dir, Platform: r.platform(), Known: r.knows, Taken: taken}, take)
+	if !errors.Is(err, disk.ErrNoRelease) {
+		return err
+	}
+	if isPath && mayBeMirror {
+		taken = r.readFacts(ctx, source)
+	}
+	if len(taken) > 0 {
+		return nil
+	}
+	return err
+}
+
+// readStream takes the facts or the releases in a text that can only be read once.
+func (r *run) readStream(name string, text io.Reader, take func(disk.Found)) error {
+	file, err := feed.NewFile(name, "", time.Time{}, text)
+	if err != nil {
+		return err
+	}
+	in := r.newIntake(formats()...)
+	in.offer(file)
+	if len(in.taken) == 0 {
+		return disk.ReadStream(name, file, take)
+	}
+	in.finish(origin{source: name, intact: true})
+	return nil
 }
 
 // pull takes a release from a registry, in the background.

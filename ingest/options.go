@@ -33,6 +33,9 @@ type Options struct {
 	Arch       string
 	FilterByOS string
 
+	// Feeds are what [Backfill] keeps current besides releases.
+	Feeds []Feed
+
 	// RegistryConfig is the only file of credentials to read. Without it, oc's are.
 	RegistryConfig string
 	// CertificateAuthorities are PEM files to trust besides the system's.

@@ -16,11 +16,21 @@ type Report struct {
 	Warnings []string  `json:"warnings,omitempty"`
 	Failures []Failure `json:"failures"`
 	Gaps     []Gap     `json:"gaps"`
-	Commits  int       `json:"commits"` // that were read
-	Bytes    int64     `json:"bytes"`   // that were downloaded
+	// Facts counts what was read besides releases, by kind.
+	Facts   []FactCount `json:"facts,omitempty"`
+	Commits int         `json:"commits"` // that were read
+	Bytes   int64       `json:"bytes"`   // that were downloaded
 }
 
-// Failure is a release that could not be read, or a repository whose branches
+// FactCount counts the records of one kind, such as advisories.
+type FactCount struct {
+	Kind       string `json:"kind"`
+	Read       int    `json:"read"`
+	Changed    int    `json:"changed"`    // they were new, or later than the index's
+	PassedOver int    `json:"passedOver"` // they concern something else, as another ecosystem's do
+}
+
+// Failure is a release, a file or a feed that could not be read, or a repository whose branches
 // could not be refreshed.
 type Failure struct {
 	Name  string `json:"name"`

@@ -110,6 +110,7 @@ type State struct {
 	Commits      int             `json:"commits"`
 	Streams      []Stream        `json:"streams"`
 	Facts        []index.FactSet `json:"facts,omitempty"` // what it holds besides releases and commits
+	Feeds        []index.Feed    `json:"feeds,omitempty"`
 	Gaps         []Gap           `json:"gaps,omitempty"`
 }
 
@@ -147,6 +148,9 @@ func Status(ix *index.Index) (*State, error) {
 		newest := slices.MaxFunc(all, func(a, b index.Summary) int { return a.Created.Compare(b.Created) })
 		described := Describe(ix, slices.Index(all, newest))
 		state.Newest = &described
+	}
+	if state.Feeds, err = ix.Feeds(); err != nil {
+		return nil, err
 	}
 	holes, err := holesOf(ix)
 	if err != nil {

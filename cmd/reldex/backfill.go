@@ -1,8 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,24 +13,90 @@ import (
 	"github.com/reldex/reldex/ingest"
 )
 
+// selection is what a backfill takes, from its arguments and flags or from the settings.
+type selection struct {
+	Repository string   `json:"repository"`
+	Graph      string   `json:"graph"`
+	Channels   []string `json:"channels"`
+	Versions   string   `json:"versions"`
+	Arches     []string `json:"arches"`
+	Feeds      []string `json:"feeds"`
+}
+
+func (s *selection) namesReleases() bool { return s.Repository != "" || s.Graph != "" }
+
+// or returns the settings, as far as the flags do not narrow them, unless the
+// command line names a source of its own.
+func (s selection) or(settings selection) selection {
+	if s.namesReleases() || len(s.Feeds) > 0 {
+		return s
+	}
+	settings.Versions = cmp.Or(s.Versions, settings.Versions)
+	if len(s.Channels) > 0 {
+		settings.Channels = s.Channels
+	}
+	if len(s.Arches) > 0 {
+		settings.Arches = s.Arches
+	}
+	return settings
+}
+
+// feeds reads NAME[=URL] and "all". A feed that is named with a URL keeps it.
+func (s *selection) feeds() (feeds []ingest.Feed, err error) {
+	all := false
+	for _, text := range s.Feeds {
+		name, url, hasURL := strings.Cut(text, "=")
+		feed := ingest.Feed{Name: strings.ToLower(strings.TrimSpace(name)), URL: strings.TrimSpace(url)}
+		switch {
+		case hasURL && feed.URL == "": // as from a variable that is not set
+			return nil, usagef("the feed %s has an empty URL", feed.Name)
+		case feed == ingest.Feed{Name: "all"}:
+			all = true
+		default:
+			feeds = append(feeds, feed)
+		}
+	}
+	for _, name := range ingest.FeedNames() {
+		if all && !slices.ContainsFunc(feeds, func(f ingest.Feed) bool { return f.Name == name }) {
+			feeds = append(feeds, ingest.Feed{Name: name})
+		}
+	}
+	return feeds, nil
+}
+
+func (s *selection) discover(ctx context.Context, o ingest.Options) ([]ingest.Candidate, error) {
+	if len(o.Feeds) > 0 && !s.namesReleases() {
+		return []ingest.Candidate{}, nil
+	}
+	versions, err := index.ParseVersions(s.Versions)
+	if err != nil {
+		return nil, usagef("%v", err)
+	}
+	return ingest.Discover(ctx, ingest.Selection{Repository: s.Repository, Graph: s.Graph, Channels: s.Channels, Versions: versions, Arches: s.Arches}, o)
+}
+
 func newBackfill(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backfill [REPOSITORY]",
-		Short: "Add every release in a registry or an update graph",
+		Short: "Add every release in a registry or an update graph, and follow feeds",
 		Long: `Add every release among a repository's tags, or in an update graph. Given both,
-the graph's releases are taken from the repository, by digest.
+the graph's releases are taken from the repository, by digest. With neither, only
+the feeds are brought up to date. With no feed either, the settings file says what
+to take, under "backfill".
 
 Run again, it fetches only what is new, refreshes branches and tries gaps again.
 If it is interrupted or killed, the same command resumes it.`,
 		Example: `  reldex backfill quay.io/openshift-release-dev/ocp-release --arch amd64 --versions '>=4.14'
-  reldex backfill --graph https://api.openshift.com/api/upgrades_info/v1/graph --channel stable-4.17`,
+  reldex backfill --graph https://api.openshift.com/api/upgrades_info/v1/graph --channel stable-4.17
+  reldex backfill --feed all`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	var selection ingest.Selection
+	var flagged selection
 	output, flags, versions := addOutputFlag(cmd, "text", "json"), addRegistryFlags(cmd).addHistoryFlags(), addVersionsFlag(cmd)
-	cmd.Flags().StringVar(&selection.Graph, "graph", "", "the `URL` of an update graph, or a file saved from one")
-	cmd.Flags().StringSliceVar(&selection.Channels, "channel", nil, "a `CHANNEL` of the graph, such as stable-4.17; repeatable")
-	cmd.Flags().StringSliceVar(&selection.Arches, "arch", nil, "only `ARCH`; repeatable (default: all of a repository's, amd64 of a graph)")
+	cmd.Flags().StringVar(&flagged.Graph, "graph", "", "the `URL` of an update graph, or a file saved from one")
+	cmd.Flags().StringSliceVar(&flagged.Channels, "channel", nil, "a `CHANNEL` of the graph, such as stable-4.17; repeatable")
+	cmd.Flags().StringSliceVar(&flagged.Arches, "arch", nil, "only `ARCH`; repeatable (default: all of a repository's, amd64 of a graph)")
+	cmd.Flags().StringArrayVar(&flagged.Feeds, "feed", nil, "keep the feed `NAME[=URL]` current, from its publisher or from a copy: "+strings.Join(ingest.FeedNames(), ", ")+", or all; repeatable")
 	dryRun := cmd.Flags().Bool("dry-run", false, "list the releases, and change nothing")
 	a.addWaitFlag(cmd)
 	cmd.RunE = a.running(func(cmd *cobra.Command, args []string) error {
@@ -35,15 +104,19 @@ If it is interrupted or killed, the same command resumes it.`,
 		if err != nil {
 			return err
 		}
-		o.Warn, selection.Versions = a.log.Note, versions.Versions
+		o.Warn, flagged.Versions = a.log.Note, versions.text
 		if len(args) > 0 {
-			selection.Repository = args[0]
+			flagged.Repository = args[0]
 		}
-		candidates, err := ingest.Discover(cmd.Context(), selection, o)
+		wanted := flagged.or(a.config.Backfill)
+		if o.Feeds, err = wanted.feeds(); err != nil {
+			return err
+		}
+		candidates, err := wanted.discover(cmd.Context(), o)
 		switch {
 		case err != nil:
 			return err
-		case len(candidates) == 0:
+		case len(candidates) == 0 && wanted.namesReleases():
 			a.log.Note("No release there matches.")
 			return errors.Join(show(a, output, []ingest.Candidate{}, a.out.Candidates), exitNotFound)
 		case *dryRun:

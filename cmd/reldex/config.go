@@ -34,6 +34,7 @@ type config struct {
 	ICSPFile             string           `json:"icspFile"`
 	JiraURL              string           `json:"jiraURL"`
 	Trackers             []render.Tracker `json:"trackers"`
+	Backfill             selection        `json:"backfill"`
 }
 
 // readConfig reads the file that is named, or the user's own if there is one.

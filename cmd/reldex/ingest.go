@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +23,7 @@ func newIngest(a *app) *cobra.Command {
 A SOURCE is a release image in a registry, or a path: a mirror's tree or archive,
 an OCI or docker layout, extracted manifests, the saved output of
 "oc adm release info", a published changelog, or a directory of any of these.
+It may also be Go's advisories in the OSV format: a file, a directory or a zip.
 "-" reads standard input.
 
 A repository that cannot be read leaves a gap, and exit code 3. The release is
@@ -66,13 +68,18 @@ func (a *app) fill(cmd *cobra.Command, output *format, o ingest.Options, work fu
 		switch {
 		case err != nil:
 			return err
-		case len(report.Failures) > 0 && len(report.Added)+len(report.Completed)+len(report.Known) == 0:
+		case len(report.Failures) > 0 && tookNothing(report):
 			return exitFailure
 		case len(report.Failures)+len(report.Gaps) > 0:
 			return exitGaps
 		}
 		return nil
 	})
+}
+
+func tookNothing(r *ingest.Report) bool {
+	readSome := slices.ContainsFunc(r.Facts, func(c ingest.FactCount) bool { return c.Read > 0 })
+	return !readSome && len(r.Added)+len(r.Completed)+len(r.Known) == 0
 }
 
 // tuneForWriting trades memory for time while there is memory to spare. The

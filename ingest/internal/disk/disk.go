@@ -46,6 +46,8 @@ type Options struct {
 	Platform string
 	// Known reports whether the release with that digest need not be read.
 	Known func(digest string) bool
+	// Taken has the files in a directory that were read as something else, by their paths.
+	Taken map[string]bool
 }
 
 // Found is one release of a source. One of Release, Known, Err and PassedOver is set.
@@ -86,6 +88,7 @@ func ReadStream(name string, in io.Reader, yield func(Found)) error {
 // A reader holds the state of one call to Read.
 type reader struct {
 	known     func(digest string) bool
+	others    map[string]bool
 	platform  *regexp.Regexp // nil for the default
 	reference string         // if set, only the image with this name is wanted
 	yield     func(Found)
@@ -104,7 +107,7 @@ type failure struct {
 }
 
 func newReader(o Options, yield func(Found)) (r *reader, err error) {
-	r = &reader{known: o.Known, taken: map[string]index.Form{}}
+	r = &reader{known: o.Known, others: o.Taken, taken: map[string]index.Form{}}
 	r.yield = func(f Found) {
 		r.yielded = r.yielded || f.PassedOver == nil
 		yield(f)

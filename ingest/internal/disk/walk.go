@@ -61,7 +61,7 @@ func (r *reader) entries(ctx context.Context, dir place, entries []fs.DirEntry, 
 		at, archive := dir.join(name), archiveOf(name)
 		var err error
 		switch {
-		case name == ".git", isRepository && name == "blobs", isRepository && name == "manifests":
+		case name == ".git", r.others[at.name], isRepository && name == "blobs", isRepository && name == "manifests":
 		case entry.IsDir():
 			err = r.directory(ctx, at)
 		case archive == "":

@@ -2,6 +2,7 @@ package term
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -73,7 +74,27 @@ func (p *Printer) State(dir string, s *query.State) {
 		p.line()
 		p.table("", rows)
 	}
+	p.feeds(s.Feeds)
 	p.Gaps(s.Gaps)
+}
+
+func (p *Printer) feeds(feeds []index.Feed) {
+	if len(feeds) == 0 {
+		return
+	}
+	rows := [][]span{header("FEED", "PUBLISHED", "FROM")}
+	for _, f := range feeds {
+		published := "no date given"
+		if !f.Date.IsZero() {
+			published = date(f.Date) + " (" + humanize.Time(f.Date) + ")"
+		}
+		rows = append(rows, []span{plain.of(f.Name), plain.of(published), plain.of(f.Source)})
+	}
+	p.line()
+	p.table("", rows)
+	for _, f := range feeds {
+		p.line(faint.of(f.Name, ": ", f.Credit, "."))
+	}
 }
 
 // Faults prints what a check found.
@@ -151,6 +172,16 @@ func (p *Printer) Problems(r *ingest.Report) {
 
 // Report prints the summary of an ingest or a backfill.
 func (p *Printer) Report(r *ingest.Report) {
+	for _, c := range r.Facts {
+		line := fmt.Sprintf("%s: %s read, %s new or changed", c.Kind, humanize.Comma(int64(c.Read)), humanize.Comma(int64(c.Changed)))
+		if c.PassedOver > 0 {
+			line += ", " + humanize.Comma(int64(c.PassedOver)) + " passed over as concerning something else"
+		}
+		p.Lines(line + ".")
+	}
+	if len(r.Facts) > 0 && len(r.Added)+len(r.Completed)+len(r.Known)+len(r.Failures) == 0 {
+		return
+	}
 	parts := []string{humanize.Comma(int64(len(r.Added))) + " added"}
 	if n := len(r.Added); n > 0 && n <= 3 {
 		parts[0] += " (" + some(r.Added, "release") + ")"

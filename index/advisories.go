@@ -1,0 +1,91 @@
+package index
+
+import (
+	"slices"
+	"time"
+
+	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/wire"
+)
+
+// Advisory is an entry of a database of vulnerabilities in Go modules.
+type Advisory struct {
+	ID       string   // in upper case, as are the aliases
+	Aliases  []string // the CVEs and GHSAs that it is about
+	Summary  string
+	Severity string // "low", "moderate", "important" or "critical", if it says
+	// Modified is the publisher's date. Of two copies, the later one is kept.
+	Published, Modified time.Time
+	// Withdrawn entries are kept only so that an older copy cannot bring them back.
+	Withdrawn  bool
+	Unreviewed bool // a program made it
+	Modules    []AffectedModule
+	// Mirrored is set if it came in a whole copy of its database, and so goes if a later copy lacks it.
+	Mirrored bool
+}
+
+// AffectedModule is the versions and packages of a module that an advisory concerns.
+type AffectedModule struct {
+	Path     string // "stdlib" and "toolchain" mean Go itself
+	Ranges   []AffectedRange
+	Packages []string // if there are none, all are affected
+	// Vague is set if the ranges are not the true ones, which Go's versions cannot express.
+	Vague bool
+}
+
+// AffectedRange is the versions from Introduced on, up to but not including Fixed, or up to
+// and including LastAffected. Each has its leading v. An empty one is no bound.
+type AffectedRange struct{ Introduced, Fixed, LastAffected string }
+
+var advisories = declare(facts.Set[Advisory]{
+	ID:       facts.ID{Name: "go-advisories", Version: 1, Owner: facts.OfIndex},
+	Fields:   advisoryFields,
+	Key:      func(a *Advisory) facts.Key { return facts.Key{Name: a.ID} },
+	Prefer:   func(a, b *Advisory) int { return a.Modified.Compare(b.Modified) },
+	PerBlock: 32,
+	Names: func(a *Advisory) []string {
+		names := append([]string{a.ID}, a.Aliases...)
+		for _, m := range a.Modules {
+			names = append(names, m.Path)
+		}
+		return names
+	},
+})
+
+func advisoryFields(c *wire.Codec, a *Advisory) {
+	wire.String(c, &a.ID)
+	wire.Time(c, &a.Modified)
+	wire.Bool(c, &a.Withdrawn) // it stands here so that, of two with one date, a withdrawal wins
+	wire.Time(c, &a.Published)
+	wire.Strings(c, &a.Aliases)
+	wire.String(c, &a.Summary)
+	wire.String(c, &a.Severity)
+	wire.Bool(c, &a.Unreviewed)
+	wire.List(c, &a.Modules, func(c *wire.Codec, m *AffectedModule) {
+		wire.String(c, &m.Path)
+		wire.List(c, &m.Ranges, func(c *wire.Codec, r *AffectedRange) {
+			wire.String(c, &r.Introduced)
+			wire.String(c, &r.Fixed)
+			wire.String(c, &r.LastAffected)
+		})
+		wire.Strings(c, &m.Packages)
+		wire.Bool(c, &m.Vague)
+	})
+	wire.Bool(c, &a.Mirrored)
+}
+
+// AddAdvisories stages advisories, and counts those that are new or later than what was held.
+func (w *Writer) AddAdvisories(all ...Advisory) (changed int, err error) {
+	return addFacts(w, advisories, all...)
+}
+
+// Advisories returns the advisories with some id or alias, or of the module with
+// some path, by id. Given "", it returns all. None is withdrawn.
+func (ix *Index) Advisories(name string) (found []Advisory, err error) {
+	if name == "" {
+		found, err = advisories.All(ix.facts)
+	} else {
+		found, err = advisories.Find(ix.facts, name)
+	}
+	return slices.DeleteFunc(found, func(a Advisory) bool { return a.Withdrawn }), err
+}
