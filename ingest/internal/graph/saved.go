@@ -1,0 +1,113 @@
+package graph
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/update"
+)
+
+// A Reply is a graph as an update service writes it.
+type Reply struct {
+	Nodes            []Node
+	Edges            [][]int // pairs of places in Nodes
+	ConditionalEdges []struct {
+		Edges []update.Edge
+		Risks []Risk
+	}
+}
+
+// A Node is a release in a reply.
+type Node struct {
+	Version, Payload string
+	Metadata         struct {
+		Channels string `json:"io.openshift.upgrades.graph.release.channels"`
+		Arch     string `json:"release.openshift.io/architecture"`
+		URL      string
+	}
+}
+
+// Channels lists the channels that the node says it is in.
+func (n Node) Channels() []string {
+	return strings.Fields(strings.ReplaceAll(n.Metadata.Channels, ",", " "))
+}
+
+// ParseReply reads a graph.
+func ParseReply(text []byte) (*Reply, error) {
+	var reply Reply
+	err := json.Unmarshal(text, &reply)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("not valid JSON: %w", syntax)
+	}
+	if reply.Nodes == nil {
+		return nil, errors.New(`not a graph: it has no list of "nodes"`)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("not a graph: %w", err)
+	}
+	isNoNode := func(place int) bool { return place < 0 || place >= len(reply.Nodes) }
+	for _, edge := range reply.Edges {
+		if len(edge) != 2 || slices.ContainsFunc(edge, isNoNode) {
+			return nil, fmt.Errorf("the edge %.40s does not join two of the graph's %d nodes", fmt.Sprint(edge), len(reply.Nodes))
+		}
+	}
+	return &reply, nil
+}
+
+// Graph returns the reply as the index has it, with no date. The channel and the
+// architecture are those that were asked for. If one is empty, the nodes may tell it.
+// An update service shuffles its replies, so all is sorted.
+func (r *Reply) Graph(channel, arch string) *update.Graph {
+	g := &update.Graph{Channel: cmp.Or(channel, r.narrowestChannel()), Arch: arch}
+	for _, n := range r.Nodes {
+		node := update.Node{Version: n.Version, Errata: n.Metadata.URL, Channels: n.Channels()}
+		if len(node.Channels) == 0 && channel != "" {
+			node.Channels = []string{channel}
+		}
+		if stated, ok := index.ParseArch(n.Metadata.Arch); ok {
+			g.Arch = stated
+		}
+		if n.Version != "" {
+			g.Nodes = append(g.Nodes, node)
+		}
+	}
+	slices.SortFunc(g.Nodes, func(a, b update.Node) int { return index.CompareVersions(a.Version, b.Version) })
+	for _, edge := range r.Edges {
+		g.Edges = append(g.Edges, update.Edge{From: r.Nodes[edge[0]].Version, To: r.Nodes[edge[1]].Version})
+	}
+	slices.SortFunc(g.Edges, compareEdges)
+	for _, group := range r.ConditionalEdges {
+		g.Conditional = append(g.Conditional, update.Conditional{
+			Risks: storedRisks(group.Risks), Edges: slices.SortedFunc(slices.Values(group.Edges), compareEdges),
+		})
+	}
+	slices.SortStableFunc(g.Conditional, func(a, b update.Conditional) int { return slices.CompareFunc(a.Edges, b.Edges, compareEdges) })
+	return g
+}
+
+// narrowestChannel guesses which channel a saved reply is of. All its nodes are in
+// that one, and also in the wider ones: those of later streams, fast and candidate.
+func (r *Reply) narrowestChannel() string {
+	var common []string
+	for i, n := range r.Nodes {
+		own := n.Channels()
+		if i == 0 {
+			common = own
+		}
+		common = slices.DeleteFunc(common, func(channel string) bool { return !slices.Contains(own, channel) })
+	}
+	if len(common) == 0 {
+		return ""
+	}
+	narrowness := func(channel string) int {
+		return slices.Index([]string{"candidate", "fast", "eus", "stable"}, update.Family(channel))
+	}
+	return slices.MinFunc(common, func(a, b string) int {
+		return cmp.Or(update.StreamOf(a).Compare(update.StreamOf(b)), cmp.Compare(narrowness(b), narrowness(a)))
+	})
+}

@@ -1,0 +1,59 @@
+package route
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/update"
+)
+
+// A savedGraph is an update service's reply, made ready for looking things up.
+type savedGraph struct {
+	*update.Graph
+	nodes map[string]*update.Node
+	edges map[update.Edge][]update.Risk
+	// outdated is set if the graph data is newer. The graph then only tells which
+	// edges the payloads state, and the data says what became of them.
+	outdated bool
+}
+
+func (g *Graph) addSaved(graph *update.Graph) {
+	s := &savedGraph{Graph: graph, nodes: map[string]*update.Node{}, edges: map[update.Edge][]update.Risk{}, outdated: g.dataIsNewer(graph)}
+	for i, node := range graph.Nodes {
+		s.nodes[node.Version] = &graph.Nodes[i]
+		for _, channel := range node.Channels {
+			g.addChannel(node.Version, channel)
+		}
+	}
+	for _, edge := range graph.Edges {
+		s.edges[edge] = nil
+	}
+	for _, group := range graph.Conditional {
+		for _, edge := range group.Edges {
+			s.edges[edge] = append(s.edges[edge], group.Risks...)
+		}
+	}
+	g.saved = append(g.saved, s)
+}
+
+// dataIsNewer compares how far the graph's channel has got in each, and only then their dates.
+func (g *Graph) dataIsNewer(graph *update.Graph) bool {
+	i := slices.IndexFunc(g.data.Channels, func(c update.Channel) bool { return c.Name == graph.Channel })
+	if i < 0 || len(g.data.Channels[i].Versions) == 0 {
+		return g.dataCovers(graph.Newest()) && g.data.Date.After(graph.Date)
+	}
+	listed := slices.MaxFunc(g.data.Channels[i].Versions, index.CompareVersions)
+	return cmp.Or(index.CompareVersions(listed, graph.Newest()), g.data.Date.Compare(graph.Date)) > 0
+}
+
+// deciding returns the newest saved graph that has some versions and is not outdated, or nil.
+func (g *Graph) deciding(versions ...string) *savedGraph {
+	for _, s := range g.saved {
+		lacks := func(version string) bool { return s.nodes[version] == nil }
+		if !s.outdated && !slices.ContainsFunc(versions, lacks) {
+			return s
+		}
+	}
+	return nil
+}
