@@ -80,6 +80,7 @@ func graphFields(c *wire.Codec, g *update.Graph) {
 	wire.String(c, &g.Channel)
 	wire.String(c, &g.Arch)
 	wire.Time(c, &g.Date)
+	wire.Bool(c, &g.TellsRisks)
 	wire.List(c, &g.Nodes, func(c *wire.Codec, n *update.Node) {
 		wire.String(c, &n.Version)
 		wire.String(c, &n.Errata)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/update"
 )
 
 // Selection says where to look for releases, and which to take.
@@ -35,26 +36,33 @@ type Candidate struct {
 // Discover lists the releases that a selection has, stream by stream and oldest
 // first. It downloads none of them.
 func Discover(ctx context.Context, s Selection, o Options) (found []Candidate, err error) {
+	found, _, err = Survey(ctx, s, o)
+	return found, err
+}
+
+// Survey is [Discover], but also returns the update graphs that it read, with their
+// edges and risks. A [Backfill] keeps them if they are among its options.
+func Survey(ctx context.Context, s Selection, o Options) (found []Candidate, graphs []*update.Graph, err error) {
 	arches := make([]string, len(s.Arches))
 	for i, name := range s.Arches {
 		arch, ok := index.ParseArch(name)
 		if !ok {
-			return nil, badArch(name)
+			return nil, nil, badArch(name)
 		}
 		arches[i] = arch
 	}
 	needsGraph := s.Repository == "" || len(s.Channels) > 0
 	if needsGraph && s.Graph == "" {
-		return nil, fmt.Errorf("%w: name a repository, or a graph and its channels", ErrOptions)
+		return nil, nil, fmt.Errorf("%w: name a repository, or a graph and its channels", ErrOptions)
 	}
 	n, err := newNetwork(o, nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer n.http.CloseIdleConnections()
 	s.Repository = strings.TrimPrefix(s.Repository, "docker://")
 	if s.Graph != "" {
-		found, err = n.inGraph(ctx, s, arches)
+		found, graphs, err = n.inGraph(ctx, s, arches)
 	} else {
 		found, err = n.inTags(ctx, s.Repository, arches)
 	}
@@ -62,7 +70,7 @@ func Discover(ctx context.Context, s Selection, o Options) (found []Candidate, e
 	slices.SortFunc(found, func(a, b Candidate) int {
 		return cmp.Or(index.CompareVersions(a.Version, b.Version), strings.Compare(a.Reference, b.Reference))
 	})
-	return slices.CompactFunc(found, func(a, b Candidate) bool { return a.Reference == b.Reference }), err
+	return slices.CompactFunc(found, func(a, b Candidate) bool { return a.Reference == b.Reference }), graphs, err
 }
 
 func (n *network) inTags(ctx context.Context, repository string, arches []string) (found []Candidate, err error) {
@@ -96,23 +104,28 @@ func isComponentOf(version, tag string) bool {
 	return strings.Contains(version, "-") && strings.HasPrefix(tag, version+"-")
 }
 
-func (n *network) inGraph(ctx context.Context, s Selection, arches []string) (found []Candidate, err error) {
+func (n *network) inGraph(ctx context.Context, s Selection, arches []string) (found []Candidate, graphs []*update.Graph, err error) {
 	if len(arches) == 0 {
 		arches = []string{""}
 	}
 	for _, arch := range arches {
-		nodes, err := n.registry.Graph(ctx, s.Graph, s.Channels, arch)
+		replies, err := n.registry.Graphs(ctx, s.Graph, s.Channels, arch)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		for _, node := range nodes {
+		for _, reply := range replies {
+			// A file is of one architecture, which is taken to be the first that is asked for.
+			g := reply.Graph(reply.Channel, cmp.Or(reply.Arch, arches[0], "amd64"))
+			g.Date, graphs = reply.Date, append(graphs, g)
+		}
+		for _, node := range n.registry.Nodes(replies) {
 			if _, digest, ok := strings.Cut(node.Payload, "@"); ok && s.Repository != "" {
 				node.Payload = s.Repository + "@" + digest
 			}
 			found = append(found, Candidate{node.Version, arch, node.Payload})
 		}
 	}
-	return found, nil
+	return found, graphs, nil
 }
 
 // Backfill adds the releases that [Discover] found, newest first. Of one that is
@@ -124,6 +137,7 @@ func Backfill(ctx context.Context, w *index.Writer, candidates []Candidate, o Op
 		return nil, err
 	}
 	return start(ctx, w, o, true, len(candidates), func(ctx context.Context, r *run) {
+		r.keepGraphs()
 		r.updateFeeds(ctx)
 		for _, candidate := range slices.Backward(candidates) {
 			if ctx.Err() == nil {

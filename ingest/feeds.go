@@ -25,7 +25,7 @@ type format struct {
 }
 
 // formats are asked in this order whether a file is theirs.
-func formats() []*format { return []*format{goAdvisories()} }
+func formats() []*format { return []*format{goAdvisories(), graphData(), savedGraphs()} }
 
 // A formatReader reads the files of one source that are of its format.
 type formatReader interface {

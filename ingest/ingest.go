@@ -48,6 +48,10 @@ func (r *run) read(ctx context.Context, source string) {
 			r.warn(fmt.Sprintf("%s was passed over: %v.", found.Name, found.PassedOver))
 			return
 		}
+		if found.Carried != nil && found.Err == nil {
+			r.readCarried(ctx, found.Name, *found.Carried)
+			return
+		}
 		r.progress.releases.total.Add(1)
 		switch {
 		case found.Err != nil:
@@ -138,6 +142,9 @@ func (r *run) pull(ctx context.Context, ref string) {
 		case ctx.Err() != nil:
 		case errors.Is(err, registry.ErrKnown):
 			r.offerKnown(ctx, digest)
+		case disk.CarriedBy(err) != nil:
+			r.progress.releases.done.Add(1)
+			r.readCarried(ctx, ref, *disk.CarriedBy(err))
 		case errors.Is(err, registry.ErrNoRegistry):
 			r.fail(ref, fmt.Errorf("%w, and %w", os.ErrNotExist, err))
 		case err != nil:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/ingest/internal/registry"
 )
@@ -35,6 +36,8 @@ type Options struct {
 
 	// Feeds are what [Backfill] keeps current besides releases.
 	Feeds []Feed
+	// Graphs are those that [Survey] found releases in, for [Backfill] to keep.
+	Graphs []*update.Graph
 
 	// RegistryConfig is the only file of credentials to read. Without it, oc's are.
 	RegistryConfig string

@@ -64,7 +64,8 @@ func (s *selection) feeds() (feeds []ingest.Feed, err error) {
 	return feeds, nil
 }
 
-func (s *selection) discover(ctx context.Context, o ingest.Options) ([]ingest.Candidate, error) {
+// discover lists the releases, and puts the graphs that it read among the options.
+func (s *selection) discover(ctx context.Context, o *ingest.Options) (found []ingest.Candidate, err error) {
 	if len(o.Feeds) > 0 && !s.namesReleases() {
 		return []ingest.Candidate{}, nil
 	}
@@ -72,7 +73,8 @@ func (s *selection) discover(ctx context.Context, o ingest.Options) ([]ingest.Ca
 	if err != nil {
 		return nil, usagef("%v", err)
 	}
-	return ingest.Discover(ctx, ingest.Selection{Repository: s.Repository, Graph: s.Graph, Channels: s.Channels, Versions: versions, Arches: s.Arches}, o)
+	found, o.Graphs, err = ingest.Survey(ctx, ingest.Selection{Repository: s.Repository, Graph: s.Graph, Channels: s.Channels, Versions: versions, Arches: s.Arches}, *o)
+	return found, err
 }
 
 func newBackfill(a *app) *cobra.Command {
@@ -112,7 +114,7 @@ If it is interrupted or killed, the same command resumes it.`,
 		if o.Feeds, err = wanted.feeds(); err != nil {
 			return err
 		}
-		candidates, err := wanted.discover(cmd.Context(), o)
+		candidates, err := wanted.discover(cmd.Context(), &o)
 		switch {
 		case err != nil:
 			return err

@@ -64,6 +64,8 @@ type Graph struct {
 	Nodes       []Node    // oldest first
 	Edges       []Edge    // those without a risk
 	Conditional []Conditional
+	// TellsRisks is not set if the reply has no list of conditional edges, as a release controller's has not.
+	TellsRisks bool
 }
 
 // A Node is a release in a graph.

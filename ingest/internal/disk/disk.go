@@ -50,13 +50,14 @@ type Options struct {
 	Taken map[string]bool
 }
 
-// Found is one release of a source. One of Release, Known, Err and PassedOver is set.
+// Found is one release of a source. One of Release, Carried, Known, Err and PassedOver is set.
 type Found struct {
 	Name    string // where it is, for messages
 	Release *index.Release
-	Known   bool   // Options.Known said so of Digest
-	Digest  string // set only with Known
-	Err     error  // why this one cannot be read; it does not repeat Name
+	Carried *Carried // in place of a release
+	Known   bool     // Options.Known said so of Digest
+	Digest  string   // set only with Known
+	Err     error    // why this one cannot be read; it does not repeat Name
 	// PassedOver is why a release that the source only mentions was not read. It is no failure.
 	PassedOver error
 }

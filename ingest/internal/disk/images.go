@@ -22,6 +22,10 @@ func (r *reader) store(ctx context.Context, s *store) error {
 		if err == nil {
 			continue
 		}
+		if carried := CarriedBy(err); carried != nil {
+			r.yield(Found{Name: im.name, Carried: carried})
+			continue
+		}
 		f := failure{Found: Found{Name: im.name, Err: err}, digest: im.digest.String()}
 		if errors.Is(err, errAbsent) {
 			f.tag = usualTag(im.tag)

@@ -53,8 +53,9 @@ func (t *tarFS) ReadLink(name string) (string, error) {
 
 // A member is a file of an archive. It is its own fs.FileInfo and fs.DirEntry.
 type member struct {
-	name string
-	mode fs.FileMode // its type alone
+	modified time.Time
+	name     string
+	mode     fs.FileMode // its type alone
 
 	archive      io.ReaderAt // of a regular file
 	offset, size int64
@@ -67,7 +68,7 @@ func (m *member) Size() int64                { return m.size }
 func (m *member) Mode() fs.FileMode          { return m.mode | 0o444 }
 func (m *member) Type() fs.FileMode          { return m.mode }
 func (m *member) IsDir() bool                { return m.mode.IsDir() }
-func (m *member) ModTime() time.Time         { return time.Time{} }
+func (m *member) ModTime() time.Time         { return m.modified }
 func (m *member) Sys() any                   { return nil }
 func (m *member) Info() (fs.FileInfo, error) { return m, nil }
 

@@ -66,7 +66,7 @@ func newMember(header *tar.Header, archive io.ReaderAt, offset int64) *member {
 		return &member{mode: fs.ModeSymlink, target: "/" + header.Linkname}
 	case tar.TypeReg:
 		if !hasHoles(header) {
-			return &member{archive: archive, offset: offset, size: header.Size}
+			return &member{archive: archive, offset: offset, size: header.Size, modified: header.ModTime}
 		}
 	}
 	return &member{mode: fs.ModeIrregular}

@@ -49,7 +49,7 @@ func (r *reader) workingDir(ctx context.Context, dir place) error {
 			}
 		}
 	}
-	return nil
+	return r.graphsIn(ctx, dir)
 }
 
 // heldRelease yields one release of a working directory. Its digest may be unknown.

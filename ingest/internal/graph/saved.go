@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/update"
@@ -34,7 +36,7 @@ type Node struct {
 
 // Channels lists the channels that the node says it is in.
 func (n Node) Channels() []string {
-	return strings.Fields(strings.ReplaceAll(n.Metadata.Channels, ",", " "))
+	return slices.Sorted(strings.FieldsSeq(strings.ReplaceAll(n.Metadata.Channels, ",", " ")))
 }
 
 // ParseReply reads a graph.
@@ -63,10 +65,10 @@ func ParseReply(text []byte) (*Reply, error) {
 // architecture are those that were asked for. If one is empty, the nodes may tell it.
 // An update service shuffles its replies, so all is sorted.
 func (r *Reply) Graph(channel, arch string) *update.Graph {
-	g := &update.Graph{Channel: cmp.Or(channel, r.narrowestChannel()), Arch: arch}
+	g := &update.Graph{Channel: cmp.Or(channel, r.narrowestChannel()), Arch: arch, TellsRisks: r.ConditionalEdges != nil}
 	for _, n := range r.Nodes {
 		node := update.Node{Version: n.Version, Errata: n.Metadata.URL, Channels: n.Channels()}
-		if len(node.Channels) == 0 && channel != "" {
+		if len(node.Channels) == 0 && channel != "" && g.TellsRisks { // only an update service heeds the channel
 			node.Channels = []string{channel}
 		}
 		if stated, ok := index.ParseArch(n.Metadata.Arch); ok {
@@ -77,6 +79,7 @@ func (r *Reply) Graph(channel, arch string) *update.Graph {
 		}
 	}
 	slices.SortFunc(g.Nodes, func(a, b update.Node) int { return index.CompareVersions(a.Version, b.Version) })
+	g.Nodes = slices.CompactFunc(g.Nodes, func(a, b update.Node) bool { return a.Version == b.Version })
 	for _, edge := range r.Edges {
 		g.Edges = append(g.Edges, update.Edge{From: r.Nodes[edge[0]].Version, To: r.Nodes[edge[1]].Version})
 	}
@@ -104,10 +107,35 @@ func (r *Reply) narrowestChannel() string {
 	if len(common) == 0 {
 		return ""
 	}
-	narrowness := func(channel string) int {
-		return slices.Index([]string{"candidate", "fast", "eus", "stable"}, update.Family(channel))
-	}
+	narrowness := func(channel string) int { return slices.Index(families(), update.Family(channel)) }
 	return slices.MinFunc(common, func(a, b string) int {
 		return cmp.Or(update.StreamOf(a).Compare(update.StreamOf(b)), cmp.Compare(narrowness(b), narrowness(a)))
 	})
 }
+
+// IsReply reports whether a file starts as a graph does. Its keys may be in any order.
+func IsReply(head []byte) bool {
+	return replyOpening().Match(head)
+}
+
+var replyOpening = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^\s*\{\s*("version":\s*\d+,\s*)?"(nodes":\s*\[\s*(\]|\{\s*"(version|payload|metadata)")|edges":\s*\[\s*[\[\]]|conditionalEdges":)`)
+})
+
+// NamedIn returns the channel and the architecture in the name of a saved graph, such
+// as oc-mirror's amd64-stable-4.17.json. Either may be empty.
+func NamedIn(file string) (channel, arch string) {
+	words := strings.Split(strings.TrimSuffix(strings.ToLower(file), ".json"), "-")
+	for i, word := range words {
+		if named, ok := index.ParseArch(word); ok {
+			arch = named
+		}
+		if i > 0 && slices.Contains(families(), words[i-1]) && index.StreamOf(word+".0").Product != "" {
+			channel = words[i-1] + "-" + word
+		}
+	}
+	return channel, arch
+}
+
+// families are those of OpenShift's channels, widest first.
+func families() []string { return []string{"candidate", "fast", "eus", "stable"} }

@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/reldex/reldex/index/update"
+	"github.com/reldex/reldex/ingest/internal/graph"
 )
 
 // Cluster is what a saved file says of the release that a cluster runs.
@@ -24,6 +27,8 @@ type Cluster struct {
 	Target string
 	// Channel is the update channel, such as stable-4.17, if the file states one.
 	Channel string
+	// Offer is what a ClusterVersion says of the updates that the cluster can take. It may be nil.
+	Offer *update.Offer
 }
 
 // Name returns a name of the release that package query accepts.
@@ -81,6 +86,7 @@ type clusterVersion struct {
 		Channel string `json:"channel"`
 	} `json:"spec"`
 	Status struct {
+		graph.Status
 		Desired     clusterUpdate   `json:"desired"`
 		History     []clusterUpdate `json:"history"` // newest first
 		VersionHash *string         `json:"versionHash"`
@@ -114,6 +120,7 @@ func parseClusterVersion(text []byte) (*Cluster, error) {
 		current = history[i]
 	}
 	c := &Cluster{Version: strings.TrimSpace(current.Version), Channel: v.Spec.Channel}
+	c.Offer = v.Status.Offer(v.Status.Desired.Version)
 	_, c.Digest, _ = strings.Cut(current.Image, "@")
 	if len(history) > 0 && !history[0].completed() {
 		c.Target = cmp.Or(history[0].Version, v.Status.Desired.Version, "another release")

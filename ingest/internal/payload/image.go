@@ -8,13 +8,14 @@ import (
 	"github.com/reldex/reldex/index"
 )
 
-// IsRelease reports whether an image is labelled as a release. It reads no layer.
+// IsRelease reports whether an image is labelled as a release, or is the [GraphImage]
+// that comes with releases. It reads no layer.
 func IsRelease(img v1.Image) (bool, error) {
 	config, err := readConfig(img)
 	if err != nil {
 		return false, err
 	}
-	return config.isRelease(), nil
+	return config.isRelease() || config.isGraphImage(), nil
 }
 
 // FromImage reads a release from an image's configuration and its last layer,
@@ -40,6 +41,9 @@ func FromImage(img v1.Image) (*index.Release, error) {
 	}
 
 	last := manifest.Layers[len(manifest.Layers)-1]
+	if config.isGraphImage() {
+		return nil, readGraphImage(img, last)
+	}
 	files, err := readLayer(img, last)
 	if err != nil {
 		return nil, fmt.Errorf("layer %s: %w", last.Digest, err)

@@ -3,18 +3,21 @@ package registry
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/graph"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
 
@@ -24,38 +27,45 @@ const MaxGraphBytes = 64 << 20
 // Node is a release in an update graph.
 type Node struct{ Version, Payload string }
 
-func (n Node) usable() bool { return n.Version != "" && n.Payload != "" }
+func usable(n graph.Node) bool { return n.Version != "" && n.Payload != "" }
 
-// graphNode is a node as Cincinnati writes it.
-type graphNode struct {
-	Node
-	Metadata struct {
-		Channels string `json:"io.openshift.upgrades.graph.release.channels"`
-	}
+// A Graph is a reply, with what was asked for. Of a file that is only what its name says.
+type Graph struct {
+	*graph.Reply
+	Channel, Arch string
+	Date          time.Time
+
+	wanted []graph.Node // of a file, less those that name only other channels than were asked for
 }
 
-// Graph returns the releases in an update graph, each once, oldest first. A node
-// with no payload or no version is passed over, with a warning.
+// Graphs reads the update graphs of some channels, or one from a file.
 //
 // A server is asked for each channel, on arch (amd64 if empty); its URL may name
 // a channel instead. A saved file needs no channel and has but one architecture.
-// If channels are given, its nodes that name other channels only are left out.
-func (c *Client) Graph(ctx context.Context, urlOrFile string, channels []string, arch string) ([]Node, error) {
-	var found []graphNode
-	var err error
+func (c *Client) Graphs(ctx context.Context, urlOrFile string, channels []string, arch string) (graphs []Graph, err error) {
 	if strings.HasPrefix(urlOrFile, "https://") || strings.HasPrefix(urlOrFile, "http://") {
-		found, err = c.askGraph(ctx, urlOrFile, channels, arch)
+		graphs, err = c.askGraph(ctx, urlOrFile, channels, arch)
 	} else {
-		found, err = readGraph(urlOrFile, channels)
+		graphs, err = readGraph(urlOrFile, channels)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("update graph: %w", err)
 	}
+	return graphs, nil
+}
+
+// Nodes returns the releases in some graphs, each once, oldest first. A node with
+// no payload or no version is passed over, with a warning.
+func (c *Client) Nodes(graphs []Graph) []Node {
+	var found []graph.Node
+	for _, g := range graphs {
+		found = append(found, g.wanted...)
+	}
 	var nodes []Node
 	var bare []string
 	for _, node := range found {
-		if node.usable() {
-			nodes = append(nodes, node.Node)
+		if usable(node) {
+			nodes = append(nodes, Node{node.Version, node.Payload})
 		} else {
 			bare = append(bare, fmt.Sprintf("%.40q", cmp.Or(node.Version, node.Payload)))
 		}
@@ -67,25 +77,30 @@ func (c *Client) Graph(ctx context.Context, urlOrFile string, channels []string,
 	slices.SortFunc(nodes, func(a, b Node) int {
 		return cmp.Or(index.CompareVersions(a.Version, b.Version), cmp.Compare(a.Payload, b.Payload))
 	})
-	return slices.Compact(nodes), nil
+	return slices.Compact(nodes)
 }
 
-func readGraph(path string, channels []string) ([]graphNode, error) {
+func readGraph(path string, channels []string) ([]Graph, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
-	nodes, err := parseGraph(text)
-	if err != nil {
+	g := Graph{Date: time.Now()}
+	if g.Reply, err = parseGraph(text); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return slices.DeleteFunc(nodes, func(node graphNode) bool {
-		own := strings.FieldsFunc(node.Metadata.Channels, func(r rune) bool { return r == ',' || r == ' ' })
+	g.Channel, g.Arch = graph.NamedIn(filepath.Base(path))
+	if info, err := os.Stat(path); err == nil {
+		g.Date = info.ModTime()
+	}
+	g.wanted = slices.DeleteFunc(slices.Clone(g.Nodes), func(node graph.Node) bool {
+		own := node.Channels()
 		return len(channels) > 0 && len(own) > 0 && !slices.ContainsFunc(own, func(c string) bool { return slices.Contains(channels, c) })
-	}), nil
+	})
+	return []Graph{g}, nil
 }
 
-func (c *Client) askGraph(ctx context.Context, address string, channels []string, arch string) ([]graphNode, error) {
+func (c *Client) askGraph(ctx context.Context, address string, channels []string, arch string) ([]Graph, error) {
 	base, err := url.Parse(address)
 	if err != nil {
 		return nil, errors.New("malformed URL") // it may hold a password
@@ -100,30 +115,32 @@ func (c *Client) askGraph(ctx context.Context, address string, channels []string
 	usual, _ := index.ParseArch(arch)
 	query.Set("arch", cmp.Or(usual, arch, query.Get("arch"), "amd64"))
 
-	graphs := make([][]graphNode, len(channels))
+	graphs := make([]Graph, len(channels))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, channel := range channels {
 		query.Set("channel", channel)
+		graphs[i] = Graph{Channel: channel, Arch: query.Get("arch"), Date: time.Now()}
 		u := *base
 		u.RawQuery = query.Encode()
 		group.Go(func() error {
 			err := c.http.Retry(ctx, func(ctx context.Context) (err error) {
-				graphs[i], err = c.getGraph(ctx, &u)
+				graphs[i].Reply, err = c.getGraph(ctx, &u)
 				return err
 			})
 			if err != nil {
 				return fmt.Errorf("channel %s: %w", channel, err)
 			}
+			graphs[i].wanted = graphs[i].Nodes
 			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return slices.Concat(graphs...), nil
+	return graphs, nil
 }
 
-func (c *Client) getGraph(ctx context.Context, u *url.URL) ([]graphNode, error) {
+func (c *Client) getGraph(ctx context.Context, u *url.URL) (*graph.Reply, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
 	if err != nil {
 		return nil, err
@@ -149,16 +166,10 @@ func (c *Client) getGraph(ctx context.Context, u *url.URL) ([]graphNode, error) 
 	return parseGraph(text)
 }
 
-func parseGraph(text []byte) ([]graphNode, error) {
-	var graph struct{ Nodes []graphNode }
-	err := json.Unmarshal(text, &graph)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("not valid JSON: %w", syntax)
-	} else if err != nil || graph.Nodes == nil {
-		return nil, errors.New(`not a graph: it has no list of "nodes"`)
-	}
-	if len(graph.Nodes) > 0 && !slices.ContainsFunc(graph.Nodes, graphNode.usable) {
+func parseGraph(text []byte) (*graph.Reply, error) {
+	reply, err := graph.ParseReply(text)
+	if err == nil && len(reply.Nodes) > 0 && !slices.ContainsFunc(reply.Nodes, usable) {
 		return nil, errors.New("no node has both a version and a payload")
 	}
-	return graph.Nodes, nil
+	return reply, err
 }

@@ -196,7 +196,7 @@ func TestCorpusRegistry(t *testing.T) {
 	c := newClient(t, Options{})
 	tags, err := c.Tags(t.Context(), host+"/series/release")
 	rig.Must(t, err)
-	nodes, err := c.Graph(t.Context(), "http://"+host+"/graph", []string{"stable-4.9"}, "")
+	nodes, err := nodesIn(t, c, "http://"+host+"/graph", []string{"stable-4.9"}, "")
 	rig.Must(t, err)
 	if len(nodes) == 0 {
 		t.Fatal("the graph is empty")

@@ -12,7 +12,7 @@ import (
 func (g *Graph) RisksOf(version string) (risks []update.Risk) {
 	decided := false
 	for _, s := range g.saved {
-		if s.outdated || s.nodes[version] == nil {
+		if !s.decides || s.nodes[version] == nil {
 			continue
 		}
 		decided = true

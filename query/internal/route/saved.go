@@ -13,13 +13,14 @@ type savedGraph struct {
 	*update.Graph
 	nodes map[string]*update.Node
 	edges map[update.Edge][]update.Risk
-	// outdated is set if the graph data is newer. The graph then only tells which
-	// edges the payloads state, and the data says what became of them.
-	outdated bool
+	// decides is set unless the graph tells no risks, or the graph data is newer. Such
+	// a graph only states edges, as payloads do, and the data says what became of them.
+	decides bool
 }
 
 func (g *Graph) addSaved(graph *update.Graph) {
-	s := &savedGraph{Graph: graph, nodes: map[string]*update.Node{}, edges: map[update.Edge][]update.Risk{}, outdated: g.dataIsNewer(graph)}
+	s := &savedGraph{Graph: graph, nodes: map[string]*update.Node{}, edges: map[update.Edge][]update.Risk{}}
+	s.decides = graph.TellsRisks && !g.dataIsNewer(graph)
 	for i, node := range graph.Nodes {
 		s.nodes[node.Version] = &graph.Nodes[i]
 		for _, channel := range node.Channels {
@@ -47,11 +48,11 @@ func (g *Graph) dataIsNewer(graph *update.Graph) bool {
 	return cmp.Or(index.CompareVersions(listed, graph.Newest()), g.data.Date.Compare(graph.Date)) > 0
 }
 
-// deciding returns the newest saved graph that has some versions and is not outdated, or nil.
+// deciding returns the newest saved graph that decides and has some versions, or nil.
 func (g *Graph) deciding(versions ...string) *savedGraph {
 	for _, s := range g.saved {
 		lacks := func(version string) bool { return s.nodes[version] == nil }
-		if !s.outdated && !slices.ContainsFunc(versions, lacks) {
+		if s.decides && !slices.ContainsFunc(versions, lacks) {
 			return s
 		}
 	}
