@@ -79,8 +79,11 @@ type Pair struct{ By, Of Node }
 // Change returns the change at a node, or nil if the node is a commit that a
 // change brought in.
 func (ix *Index) Change(node Node) (*Change, error) {
-	h := ix.repos[node.repo-1]
-	stored, err := h.change(node.n)
+	h, err := ix.historyOf(node)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := h.Change(node.n)
 	if stored == nil || err != nil {
 		return nil, err
 	}
@@ -91,7 +94,7 @@ func (ix *Index) Change(node Node) (*Change, error) {
 		Adapted: stored.Adapted, Undone: h.nodes(stored.Undone),
 	}
 	change.Published.From, change.Published.To = stored.From, stored.To
-	if !h.isStandIn(node.n) {
+	if !h.IsStandIn(node.n) {
 		change.Commit = stored.Hash
 	}
 	if stored.Merged != 0 {

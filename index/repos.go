@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index/internal/dag"
-	"github.com/reldex/reldex/index/internal/derive"
 	"github.com/reldex/reldex/index/internal/repofile"
 	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/streamfile"
@@ -27,10 +26,6 @@ func (h *history) node(n int32) Node {
 	}
 	return Node{h.number, n}
 }
-
-func (h *history) change(n int32) (*derive.Change, error) { return h.Change(n) }
-
-func (h *history) isStandIn(n int32) bool { return h.IsStandIn(n) }
 
 // historyOf returns the repository of a node. The zero Node has none.
 func (ix *Index) historyOf(node Node) (*history, error) {

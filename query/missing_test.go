@@ -1,6 +1,7 @@
 package query_test
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -52,5 +53,45 @@ func TestMissing(t *testing.T) {
 		if text := strings.TrimSpace(strings.Join(got, " ")); text != want {
 			t.Errorf("%s: got %q, want %q", pair, text, want)
 		}
+	}
+}
+
+func TestMissingListsAsLostOnlyWhatIs(t *testing.T) {
+	w := newWorld(t)
+	pr := 0
+	// backport merges a change into main and into 4.1, and returns its number there.
+	backport := func(title string, commits ...rig.Object) int {
+		pr += 2
+		w.a.Merge("main", pr-1, "fork/x", title, commits...)
+		w.a.Merge("release-4.1", pr, "fork/x", title, commits...)
+		return pr
+	}
+	skipped := backport("OCPBUGS-1: Stop the leak", patch("Close the socket"))
+	owners := backport("OCPBUGS-2: Add Ann to OWNERS", patch("Add Ann"))
+	bump := backport("OCPBUGS-3: Bump the parser to 1.2.3", patch("Bump the parser"))
+	half := backport("OCPBUGS-4: Refuse foreign tokens", issuerCheck, audienceCheck)
+	w.a.Merge("release-4.2", 50, "fork/x", "Prepare for later work", issuerCheck)
+	other := backport("OCPBUGS-5: Lower the MTU", patch("Lower the MTU"))
+	w.a.Merge("release-4.2", 51, "fork/x", "OCPBUGS-5: Fragment large packets")
+	w.a.Merge("release-4.2", 52, "fork/x", "OCPBUGS-5: Mind the old kernel")
+	w.release("4.1.1")
+	w.release("4.2.1")
+	w.branch("4.3")
+
+	losses, err := query.Missing(t.Context(), w.index(), "4.1.1", "4.2.1", query.MissingOptions{})
+	rig.Must(t, err)
+	var got [][]int
+	for _, list := range [][]query.Loss{losses.Fixes, losses.Housekeeping, losses.Uncertain, losses.Unmatched} {
+		var numbers []int
+		for _, loss := range list {
+			numbers = append(numbers, loss.PR)
+			if loss.ArrivesIn != "4.3.0" {
+				t.Errorf("#%d arrives in %q", loss.PR, loss.ArrivesIn)
+			}
+		}
+		got = append(got, numbers)
+	}
+	if want := [][]int{{skipped}, {owners}, {other, half, bump}, nil}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -83,6 +83,11 @@ func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
+	if w.Kind == Commit && len(w.Matches) == 0 {
+		if found, err := w.answerPinned(s.ID); found || err != nil {
+			return &w.Answer, err
+		}
+	}
 	return &w.Answer, w.answer(f)
 }
 

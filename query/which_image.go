@@ -1,7 +1,9 @@
 package query
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
@@ -20,17 +22,64 @@ func (w *which) answerImage(digest string) error {
 			return err
 		}
 	}
+	return w.answerExactly(positions)
+}
+
+// answerPinned answers for a commit that no repository has, from the images that
+// are pinned to it and name no source. It reports whether there are any.
+func (w *which) answerPinned(prefix string) (found bool, err error) {
+	pins, err := w.ix.Pins("")
+	pins = slices.DeleteFunc(pins, func(p index.Pin) bool { return !strings.HasPrefix(p.Commit, prefix) })
+	if len(pins) == 0 {
+		return false, err
+	}
+	var positions []int
+	for _, pin := range pins {
+		if pin.Commit != pins[0].Commit {
+			return false, fmt.Errorf("commit %s is %w: name one of %s, %s", prefix, ErrAmbiguous, pins[0].Commit, pin.Commit)
+		}
+		positions = append(positions, pin.Releases...)
+	}
+	w.Query, w.Streams, w.Matches = pins[0].Commit, []Verdict{}, []Match{}
+	w.Caveat = "The image names no source, so nothing is known of the releases that are pinned to other commits."
+	w.addExactVerdicts(positions, Landing{Ref{Commit: w.Query, Title: pins[0].Images[0]}, pins[0].Images, "pinned to the commit"})
+	return true, w.answerExactly(positions)
+}
+
+// addExactVerdicts gives the verdicts on something that only some very releases have.
+func (w *which) addExactVerdicts(positions []int, landing Landing) {
+	for _, t := range w.engine.Tracks {
+		// A stream that moves on to another build has not lost a fix.
+		judged := t.Follow(presentIn(positions, fix.Unconcerned))
+		if judged.Status == fix.Present {
+			v := verdictOf(w.ix, judged)
+			v.Changes = []Landing{landing}
+			v.Changes[0].Evidence += ", last in " + versionOf(w.ix, judged.Release)
+			w.Streams = addVerdict(w.Streams, v)
+		}
+	}
+}
+
+// answerExactly ends an answer about something that only some very releases have.
+func (w *which) answerExactly(positions []int) error {
 	if w.in < 0 {
 		return w.addGaps(func(repo string, _ int) bool { return repo == "" && len(positions) == 0 })
 	}
-	has := func(_ *fix.Track, release int) fix.Status {
+	has := presentIn(positions, fix.Absent)
+	w.In = &In{
+		Release: versionOf(w.ix, w.in), Status: Standing(has(nil, w.in)),
+		Take: versionOf(w.ix, w.engine.Tracks.Take(w.in, has)), Grounds: &Grounds{},
+	}
+	return w.addGaps(func(repo string, release int) bool { return repo == "" && release == w.in && w.In.Status != Present })
+}
+
+func presentIn(positions []int, otherwise fix.Status) fix.Judge {
+	return func(_ *fix.Track, release int) fix.Status {
 		if slices.Contains(positions, release) {
 			return fix.Present
 		}
-		return fix.Absent
+		return otherwise
 	}
-	w.In = &In{versionOf(w.ix, w.in), Standing(has(nil, w.in)), versionOf(w.ix, w.engine.Tracks.Take(w.in, has)), &Grounds{}}
-	return w.addGaps(func(repo string, release int) bool { return repo == "" && release == w.in && w.In.Status != Present })
 }
 
 // describeImage gives the verdicts and the match of an image that some releases have.
@@ -40,20 +89,7 @@ func (w *which) describeImage(digest string, positions []int) error {
 		return err
 	}
 	image := r.Images[slices.IndexFunc(r.Images, func(im index.Image) bool { return im.Digest() == digest })]
-	for _, t := range w.engine.Tracks {
-		judged := t.Follow(func(_ *fix.Track, release int) fix.Status {
-			if slices.Contains(positions, release) {
-				return fix.Present
-			}
-			return fix.Unconcerned // a stream that moves on to another build has not lost a fix
-		})
-		if judged.Status == fix.Present {
-			v := verdictOf(w.ix, judged)
-			ref := Ref{Repo: image.Source, Commit: image.Commit, Title: image.Name}
-			v.Changes = []Landing{{ref, []string{image.Name}, "the image itself, last in " + versionOf(w.ix, judged.Release)}}
-			w.Streams = addVerdict(w.Streams, v)
-		}
-	}
+	w.addExactVerdicts(positions, Landing{Ref{Repo: image.Source, Commit: image.Commit, Title: image.Name}, []string{image.Name}, "the image itself"})
 	if _, whole := index.ParseHash(image.Commit); !whole {
 		return nil
 	}

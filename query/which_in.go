@@ -34,7 +34,6 @@ type Grounds struct {
 type RepoStanding struct {
 	Repo   string   `json:"repo"` // a URL
 	Status Standing `json:"status"`
-	Take   string   `json:"take,omitempty"` // as in [In]
 }
 
 func inOf(ix *index.Index, f *fix.Fix, release int, byRepo bool) (*In, error) {
@@ -49,7 +48,7 @@ func inOf(ix *index.Index, f *fix.Fix, release int, byRepo bool) (*In, error) {
 	}
 	for _, own := range f.ByRepo() {
 		if own.Concerns(release) {
-			in.Repos = append(in.Repos, RepoStanding{repoURL(own.Parts[0].Repo()), Standing(own.Status(release)), versionOf(ix, own.Take(release))})
+			in.Repos = append(in.Repos, RepoStanding{repoURL(own.Parts[0].Repo()), Standing(own.Status(release))})
 		}
 	}
 	return in, err

@@ -95,6 +95,8 @@ func Name(ref query.Ref) string {
 	switch {
 	case ref.PR != 0:
 		return repo + ref.Label()
+	case repo == "" && ref.Commit != "":
+		return ref.Label()
 	case ref.Commit != "":
 		return repo + "@" + ref.Label()
 	}

@@ -69,6 +69,8 @@ func (r Row) Story() string {
 		return "merged and reverted, in no indexed release"
 	case r.History == nil:
 		return "a gap hides the answer"
+	case strings.HasSuffix(r.Stream, "-hotfix"):
+		return "in " + r.History[0].Release + ", which says nothing of other hotfixes"
 	}
 	story := r.steps()
 	if r.OldestIndexed {

@@ -55,7 +55,8 @@ func (h *History) describe(n int32) {
 		claims := !undone[at] && !change.Revert
 		ships := len(h.Commits[at].Backs) < 2 && !h.projects.IsUpkeep(inner.Title)
 		record := func(named []message.Claim, mayFix bool) {
-			if change.mention(named, InCommit, at, topic, mayFix); mayFix && ships {
+			change.mention(named, InCommit, at, topic, mayFix)
+			if mayFix && ships {
 				change.mentionAgain(named, at, topic)
 			}
 		}
@@ -105,15 +106,19 @@ func (h *History) workOf(n int32) (work, reverted []int32, undone map[int32]bool
 // cancelsOut reports whether a change reverts all that it brings.
 func (c *Change) cancelsOut() bool { return c.Size == 0 && len(c.Undone) > 0 }
 
-// mention records claims. Places come in order of weight, and what the title or
-// the branch says of an id stands, even if it is only a mention.
+// mention records claims. Places come in order of weight, and what the title
+// says of an id stands, even if it is only a mention.
 func (c *Change) mention(claims []message.Claim, place Place, commit int32, topic string, mayFix bool) {
 	for _, claim := range claims {
 		m := Mention{claim.ID, place, claim.Fix && mayFix, commit, crc32.ChecksumIEEE([]byte(topic))}
-		switch i := slices.IndexFunc(c.Mentions, func(old Mention) bool { return old.ID == m.ID }); {
-		case i < 0:
+		i := slices.IndexFunc(c.Mentions, func(old Mention) bool { return old.ID == m.ID })
+		if i < 0 {
 			c.Mentions = append(c.Mentions, m)
-		case m.Fix && !c.Mentions[i].Fix && (c.Mentions[i].Place != InTitle || place == InTitle):
+			continue
+		}
+		mayOverrule := c.Mentions[i].Place != InTitle || place == InTitle
+		switch {
+		case m.Fix && !c.Mentions[i].Fix && mayOverrule:
 			c.Mentions[i] = m
 		case m.Fix && place == InCommit && c.Mentions[i].Place != InCommit && c.Size == 1:
 			c.Mentions[i].Topic = m.Topic

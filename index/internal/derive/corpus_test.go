@@ -21,6 +21,7 @@ var (
 
 var evidenceNames = [...]string{
 	"PickBranch", "PickTrailer", "SameCommit", "PickNamed", "SameTitle", "SameIssue", "RevertTrailer", "RevertBranch", "RevertTitle",
+	"SameSubjects", "SimilarTitle",
 }
 
 // TestCorpusLinkRate measures how many of the pull requests that name a bug,

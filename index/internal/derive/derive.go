@@ -15,7 +15,7 @@ import (
 )
 
 // Rules is the version of the rules that derived data was made by.
-const Rules = 1
+const Rules = 2
 
 // Bulk is the number of commits past which a change is a rebase or a sync, and
 // no single piece of work.
@@ -106,6 +106,12 @@ type History struct {
 	topics      []string          // per change, its title's topic
 	byTopic     map[string][]int32
 	byIssue     map[string][]int32 // the changes that fix an id
+
+	twins  map[authorship][]int32 // commits of work
+	mains  [][]string             // per change, see mainTopics
+	byMain map[string][]int32
+	byTime []int32            // the changes that have main topics, by when they were merged
+	words  map[int32][]string // see titleWords
 }
 
 // Derive finds the changes on the lines behind tips. These come in the order in
@@ -120,7 +126,7 @@ func Derive(commits []Commit, graph *dag.Graph, tips []Tip) *History {
 		projects: message.Projects{}, byHash: make(map[[20]byte]int32, len(commits)), byPR: map[int][]int32{},
 		graph: graph, bySubject: quotedSubjects(commits), mergeOwners: map[int32][]int32{},
 		work: make([][]int32, len(commits)), owners: make(map[int32][]int32, len(commits)),
-		topics: make([]string, len(commits)), byTopic: map[string][]int32{}, byIssue: map[string][]int32{},
+		topics: make([]string, len(commits)), byTopic: map[string][]int32{}, byIssue: map[string][]int32{}, words: map[int32][]string{},
 	}
 	for i := range commits {
 		h.byHash[commits[i].Hash] = int32(i)
@@ -133,6 +139,9 @@ func Derive(commits []Commit, graph *dag.Graph, tips []Tip) *History {
 	}
 	for _, n := range h.order {
 		h.linkReverts(n)
+	}
+	for _, n := range h.order {
+		h.disownQuotes(n)
 	}
 	h.linkBackports()
 	return h

@@ -40,6 +40,8 @@ const (
 	RevertTrailer Evidence = 6
 	RevertBranch  Evidence = 7
 	RevertTitle   Evidence = 8
+	SameSubjects  Evidence = 9
+	SimilarTitle  Evidence = 10
 )
 
 type evidenceKind struct {
@@ -56,6 +58,8 @@ var kinds = [...]evidenceKind{
 	{PickNamed, "named pull request", false},
 	{SameTitle, "same title", false},
 	{SameIssue, "same issue", false},
+	{SameSubjects, "same subjects", false},
+	{SimilarTitle, "similar title", false},
 	{RevertTrailer, "revert trailer", true},
 	{RevertBranch, "revert branch", true},
 	{RevertTitle, "revert title", true},

@@ -15,6 +15,7 @@ func TestStoredNumbersKeepTheirMeanings(t *testing.T) {
 	meanings := []string{
 		"cherry-pick branch false", "cherry-pick trailer false", "same commit false", "named pull request false",
 		"same title false", "same issue false", "revert trailer true", "revert branch true", "revert title true",
+		"same subjects false", "similar title false",
 	}
 	for number, want := range meanings {
 		if got := fmt.Sprint(Evidence(number), " ", Evidence(number).IsRevert()); got != want {

@@ -10,8 +10,6 @@ import (
 	"github.com/reldex/reldex/index/internal/dag"
 )
 
-const day = 24 * 60 * 60
-
 // story is an invented history, with a day between any two commits.
 type story struct {
 	commits []Commit

@@ -18,28 +18,38 @@ func (h *History) unpaired(l Link) []int32 {
 	return slices.DeleteFunc(slices.Clone(h.work[l.Of]), paired)
 }
 
-// lacking returns a link that vouches for no more than its pairs.
+// lacking returns a link that vouches for no more than its pairs. A backport that
+// has a commit which ships does not need the original's tests or generated files.
 func (h *History) lacking(l Link) Link {
 	unpaired := h.unpaired(l)
-	if l.Partial = l.Partial || len(unpaired) > 0; h.Changes[l.Of].Size <= Bulk {
-		l.Omits = unpaired
+	if h.Changes[l.Of].Size > Bulk {
+		l.Partial = l.Partial || len(unpaired) > 0
+		return l
 	}
+	if slices.ContainsFunc(l.Pairs, func(p Pair) bool { return h.commitShips(p.Of) }) {
+		unpaired = slices.DeleteFunc(unpaired, func(commit int32) bool { return !h.commitShips(commit) })
+	}
+	l.Partial, l.Omits = l.Partial || len(unpaired) > 0, unpaired
 	return l
 }
+
+func (h *History) commitShips(commit int32) bool { return h.ships(h.Commits[commit].Heading().Title) }
 
 // ownsUpToLess reports whether a backport's title says that it is not the whole
 // fix: it is a partial backport, or shares only the bug and is for its tests.
 func (h *History) ownsUpToLess(l Link) bool {
 	change, original := h.Changes[l.By], h.Changes[l.Of]
-	return message.PicksPart(change.Title) && !message.PicksPart(original.Title) || l.Evidence == SameIssue && change.Aside && !original.Aside
+	saysPartial := message.PicksPart(change.Title) && !message.PicksPart(original.Title)
+	onlyTests := l.Evidence == SameIssue && change.Aside && !original.Aside
+	return saysPartial || onlyTests
 }
 
 // leftOut returns what a backport that passes for the same fix cannot have of
 // its original. Any commit may have been rewritten as one of its own, which are
 // those that copy nothing, or squashed into one that quotes it. Nor does a fix
-// need its tests.
+// need its tests or its generated files.
 func (h *History) leftOut(l Link, own []int32) []int32 {
-	matters := func(commit int32) bool { return !h.projects.IsUpkeep(h.Commits[commit].Heading().Title) }
+	matters := h.commitShips
 	if !slices.ContainsFunc(h.work[l.Of], matters) { // then the tests are the fix
 		matters = func(int32) bool { return true }
 	}

@@ -44,7 +44,8 @@ func (h *History) LinkPublished(first int32) {
 		for _, title := range revert.Titles() {
 			named = append(named, h.byTopic[h.topicOf(title)]...)
 		}
-		if named = slices.DeleteFunc(named, isLater); len(named)+len(revert.ByTitle) == 0 {
+		named = slices.DeleteFunc(named, isLater)
+		if len(named)+len(revert.ByTitle) == 0 {
 			for _, issue := range h.projects.Issues(entry.Title) {
 				named = append(named, slices.DeleteFunc(h.fixersOf(issue.ID), isLater)...)
 			}

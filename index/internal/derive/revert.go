@@ -85,7 +85,8 @@ func (h *History) lastFixers(n int32) (found []int32) {
 func (h *History) fixersOf(id string) []int32 {
 	return slices.DeleteFunc(slices.Clone(h.byIssue[id]), func(of int32) bool {
 		c := h.Changes[of]
-		return c.Revert || c.Size > Bulk && !c.fixesInTitle(id)
+		cameAlong := c.Size > Bulk && !c.fixesInTitle(id)
+		return c.Revert || cameAlong
 	})
 }
 

@@ -7,22 +7,26 @@ import (
 	"github.com/reldex/reldex/index/internal/ids"
 )
 
-// byTitle adds to a change's links one to the change with its title, if that
-// says enough and stands once on each branch.
-func (h *History) byTitle(n int32, links []Link) []Link {
+// byTitle finds the change with the same title, if that says enough and stands once on each branch.
+func (h *History) byTitle(n int32) []Link {
 	topic := strings.TrimPrefix(strings.TrimPrefix(h.topics[n], "reapply "), "re apply ")
-	if h.Changes[n].Routine || strings.Count(topic, " ") < 2 || len(topic) < 16 || isChore(topic) {
-		return links
+	if h.Changes[n].Routine || !saysEnough(topic) {
+		return nil
 	}
 	of, ok := h.sole(n, h.byTopic[topic])
-	if !ok || slices.ContainsFunc(links, func(l Link) bool { return l.Of == of }) {
-		return links
+	if !ok {
+		return nil
 	}
 	l := Link{By: n, Of: of, Evidence: SameTitle}
 	if change, original := h.Changes[n], h.Changes[of]; !namesCVE(topic) {
 		l.Partial, l.Adds = dropsCVEs(change, original), dropsCVEs(original, change)
 	}
-	return append(links, l)
+	return []Link{l}
+}
+
+// saysEnough reports whether two changes can hardly have a topic by chance.
+func saysEnough(topic string) bool {
+	return strings.Count(topic, " ") >= 2 && len(topic) >= 16 && !isChore(topic)
 }
 
 // isChore reports whether a topic is an update that does not say to what: on
@@ -43,16 +47,22 @@ func (h *History) byID(n int32) (links []Link) {
 	if change.Size > Bulk {
 		return nil
 	}
-	for _, id := range change.fixes() {
-		of, ok := h.sole(n, h.byIssue[id])
+	for _, m := range change.Mentions {
+		if !m.Fix && m.Place != InBranch {
+			continue
+		}
+		of, ok := h.sole(n, h.byIssue[m.ID])
 		if !ok || h.Changes[of].Revert != change.Revert || slices.ContainsFunc(links, func(l Link) bool { return l.Of == of }) {
 			continue
 		}
 		need := 0.0
-		if h.Lines.Precedes(of, n) {
-			need = alike // what follows a revert is as often another approach
-		} else if ids.KindOf(id) == ids.JiraTask {
-			need = related // a story's id, unlike a bug's, also stands on unrelated work
+		switch {
+		case h.Lines.Precedes(of, n): // what follows a revert is as often another approach
+			need = alike
+		case !m.Fix: // a backport's branch is often named for its original's bug
+			need = related
+		case ids.KindOf(m.ID) == ids.JiraTask: // a story's id, unlike a bug's, also stands on unrelated work
+			need = related
 		}
 		if original := h.Changes[of]; likeness(h.topics[n], h.topics[of]) >= need {
 			links = append(links, Link{By: n, Of: of, Evidence: SameIssue, Partial: exceeds(original, change) || original.Size > Bulk, Adds: exceeds(change, original)})
@@ -66,7 +76,8 @@ func (h *History) byID(n int32) (links []Link) {
 func exceeds(change, other *Change) bool {
 	theirs := other.fixes()
 	return slices.ContainsFunc(change.Mentions, func(m Mention) bool {
-		return m.Fix && (m.Place == InCommit || isVulnerability(m.ID)) && !slices.Contains(theirs, m.ID)
+		counts := m.Place == InCommit || isVulnerability(m.ID)
+		return m.Fix && counts && !slices.Contains(theirs, m.ID)
 	})
 }
 
@@ -90,9 +101,9 @@ func (h *History) sole(n int32, group []int32) (best int32, ok bool) {
 				return 0, false
 			}
 		}
-		better := !ok || h.Lines.Line[of] < h.Lines.Line[best] ||
-			h.Lines.Line[of] == h.Lines.Line[best] && h.Changes[of].Merged < h.Changes[n].Merged
-		if better && h.mayCarry(n, of) && h.near(n, of) {
+		laterAttempt := h.Lines.Line[of] == h.Lines.Line[best] && h.Changes[of].Merged < h.Changes[n].Merged
+		better := !ok || h.Lines.Line[of] < h.Lines.Line[best] || laterAttempt
+		if better && h.mayCarry(n, of) && !h.opposes(n, of) && h.near(n, of) {
 			best, ok = of, true
 		}
 	}

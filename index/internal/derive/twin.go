@@ -12,7 +12,7 @@ const (
 	// maxTwins bounds the work for a commit that shares its authorship or its subject with many.
 	maxTwins = 200
 	// review is for how many seconds after it was copied a commit may still be reworded.
-	review = 60 * 24 * 60 * 60
+	review = 60 * day
 )
 
 // authorship survives a cherry-pick.
@@ -21,56 +21,42 @@ type authorship struct {
 	time   int64
 }
 
+func (h *History) indexAuthorships() {
+	h.twins = make(map[authorship][]int32, len(h.owners))
+	for at, commit := range h.Commits {
+		if len(h.owners[int32(at)]) > 0 {
+			key := authorship{commit.Author, commit.AuthorTime}
+			h.twins[key] = append(h.twins[key], int32(at))
+		}
+	}
+}
+
+// commitLikeness compares two commits' subjects. A revert is unlike what it quotes.
 func (h *History) commitLikeness(a, b int32) float64 {
 	left, right := h.Commits[a].Heading().Title, h.Commits[b].Heading().Title
-	if left == right {
+	switch {
+	case left == right:
 		return 1
+	case message.RevertDepth(left)%2 != message.RevertDepth(right)%2:
+		return 0
 	}
 	return likeness(h.topicOf(left), h.topicOf(right))
 }
 
-// byCommits finds the originals of a change's commits, by their trailers or
-// their authorship. Of the changes that hold one, it takes the nearest to the
-// default branch.
-func (h *History) byCommits(n int32, twins map[authorship][]int32) (links []Link) {
+// byCommits finds the originals of a change's commits.
+func (h *History) byCommits(n int32) (links []Link) {
 	if len(h.work[n]) > Bulk {
 		return nil
 	}
-	var own []int32
+	var own []int32 // the commits that copy none
 	for _, commit := range h.work[n] {
-		var found []Link
-		consider := func(original int32, evidence Evidence) {
-			owners := h.owners[original]
-			if len(owners) == 0 && h.Changes[original] != nil {
-				owners = []int32{original}
-			}
-			for _, of := range owners {
-				if h.mayCarry(n, of) {
-					found = append(found, Link{By: n, Of: of, Evidence: evidence, Pairs: []Pair{{commit, original}}})
-				}
-			}
-		}
-		for _, hash := range message.PickedCommits(h.Commits[commit].Message) {
-			if original, known := h.find(hash); known {
-				consider(original, PickTrailer)
-			}
-		}
-		if all := twins[authorship{h.Commits[commit].Author, h.Commits[commit].AuthorTime}]; len(all) > 1 || len(h.owners[commit]) > 1 {
-			for _, original := range h.likest(commit, all) {
-				consider(original, SameCommit)
-			}
-		}
-		if len(found) > 0 {
-			best := slices.MinFunc(found, func(a, b Link) int {
-				return cmp.Or(cmp.Compare(h.Lines.Line[a.Of], h.Lines.Line[b.Of]), compareEvidence(a.Evidence, b.Evidence), cmp.Compare(a.Of, b.Of))
-			})
-			pair := best.Pairs[0]
-			best.Pairs = nil
-			links = addPair(links, best, pair)
+		if l, pair, found := h.originalOf(n, commit); found {
+			links = addPair(links, l, pair)
 		} else {
 			own = append(own, commit)
 		}
 	}
+	own = h.pairNamesakes(links, own)
 	same := func(l Link) bool { return h.sameFix(n, l.Of) }
 	for i, l := range links {
 		if same(l) {
@@ -82,6 +68,62 @@ func (h *History) byCommits(n int32, twins map[authorship][]int32) (links []Link
 		links[i] = h.lacking(l)
 	}
 	return links
+}
+
+// originalOf finds what one commit of change n copies, by its trailer, its authorship or the
+// pull request that its subject names. Of the changes that hold that, it takes the
+// nearest to the default branch.
+func (h *History) originalOf(n, commit int32) (best Link, pair Pair, found bool) {
+	consider := func(original int32, evidence Evidence) {
+		owners := h.owners[original]
+		if len(owners) == 0 && h.Changes[original] != nil {
+			owners = []int32{original}
+		}
+		for _, of := range owners {
+			better := !found || cmp.Or(cmp.Compare(h.Lines.Line[of], h.Lines.Line[best.Of]), compareEvidence(evidence, best.Evidence), cmp.Compare(of, best.Of)) < 0
+			if better && h.mayCarry(n, of) {
+				best, pair, found = Link{By: n, Of: of, Evidence: evidence}, Pair{commit, original}, true
+			}
+		}
+	}
+	c := &h.Commits[commit]
+	for _, hash := range message.PickedCommits(c.Message) {
+		if original, known := h.find(hash); known {
+			consider(original, PickTrailer)
+		}
+	}
+	if twins := h.twins[authorship{c.Author, c.AuthorTime}]; len(twins) > 1 || len(h.owners[commit]) > 1 {
+		for _, original := range h.likest(commit, twins) {
+			consider(original, SameCommit)
+		}
+	}
+	if heading := c.Heading(); !found && commit != n { // a whole merge may be picked as one commit
+		for _, original := range h.byPR[heading.PR] {
+			if h.Changes[original].Title == heading.Title {
+				consider(original, PickNamed)
+			}
+		}
+	}
+	return best, pair, found
+}
+
+// pairNamesakes pairs commits with those of the linked changes that have the same subject,
+// as a commit that is made again by hand has. It returns the commits that are left.
+func (h *History) pairNamesakes(links []Link, commits []int32) (left []int32) {
+	left = commits
+	for i := range links {
+		if h.Changes[links[i].Of].Size > Bulk {
+			continue
+		}
+		for _, original := range h.unpaired(links[i]) {
+			at := slices.IndexFunc(left, func(commit int32) bool { return h.commitLikeness(commit, original) == 1 })
+			if at >= 0 {
+				links[i].Pairs = append(links[i].Pairs, Pair{left[at], original})
+				left = slices.Delete(left, at, at+1)
+			}
+		}
+	}
+	return left
 }
 
 // sameFix reports whether the titles of two changes that share commits say that
@@ -113,7 +155,8 @@ func (h *History) likest(commit int32, twins []int32) (originals []int32) {
 		}
 	}
 	for _, twin := range twins {
-		if twin == commit || h.commitLikeness(commit, twin) >= need && h.mayBeCopies(commit, twin) {
+		isCopy := twin != commit && h.commitLikeness(commit, twin) >= need && h.mayBeCopies(commit, twin)
+		if twin == commit || isCopy {
 			originals = append(originals, twin)
 		}
 	}
@@ -136,5 +179,6 @@ func (h *History) mayBeCopies(commit, original int32) bool {
 		return true
 	}
 	left, right = h.topicOf(left), h.topicOf(right)
-	return left == right || !differInVersion(left, right) && b.CommitTime-a.CommitTime < review
+	reworded := !differInVersion(left, right) && b.CommitTime-a.CommitTime < review
+	return left == right || reworded
 }

@@ -115,14 +115,17 @@ func (h *History) rebasedWork(n int32) map[string][]int32 {
 	return byAuthor
 }
 
-// replaces reports whether one of an author's commits in a rebase is a version
-// of one that the rebase reverts. That is how a fork trades its patch for upstream's.
-// That may be reworded, but is not built on the patch, as its author's later work is.
+// replaces reports whether one of an author's commits in a rebase is a version of
+// one that the rebase reverts. That is how a fork trades its patch for upstream's.
+// Upstream's version may be reworded. If it is much reworded and descends from the
+// patch, it is taken for the author's later work instead.
 func (h *History) replaces(commits []int32, target int32) bool {
 	later := sync.OnceValue(func() dag.Descendants { return h.graph.Descendants(target) })
 	return slices.ContainsFunc(commits[:min(len(commits), maxTwins)], func(commit int32) bool {
 		likeness := h.commitLikeness(commit, target)
-		return likeness >= related && !h.projects.Revert(h.Commits[commit].Heading()).Titled &&
-			(likeness >= alike || !later().Has(commit))
+		if likeness < related || h.projects.Revert(h.Commits[commit].Heading()).Titled {
+			return false
+		}
+		return likeness >= alike || !later().Has(commit)
 	})
 }

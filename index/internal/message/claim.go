@@ -3,6 +3,8 @@ package message
 import (
 	"slices"
 	"strings"
+
+	"github.com/reldex/reldex/index/internal/ids"
 )
 
 // Claim is an id that a text names, and whether the text says that the change
@@ -34,29 +36,43 @@ const (
 func (known Projects) InTitle(title string) (claims []Claim) {
 	issues, prose := known.Issues(title), blankURLs(title)
 	for _, issue := range issues {
-		before, after := wordsBefore(prose, issues, issue.Start), title[issue.End:]
-		fix := leads(before) || leads(wordsBefore(blankTags(prose, issue.Start), issues, issue.Start)) && !anyOf(" revert ", before)
-		if !fix && !anyOf(distantWords, before) {
-			words := Words(prose)
-			mends := anyOf(fixWords, words) || anyOf(updateWords, words)
-			// A CVE in the title of a bug's fix is what that bug is about.
-			ofBug := issue != issues[0] && leads(wordsBefore(blankTags(prose, issues[0].Start), issues, issues[0].Start))
-			fix = claimed(before) || hasAnyPrefix(after, ")", "]", ":") ||
-				mends && before[len(before)-1] == "for" || IsCVE(issue.ID) && (mends || ofBug)
-		}
-		if IsCVE(issue.ID) && waives(Words(prose)) || withdraws(prose[:issue.Start]) {
-			fix = false
-		}
-		claims = append(claims, Claim{issue.ID, fix})
+		waived := IsCVE(issue.ID) && waives(Words(prose))
+		denied := waived || withdraws(prose[:issue.Start]) || known.isChangelog(title)
+		claims = append(claims, Claim{issue.ID, !denied && titleClaims(prose, issues, issue)})
 	}
 	return claims
 }
 
+// titleClaims reports whether the place of an id in a title says that the change fixes it.
+func titleClaims(title string, issues []Issue, issue Issue) bool {
+	before := wordsBefore(title, issues, issue.Start)
+	switch {
+	case leads(before), leadsButForTags(title, issues, issue) && !slices.Contains(before, "revert"):
+		return true
+	case anyOf(distantWords, before):
+		return false
+	case claimed(before), hasAnyPrefix(title[issue.End:], ")", "]", ":"):
+		return true
+	}
+	words := Words(title)
+	mends := anyOf(fixWords, words) || anyOf(updateWords, words)
+	if !IsCVE(issue.ID) {
+		return mends && before[len(before)-1] == "for"
+	}
+	// A CVE in the title of a bug's fix is what that bug is about.
+	ofBug := issue != issues[0] && leadsButForTags(title, issues, issues[0])
+	return mends || ofBug
+}
+
+// leadsButForTags reports whether an id is at the head of a title, once its [tags] are left out.
+func leadsButForTags(title string, issues []Issue, issue Issue) bool {
+	return leads(wordsBefore(blankTags(title, issue.Start), issues, issue.Start))
+}
+
 // waives reports whether a title is about living with a CVE, not about fixing it.
 func waives(words []string) bool {
-	text := strings.Join(words, " ")
 	return anyOf(" ignore ignored unaffected exclusion exclusions allowlist whitelist vex investigate reintroduce reintroduces reintroducing ", words) ||
-		slices.ContainsFunc([]string{"false positive", "not affect", "not applicable", "still open"}, func(phrase string) bool { return strings.Contains(text, phrase) })
+		hasPhrase(words, "false positive", "not affect", "not applicable", "still open")
 }
 
 // withdraws reports whether the text before an id speaks of taking its fix out.
@@ -70,27 +86,42 @@ func withdraws(before string) bool {
 	return false
 }
 
-// InBranch finds the ids in the name of a merged branch. Under a title that
-// says there is no issue, only a CVE can be what the change fixes.
+// InBranch finds the ids in the name of a merged branch. People reuse branches and
+// name them for what prompted a change, so a title that says something else prevails.
 func (known Projects) InBranch(h Heading) (claims []Claim) {
-	head := h.Head
-	issues := known.Issues(head)
-	words := wordsBefore(head, issues, len(head))
+	issues := known.Issues(h.Head)
+	words := wordsBefore(h.Head, issues, len(h.Head))
 	// Around an id, a branch's name has topics more often than grammar.
 	fix := !anyOf(" revert workaround skip disable debug reproduce reproducer ignore test tests e2e followup follow ", words)
 	for _, issue := range issues {
-		claims = append(claims, Claim{issue.ID, fix && (IsCVE(issue.ID) || !disowns(h.Title))})
+		claims = append(claims, Claim{issue.ID, fix && known.titleAllows(h.Title, issue.ID, words)})
 	}
 	for _, word := range words {
-		if len(word) == 7 && isNumber(word) && (word[0] == '1' || word[0] == '2') {
-			claims = append(claims, Claim{word, fix && len(words) == 1}) // perhaps a Bugzilla number
+		if len(word) == 7 && isNumber(word) && hasAnyPrefix(word, "1", "2") { // perhaps a Bugzilla number
+			claims = append(claims, Claim{word, fix && len(words) == 1 && known.titleAllows(h.Title, word, words)})
 		}
 	}
 	return claims
 }
 
-func disowns(title string) bool {
-	return indexFold(title, "no-jira") >= 0 || indexFold(title, "no-issue") >= 0
+// titleAllows reports whether a title leaves room for its change to fix the id
+// that stands in its branch's name among some words.
+func (known Projects) titleAllows(title, id string, branchWords []string) bool {
+	if known.isChangelog(title) {
+		return false
+	}
+	if IsCVE(id) {
+		// A bug's title seldom names its CVE. But fix-ipv6-brackets-cve-2031-1234, under a
+		// title that updates nothing, only adapts to a fix that was made elsewhere.
+		topics := slices.DeleteFunc(slices.Clone(branchWords), func(word string) bool { return leads([]string{word}) || oneOf(" main master ", word) })
+		words := Words(title)
+		return len(topics) < 2 || anyOf(updateWords, words) || anyOf(" cve cves security vuln vulnerability vulnerabilities ", words)
+	}
+	if indexFold(title, "no-jira") >= 0 || indexFold(title, "no-issue") >= 0 {
+		return false
+	}
+	isOtherBug := func(c Claim) bool { return c.Fix && c.ID != id && ids.KindOf(c.ID).IsBug() }
+	return !ids.KindOf(id).IsBug() || !slices.ContainsFunc(known.InTitle(title), isOtherBug)
 }
 
 // InBody finds the ids in the text below a title.
@@ -101,7 +132,9 @@ func (known Projects) InBody(body string) (claims []Claim) {
 		previous, line = line, strings.TrimRight(next, " \r\n")
 		issues := known.Issues(line)
 		if len(issues) == 0 {
-			underFixes = underFixes && line == "" || len(line) < 12 && oneOf(fixWords, strings.ToLower(strings.Trim(line, "*#: ")))
+			if line != "" {
+				underFixes = len(line) < 12 && oneOf(fixWords, strings.ToLower(strings.Trim(line, "*#: ")))
+			}
 			continue
 		}
 		// A squash lists its commits' subjects. A list of some library's commits
@@ -109,23 +142,38 @@ func (known Projects) InBody(body string) (claims []Claim) {
 		prose := blankURLs(line)
 		subject, listed := strings.CutPrefix(line, "* ")
 		if _, reverts := RevertedSubject(subject); listed && reverts {
-			for i, claim := range claims {
-				claims[i].Fix = claim.Fix && !slices.ContainsFunc(issues, func(issue Issue) bool { return issue.ID == claim.ID })
-			}
+			takeBack(claims, issues)
 		}
-		if listed && strings.HasPrefix(line[issues[0].End:], ":") && leads(wordsBefore(blankTags(prose, issues[0].Start), issues, issues[0].Start)) {
+		if listed && strings.HasPrefix(line[issues[0].End:], ":") && leadsButForTags(prose, issues, issues[0]) {
 			claims = append(claims, known.InTitle(subject)...)
 			continue
 		}
 		for _, issue := range issues {
-			before := wordsBefore(prose, issues, issue.Start)
-			fix := underFixes && leads(before) || claimed(before) && !anyOf(distantWords, before)
-			// "Fixed in X" and "the fix for X" speak of some other change.
-			fix = fix && !slices.Contains(before, "fixed") && !strings.Contains(strings.Join(before, " "), "the fix")
+			fix := proseClaims(wordsBefore(prose, issues, issue.Start), underFixes)
 			claims = append(claims, Claim{issue.ID, fix && !deniedAbove(previous, line) && !withdraws(prose[:issue.Start])})
 		}
 	}
 	return claims
+}
+
+// takeBack turns the claims to some ids into mentions.
+func takeBack(claims []Claim, issues []Issue) {
+	for i, claim := range claims {
+		if slices.ContainsFunc(issues, func(issue Issue) bool { return issue.ID == claim.ID }) {
+			claims[i].Fix = false
+		}
+	}
+}
+
+// proseClaims reports whether the words before an id in a line say that it is fixed.
+func proseClaims(before []string, underFixes bool) bool {
+	switch {
+	case slices.Contains(before, "fixed"), hasPhrase(before, "the fix"): // "fixed in X" speaks of some other change
+		return false
+	case underFixes && leads(before):
+		return true
+	}
+	return claimed(before) && !anyOf(distantWords, before)
 }
 
 // deniedAbove reports whether a line goes on with a sentence such as "this does not".

@@ -33,57 +33,64 @@ func (known Projects) Issues(text string) (found []Issue) {
 		for end < len(text) && isDigit(text[end]) {
 			end++
 		}
-		partOfMore := end < len(text) && (isLetter(text[end]) || text[end] == '.' && end+1 < len(text) && isDigit(text[end+1]))
-		if !partOfMore {
-			if issue, ok := known.issueAt(text, start, end, found); ok {
-				found = append(found, issue)
-			}
+		if issue, ok := known.issueAt(text, start, end, found); ok {
+			found = append(found, issue)
 		}
 		start = end
 	}
 	return found
 }
 
+// goesOn reports whether the text after a number makes it part of a word or a version.
+func goesOn(rest string) bool {
+	if fraction, dotted := strings.CutPrefix(rest, "."); dotted {
+		return fraction != "" && isDigit(fraction[0])
+	}
+	return rest != "" && isLetter(rest[0])
+}
+
 // issueAt reads the id, if any, that ends in the number text[start:end].
 func (known Projects) issueAt(text string, start, end int, earlier []Issue) (Issue, bool) {
 	number := text[start:end]
 	before := strings.TrimRight(text[:start], " #:-_=/")
-	gap, at := text[len(before):start], len(before)
+	gap, at := text[len(before):start], len(before) // gap is empty in bz1234567
 	for at > 0 && isAlnum(before[at-1]) {
 		at--
 	}
 	word := before[at:]
-	if gap == "" { // as in bz1234567, where the number is the tail of a word
-		word = text[at:start]
-	}
-	if len(word) > 20 || len(number) > 9 {
+	if goesOn(text[end:]) || len(word) > 20 || len(number) > 9 {
 		return Issue{}, false
 	}
-	upper := strings.ToUpper(word)
-	switch dash := gap == "-" || gap == "_"; {
-	case dash && len(word) == 4 && isNumber(word) && len(number) >= 4 && at >= 4 && strings.EqualFold(text[at-4:at-1], "CVE"):
+	upper, dash := strings.ToUpper(word), gap == "-" || gap == "_"
+	fitsBugzilla := len(number) == 6 || len(number) == 7
+	switch {
+	case dash && at >= 4 && strings.EqualFold(text[at-4:at-1], "CVE") && IsCVE("CVE-"+word+"-"+number):
 		return Issue{"CVE-" + word + "-" + number, at - 4, end}, true
 	case number[0] == '0':
-	case upper == "OCPBUGS" || upper == "OCPBUG":
-		return Issue{"OCPBUGS-" + number, at, end}, len(gap) <= 1 && gap != "/" && (dash || len(number) >= 3)
-	case len(number) >= 6 && len(number) <= 7:
-		if oneOf(" BUG BUGS BZ BZS RHBZ BUGZILLA ", upper) {
-			// "Closes-Bug:" and "/+bug/" lead Launchpad's numbers, which overlap Bugzilla's.
-			lead := strings.ToLower(text[max(0, at-len("partial-")):at])
-			return Issue{number, at, end}, !hasAnySuffix(lead, "closes-", "partial-", "related-", "/+")
-		}
-		if hasAnySuffix(text[:start], "bugzilla.redhat.com/show_bug.cgi?id=", "bugzilla.redhat.com/") {
-			return Issue{number, start, end}, true
-		}
-		if n := len(earlier); n > 0 && isNumber(earlier[n-1].ID) && strings.Trim(text[earlier[n-1].End:start], " ,&/and") == "" {
-			return Issue{number, start, end}, true
-		}
-		fallthrough
-	default:
-		isKey := gap == "-" && word == upper && len(word) >= 2 && isLetter(word[0]) && !oneOf(notProjects, upper)
-		return Issue{upper + "-" + number, at, end}, isKey || dash && known[upper] && len(number) >= 2
+		return Issue{}, false
+	case upper == "OCPBUGS", upper == "OCPBUG":
+		loosely := len(gap) <= 1 && gap != "/" && len(number) >= 3
+		return Issue{"OCPBUGS-" + number, at, end}, dash || loosely
+	case fitsBugzilla && oneOf(" BUG BUGS BZ BZS RHBZ BUGZILLA ", upper):
+		// "Closes-Bug:" and "/+bug/" lead Launchpad's numbers, which overlap Bugzilla's.
+		lead := strings.ToLower(text[max(0, at-len("partial-")):at])
+		return Issue{number, at, end}, !hasAnySuffix(lead, "closes-", "partial-", "related-", "/+")
+	case fitsBugzilla && hasAnySuffix(text[:start], "bugzilla.redhat.com/show_bug.cgi?id=", "bugzilla.redhat.com/"),
+		fitsBugzilla && continuesList(text[:start], earlier):
+		return Issue{number, start, end}, true
 	}
-	return Issue{}, false
+	isKey := gap == "-" && word == upper && len(word) >= 2 && isLetter(word[0]) && !oneOf(notProjects, upper)
+	isKnown := dash && known[upper] && len(number) >= 2
+	return Issue{upper + "-" + number, at, end}, isKey || isKnown
+}
+
+// continuesList reports whether a text ends as "Bugs 1000001, " does.
+func continuesList(text string, earlier []Issue) bool {
+	if len(earlier) == 0 {
+		return false
+	}
+	last := earlier[len(earlier)-1]
+	return isNumber(last.ID) && strings.Trim(text[last.End:], " ,&/and") == ""
 }
 
 // Learn adds the projects whose keys lead a title.

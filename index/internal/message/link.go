@@ -15,15 +15,32 @@ func (known Projects) Topic(title string) []string {
 	numbers := numbersAfter(title, "#")
 	topic := words[:0]
 	for i, word := range words {
-		isPR := len(numbers) > 0 && slices.ContainsFunc(numbers, func(n int) bool { return strconv.Itoa(n) == word })
-		isStream := isVersion(word) && (len(topic) == 0 || hasAnyPrefix(word, "4.", "5.") && strings.Count(word, ".") == 1 &&
-			(i == len(words)-1 || oneOf(" release openshift ocp backport ", words[i-1])))
-		if !isStream && !isPR &&
+		isPR := slices.ContainsFunc(numbers, func(n int) bool { return strconv.Itoa(n) == word })
+		leadsAsVersion := len(topic) == 0 && isVersion(word)
+		if !isPR && !leadsAsVersion && !namesStream(words, i) &&
 			!oneOf(" bug bugs jira no nojira issue release backport backports backporting bp cherry pick cherrypick manual automated of to for the a ", word) {
 			topic = append(topic, word)
 		}
 	}
 	return topic
+}
+
+// namesStream reports whether a word is a stream, as in "release 4.17" or at the end of a title.
+func namesStream(words []string, i int) bool {
+	if !isVersion(words[i]) || !hasAnyPrefix(words[i], "4.", "5.") || strings.Count(words[i], ".") != 1 {
+		return false
+	}
+	return i == 0 || i == len(words)-1 || oneOf(" release openshift ocp backport ", words[i-1])
+}
+
+// ListedSubjects returns the subjects that the body of a squash lists.
+func ListedSubjects(body string) (subjects []string) {
+	for line := range strings.Lines(body) {
+		if subject, listed := strings.CutPrefix(line, "* "); listed {
+			subjects = append(subjects, strings.TrimSpace(subject))
+		}
+	}
+	return subjects
 }
 
 // PickedFrom returns the pull requests that a change says it is a backport of.
@@ -53,7 +70,8 @@ const pickWords = " backport backports backporting bp cherry cherrypick cp pick 
 func PicksPart(title string) bool {
 	words := Words(title)
 	for i := 1; i < len(words); i++ {
-		if oneOf(partWords, words[i-1]) && oneOf(pickWords, words[i]) || oneOf(pickWords, words[i-1]) && oneOf(partWords, words[i]) {
+		pair := words[i-1 : i+1]
+		if anyOf(partWords, pair) && anyOf(pickWords, pair) {
 			return true
 		}
 	}
@@ -69,13 +87,15 @@ func PickedCommits(message string) []string {
 func hashesAfter(text, lead string) (hashes []string) {
 	for {
 		_, rest, found := strings.Cut(text, lead)
-		if text = strings.TrimPrefix(rest, "s"); !found {
+		if !found {
 			return hashes
 		}
+		text = strings.TrimPrefix(rest, "s")
 		for {
 			text = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(text, " ,:\r\n"), "and "), " \r\n")
 			size := len(text) - len(strings.TrimLeft(text, "0123456789abcdef"))
-			if size < 7 || size > 40 || size < len(text) && isAlnum(text[size]) {
+			isWord := size < len(text) && isAlnum(text[size])
+			if size < 7 || size > 40 || isWord {
 				break
 			}
 			hashes, text = append(hashes, text[:size]), text[size:]

@@ -4,6 +4,7 @@
 package message
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +16,8 @@ import (
 func Split(message string) (subject, body string) {
 	for body = message; body != ""; {
 		line, rest, _ := strings.Cut(body, "\n")
-		switch line = strings.TrimRight(line, " \t\r"); {
+		line = strings.TrimRight(line, " \t\r")
+		switch {
 		case line == "" && subject != "":
 			return subject, rest
 		case subject == "":
@@ -48,9 +50,7 @@ func Parse(message string, merge bool) Heading {
 			from, _, _ = strings.Cut(from, " ")
 			h.Owner, h.Head, _ = strings.Cut(from, "/")
 			h.Title, h.Body, _ = strings.Cut(strings.TrimSpace(body), "\n")
-			if h.Title = strings.TrimSpace(h.Title); h.Title == "" {
-				h.Title = subject
-			}
+			h.Title = cmp.Or(strings.TrimSpace(h.Title), subject)
 			return h
 		}
 	}
@@ -58,7 +58,9 @@ func Parse(message string, merge bool) Heading {
 	// GitHub appends a squash's own number. One inside quotes or text is another's.
 	if at := strings.LastIndex(h.Title, "(#"); at >= 0 {
 		number, rest, closed := strings.Cut(h.Title[at+2:], ")")
-		if pr, err := strconv.Atoi(number); err == nil && pr > 0 && closed && (rest == "" || !merge && !strings.Contains(rest, `"`)) {
+		unquotedInSquash := !merge && !strings.Contains(rest, `"`)
+		isOwn := rest == "" || unquotedInSquash
+		if pr, err := strconv.Atoi(number); err == nil && pr > 0 && closed && isOwn {
 			h.PR, h.Title = pr, strings.TrimSpace(strings.TrimSpace(h.Title[:at])+rest)
 		}
 	}
@@ -72,17 +74,18 @@ func (h Heading) Routine(author string) bool {
 	if who == "" {
 		who, _, _ = strings.Cut(strings.ToLower(author), " <")
 	}
-	robots := isRobot(who) && !strings.Contains(who, "cherry") && !strings.Contains(who, "merge")
+	robots := IsRobot(who) && !strings.Contains(who, "cherry") && !strings.Contains(who, "merge")
 	title := strings.ToLower(h.Title)
 	return robots || hasAnyPrefix(h.Head, "dependabot/", "renovate/", "konflux/", "art-consistency-") ||
 		strings.Contains(title, "(deps)") || strings.Contains(title, "consistent with art")
 }
 
 // ByRobot reports whether the merged branch is a robot's.
-func (h Heading) ByRobot() bool { return isRobot(strings.ToLower(h.Owner)) }
+func (h Heading) ByRobot() bool { return IsRobot(h.Owner) }
 
-func isRobot(name string) bool {
-	return hasAnySuffix(name, "-bot", "[bot]", " bot", "robot", "konflux")
+// IsRobot reports whether a user's name is a robot's.
+func IsRobot(name string) bool {
+	return hasAnySuffix(strings.ToLower(name), "-bot", "[bot]", " bot", "robot", "konflux")
 }
 
 // Words returns the runs of letters and digits in text, in lower case. A dot
@@ -91,8 +94,9 @@ func Words(text string) []string {
 	text = strings.ToLower(text)
 	words, start := make([]string, 0, 8), -1
 	for i, r := range text {
-		switch inWord := unicode.IsLetter(r) || unicode.IsDigit(r) ||
-			r == '.' && start >= 0 && isDigit(text[i-1]) && i+1 < len(text) && isDigit(text[i+1]); {
+		inVersion := r == '.' && start >= 0 && isDigit(text[i-1]) && i+1 < len(text) && isDigit(text[i+1])
+		inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || inVersion
+		switch {
 		case inWord && start < 0:
 			start = i
 		case !inWord && start >= 0:
@@ -112,7 +116,8 @@ func oneOf(list, word string) bool {
 		if i < 0 {
 			break
 		}
-		if at += i; at > 0 && list[at-1] == ' ' && strings.HasPrefix(list[at+len(word):], " ") {
+		at += i
+		if at > 0 && list[at-1] == ' ' && strings.HasPrefix(list[at+len(word):], " ") {
 			return true
 		}
 	}

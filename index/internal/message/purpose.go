@@ -25,8 +25,9 @@ const upkeepWords = " test tests e2e doc docs documentation readme changelog lin
 // the repository's owners, its CI or its build.
 func IsHousekeeping(title string) bool {
 	words := Projects(nil).Topic(title)
-	return Projects(nil).isAllAbout(upkeepWords+"ci snyk makefile ", title) || anyOf(" owners approver approvers reviewers ", words) ||
-		hasPhrase(words, "consistent with art")
+	editsOwners := len(words) <= 3 && slices.Contains(words, "owners")
+	return Projects(nil).isAllAbout(upkeepWords+"ci snyk makefile ", title) || hasPhrase(words, "consistent with art") ||
+		editsOwners || strings.Contains(title, "OWNERS") || anyOf(" approvers reviewers konflux rhtap ", words)
 }
 
 // isAllAbout reports whether a subject is about nothing but some things. A word
@@ -63,21 +64,29 @@ func UpdatesDependency(title string) bool {
 		return true
 	}
 	namesOne := slices.ContainsFunc(words, isVersion) || anyOf(" dependency dependencies deps library vendor vendored golang github ", words)
-	return namesOne && anyOf(updateWords, words)
+	return namesOne && anyOf(updateWords+"upgraded ", words)
 }
 
 // isChangelog reports whether a title says that its change only edits a changelog.
 func (known Projects) isChangelog(title string) bool {
-	words := known.Topic(title)
-	at := slices.Index(words, "changelog")
-	if at < 0 || slices.Contains(words, "and") {
+	if indexFold(title, "changelog") < 0 {
 		return false
 	}
-	edits := oneOf(" add added adding update updated updates updating mention note doc docs chore ", words[0])
-	atAnEnd := at <= 2 || at == len(words)-1
-	leadsTitle := at == 0
-	editsIt := edits && atAnEnd
-	return leadsTitle || editsIt
+	words := known.Topic(title)
+	at := slices.Index(words, "changelog")
+	switch {
+	case at < 0, slices.Contains(words, "and"):
+		return false
+	case at == 0:
+		return true
+	}
+	isObject := at <= 2 || at == len(words)-1
+	return isObject && oneOf(" add added adding update updated updates updating mention note doc docs chore ", words[0])
+}
+
+// Adapts reports whether a commit's subject says that it fits a backport to its branch.
+func Adapts(subject string) bool {
+	return anyOf(" adapt adapts adaptation adjust adjusts conflict conflicts compile compilation build compat compatibility older "+pickWords, Words(subject))
 }
 
 func hasPhrase(words []string, phrases ...string) bool {

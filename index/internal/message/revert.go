@@ -18,11 +18,10 @@ type Revert struct {
 
 // Revert reads a heading for signs of a revert.
 func (known Projects) Revert(h Heading) (r Revert) {
-	if at, end := undoingVerb(h.Title); at >= 0 && (at == 0 || !isLetter(h.Title[at-1])) {
+	if at, end := undoingVerb(h.Title); at >= 0 {
 		before := wordsBefore(blankTags(h.Title, at), known.Issues(h.Title), at)
 		object := strings.TrimLeftFunc(h.Title[end:], func(r rune) bool { return r < 0x80 && isLetter(byte(r)) })
-		r.Titled = leads(before) || anyOf(partWords, before) || strings.HasSuffix(h.Title[:at], ": ") ||
-			(pointsAtChange(object) || len(before) > 0 && oneOf(manners, before[len(before)-1])) && !anyOf(notReverting, before)
+		r.Titled = verbIsOwn(h.Title[:at], before, object)
 		if r.Titled {
 			own := r.readObject(object)
 			r.Partial = anyOf(partWords, before) || anyOf(partWords, own)
@@ -30,19 +29,48 @@ func (known Projects) Revert(h Heading) (r Revert) {
 	}
 	if indexFold(h.Head, "revert") >= 0 {
 		words := slices.DeleteFunc(Words(h.Head), func(word string) bool { return word == "pr" })
-		if r.Hinted = slices.Contains(words, "revert"); len(words) > 1 && words[0] == "revert" {
+		r.Hinted = slices.Contains(words, "revert")
+		if len(words) > 1 && words[0] == "revert" {
 			r.ByName = numbersAmong(words[1:2])
 		}
 	}
 	return r
 }
 
+// verbIsOwn reports whether a title's verb of undoing says what its own change
+// does, given the text and the words before the verb, and the text after it.
+func verbIsOwn(lead string, before []string, object string) bool {
+	switch {
+	case lead != "" && isLetter(lead[len(lead)-1]): // as in "unrevert"
+		return false
+	case leads(before), anyOf(partWords, before), strings.HasSuffix(lead, ": "):
+		return true
+	case anyOf(notReverting, before):
+		return false
+	}
+	return pointsAtChange(object) || oneOf(manners, before[len(before)-1])
+}
+
+// RevertDepth counts the reverts that a title nests. If it is odd the change takes
+// something away, and if it is even, as in Revert "Revert "X"", it brings it.
+func RevertDepth(title string) (depth int) {
+	if indexFold(title, "revert") < 0 {
+		return 0
+	}
+	for _, word := range Words(title) {
+		if word == "revert" {
+			depth++
+		}
+	}
+	return depth
+}
+
 // undoingVerb finds "revert" in a title, or else another word for it. A rollback
 // is also a feature, so there it must have an object.
 func undoingVerb(title string) (start, end int) {
 	for _, verb := range []string{"revert", "back out ", "backout ", "undo ", `rollback "`, `roll back "`, "rollback #", "roll back #", "roll back the "} {
-		if start = indexFold(title, verb); start >= 0 {
-			return start, start + len(strings.TrimRight(verb, ` "#`))
+		if at := indexFold(title, verb); at >= 0 {
+			return at, at + len(strings.TrimRight(verb, ` "#`))
 		}
 	}
 	return -1, -1
@@ -116,7 +144,9 @@ func RevertedPRs(message string) (prs []int) {
 // revert. Unlike the hash, it still holds after a rebase or a cherry-pick.
 func RevertedSubject(message string) (subject string, ok bool) {
 	lead, quoted, ok := strings.Cut(Subject(message), `Revert "`)
-	if !ok || lead != "" && (strings.Contains(lead, `"`) || !hasAnySuffix(lead, ": ", "] ")) {
+	afterLabel := hasAnySuffix(lead, ": ", "] ") && !strings.Contains(lead, `"`)
+	isOwn := lead == "" || afterLabel
+	if !ok || !isOwn {
 		return "", false
 	}
 	return strings.CutSuffix(quoted, `"`)

@@ -43,7 +43,7 @@ func (t *Track) Follow(judge Judge) Verdict {
 		case status == Absent && v.Steps == nil: // the fix has not come yet
 		case status != v.Status:
 			v.Steps, v.Hidden, v.FirstStable = append(v.Steps, Step{release, status}), append(v.Hidden, unknown...), -1
-			v.OldestIndexed, v.GapBefore = status == Present && i == 0, status == Present && len(unknown) > 0
+			v.OldestIndexed, v.GapBefore = status == Present && i == 0 && !t.isHotfix(), status == Present && len(unknown) > 0
 		}
 		v.Status, v.Release, unknown = status, release, nil
 		if status == Present && v.FirstStable < 0 && t.all[release].Stable() {
@@ -67,7 +67,7 @@ func (f *Fix) On(t *Track) Verdict {
 	}
 	v := t.Follow(f.judge)
 	v.Finding = f.explain(t, v.Release, v.Status)
-	if v.Status == Absent && len(v.Awaited) > 0 {
+	if v.Status == Absent && len(v.Awaited) > 0 && !t.isHotfix() {
 		v.Status = Unreleased
 	}
 	return v
@@ -79,7 +79,7 @@ func (f *Fix) Verdicts() (verdicts []Verdict) {
 	var fromDefault Tracks
 	for _, t := range f.Tracks {
 		v := f.On(t)
-		if v.Status == Present {
+		if v.Status == Present && !t.isHotfix() {
 			fixedStreams[t.Stream] = true
 		}
 		if v.Status == Present && allOnDefaultBranch(v.Changes) {

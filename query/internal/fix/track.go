@@ -2,6 +2,7 @@ package fix
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/index"
 )
@@ -31,11 +32,25 @@ func TracksOf(ix *index.Index, arch string) (tracks Tracks) {
 					t.Releases = append(t.Releases, first+i)
 				}
 			}
-			if len(t.Releases) > 0 {
-				tracks = append(tracks, t)
-			}
+			tracks = append(tracks, t.split()...)
 		}
 		first += stream.Releases
+	}
+	return tracks
+}
+
+// isHotfix reports whether the track is of hotfixes, such as 4.14.13-assembly.art1.
+func (t *Track) isHotfix() bool { return t.Stream.Build == "hotfix" }
+
+// split gives each hotfix a track of its own: each is built for one customer, and
+// none follows from another. Any other track stays whole, unless it is empty.
+func (t *Track) split() (tracks Tracks) {
+	size := max(len(t.Releases), 1)
+	if t.isHotfix() {
+		size = 1
+	}
+	for releases := range slices.Chunk(t.Releases, size) {
+		tracks = append(tracks, &Track{t.Stream, t.Arch, releases, t.all})
 	}
 	return tracks
 }
@@ -80,8 +95,12 @@ func (t *Track) anyRelease(e *Effect, presence index.Presence) bool {
 // follows reports whether a cluster on an earlier track can upgrade to this one.
 func (t *Track) follows(earlier *Track) bool {
 	sameArch := t.Arch == earlier.Arch || t.Arch == "" || earlier.Arch == ""
-	sameKind := t.Stream.Product == earlier.Stream.Product && t.Stream.Build == earlier.Stream.Build
-	return sameArch && sameKind && t.Stream.Compare(earlier.Stream) > 0
+	from := earlier.Stream
+	if earlier.isHotfix() {
+		from.Build = ""
+	}
+	sameKind := t.Stream.Product == from.Product && t.Stream.Build == from.Build
+	return sameArch && sameKind && t.Stream != earlier.Stream && t.Stream.Compare(from) >= 0
 }
 
 // A Judge gives the status of a release on a track.
@@ -113,12 +132,13 @@ func (all Tracks) Take(release int, judge Judge) int {
 		return -1
 	}
 	for _, t := range all {
+		base, _, _ := strings.Cut(t.all[release].Version, "-assembly.") // a hotfix stands where its base does
 		if t != own && !t.follows(own) {
 			continue
 		}
 		for _, later := range t.keepingFix(judge) {
 			switch {
-			case later <= release:
+			case index.CompareVersions(t.all[later].Version, base) <= 0:
 			case t.all[later].Stable():
 				return later
 			case candidate < 0:

@@ -25,7 +25,7 @@ func (p *Printer) Results(r *query.Results, streams []index.StreamSize) {
 	if len(r.Hits) == 0 {
 		p.line(yellow.of("No evidence."), faint.of(" ", r.NotSearched))
 	}
-	p.gapsByCause(r.Gaps)
+	p.Gaps(r.Gaps)
 }
 
 func highlighted(line []query.Text, rest style) (spans []span) {
@@ -81,5 +81,5 @@ func (p *Printer) Losses(l *query.Losses) {
 		p.block(list.Heading, rows)
 	}
 	p.names(report.NotComparedHeading(), l.NotCompared)
-	p.gapsByCause(l.Gaps)
+	p.Gaps(l.Gaps)
 }

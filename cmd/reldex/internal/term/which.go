@@ -82,11 +82,11 @@ func (p *Printer) in(a *query.Answer, all bool) {
 	var silent []string
 	for _, r := range in.Repos {
 		if r.Status == query.Absent && !slices.ContainsFunc(in.Awaited, func(c query.Landing) bool { return c.Repo == r.Repo }) {
-			silent = append(silent, r.Repo)
+			silent = append(silent, strings.TrimPrefix(r.Repo, "https://"))
 		}
 	}
 	if len(silent) > 0 {
-		lines = append(lines, yellow.of("fixed only on other branches in ", some(silent, "repository")))
+		lines = append(lines, yellow.of("no evidence for ", some(silent, "repository"), ", where only other branches have a fix"))
 	}
 	for _, c := range in.Changes {
 		lines = append(lines, faint.of("has ", landing(c)))

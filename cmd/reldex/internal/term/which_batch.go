@@ -67,7 +67,7 @@ func (b *Batch) End() {
 		b.p.line()
 		b.p.line(faint.of(caveat))
 	}
-	b.p.gapsByCause(b.gaps)
+	b.p.Gaps(b.gaps)
 	subjects := 0
 	var totals []string
 	for _, word := range []string{"found", "yes", "in part", "reverted", "no", "no evidence", "unknown", "not understood"} {
@@ -79,17 +79,4 @@ func (b *Batch) End() {
 		b.p.line()
 		b.p.line(bold.of("Total"), plain.of(" of ", count(subjects, "subject"), ": ", strings.Join(totals, ", ")))
 	}
-}
-
-// gapsByCause prints a line for each cause of some gaps, and their remedies.
-func (p *Printer) gapsByCause(gaps []query.Gap) {
-	if len(gaps) == 0 {
-		return
-	}
-	p.line()
-	p.line(yellow.of("Gaps"))
-	for _, line := range render.Gaps(gaps) {
-		p.Lines("  " + line)
-	}
-	p.Lines(render.Remedies(gaps)...)
 }
