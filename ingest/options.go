@@ -23,6 +23,8 @@ type Options struct {
 	// GitDir holds clones, as GitDir/HOST/ORG/REPO. They are read before any server.
 	GitDir      string
 	GitRewrites []Rewrite
+	// NoModules leaves out the Go modules of the pinned commits.
+	NoModules bool
 
 	// Dir is what file://REPOSITORY:TAG refers to, as with oc's --dir.
 	Dir string

@@ -18,9 +18,11 @@ type repo struct {
 	// pins has the pinned commits that were missing then, and whether each has
 	// been asked for since.
 	pins    map[string]bool
-	fetched chan struct{} // closed when the first fetch has ended; nil if none began
-	settled bool          // it ended by itself, well or badly, and was not cancelled
-	failure error         // of the last fetch
+	pinned  map[index.Hash]bool       // all the pinned commits, missing or not
+	trees   map[index.Hash]index.Hash // of the commits that the run has downloaded
+	fetched chan struct{}             // closed when the first fetch has ended; nil if none began
+	settled bool                      // it ended by itself, well or badly, and was not cancelled
+	failure error                     // of the last fetch
 }
 
 // want notes a release's pinned commits, starts the fetches that are due, and
@@ -41,11 +43,14 @@ func (r *run) want(ctx context.Context, release *index.Release) (needed []*repo,
 		}
 		p := r.repos[name]
 		if p == nil {
-			p = &repo{name: name, source: image.Source, pins: map[string]bool{}}
+			p = &repo{name: name, source: image.Source, pins: map[string]bool{}, pinned: map[index.Hash]bool{}, trees: map[index.Hash]index.Hash{}}
 			if p.mirror, err = r.w.Mirror(name); err != nil {
 				return nil, err
 			}
 			r.repos[name] = p
+		}
+		if hash, ok := index.ParseHash(image.Commit); ok {
+			p.pinned[hash] = true
 		}
 		_, missing := p.pins[image.Commit]
 		if !missing && !has(p.mirror, image.Commit) {
@@ -106,6 +111,9 @@ func (r *run) fetch(ctx context.Context, p *repo) {
 	var unreadable error
 	err = r.w.AddHistory(ctx, p.name, update.Branches, func(ctx context.Context) (commits []index.Commit, _ error) {
 		commits, unreadable = update.Commits(ctx)
+		if !r.NoModules {
+			maps.Copy(p.trees, update.Trees)
+		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.report.Commits += len(commits)

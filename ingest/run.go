@@ -46,11 +46,13 @@ type run struct {
 	mu     sync.Mutex
 	repos  map[string]*repo
 	report Report
+	// moduleProblems has, for each problem, the repository of every pin that has it.
+	moduleProblems map[string][]string
 }
 
 // start runs feed, which offers releases, and sees the work through.
 func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expected int, feed func(context.Context, *run)) (_ *Report, err error) {
-	r := &run{w: w, refresh: refresh, repos: map[string]*repo{}, waiting: make(chan struct{}, maxWaiting)}
+	r := &run{w: w, refresh: refresh, repos: map[string]*repo{}, moduleProblems: map[string][]string{}, waiting: make(chan struct{}, maxWaiting)}
 	r.report = Report{Added: []string{}, Completed: []string{}, Known: []string{}, Failures: []Failure{}, Gaps: []Gap{}}
 	if err := r.open(o); err != nil {
 		return nil, err
@@ -69,9 +71,16 @@ func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expect
 	feed(working, r)
 	r.work.Wait()
 	for _, repo := range r.repos {
-		r.work.Go(func() { r.finish(working, repo) })
+		r.work.Go(func() {
+			r.finish(working, repo)
+			if err := r.collectModules(working, repo); err != nil {
+				abort(err)
+			}
+			repo.trees = nil // publishing needs the memory
+		})
 	}
 	r.work.Wait()
+	r.warnOfModules()
 	close(done)
 	background.Wait()
 

@@ -40,6 +40,7 @@ func (c *access) addHistoryFlags() *access {
 	flags.StringVar(&c.FilterByOS, "filter-by-os", "", "choose from a manifest list by a `PATTERN` for OS/ARCH[/VARIANT]")
 	flags.StringVar(&c.GitDir, "git-dir", "", "read clones from `DIR`/HOST/ORG/REPO before asking any server")
 	flags.StringArrayVar(&c.rewrites, "git-rewrite", nil, "given `FROM=TO`, fetch from TO what payloads place at the prefix FROM")
+	flags.BoolVar(&c.NoModules, "no-modules", false, "do not collect the Go modules of the pinned commits")
 	return c
 }
 

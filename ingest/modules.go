@@ -1,0 +1,114 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/gitpack"
+	"github.com/reldex/reldex/ingest/internal/gomod"
+	"github.com/reldex/reldex/ingest/internal/history"
+)
+
+// collectModules stores the Go modules of those of a repository's pins that lack
+// them. It runs once all releases are read, so that each request serves every pin.
+// Its error is the index's: what a repository cannot give is recorded, and warned of.
+func (r *run) collectModules(ctx context.Context, p *repo) error {
+	if r.NoModules || ctx.Err() != nil {
+		return nil
+	}
+	pins, err := r.w.WithoutModules(p.name, slices.Collect(maps.Keys(p.pinned)))
+	if err != nil || len(pins) == 0 {
+		return err
+	}
+	mirror, err := r.w.Mirror(p.name)
+	if err != nil {
+		return err
+	}
+	defer mirror.Close()
+	pins = slices.DeleteFunc(pins, func(pin index.Hash) bool { return !mirror.Has(pin) }) // those are gaps of the history
+	if len(pins) == 0 {
+		return nil
+	}
+	lists, err := r.readModules(ctx, p, mirror, pins)
+	if err != nil || ctx.Err() != nil {
+		return err
+	}
+	r.noteModuleProblems(p, lists)
+	return r.w.AddModules(p.name, lists)
+}
+
+// readModules returns a list for each pin.
+func (r *run) readModules(ctx context.Context, p *repo, mirror *index.Mirror, pins []index.Hash) (map[index.Hash]*index.ModuleList, error) {
+	r.fetches <- struct{}{}
+	defer func() { <-r.fetches }()
+	files := r.git.OpenFiles(p.source)
+	defer files.Close()
+
+	// The index keeps no commit's tree, so the pins that an earlier run brought are asked for again.
+	wanted := history.Wanted{}
+	for _, pin := range pins {
+		if _, known := p.trees[pin]; !known {
+			wanted[pin] = gitpack.Commit
+		}
+	}
+	haves, err := mirror.Before(slices.Collect(maps.Keys(wanted)))
+	if err != nil {
+		return nil, err
+	}
+	noTree := &index.ModuleList{Problem: "the clone or the server no longer has the commit", Retry: true}
+	err = files.Read(ctx, wanted, haves, func(commit gitpack.Object, err error) error {
+		if tree, ok := gitpack.RootTree(commit.Content); ok {
+			p.trees[commit.Name] = tree
+		}
+		return err
+	})
+	if err != nil {
+		noTree.Problem = err.Error()
+	}
+
+	var roots []index.Hash
+	for _, pin := range pins {
+		if tree, known := p.trees[pin]; known {
+			roots = append(roots, tree)
+		}
+	}
+	byTree := gomod.Lists(ctx, func(ctx context.Context, wanted history.Wanted, visit history.Visit) error {
+		return files.Read(ctx, wanted, nil, visit)
+	}, roots)
+	lists := map[index.Hash]*index.ModuleList{}
+	for _, pin := range pins {
+		lists[pin] = cmp.Or(byTree[p.trees[pin]], noTree)
+	}
+	return lists, nil
+}
+
+// noteModuleProblems gathers the repositories by problem, as one server's is that of many.
+func (r *run) noteModuleProblems(p *repo, lists map[index.Hash]*index.ModuleList) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, list := range lists {
+		if list.Problem != "" {
+			r.moduleProblems[list.Problem] = append(r.moduleProblems[list.Problem], p.name)
+		}
+	}
+}
+
+// warnOfModules gives one warning for each problem.
+func (r *run) warnOfModules() {
+	for problem, repos := range r.moduleProblems {
+		commits := fmt.Sprint(len(repos), " pinned commits")
+		if len(repos) == 1 {
+			commits = "a pinned commit"
+		}
+		repos = slices.Compact(slices.Sorted(slices.Values(repos)))
+		where := repos[0]
+		if len(repos) > 1 {
+			where = fmt.Sprintf("%d repositories, such as %s,", len(repos), repos[0])
+		}
+		r.warn(fmt.Sprintf("The Go modules of %s of %s could not be read: %s.", commits, where, problem))
+	}
+}
