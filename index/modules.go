@@ -102,9 +102,11 @@ func (m Module) VendorsAny() bool { return m.packages != "" }
 
 // SetPackages sets the import paths of the vendored packages. Path must be set first.
 func (m *Module) SetPackages(importPaths []string) {
-	var packed []byte
+	packed := make([]byte, 0, 16*len(importPaths))
 	last := m.Path
-	for _, next := range slices.Compact(slices.Sorted(slices.Values(importPaths))) {
+	sorted := slices.Clone(importPaths)
+	slices.Sort(sorted)
+	for _, next := range slices.Compact(sorted) {
 		shared := 0
 		for shared < min(len(last), len(next)) && last[shared] == next[shared] {
 			shared++

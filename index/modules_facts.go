@@ -113,6 +113,7 @@ func moduleFields(c *wire.Codec, m *Module) {
 // AddModules stages the Go modules of some of a repository's commits.
 func (w *Writer) AddModules(repo string, lists map[Hash]*ModuleList) error {
 	var distinct []storedList
+	var encoded []byte
 	idOf := func(mains []MainModule) uint64 {
 		if len(mains) == 0 {
 			return 0
@@ -121,7 +122,8 @@ func (w *Writer) AddModules(repo string, lists map[Hash]*ModuleList) error {
 		if i := slices.IndexFunc(distinct, func(l storedList) bool { return slices.EqualFunc(l.mains, mains, sameMain) }); i >= 0 {
 			return distinct[i].id
 		}
-		sum := sha256.Sum256(wire.Append(nil, &mains, mainsFields))
+		encoded = wire.Append(encoded[:0], &mains, mainsFields)
+		sum := sha256.Sum256(encoded)
 		id := binary.BigEndian.Uint64(sum[:]) | 1 // never zero
 		distinct = append(distinct, storedList{repo, id, mains})
 		return id

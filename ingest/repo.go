@@ -49,13 +49,7 @@ func (r *run) want(ctx context.Context, release *index.Release) (needed []*repo,
 			}
 			r.repos[name] = p
 		}
-		if hash, ok := index.ParseHash(image.Commit); ok {
-			p.pinned[hash] = true
-		}
-		_, missing := p.pins[image.Commit]
-		if !missing && !has(p.mirror, image.Commit) {
-			p.pins[image.Commit], missing = false, true
-		}
+		missing := p.addPin(image.Commit)
 		due := missing || refresh
 		if due && p.fetched == nil {
 			p.fetched = make(chan struct{})
@@ -72,6 +66,25 @@ func (r *run) want(ctx context.Context, release *index.Release) (needed []*repo,
 		}
 	}
 	return needed, nil
+}
+
+// addPin notes a pinned commit, and reports whether the run found the index without it.
+func (p *repo) addPin(commit string) (missing bool) {
+	if _, missing := p.pins[commit]; missing {
+		return true
+	}
+	hash, ok := index.ParseHash(commit)
+	if ok && p.pinned[hash] {
+		return false // most releases repeat most pins, and to look one up takes a read
+	}
+	if ok {
+		p.pinned[hash] = true
+	}
+	missing = !has(p.mirror, commit)
+	if missing {
+		p.pins[commit] = false
+	}
+	return missing
 }
 
 func has(mirror *index.Mirror, commit string) bool {

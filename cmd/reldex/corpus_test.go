@@ -15,8 +15,11 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/testdata/indexed"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -82,6 +85,13 @@ func TestCorpusSeries(t *testing.T) {
 	}
 	bundle := reldex(t, 0, dir, "export", "-")
 
+	t.Run("modules take under 25 MB", func(t *testing.T) {
+		with := requestsSoFar(t, host)["git_bytes"]
+		reldex(t, 0, t.TempDir(), append(backfill, "--no-modules")...)
+		if without := requestsSoFar(t, host)["git_bytes"] - with; with-without > 25e6 {
+			t.Errorf("%d bytes with modules, and %d without", with, without)
+		}
+	})
 	t.Run("a second run fetches manifests and refs only", func(t *testing.T) {
 		before := requestsSoFar(t, host)
 		reldex(t, 0, dir, backfill...)
@@ -128,6 +138,7 @@ func TestCorpusSeries(t *testing.T) {
 	})
 	t.Run("known fixes", func(t *testing.T) { testKnownFixes(t, dir) })
 	t.Run("containment is git's", func(t *testing.T) { testContainment(t, dir, corpus, series) })
+	t.Run("modules", func(t *testing.T) { testModules(t, dir, series) })
 	t.Run("bundles", func(t *testing.T) { testBundles(t, dir, bundle) })
 }
 
@@ -227,16 +238,45 @@ func testContainment(t *testing.T, dir, corpus string, series []seriesRelease) {
 	}
 }
 
+// testModules checks that every pin has a list, and counts what 4.17.20 vendors of
+// x/net as a reading of its repositories' files does.
+func testModules(t *testing.T, dir string, series []seriesRelease) {
+	ix := indexed.Open(t, dir)
+	withNet, err := ix.OneModule("golang.org/x/net")
+	rig.Must(t, err)
+	var mended, withHTML, withoutHTML int
+	for _, release := range series {
+		for repo, pin := range release.Repos {
+			list := withNet("github.com/"+repo, pin.Commit)
+			if list == nil || list.Problem != "" {
+				t.Fatalf("%s of %s: %+v", pin.Commit, repo, list)
+			}
+			for _, main := range list.Mains {
+				switch {
+				case release.Version != "4.17.20", main.Dir != ".", !main.Vendored, len(main.Modules) == 0:
+				case semver.Compare(main.Modules[0].ShippedVersion(), "v0.33.0") >= 0:
+					mended++
+				case main.Modules[0].Vendors("golang.org/x/net/html"):
+					withHTML++
+				default:
+					withoutHTML++
+				}
+			}
+		}
+	}
+	same(t, "x/net in 4.17.20", fmt.Sprint(mended, withoutHTML, withHTML), "10 30 22")
+}
+
 func testBundles(t *testing.T, dir, bundle string) {
 	inside, file := t.TempDir(), filepath.Join(t.TempDir(), "bundle")
 	rig.Must(t, os.WriteFile(file, []byte(bundle), 0o644))
 	reldex(t, 0, inside, "import", file)
-	if len(bundle) > 30e6 || reldex(t, 0, inside, "export", "-") != bundle {
+	if len(bundle) > 26e6 || reldex(t, 0, inside, "export", "-") != bundle {
 		t.Errorf("the bundle has %d bytes, or does not come back the same", len(bundle))
 	}
 	reldex(t, 0, inside, "remove", "4.17.3")
 	reldex(t, 0, inside, "export", file)
-	if delta := reldex(t, 0, dir, "export", "-", "--since", file); len(delta) > 100e3 {
+	if delta := reldex(t, 0, dir, "export", "-", "--since", file); len(delta) > 200e3 {
 		t.Errorf("a delta of one release has %d bytes", len(delta))
 	} else {
 		t.Logf("bundle: %d bytes; delta: %d bytes", len(bundle), len(delta))

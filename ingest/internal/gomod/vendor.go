@@ -36,10 +36,11 @@ func (known vendorParser) parse(text []byte) (vendorFile, error) {
 		m, ok := known[string(entry)]
 		if !ok {
 			var err error
-			if m, err = parseEntry(string(entry), text[:start]); err != nil {
+			key := string(entry)
+			if m, err = parseEntry(key, text[:start]); err != nil {
 				return vendorFile{}, err
 			}
-			known[string(entry)] = m
+			known[key] = m
 		}
 		// At its end, the file repeats the replace directives that name no version.
 		if m.Version != "" || m.VendorsAny() {
@@ -55,8 +56,9 @@ func (known vendorParser) parse(text []byte) (vendorFile, error) {
 
 // parseEntry reads one entry. The text before it gives an error its line number.
 func parseEntry(entry string, before []byte) (m index.Module, err error) {
-	var packages []string
-	for i, line := range strings.Split(entry, "\n") {
+	lines := strings.Split(entry, "\n")
+	packages := make([]string, 0, len(lines))
+	for i, line := range lines {
 		line = strings.TrimSpace(line)
 		ok := true
 		switch {

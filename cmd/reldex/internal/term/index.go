@@ -122,11 +122,11 @@ func (p *Printer) unknownFacts(sets []index.FactSet) {
 
 // Bundle prints what was exported or imported.
 func (p *Printer) Bundle(verb string, b index.Bundle, image string) {
-	parts := []string{count(b.Releases, "release"), count(b.Commits, "commit")}
+	summary := verb + " " + count(b.Releases, "release") + " and " + count(b.Commits, "commit")
 	if b.Facts > 0 {
-		parts = append(parts, count(b.Facts, "other record"))
+		summary += ", with " + count(b.Facts, "other record")
 	}
-	p.Lines(verb+" "+english.WordSeries(parts, "and")+".", "SHA-256: "+b.SHA256)
+	p.Lines(summary+".", "SHA-256: "+b.SHA256)
 	if b.Base != "" {
 		p.Lines("It is a delta to the bundle whose SHA-256 starts " + b.Base[:min(len(b.Base), 12)] + ".")
 	}
