@@ -110,8 +110,13 @@ func TestFactsArePublishedWholeOrNotAtAll(t *testing.T) {
 }
 
 func TestDamagedFactsAreNamedAndMended(t *testing.T) {
-	clean, remedies := remarked(t), map[bool]int{}
+	_, clean := half(t)
+	ofOtherSets, remedies := filesOf(t, clean), map[bool]int{}
+	indexed.Write(t, clean, addRemarks)
 	for _, file := range filesOf(t, clean) {
+		if slices.Contains(ofOtherSets, file) {
+			continue
+		}
 		name := filepath.Base(file)
 		if kind := store.KindOf(name); kind != "facts" && kind != "lookups" {
 			continue
