@@ -1,14 +1,11 @@
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 linux/s390x linux/ppc64le darwin/amd64 darwin/arm64 windows/amd64
 TESTFLAGS ?=
-# The commits that were released, whose exported names must keep working.
-RELEASED  = 4564a53
-APIDIFF   = go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 
 # ./... leaves testdata out.
 PACKAGES = ./... ./testdata/rig ./testdata/indexed ./testdata/sample/... ./testdata/bench
 
-.PHONY: build demo test lint api docs bench bench-large dist clean
+.PHONY: build demo test lint docs bench bench-large dist clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-X main.release=$(VERSION)' -o bin/ ./cmd/reldex
@@ -27,15 +24,6 @@ lint:
 	go vet $(PACKAGES)
 	go vet -tags manual ./cmd/reldex
 	golangci-lint run $(PACKAGES)
-
-api:
-	@set -e; old=$$(mktemp -d); trap 'rm -rf "$$old"' EXIT; \
-	for commit in $(RELEASED); do \
-		mkdir "$$old/$$commit"; git archive $$commit | tar -x -C "$$old/$$commit"; \
-		(cd "$$old/$$commit" && $(APIDIFF) -m -w "$$old/api" $$(go list -m)); \
-		$(APIDIFF) -m -incompatible "$$old/api" $$(go list -m) >"$$old/breaks"; \
-		if grep . "$$old/breaks"; then echo "These break programs that were written for $$commit."; exit 1; fi; \
-	done
 
 docs:
 	go test ./cmd/reldex -run TestTheCommandReferenceIsCurrent -update

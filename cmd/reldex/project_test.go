@@ -14,7 +14,6 @@ import (
 )
 
 func TestImportsRunOneWay(t *testing.T) {
-	const module = "github.com/reldex/reldex/"
 	for packages, forbidden := range map[string][]string{
 		"index/...":  {module + "ingest", module + "query", module + "cmd", module + "testdata", "net/http"},
 		"query/...":  {module + "ingest", module + "cmd", module + "testdata", "net/http"},
