@@ -2,6 +2,7 @@ package index
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reldex/reldex/index/internal/facts"
@@ -10,7 +11,7 @@ import (
 
 // Advisory is an entry of a database of vulnerabilities in Go modules.
 type Advisory struct {
-	ID       string   // in upper case, as are the aliases
+	ID       string
 	Aliases  []string // the CVEs and GHSAs that it is about
 	Summary  string
 	Severity string // "low", "moderate", "important" or "critical", if it says
@@ -88,4 +89,14 @@ func (ix *Index) Advisories(name string) (found []Advisory, err error) {
 		found, err = advisories.Find(ix.facts, name)
 	}
 	return slices.DeleteFunc(found, func(a Advisory) bool { return a.Withdrawn }), err
+}
+
+// VulnerabilityID writes an id as its publisher does: in upper case, but for the
+// letters after "GHSA-".
+func VulnerabilityID(typed string) string {
+	id := strings.ToUpper(strings.TrimSpace(typed))
+	if rest, isGitHubs := strings.CutPrefix(id, "GHSA-"); isGitHubs {
+		return "GHSA-" + strings.ToLower(rest)
+	}
+	return id
 }

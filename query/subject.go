@@ -12,10 +12,11 @@ type Kind string
 
 // The kinds of subject.
 const (
-	Issue       = Kind(subject.Issue) // a Jira key, a Bugzilla number or a CVE
+	Issue       = Kind(subject.Issue) // a Jira key, a Bugzilla number or the id of a vulnerability
 	PullRequest = Kind(subject.PullRequest)
 	Commit      = Kind(subject.Commit)
-	Image       = Kind(subject.Image) // a component image's digest
+	Image       = Kind(subject.Image)   // a component image's digest
+	Package     = Kind(subject.Package) // a package at some version or a later one
 )
 
 // KindOf says what [Which] would take a text for. It is not ok for mere words.

@@ -40,6 +40,12 @@ type Verdict struct {
 	History []Step    `json:"history,omitempty"` // each release at which the standing changed
 	// NeedsFiles says of a partial verdict that only the files could show whether the rest is there in another form.
 	NeedsFiles bool `json:"needsFiles,omitempty"`
+
+	// These are set if it was judged image by image: the stream's ends in the index,
+	// and the worst of each image in the latest release.
+	Oldest     string      `json:"oldest,omitempty"`
+	Latest     string      `json:"latest,omitempty"`
+	Components []Component `json:"components,omitempty"`
 }
 
 // Landing is a change in a stream.
@@ -102,7 +108,7 @@ func verdictOf(ix *index.Index, judged fix.Verdict) Verdict {
 func addVerdict(verdicts []Verdict, v Verdict) []Verdict {
 	i := slices.IndexFunc(verdicts, func(old Verdict) bool {
 		return old.Stream == v.Stream && old.Status == v.Status && old.FirstStable == v.FirstStable &&
-			old.OldestIndexed == v.OldestIndexed && slices.Equal(old.History, v.History)
+			old.OldestIndexed == v.OldestIndexed && slices.Equal(old.History, v.History) && slices.EqualFunc(old.Components, v.Components, sameComponent)
 	})
 	if i < 0 {
 		return append(verdicts, v)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
@@ -15,6 +16,11 @@ import (
 type WhichOptions struct {
 	In   string // a release to say yes or no for
 	Arch string // consider only this architecture
+	// Image narrows a vulnerability or a package to the images with these names or
+	// patterns, apart by commas.
+	Image string
+	// AllImages gives each stream's images with In too. They are most of an answer.
+	AllImages bool
 }
 
 // Answer is the answer of [Which].
@@ -23,6 +29,8 @@ type Answer struct {
 	Kind  Kind   `json:"kind"`
 	// Title is that of the change which answers the question most directly.
 	Title string `json:"title,omitempty"`
+	// Vulnerability is set if one was asked about, and something is published of it.
+	Vulnerability *Vulnerability `json:"vulnerability,omitempty"`
 	// Streams has a verdict for each stream that there is evidence for, in order.
 	Streams []Verdict `json:"streams"`
 	// Matches are the changes that the verdicts rest on, oldest first.
@@ -42,16 +50,13 @@ type Answer struct {
 	Caveat string `json:"caveat,omitempty"`
 }
 
-const (
-	notSearched = "Only commit messages and branch names in the indexed repositories were searched. " +
-		"Fixes in RPMs, in base images or in dependencies that a commit does not name leave no trace there."
-	onlyCommits = "A vulnerability is judged for each repository apart, by the commits that name it. " +
-		"Nothing is known of the images that are not named here."
-)
+const notSearched = "Only commit messages and branch names in the indexed repositories were searched. " +
+	"Fixes in RPMs, in base images or in dependencies that a commit does not name leave no trace there."
 
 // Which says which releases have a fix, across its backports and reverts. The
-// subject is a Jira key, a Bugzilla number, a CVE, a pull request (ORG/REPO#N),
-// a commit or a component image's digest, bare or as a URL, in any letter case.
+// subject is a Jira key, a Bugzilla number, a CVE, GHSA or GO id, a pull request
+// (ORG/REPO#N), a commit, a component image's digest or a Go module at a version,
+// bare or as a URL, in any letter case. A vulnerability is judged image by image.
 // To find nothing is no error.
 func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*Answer, error) {
 	s, err := subject.Parse(text)
@@ -65,9 +70,20 @@ func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*
 	if len(all) == 0 && o.Arch != "" {
 		return nil, fmt.Errorf("a release for %s is %w", o.Arch, ErrNotIndexed)
 	}
-	w := &which{Answer: Answer{Query: s.ID, Kind: Kind(s.Kind)}, ix: ix, engine: fix.New(ix, fix.Tracks(all))}
+	w := &which{Answer: Answer{Query: s.ID, Kind: Kind(s.Kind)}, ix: ix, engine: fix.New(ix, fix.Tracks(all)), streamImages: o.In == "" || o.AllImages}
 	if w.in, err = findOptional(ix, o.In, o.Arch); err != nil {
 		return nil, err
+	}
+	if w.images, err = indexedImages(ix, strings.FieldsFunc(o.Image, func(r rune) bool { return r == ',' })); err != nil {
+		return nil, err
+	}
+	switch {
+	case w.Kind == Package:
+		return &w.Answer, w.answerModule(s)
+	case isCVE(s.ID):
+		return &w.Answer, w.answerVulnerability(s.ID)
+	case w.images != nil:
+		return nil, fmt.Errorf("an image is %w for %s: only vulnerabilities and packages are judged image by image", ErrInvalid, s)
 	}
 	var f *fix.Fix
 	switch w.Kind {
@@ -97,6 +113,9 @@ type which struct {
 	engine fix.Engine
 	in     int    // a release, or -1
 	repo   string // if set, no other repository can hold the answer
+
+	images       func(name string) bool // nil for all
+	streamImages bool                   // each stream's verdict lists its images
 }
 
 func (w *which) answer(f *fix.Fix) (err error) {
@@ -113,9 +132,6 @@ func (w *which) answer(f *fix.Fix) (err error) {
 	w.Title = cmp.Or(w.Title, f.Title())
 	if err := w.addMentions(f); err != nil {
 		return err
-	}
-	if isCVE(w.Query) && len(f.Parts) > 0 {
-		w.Caveat = onlyCommits
 	}
 	if w.in >= 0 {
 		if w.In, err = inOf(w.ix, f, w.in, isCVE(w.Query)); err != nil {

@@ -26,7 +26,9 @@ type Grounds struct {
 	Awaited []Landing `json:"awaited,omitempty"`
 	// NeedsFiles says that only the files could show whether the rest of a partial fix is there in another form.
 	NeedsFiles bool `json:"needsFiles,omitempty"`
-	// Repos has, for a vulnerability, each repository that has a fix on any branch.
+	// Components has, for a vulnerability or a package, each image that it concerns, worst first.
+	Components []Component `json:"components,omitempty"`
+	// Repos has, for a vulnerability that only commits tell of, each repository that has a fix on any branch.
 	Repos []RepoStanding `json:"repos,omitempty"`
 }
 

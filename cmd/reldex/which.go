@@ -16,24 +16,28 @@ func newWhich(a *app) *cobra.Command {
 		Use:   "which [X...]",
 		Short: "Say which releases have a fix",
 		Long: `Say, for each stream, which release first has a fix, across its backports and
-reverts. X is a Jira key, a Bugzilla number, a CVE, a pull request (ORG/REPO#N), a
-commit or a component image's digest, bare or as a URL. With no X, or "-", they are
-read from standard input, one to a line; a list with bullets, a spreadsheet or a
-scanner's table will do. JSON is an object for one X on the command line, and else
-an array.
+reverts. X is a Jira key, a Bugzilla number, a pull request (ORG/REPO#N), a commit or
+a component image's digest, bare or as a URL. A CVE, GHSA or GO id is judged image
+by image, and so is MODULE@VERSION, which means that version or a later one.
+
+With no X, or "-", they are read from standard input, one to a line; a list with
+bullets, a spreadsheet or a scanner's table will do. JSON is an object for one X on
+the command line, and else an array.
 
 With --in, the answer is for that release, and --all adds the other streams. The
 exit code is then 0 only if the release has all of the fix, 4 if it has not or there
-is no evidence that it has, and 3 if a gap hides the answer. Of several X, the worst
+is no evidence that it has, and 3 if the answer is unknown. Of several X, the worst
 counts: 2, then 3, then 4.`,
 		Example: `  reldex which OCPBUGS-56568
   reldex which openshift/console#14000 --in 4.17.3
+  reldex which CVE-2024-45338 --in 4.17.20 --image thanos
   reldex which --in clusterversion.yaml < cves.txt`,
 	}
 	var o query.WhichOptions
 	output := addOutputFlag(cmd, "text", "json")
 	cmd.Flags().StringVar(&o.In, "in", "", "answer yes or no for this `RELEASE`")
-	all := cmd.Flags().Bool("all", false, "with --in, also show every stream and every change")
+	cmd.Flags().BoolVar(&o.AllImages, "all", false, "name every image and, with --in, also show every stream and every change")
+	images := cmd.Flags().StringSlice("image", nil, "of a vulnerability or a package, only the images with this `NAME`, or that fit this pattern; repeatable")
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
 		if cmd.Flags().Changed("in") && strings.TrimSpace(o.In) == "" {
@@ -42,7 +46,8 @@ counts: 2, then 3, then 4.`,
 		if err := a.releaseNames(ix, &o.In); err != nil {
 			return err
 		}
-		batch := a.out.Batch(ix.Streams(), *all)
+		o.Image = strings.Join(*images, ",")
+		batch := a.out.Batch(ix.Streams(), o.AllImages)
 		if len(args) != 1 || args[0] == "-" {
 			return a.whichMany(ctx, ix, args, o, output, batch)
 		}
@@ -60,6 +65,9 @@ counts: 2, then 3, then 4.`,
 }
 
 func outcomeOf(answer *query.Answer) error {
+	if answer.In != nil && answer.In.Status == query.Unknown {
+		return exitGaps
+	}
 	if answer.In != nil {
 		return outcome(answer.In.Status == query.Present, answer.Gaps)
 	}

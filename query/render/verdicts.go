@@ -48,7 +48,7 @@ func comesNext(streams []index.StreamSize, before, name string) bool {
 // saySame reports whether two streams both inherited a fix, or have both always
 // lacked it by the same changes.
 func saySame(a, b query.Verdict) bool {
-	if a.Status != b.Status || !slices.Equal(a.Arches, b.Arches) {
+	if a.Status != b.Status || a.Latest != "" || !slices.Equal(a.Arches, b.Arches) {
 		return false
 	}
 	if a.Status == query.Present {
@@ -61,6 +61,8 @@ func saySame(a, b query.Verdict) bool {
 // Story tells how the row's stream came to stand as it does.
 func (r Row) Story() string {
 	switch {
+	case r.Latest != "":
+		return StoryByImage(r.Verdict, query.Issue)
 	case r.Inherited:
 		return "from the start, inherited from the default branch"
 	case r.Status == query.Unreleased:
@@ -72,7 +74,11 @@ func (r Row) Story() string {
 	case strings.HasSuffix(r.Stream, "-hotfix"):
 		return "in " + r.History[0].Release + ", which says nothing of other hotfixes"
 	}
-	story := r.steps()
+	return r.steps() + r.remarks()
+}
+
+// remarks says how sure a first release is, and which is the first stable one.
+func (r Row) remarks() (story string) {
 	if r.OldestIndexed {
 		story += " (the oldest indexed)"
 	}
@@ -116,6 +122,8 @@ const NeedsFiles = "only the files could show whether the rest is there in anoth
 // or two, to count answers by, and long completes "In 4.17.3: ".
 func Reply(a *query.Answer) (short, long string) {
 	switch status := a.In.Status; {
+	case a.ByImage() && len(a.In.Components) > 0:
+		return replyByImage(a)
 	case status == query.Present && a.Kind == query.Image:
 		return "yes", "yes, it has the image"
 	case status == query.Present && len(a.In.Repos) > 0:

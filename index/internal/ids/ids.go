@@ -5,7 +5,10 @@
 // Jira's keys, whose shape is the widest.
 package ids
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Kind is a kind of id. It is never stored.
 type Kind int
@@ -17,6 +20,9 @@ const (
 	JiraBug              // OCPBUGS-56568
 	JiraTask             // MON-3421: a key of any other project, for a feature or a chore
 	CVE                  // CVE-2023-44487
+	GHSA                 // GHSA-qppj-fm5r-hxr3, or in upper case: GitHub's id of a vulnerability
+	GoVuln               // GO-2024-3333: the Go database's
+	Erratum              // RHSA-2025:3301
 )
 
 // KindOf returns the kind of an id that is written as the index stores it: whole,
@@ -28,6 +34,12 @@ func KindOf(id string) Kind {
 		return Bugzilla
 	case prefix == "CVE":
 		return ifShaped(CVE, isYearAndNumber(rest, "-"))
+	case prefix == "GHSA":
+		return ifShaped(GHSA, len(rest) == len("QPPJ-FM5R-HXR3") && strings.Count(rest, "-") == 2 && strings.Trim(strings.ToUpper(rest), letters+digits+"-") == "")
+	case prefix == "GO" && isYearAndNumber(rest, "-"):
+		return GoVuln
+	case slices.Contains([]string{"RHSA", "RHBA", "RHEA"}, prefix) && isYearAndNumber(rest, ":"):
+		return Erratum
 	case prefix == "OCPBUGS", prefix == "OCPBUGSM":
 		return ifShaped(JiraBug, isNumber(rest))
 	case isProject(prefix):
@@ -41,7 +53,7 @@ func (k Kind) IsBug() bool { return k == Bugzilla || k == JiraBug }
 
 // IsVulnerability reports whether ids of the kind name vulnerabilities. Unlike a
 // bug's id, such an id is the same on every branch and in every repository.
-func (k Kind) IsVulnerability() bool { return k == CVE }
+func (k Kind) IsVulnerability() bool { return k == CVE || k == GHSA || k == GoVuln }
 
 // IsID reports whether the word was an id at all.
 func (k Kind) IsID() bool { return k != None }

@@ -80,7 +80,7 @@ func Parse(text []byte) (*index.Advisory, error) {
 		return nil, fmt.Errorf("it has version %s of the OSV schema, and only version 1 is read", e.SchemaVersion)
 	}
 	a := &index.Advisory{
-		ID: upper(e.ID), Summary: summaryOf(&e), Severity: severityOf(e.Database.Severity),
+		ID: index.VulnerabilityID(e.ID), Summary: summaryOf(&e), Severity: severityOf(e.Database.Severity),
 		Published: e.Published, Modified: e.Modified, Withdrawn: e.Withdrawn != nil, Unreviewed: e.Database.ReviewStatus == "UNREVIEWED",
 	}
 	if a.ID == "" {
@@ -90,7 +90,7 @@ func Parse(text []byte) (*index.Advisory, error) {
 		a.Modified = *e.Withdrawn
 	}
 	for _, alias := range e.Aliases {
-		a.Aliases = append(a.Aliases, upper(alias))
+		a.Aliases = append(a.Aliases, index.VulnerabilityID(alias))
 	}
 	for _, affected := range e.Affected {
 		if strings.EqualFold(affected.Package.Ecosystem, "Go") {
@@ -104,8 +104,6 @@ func Parse(text []byte) (*index.Advisory, error) {
 	return a, nil
 }
 
-func upper(id string) string { return strings.ToUpper(strings.TrimSpace(id)) }
-
 // summaryOf returns an entry's summary, or else the first sentence of its details.
 func summaryOf(e *entry) string {
 	const maxSummary = 300
@@ -116,7 +114,7 @@ func summaryOf(e *entry) string {
 
 // severityOf puts GitHub's rating in Red Hat's words, which answers use.
 func severityOf(rating string) string {
-	return map[string]string{"LOW": "low", "MODERATE": "moderate", "MEDIUM": "moderate", "HIGH": "important", "CRITICAL": "critical"}[upper(rating)]
+	return map[string]string{"LOW": "low", "MODERATE": "moderate", "MEDIUM": "moderate", "HIGH": "important", "CRITICAL": "critical"}[strings.ToUpper(rating)]
 }
 
 // canonical returns a version with its v, and "" for the 0 that stands before all.

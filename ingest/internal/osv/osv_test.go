@@ -6,7 +6,7 @@ import (
 )
 
 func entryWith(affected string) []byte {
-	return []byte(`{"id": "go-2025-0001", "aliases": ["GHSA-abcd-efgh-2345"], "details": "It\nleaks. Badly.",
+	return []byte(`{"id": "go-2025-0001", "aliases": ["ghsa-ABCD-efgh-2345"], "details": "It\nleaks. Badly.",
 		"affected": [{"package": {"name": "example.test/net", "ecosystem": "Go"}, ` + affected + `}]}`)
 }
 
@@ -27,7 +27,7 @@ func TestRanges(t *testing.T) {
 		if got := fmt.Sprint(a.Modules[0].Ranges, a.Modules[0].Vague); got != want {
 			t.Errorf("%s: got %s, want %s", affected, got, want)
 		}
-		if a.ID != "GO-2025-0001" || a.Aliases[0] != "GHSA-ABCD-EFGH-2345" || a.Summary != "It leaks" {
+		if a.ID != "GO-2025-0001" || a.Aliases[0] != "GHSA-abcd-efgh-2345" || a.Summary != "It leaks" {
 			t.Errorf("got %+v", a)
 		}
 	}

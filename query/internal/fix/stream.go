@@ -32,7 +32,7 @@ type Step struct {
 func (t *Track) Follow(judge Judge) Verdict {
 	v := Verdict{Track: t, Finding: Finding{Release: t.Latest()}, FirstStable: -1}
 	var unknown []int // since the last release that is known
-	for i, status := range t.statuses(judge) {
+	for i, status := range t.Statuses(judge) {
 		release := t.Releases[i]
 		switch {
 		case status == Unconcerned:

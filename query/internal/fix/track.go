@@ -106,9 +106,9 @@ func (t *Track) follows(earlier *Track) bool {
 // A Judge gives the status of a release on a track.
 type Judge func(t *Track, release int) Status
 
-// statuses judges each release of the track. An answer names only a version, so
+// Statuses judges each release of the track. An answer names only a version, so
 // two builds of one version stand together: if only one has the fix, both are Partial.
-func (t *Track) statuses(judge Judge) []Status {
+func (t *Track) Statuses(judge Judge) []Status {
 	statuses := make([]Status, len(t.Releases))
 	firstBuild := 0
 	for i, release := range t.Releases {
@@ -151,7 +151,7 @@ func (all Tracks) Take(release int, judge Judge) int {
 
 // keepingFix returns the releases that have a fix, and after which the track does not lose it.
 func (t *Track) keepingFix(judge Judge) (releases []int) {
-	for i, status := range t.statuses(judge) {
+	for i, status := range t.Statuses(judge) {
 		switch status {
 		case Present:
 			releases = append(releases, t.Releases[i])

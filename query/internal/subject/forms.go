@@ -4,6 +4,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	gomodule "golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
 
 	"github.com/reldex/reldex/index"
 )
@@ -67,6 +71,26 @@ func pullRequest(text string) (Subject, bool) {
 func bareID(text string) (Subject, bool) {
 	id := strings.ToUpper(text)
 	return Subject{Kind: Issue, ID: id}, index.KindOfID(id).IsID() && !isNumber(id) && !isMistyped(id)
+}
+
+// module reads golang.org/x/net@v0.33.0, also without the v, as a purl, or as its page at pkg.go.dev.
+func module(text string) (Subject, bool) {
+	text = strings.TrimPrefix(strings.TrimPrefix(text, "pkg:golang/"), "https://pkg.go.dev/")
+	path, version, _ := strings.Cut(text, "@")
+	version = "v" + strings.TrimPrefix(version, "v")
+	isVersion := semver.IsValid(version) && strings.Contains(version, ".") // digits alone may start a commit
+	return Subject{Kind: Package, ID: path, Version: version}, isVersion && gomodule.CheckPath(path) == nil
+}
+
+// advisoryID reads an address or a row that has one GHSA or GO id, and no CVE.
+func advisoryID(text string) (Subject, bool) {
+	isBreak := func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	found := slices.DeleteFunc(strings.FieldsFunc(strings.ToUpper(text), isBreak), func(word string) bool { return !isCVE(word) })
+	found = slices.Compact(found)
+	if len(found) != 1 || strings.HasPrefix(found[0], "CVE-") {
+		return Subject{}, false
+	}
+	return Subject{Kind: Issue, ID: found[0]}, true
 }
 
 // embeddedID reads an address or a row of a table that has one id in it. Prose

@@ -29,19 +29,24 @@ const (
 	PullRequest Kind = "pr"
 	Commit      Kind = "commit"
 	Image       Kind = "image"
+	Package     Kind = "package"
 )
 
 // Subject is a thing to ask about.
 type Subject struct {
-	Kind Kind
-	ID   string // the issue, the commit's digits, the digest, or the PR's repository as far as it is given
-	PR   int
+	Kind    Kind
+	ID      string // the issue, the commit's digits, the digest, the package, or the PR's repository as far as it is given
+	PR      int
+	Version string // of a package
 }
 
 // String returns a text that [Parse] reads as the same subject.
 func (s Subject) String() string {
-	if s.Kind == PullRequest {
+	switch s.Kind {
+	case PullRequest:
 		return s.ID + "#" + strconv.Itoa(s.PR)
+	case Package:
+		return s.ID + "@" + s.Version
 	}
 	return s.ID
 }
@@ -62,7 +67,7 @@ func parse(text string) (Subject, error) {
 	if s, ok := read(plain); ok {
 		return s, nil
 	}
-	advice := "it is no issue id, CVE, pull request (ORG/REPO#N), commit or image digest; to look for words, use search"
+	advice := "it is no issue id, CVE, pull request (ORG/REPO#N), commit, image digest or MODULE@VERSION; to look for words, use search"
 	switch number, isNumbered := strings.CutPrefix(plain, "#"); {
 	case strings.Contains(strings.ToLower(plain), "sha256:"):
 		advice = "a digest needs all 64 digits"
@@ -78,7 +83,7 @@ func read(text string) (Subject, bool) {
 	if strings.Contains(text, "sha256:") {
 		return digest(text)
 	}
-	for _, form := range []func(string) (Subject, bool){digest, forgeAddress, bugzillaNumber, commit, pullRequest, bareID, embeddedID} {
+	for _, form := range []func(string) (Subject, bool){digest, module, forgeAddress, bugzillaNumber, commit, pullRequest, bareID, advisoryID, embeddedID} {
 		if s, ok := form(text); ok {
 			return s, true
 		}

@@ -33,6 +33,9 @@ func (p *Printer) answer(a *query.Answer, streams []index.StreamSize, all bool) 
 	default:
 		p.line(bold.of(a.Query))
 	}
+	if v := a.Vulnerability; v != nil {
+		p.line(faint.of(render.About(v)))
+	}
 	if a.In != nil {
 		p.in(a, all)
 	}
@@ -43,6 +46,20 @@ func (p *Printer) answer(a *query.Answer, streams []index.StreamSize, all bool) 
 	if a.In != nil && !all {
 		return
 	}
+	if a.ByImage() {
+		p.streamsByImage(a, all)
+	} else {
+		p.streams(a, streams)
+	}
+	p.matches("Changes", a.Matches)
+	p.matches("Mentioned in passing", a.Mentions)
+	if len(a.Unsearched) > 0 {
+		p.line()
+		p.line(faint.of("Not searched for more changes of this fix, as they have gaps: ", some(a.Unsearched, "repository"), "."))
+	}
+}
+
+func (p *Printer) streams(a *query.Answer, streams []index.StreamSize) {
 	var rows [][]span
 	for _, row := range render.Rows(streams, a.Streams) {
 		rows = append(rows, verdictRows(row, severalArches(a.Streams))...)
@@ -50,12 +67,6 @@ func (p *Printer) answer(a *query.Answer, streams []index.StreamSize, all bool) 
 	if len(rows) > 0 {
 		p.line()
 		p.table("  ", rows)
-	}
-	p.matches("Changes", a.Matches)
-	p.matches("Mentioned in passing", a.Mentions)
-	if len(a.Unsearched) > 0 {
-		p.line()
-		p.line(faint.of("Not searched for more changes of this fix, as they have gaps: ", some(a.Unsearched, "repository"), "."))
 	}
 }
 
@@ -68,6 +79,9 @@ func (p *Printer) in(a *query.Answer, all bool) {
 		spans = append(spans, plain.of(" Take ", in.Take, " or later."))
 	}
 	p.line(spans...)
+	if a.ByImage() {
+		p.components(in.Components, a.Kind, all)
+	}
 
 	var lines []span
 	for _, c := range in.Awaited {

@@ -72,8 +72,10 @@ func TestOpenAPIFitsTheReplies(t *testing.T) {
 	s.add("4.3.3", "amd64", lost("b"))
 	// The first example of each route has just the parameters that it requires.
 	examples := map[string][]string{
-		"/api/v1/which": {"q=OCPBUGS-101", "q=OCPBUGS-101&in=4.1.0", "q=OCPBUGS-160&in=4.2.2", "q=OCPBUGS-180", "q=OCPBUGS-999&in=4.3.2",
+		"/api/v1/which": {"q=OCPBUGS-101", "q=OCPBUGS-101&in=4.1.0", "q=OCPBUGS-160&in=4.2.2", "q=OCPBUGS-180", "q=CVE-2025-2222", "q=CVE-2025-2222&in=4.1.1", "q=OCPBUGS-999&in=4.3.2",
 			"q=example/network-operator%2312", "q=" + s.Network.Tip("main"), "q=" + s.Payloads[0].Images[0].Digest()},
+		"/api/v1/cves":      {"to=4.1.1", "to=4.1.0&open=true", "from=4.1.0&to=4.3.2"},
+		"/api/v1/modules":   {"to=4.1.1", "from=4.1.0&to=4.3.2"},
 		"/api/v1/search":    {"q=leak", "q=netlink&facets=true", "q=nothing"},
 		"/api/v1/missing":   {"from=4.1.2&to=4.2.0", "from=4.2.1&to=4.2.2", "from=4.3.2&to=4.3.0"},
 		"/api/v1/changelog": {"to=4.1.1", "from=4.1.0&to=4.2.2&complete=true", "from=4.2.2&to=4.2.0&complete=true", "to=4.3.2", "to=4.3.3", "from=4.3.2&to=4.3.1", "to=4.1.1&format=markdown"},
@@ -140,7 +142,7 @@ func TestOpenAPIHasEveryKey(t *testing.T) {
 				key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 				if property := schema.Properties[key]; property != nil {
 					compare(field.Type, property.Value)
-				} else if key != "" {
+				} else if key != "" && key != "-" {
 					t.Errorf("%s of %v is not described", key, typ)
 				}
 				delete(unmatched, key)
@@ -153,7 +155,7 @@ func TestOpenAPIHasEveryKey(t *testing.T) {
 	schemas := description(servedSite(t)).Components.Schemas
 	for _, typ := range []reflect.Type{
 		reflect.TypeFor[query.Answer](), reflect.TypeFor[query.Results](), reflect.TypeFor[query.Losses](),
-		reflect.TypeFor[query.Listing](), reflect.TypeFor[query.State](),
+		reflect.TypeFor[query.Listing](), reflect.TypeFor[query.State](), reflect.TypeFor[query.CVEList](), reflect.TypeFor[query.ModuleListing](),
 	} {
 		compare(typ, schemas[typ.Name()].Value)
 	}

@@ -71,7 +71,11 @@ func (r *request) which() (*query.Answer, error) {
 	if err := r.require("q"); err != nil {
 		return nil, err
 	}
-	return query.Which(r.Context(), r.ix, r.text("q"), query.WhichOptions{In: r.text("in"), Arch: r.text("arch")})
+	all, err := r.flag("all")
+	if err != nil {
+		return nil, err
+	}
+	return query.Which(r.Context(), r.ix, r.text("q"), query.WhichOptions{In: r.text("in"), Arch: r.text("arch"), Image: r.text("image"), AllImages: all})
 }
 
 func (r *request) searchOptions() (o query.SearchOptions, err error) {

@@ -19,11 +19,42 @@ paths:
       summary: Which releases have a fix
       description: To find no evidence is a 200 with notSearched set. It does not mean "not fixed".
       parameters:
-        - {name: q, in: query, required: true, schema: {type: string}, description: "An issue id, a CVE, a pull request (ORG/REPO#N), a commit or an image digest, bare or as a URL."}
+        - {name: q, in: query, required: true, schema: {type: string}, description: "An issue id, a CVE, GHSA or GO id, a pull request (ORG/REPO#N), a commit, an image digest or MODULE@VERSION, bare or as a URL."}
         - {name: in, in: query, schema: {type: string}, description: A release to answer for.}
         - $ref: "#/components/parameters/arch"
+        - &images {name: image, in: query, schema: {type: string}, description: "Only the images with these names or patterns, apart by commas."}
+        - {name: all, in: query, schema: {type: boolean}, description: "With in, still list each stream's images."}
       responses:
         "200": {description: The verdicts and their evidence., content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/cves:
+    get:
+      operationId: cves
+      tags: [queries]
+      summary: The vulnerabilities that a release closes and opens, or still has
+      parameters:
+        - {name: from, in: query, schema: {type: string}, description: By default the release before.}
+        - {name: to, in: query, required: true, schema: {type: string}}
+        - {name: open, in: query, schema: {type: boolean}, description: List all that the release still has.}
+        - *images
+        - $ref: "#/components/parameters/arch"
+      responses:
+        "200": {description: The lists., content: {application/json: {schema: {$ref: "#/components/schemas/CVEList"}}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/modules:
+    get:
+      operationId: modules
+      tags: [queries]
+      summary: The Go modules of a release's images
+      parameters:
+        - {name: from, in: query, schema: {type: string}, description: List only what differs from this release.}
+        - {name: to, in: query, required: true, schema: {type: string}}
+        - *images
+        - $ref: "#/components/parameters/arch"
+      responses:
+        "200": {description: The modules., content: {application/json: {schema: {$ref: "#/components/schemas/ModuleListing"}}}}
         "304": {$ref: "#/components/responses/Unchanged"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/search:
@@ -284,7 +315,8 @@ components:
       required: [query, kind, streams, matches]
       properties:
         query: {type: string, description: As it was understood.}
-        kind: {type: string, enum: [issue, pr, commit, image]}
+        kind: {type: string, enum: [issue, pr, commit, image, package]}
+        vulnerability: {$ref: "#/components/schemas/Vulnerability"}
         title: {type: string, description: That of the change which answers the question most directly.}
         sameNumber: {type: array, items: {$ref: "#/components/schemas/Ref"}, description: The pull requests of a fork's upstream that have the number asked about.}
         caveat: {type: string, description: What the verdicts cannot know.}
@@ -302,6 +334,7 @@ components:
             awaited: {$ref: "#/components/schemas/Landings"}
             lacks: {type: array, items: {$ref: "#/components/schemas/Ref"}}
             needsFiles: {type: boolean}
+            components: {$ref: "#/components/schemas/Components"}
             repos:
               type: array
               description: "For a vulnerability, each repository that has a fix on any branch."
@@ -327,6 +360,9 @@ components:
         first: {type: string, description: The release from which on the fix is present.}
         firstStable: {type: string}
         errata: {type: string}
+        oldest: {type: string, description: "If it was judged image by image, the stream's oldest indexed release."}
+        latest: {type: string, description: "Likewise its latest, whose images the components are."}
+        components: {$ref: "#/components/schemas/Components"}
         architectures: {$ref: "#/components/schemas/Names"}
         inherited: {type: boolean, description: The stream has had it from the default branch from its start.}
         oldestIndexed: {type: boolean, description: "An earlier release, which is not indexed, may have it too."}
@@ -342,6 +378,87 @@ components:
             properties:
               release: {type: string}
               status: {$ref: "#/components/schemas/Standing"}
+    Vulnerability:
+      type: object
+      required: [id]
+      properties: &vulnerability
+        id: {type: string}
+        aliases: {$ref: "#/components/schemas/Names"}
+        summary: {type: string}
+        severity: {type: string, enum: [low, moderate, important, critical]}
+    Claim:
+      type: object
+      description: What one piece of evidence says of an image.
+      required: [status, basis, reason]
+      properties: &claim
+        status: {type: string, enum: [fixed, not_affected, affected, unknown]}
+        basis: {type: string, enum: [vendor, version, commit]}
+        package: {type: string}
+        version: {type: string}
+        fixedVersion: {type: string}
+        directory: {type: string, description: "Of the Go module that has the package, unless that is the root."}
+        advisory: {type: string}
+        reason: {type: string}
+    Components:
+      type: array
+      items:
+        type: object
+        required: [image, status, basis]
+        properties:
+          <<: *claim
+          image: {type: string, description: Empty for the one entry that concerns every image.}
+          others: {type: array, items: {$ref: "#/components/schemas/Claim"}, description: The evidence that was outweighed.}
+          take: {type: string, description: The release to take for this image.}
+          first: {type: string, description: "In a stream's verdict, the release from which on the image is clear."}
+    CVEs:
+      type: array
+      items:
+        type: object
+        required: [id, status, components]
+        properties:
+          <<: *vulnerability
+          status: {$ref: "#/components/schemas/Standing"}
+          components: {$ref: "#/components/schemas/Components"}
+          remaining: {$ref: "#/components/schemas/Names"}
+    CVEList:
+      type: object
+      description: A vulnerability is under closed if some image became clear. Its status says whether all are.
+      required: [to, closed, opened, open]
+      properties:
+        from: {$ref: "#/components/schemas/Release"}
+        to: {$ref: "#/components/schemas/Release"}
+        closed: {$ref: "#/components/schemas/CVEs"}
+        opened: {$ref: "#/components/schemas/CVEs"}
+        open: {$ref: "#/components/schemas/CVEs"}
+        unknown: {$ref: "#/components/schemas/CVEs"}
+        unseen: {$ref: "#/components/schemas/Components"}
+        caveat: {type: string}
+        gaps: {$ref: "#/components/schemas/Gaps"}
+    ModuleListing:
+      type: object
+      required: [to, images]
+      properties:
+        from: {$ref: "#/components/schemas/Release"}
+        to: {$ref: "#/components/schemas/Release"}
+        gaps: {$ref: "#/components/schemas/Gaps"}
+        images:
+          type: array
+          items:
+            type: object
+            required: [image, modules]
+            properties:
+              image: {type: string}
+              note: {type: string, description: Why they may not be all.}
+              modules:
+                type: array
+                items:
+                  type: object
+                  required: [path]
+                  properties:
+                    path: {type: string}
+                    directory: {type: string}
+                    version: {type: string, description: 'The one that is built, or "=> " and what replaces the module.'}
+                    was: {type: string}
     Landings:
       type: array
       items:
@@ -543,6 +660,27 @@ components:
       type: object
       required: [format, bytes, updated, releases, repositories, commits, streams]
       properties:
+        facts:
+          type: array
+          description: What the index holds besides releases and commits.
+          items:
+            type: object
+            required: [name, version, records]
+            properties:
+              name: {type: string}
+              version: {type: integer}
+              records: {type: integer}
+              unknown: {type: boolean, description: Only a later reldex can read it.}
+        feeds:
+          type: array
+          items:
+            type: object
+            required: [name, source, credit]
+            properties:
+              name: {type: string}
+              source: {type: string}
+              date: {type: string, format: date-time, description: The publisher's.}
+              credit: {type: string}
         format: {type: integer}
         bytes: {type: integer, format: int64}
         updated: {$ref: "#/components/schemas/Time"}

@@ -1,0 +1,146 @@
+package vuln
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+)
+
+// A Vulnerability is all that is published under some ids that are aliases.
+type Vulnerability struct {
+	ID         string // a CVE, if it has one and was not asked for by another id
+	Aliases    []string
+	Advisories []index.Advisory
+}
+
+// Find returns what is published of a CVE, GHSA or GO id, which may be nothing.
+func Find(ix *index.Index, id string) (*Vulnerability, error) {
+	id = index.VulnerabilityID(id)
+	v := &Vulnerability{ID: id}
+	if err := v.addAdvisories(ix, id); err != nil {
+		return nil, err
+	}
+	// GitHub's entry and Go's may have only the CVE in common.
+	for _, cve := range v.CVEs() {
+		if cve == id {
+			continue
+		}
+		if err := v.addAdvisories(ix, cve); err != nil {
+			return nil, err
+		}
+	}
+	return v, nil
+}
+
+func (v *Vulnerability) addAdvisories(ix *index.Index, id string) error {
+	found, err := ix.Advisories(id)
+	for _, a := range found {
+		v.add(a)
+	}
+	return err
+}
+
+func (v *Vulnerability) add(a index.Advisory) {
+	if slices.ContainsFunc(v.Advisories, func(old index.Advisory) bool { return old.ID == a.ID }) {
+		return
+	}
+	v.Advisories = append(v.Advisories, a)
+	for _, id := range append([]string{a.ID}, a.Aliases...) {
+		if id != v.ID && !slices.Contains(v.Aliases, id) {
+			v.Aliases = append(v.Aliases, id)
+		}
+	}
+	slices.Sort(v.Aliases)
+}
+
+func isCVE(id string) bool { return strings.HasPrefix(id, "CVE-") }
+
+// CVEs returns the ids by which commits and vendors name it. If it was asked for
+// by a CVE, that is the only one: an advisory may cover several.
+func (v *Vulnerability) CVEs() []string {
+	if isCVE(v.ID) {
+		return []string{v.ID}
+	}
+	return slices.DeleteFunc(slices.Clone(v.Aliases), func(id string) bool { return !isCVE(id) })
+}
+
+// deciding returns the advisories whose ranges count. Go's own name modules and
+// packages exactly, so GitHub's count only where Go has none.
+func (v *Vulnerability) deciding() []index.Advisory {
+	own := slices.DeleteFunc(slices.Clone(v.Advisories), func(a index.Advisory) bool { return !strings.HasPrefix(a.ID, "GO-") })
+	if len(own) > 0 {
+		return own
+	}
+	return v.Advisories
+}
+
+// Summary returns one line on it, or "".
+func (v *Vulnerability) Summary() string {
+	for _, a := range slices.Concat(v.deciding(), v.Advisories) {
+		if a.Summary != "" {
+			return a.Summary
+		}
+	}
+	return ""
+}
+
+// Severity returns "low", "moderate", "important", "critical", or "" if nobody has rated it.
+func (v *Vulnerability) Severity() string {
+	for _, a := range v.Advisories {
+		if a.Severity != "" {
+			return a.Severity
+		}
+	}
+	return ""
+}
+
+// IsPublished reports whether there is more to go by than commit messages.
+func (v *Vulnerability) IsPublished() bool { return len(v.Advisories) > 0 }
+
+// Candidates returns the vulnerabilities that may concern the engine's releases,
+// which must be few, and those with some more ids. They are in the order of their ids.
+func (e *Engine) Candidates(more []string) ([]*Vulnerability, error) {
+	advisories, err := e.ix.Advisories("")
+	if err != nil {
+		return nil, err
+	}
+	shipped, err := e.shippedModules()
+	if err != nil {
+		return nil, err
+	}
+	isShipped := func(m index.AffectedModule) bool {
+		return isGoItself(m.Path) || slices.ContainsFunc(modulesAbove(m.Path), func(path string) bool { return shipped[path] })
+	}
+	wanted := map[string]*Vulnerability{}
+	for _, id := range more {
+		wanted[id] = &Vulnerability{ID: id}
+	}
+	for _, a := range advisories {
+		if slices.ContainsFunc(a.Modules, isShipped) {
+			for _, id := range listedIDs(a) {
+				wanted[id] = &Vulnerability{ID: id}
+			}
+		}
+	}
+	for _, a := range advisories {
+		for _, id := range listedIDs(a) {
+			if v := wanted[id]; v != nil {
+				v.add(a)
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(wanted), func(a, b *Vulnerability) int { return strings.Compare(a.ID, b.ID) }), nil
+}
+
+// listedIDs returns the ids that an advisory is listed under: its CVEs, else its
+// first GHSA, which GitHub's entry and Go's share, else its own.
+func listedIDs(a index.Advisory) []string {
+	ids := append([]string{a.ID}, a.Aliases...)
+	if cves := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !isCVE(id) }); len(cves) > 0 {
+		return cves
+	}
+	first := max(0, slices.IndexFunc(ids, func(id string) bool { return strings.HasPrefix(id, "GHSA-") }))
+	return ids[first : first+1]
+}

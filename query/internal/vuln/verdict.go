@@ -1,0 +1,146 @@
+package vuln
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/reldex/reldex/query/internal/fix"
+)
+
+// A statusSet has a bit for each status.
+type statusSet uint8
+
+func setOf(s Status) statusSet { return 1 << slices.Index(worstFirst[:], s) }
+
+func (set statusSet) has(s Status) bool { return set&setOf(s) != 0 }
+
+// standing is the status of a release whose findings have some statuses.
+func (set statusSet) standing() fix.Status {
+	switch {
+	case set == 0:
+		return fix.Unconcerned
+	case set.has(Affected) && set.has(Fixed):
+		return fix.Partial
+	case set.has(Affected):
+		return fix.Absent
+	case set.has(Unknown):
+		return fix.Unknown
+	}
+	return fix.Present
+}
+
+// Status returns how a release stands. It is Unconcerned if there is no evidence.
+func (j *Judgement) Status(release int) fix.Status {
+	if j.columns[release] < 0 {
+		return fix.Unconcerned
+	}
+	return j.standings[j.columns[release]].standing()
+}
+
+// In returns the findings of a release, worst first and then by image.
+func (j *Judgement) In(release int) (findings []Finding) {
+	for _, image := range j.images {
+		findings = append(findings, j.Of(image, release)...)
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return worseFirst(a.Claim, b.Claim) })
+	return findings
+}
+
+// Of returns the findings of one image of a release, worst first.
+func (j *Judgement) Of(image string, release int) []Finding {
+	findings := slices.Clone(j.weighedAt(image, release).findings)
+	for i := range findings {
+		findings[i].Image = image
+	}
+	return findings
+}
+
+func (j *Judgement) weighedAt(image string, release int) weighed {
+	row := j.rows[image]
+	if row == nil || j.columns[release] < 0 {
+		return weighed{}
+	}
+	return j.weigh(row[j.columns[release]])
+}
+
+// Take returns the later release in which every image is clear, or -1. See [fix.Tracks.Take].
+func (j *Judgement) Take(release int) int {
+	return j.fixes.Tracks.Take(release, func(_ *fix.Track, release int) fix.Status { return j.Status(release) })
+}
+
+// TakeFor returns the later release in which one image is clear, or -1. An image is
+// also clear once it has nothing more to do with the vulnerability.
+func (j *Judgement) TakeFor(image string, release int) int {
+	statusOf := j.follow(image)
+	return j.fixes.Tracks.Take(release, func(_ *fix.Track, release int) fix.Status {
+		if j.columns[release] < 0 || slices.Contains(j.partial, release) {
+			return fix.Unknown
+		}
+		if set := statusOf(release); set.has(Affected) || set.has(Unknown) {
+			return fix.Absent
+		}
+		return fix.Present
+	})
+}
+
+// follow returns the statuses of an image by release. It is quick along a track.
+func (j *Judgement) follow(image string) func(release int) statusSet {
+	var last cell
+	var statuses statusSet
+	row := j.rows[image]
+	return func(release int) statusSet {
+		if row == nil {
+			return 0
+		}
+		if c := row[j.columns[release]]; c != last {
+			last, statuses = c, j.weigh(c).statuses
+		}
+		return statuses
+	}
+}
+
+// A Verdict is how a track stands, as of its latest release.
+type Verdict struct {
+	Track  *fix.Track
+	Status fix.Status
+	Steps  []fix.Step // the releases at which the status changed, from the first that has any fix
+	Images []ImageVerdict
+}
+
+// An ImageVerdict is how an image stands in the latest release of a track.
+type ImageVerdict struct {
+	Finding // its worst
+	// ClearFrom is the release from which on it has been clear, or -1 if it is not.
+	ClearFrom int
+}
+
+// On judges a track, all of whose releases the engine must judge.
+func (j *Judgement) On(t *fix.Track, withImages bool) Verdict {
+	v := Verdict{Track: t}
+	for i, status := range t.Statuses(func(_ *fix.Track, release int) fix.Status { return j.Status(release) }) {
+		hasStarted := v.Steps != nil || status.HasAny()
+		if status != v.Status && hasStarted {
+			v.Steps = append(v.Steps, fix.Step{Release: t.Releases[i], Status: cmp.Or(status, fix.Unknown)})
+		}
+		v.Status = status
+	}
+	if !withImages {
+		return v
+	}
+	for _, image := range j.images {
+		findings := j.weighedAt(image, t.Latest()).findings
+		if len(findings) == 0 {
+			continue
+		}
+		judged, statusOf := ImageVerdict{findings[0], -1}, j.follow(image)
+		judged.Image = image
+		for _, release := range slices.Backward(t.Releases) {
+			if statusOf(release).standing() != fix.Present {
+				break
+			}
+			judged.ClearFrom = release
+		}
+		v.Images = append(v.Images, judged)
+	}
+	return v
+}

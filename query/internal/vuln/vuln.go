@@ -1,0 +1,166 @@
+// Package vuln judges a vulnerability image by image. Every command and page takes
+// its verdicts on vulnerabilities from here. It works in three steps:
+//
+//  1. Each kind of evidence makes claims about images in releases (modules.go, commits.go).
+//  2. Rules weigh the claims about one image into findings (weigh.go).
+//  3. The findings of its images give a release its status (verdict.go).
+//
+// Evidence about one image says nothing of another.
+package vuln
+
+import (
+	"slices"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/held"
+)
+
+// Status is how an image stands to a vulnerability.
+type Status string
+
+// The statuses of an image.
+const (
+	Affected    Status = "affected"
+	Unknown     Status = "unknown"
+	Fixed       Status = "fixed"
+	NotAffected Status = "not_affected"
+)
+
+// worstFirst orders the statuses as a reader should meet them.
+var worstFirst = [...]Status{Affected, Unknown, Fixed, NotAffected}
+
+// Compare puts the worse status first.
+func (s Status) Compare(t Status) int {
+	return slices.Index(worstFirst[:], s) - slices.Index(worstFirst[:], t)
+}
+
+// Clear reports whether an image needs nothing done.
+func (s Status) Clear() bool { return s == Fixed || s == NotAffected }
+
+// Basis is a kind of evidence.
+type Basis string
+
+// The kinds of evidence.
+const (
+	ByVersion Basis = "version"
+	ByCommit  Basis = "commit"
+)
+
+// A Claim is what one piece of evidence says of an image.
+type Claim struct {
+	Status Status
+	Basis  Basis
+	// Package is empty if the claim is about all of the image, as a commit's is.
+	Package, Version, FixedVersion string
+	Directory                      string // of the Go module that has the package, unless that is the root
+	Advisory                       string
+	// Why completes a sentence about the package, or stands alone if there is none.
+	Why string
+	// Uncollected is set if a later ingest may settle what is unknown. It is the name
+	// of the repository whose facts are missing, or [WholeRelease].
+	Uncollected string
+}
+
+// WholeRelease stands for a release of which not every image is known.
+const WholeRelease = "release"
+
+// AllImages is the name of the one finding that concerns every image, as Go's own
+// vulnerabilities do.
+const AllImages = ""
+
+// A Finding is the claim that decides for an image and a package.
+type Finding struct {
+	Image string
+	Claim
+	// Others are the claims that it outweighed, or that keep it unknown.
+	Others []Claim
+}
+
+// Engine judges some releases of an index. It keeps what it has read, so one engine
+// should judge many vulnerabilities. It is not safe for concurrent use.
+type Engine struct {
+	ix    *index.Index
+	fixes fix.Engine
+	// columns numbers the releases that are judged, by position. Others have -1.
+	columns  []int32
+	releases []int
+	pins     []pin
+	partial  []int                          // the releases of which not every image is known
+	lists    map[string][]*index.ModuleList // by module, then by pin: see listsOf
+}
+
+// A pin is a commit that some images of the judged releases were built from.
+type pin struct {
+	index.Pin
+	repo string
+}
+
+// New returns an engine for some releases, which are given by position.
+func New(ix *index.Index, tracks fix.Tracks, releases []int) (*Engine, error) {
+	e := &Engine{
+		ix: ix, fixes: fix.New(ix, tracks), releases: releases,
+		columns: slices.Repeat([]int32{-1}, len(ix.Releases())), lists: map[string][]*index.ModuleList{},
+	}
+	for column, release := range releases {
+		e.columns[release] = int32(column)
+		if ix.Releases()[release].Form > index.FormListing {
+			continue
+		}
+		if r, err := ix.Release(release); err != nil {
+			return nil, err
+		} else if !held.Commits(r) {
+			e.partial = append(e.partial, release)
+		}
+	}
+	return e, e.readPins()
+}
+
+func (e *Engine) readPins() error {
+	// To read a few releases is quicker than to read every repository's pins.
+	if e.judgesFew() && len(e.partial) == 0 {
+		return e.readPinsOfReleases()
+	}
+	repos, err := e.ix.Repos()
+	if err != nil {
+		return err
+	}
+	for _, repo := range append(repos, index.Repo{}) {
+		pins, err := e.ix.Pins(repo.Name)
+		if err != nil {
+			return err
+		}
+		e.pins = slices.Grow(e.pins, len(pins))
+		for _, p := range pins {
+			p.Releases = slices.DeleteFunc(p.Releases, func(release int) bool { return e.columns[release] < 0 })
+			if len(p.Releases) > 0 {
+				e.pins = append(e.pins, pin{p, repo.Name})
+			}
+		}
+	}
+	return nil
+}
+
+func (e *Engine) readPinsOfReleases() error {
+	for _, release := range e.releases {
+		r, err := e.ix.Release(release)
+		if err != nil {
+			return err
+		}
+		first := len(e.pins)
+		for _, image := range r.Images {
+			repo := image.Repo()
+			i := slices.IndexFunc(e.pins[first:], func(p pin) bool { return p.Commit == image.Commit && p.repo == repo })
+			switch {
+			case image.Commit == "":
+			case i < 0:
+				e.pins = append(e.pins, pin{index.Pin{Commit: image.Commit, Releases: []int{release}, Images: []string{image.Name}}, repo})
+			default:
+				e.pins[first+i].Images = append(e.pins[first+i].Images, image.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func (e *Engine) judgesFew() bool { return len(e.releases) <= 2 }
