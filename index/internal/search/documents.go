@@ -30,12 +30,18 @@ const (
 
 func isRebase(change *derive.Change) bool { return change.Size > derive.Bulk }
 
+// isFault reports whether an id is of the kind that people search for. OCPBUGSM
+// is left out: it tracked the assisted installer's hosted service.
+func isFault(id string) bool {
+	kind := ids.KindOf(id)
+	isProductBug := kind.IsBug() && !strings.HasPrefix(id, "OCPBUGSM-")
+	return isProductBug || kind.IsVulnerability()
+}
+
 func kindOf(change *derive.Change) documentKind {
 	fixesBug := func(m derive.Mention) bool {
-		kind := ids.KindOf(m.ID)
-		isFault := kind.IsBug() || kind.IsVulnerability()
 		inPassing := m.Place == derive.InCommit && isRebase(change)
-		return m.Fix && isFault && !inPassing
+		return m.Fix && isFault(m.ID) && !inPassing
 	}
 	if slices.ContainsFunc(change.Mentions, fixesBug) {
 		return fixDocument
