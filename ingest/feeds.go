@@ -25,7 +25,9 @@ type format struct {
 }
 
 // formats are asked in this order whether a file is theirs.
-func formats() []*format { return []*format{goAdvisories(), graphData(), savedGraphs()} }
+func formats() []*format {
+	return []*format{goAdvisories(), redHatAdvisories(), graphData(), savedGraphs(), rpmLists()}
+}
 
 // A formatReader reads the files of one source that are of its format.
 type formatReader interface {

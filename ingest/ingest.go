@@ -37,6 +37,7 @@ func Sources(ctx context.Context, w *index.Writer, sources []string, o Options) 
 				r.pull(ctx, strings.TrimPrefix(source, "docker://"))
 			}
 		}
+		r.readSystems(ctx, sources)
 	})
 }
 
@@ -57,11 +58,12 @@ func (r *run) read(ctx context.Context, source string) {
 		case found.Err != nil:
 			r.fail(found.Name, found.Err)
 		case found.Known:
-			r.offerKnown(ctx, found.Digest)
+			r.offerKnown(ctx, found.Digest, "")
 		default:
 			if found.Release.Arch == "" {
 				found.Release.Arch = r.arch
 			}
+			r.wantRPMs(found.Release, "")
 			r.offer(ctx, found.Release)
 		}
 	}
@@ -141,7 +143,7 @@ func (r *run) pull(ctx context.Context, ref string) {
 		switch {
 		case ctx.Err() != nil:
 		case errors.Is(err, registry.ErrKnown):
-			r.offerKnown(ctx, digest)
+			r.offerKnown(ctx, digest, ref)
 		case disk.CarriedBy(err) != nil:
 			r.progress.releases.done.Add(1)
 			r.readCarried(ctx, ref, *disk.CarriedBy(err))
@@ -150,6 +152,7 @@ func (r *run) pull(ctx context.Context, ref string) {
 		case err != nil:
 			r.fail(ref, err)
 		default:
+			r.wantRPMs(release, ref)
 			r.offer(ctx, release)
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/reldex/reldex/index"
@@ -35,6 +36,12 @@ type Options struct {
 	// expression on OS/ARCH[/VARIANT] instead.
 	Arch       string
 	FilterByOS string
+
+	// RPMs also reads the list of packages from each release's operating system.
+	RPMs bool
+	// For is the version of the release that a list of RPMs among the sources is
+	// of. Without it, the file's name must hold the version.
+	For string
 
 	// Feeds are what [Backfill] keeps current besides releases.
 	Feeds []Feed
@@ -81,8 +88,12 @@ type network struct {
 
 func newNetwork(o Options, onBytes func(int64)) (n *network, err error) {
 	arch, isArch := index.ParseArch(o.Arch)
+	o.For = strings.ToLower(strings.TrimSpace(o.For[strings.LastIndexByte(o.For, ':')+1:]))
+	_, _, isVersion := index.ParseTag(o.For)
 	n = &network{Options: o, arch: arch}
 	switch {
+	case o.For != "" && !isVersion:
+		return nil, fmt.Errorf("%w: the release of a list of RPMs needs its whole version, such as 4.17.3, not %q", ErrOptions, o.For)
 	case o.Arch != "" && !isArch:
 		return nil, badArch(o.Arch)
 	case o.Arch != "" && o.FilterByOS != "":

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/reldex/reldex/index"
@@ -43,6 +44,9 @@ type run struct {
 	// the repositories being fetched.
 	pulls, waiting, fetches chan struct{}
 
+	systems  systems
+	forTaken atomic.Bool // a list of RPMs has gone to the release that Options.For names
+
 	mu     sync.Mutex
 	repos  map[string]*repo
 	report Report
@@ -54,6 +58,7 @@ type run struct {
 func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expected int, feed func(context.Context, *run)) (_ *Report, err error) {
 	r := &run{w: w, refresh: refresh, repos: map[string]*repo{}, moduleProblems: map[string][]string{}, waiting: make(chan struct{}, maxWaiting)}
 	r.report = Report{Added: []string{}, Completed: []string{}, Known: []string{}, Failures: []Failure{}, Gaps: []Gap{}}
+	r.systems.wanted = map[string]*system{}
 	if err := r.open(o); err != nil {
 		return nil, err
 	}
@@ -70,6 +75,7 @@ func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expect
 
 	feed(working, r)
 	r.work.Wait()
+	r.work.Go(func() { r.pullSystems(working) })
 	for _, repo := range r.repos {
 		r.work.Go(func() {
 			r.finish(working, repo)
@@ -81,6 +87,9 @@ func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expect
 	}
 	r.work.Wait()
 	r.warnOfModules()
+	if o.For != "" && !r.forTaken.Load() {
+		r.warn("--for had no effect: no source is a list of RPMs.")
+	}
 	close(done)
 	background.Wait()
 
@@ -141,8 +150,9 @@ func (r *run) knows(digest string) bool {
 	return known
 }
 
-// offerKnown sees to the history of a release that is in the index.
-func (r *run) offerKnown(ctx context.Context, digest string) {
+// offerKnown sees to the history of a release that is in the index. pulledFrom
+// is its reference, if a registry named it.
+func (r *run) offerKnown(ctx context.Context, digest, pulledFrom string) {
 	r.progress.releases.done.Add(1)
 	release, err := r.base.Release(r.digests[digest])
 	if err == nil {
@@ -152,6 +162,7 @@ func (r *run) offerKnown(ctx context.Context, digest string) {
 		r.abort(err)
 		return
 	}
+	r.wantRPMs(release, pulledFrom)
 	r.record(release, index.Known)
 }
 

@@ -37,8 +37,10 @@ type Log struct {
 	Removed    []string
 	Rebuilt    []index.Image
 	Sections   []Section // by their first image's name
-	Gaps       []Gap
-	Notes      []string // what a reader should know, and that oc's formats have no place for
+	// Packages are the operating system's RPMs that changed, in a complete log and in one of that image.
+	Packages []PackageChange
+	Gaps     []Gap
+	Notes    []string // what a reader should know, and that oc's formats have no place for
 }
 
 // Endpoint is a release at one end of a changelog.
@@ -99,6 +101,9 @@ func Changelog(ctx context.Context, ix *index.Index, from, to string, o Changelo
 	log := &Log{From: endpointOf(c.from), To: endpointOf(c.to), Complete: o.Complete}
 	changes := c.compare(log)
 	if err := c.narrow(&changes, o.Images); err != nil {
+		return nil, err
+	}
+	if err := c.addPackages(log, o); err != nil {
 		return nil, err
 	}
 	log.Components, log.Gates, log.New, log.Removed, log.Rebuilt = changes.Components, changes.Gates, changes.New, changes.Removed, changes.Rebuilt

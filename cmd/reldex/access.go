@@ -38,6 +38,7 @@ func addRegistryFlags(cmd *cobra.Command) *access {
 func (c *access) addHistoryFlags() *access {
 	flags := c.cmd.Flags()
 	flags.StringVar(&c.FilterByOS, "filter-by-os", "", "choose from a manifest list by a `PATTERN` for OS/ARCH[/VARIANT]")
+	flags.BoolVar(&c.RPMs, "rpms", false, "also read the operating system's list of RPMs from its image")
 	flags.StringVar(&c.GitDir, "git-dir", "", "read clones from `DIR`/HOST/ORG/REPO before asking any server")
 	flags.StringArrayVar(&c.rewrites, "git-rewrite", nil, "given `FROM=TO`, fetch from TO what payloads place at the prefix FROM")
 	flags.BoolVar(&c.NoModules, "no-modules", false, "do not collect the Go modules of the pinned commits")
@@ -52,6 +53,9 @@ func (c *access) options(settings config) (ingest.Options, error) {
 	}
 	if !c.cmd.Flags().Changed("insecure") {
 		o.Insecure = settings.Insecure
+	}
+	if !c.cmd.Flags().Changed("rpms") {
+		o.RPMs = settings.RPMs
 	}
 	o.GitDir, o.RegistryConfig = cmp.Or(o.GitDir, settings.GitDir), cmp.Or(o.RegistryConfig, settings.RegistryConfig)
 	given := func(files ...string) []string {

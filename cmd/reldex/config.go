@@ -34,6 +34,7 @@ type config struct {
 	ICSPFile             string           `json:"icspFile"`
 	JiraURL              string           `json:"jiraURL"`
 	Trackers             []render.Tracker `json:"trackers"`
+	RPMs                 bool             `json:"rpms"`
 	Backfill             selection        `json:"backfill"`
 }
 

@@ -29,6 +29,7 @@ type infoCommand struct {
 	from, changelog, bugs string
 	template              string
 	skipBugCheck          bool
+	rpms                  rpmFlags
 	links                 func() render.Links
 }
 
@@ -36,7 +37,7 @@ type infoCommand struct {
 func unheld() [][2]string {
 	return [][2]string{
 		{"contents", "the manifests' contents"}, {"size", "the components' layers"}, {"verify", "the components' manifests"},
-		{"include-images", "the components' manifests"}, {"rpmdb", "lists of RPMs"}, {"rpmdb-diff", "lists of RPMs"},
+		{"include-images", "the components' manifests"},
 	}
 }
 
@@ -67,12 +68,15 @@ such as --size, says so.`,
 	flags.StringVar(&c.bugs, "bugs", "", "list the bugs, with -o name or -o json")
 	flags.Lookup("changelog").NoOptDefVal, flags.Lookup("bugs").NoOptDefVal = noDirectory, noDirectory
 	flags.BoolVar(&c.skipBugCheck, "skip-bug-check", false, "do not say that bugs are not looked up in their trackers")
-	c.cmd.MarkFlagsMutuallyExclusive("changelog", "bugs")
+	flags.BoolVar(&c.rpms.list, "rpmdb", false, "list the operating system's RPMs")
+	flags.BoolVar(&c.rpms.diff, "rpmdb-diff", false, "list the RPMs that differ between two releases")
+	flags.StringVar(&c.rpms.image, "rpmdb-image", "", "")
+	c.cmd.MarkFlagsMutuallyExclusive("changelog", "bugs", "rpmdb", "rpmdb-diff")
 	addArchFlag(c.cmd, &a.arch)
 	c.links = a.addLinkFlags(c.cmd)
 
 	flags.StringP("registry-config", "a", "", "")
-	for _, name := range []string{"dir", "filter-by-os", "certificate-authority", "idms-file", "icsp-file", "max-per-registry", "rpmdb-cache", "rpmdb-image"} {
+	for _, name := range []string{"dir", "filter-by-os", "certificate-authority", "idms-file", "icsp-file", "max-per-registry", "rpmdb-cache"} {
 		flags.String(name, "", "")
 	}
 	for _, name := range []string{"insecure", "skip-verification", "allow-missing-template-keys"} {
@@ -164,6 +168,9 @@ func (c *infoCommand) describe(ix *index.Index, names []string) error {
 		if err != nil {
 			return err
 		}
+	}
+	if c.rpms.list || c.rpms.diff {
+		return c.describeRPMs(ix, releases)
 	}
 	if len(releases) == 2 {
 		return info.WriteDiff(c.out.Exact(), releases[0], releases[1], c.Options)

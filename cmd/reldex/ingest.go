@@ -24,7 +24,8 @@ A SOURCE is a release image in a registry, or a path: a mirror's tree or archive
 an OCI or docker layout, extracted manifests, the saved output of
 "oc adm release info", a published changelog, or a directory of any of these.
 It may also be Go's advisories in the OSV format: a file, a directory or a zip.
-"-" reads standard input.
+Red Hat's CSAF files and archives are read too, and lists of RPMs from "rpm -qa"
+or from oc's --rpmdb. "-" reads standard input.
 
 A repository that cannot be read leaves a gap, and exit code 3. The release is
 stored all the same, and ingesting it again fills the gap.`,
@@ -36,6 +37,7 @@ stored all the same, and ingesting it again fills the gap.`,
 	output, flags := addOutputFlag(cmd, "text", "json"), addRegistryFlags(cmd).addHistoryFlags()
 	cmd.Flags().StringVar(&flags.Arch, "arch", "", "the `ARCH` to choose from a manifest list, and to record where a source states none")
 	cmd.Flags().StringVar(&flags.Dir, "dir", "", "the `DIR` that file://REPOSITORY:TAG refers to")
+	cmd.Flags().StringVar(&flags.For, "for", "", "the `RELEASE` that a list of RPMs is of (default: the version in the file's name)")
 	a.addWaitFlag(cmd)
 	cmd.RunE = a.running(func(cmd *cobra.Command, sources []string) error {
 		o, err := flags.options(a.config)

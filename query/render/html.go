@@ -20,6 +20,7 @@ var page = sync.OnceValue(func() *template.Template {
 		"printable": Printable,
 		"short":     short,
 		"remark":    Remark,
+		"package":   PackageChange,
 		"gap":       Gap,
 		"remedies":  Remedies,
 		"bugzilla":  isBugzilla,

@@ -14,15 +14,16 @@ import (
 // oc's document. Its maps are the format's own.
 type (
 	jsonLog struct {
-		From       jsonRelease     `json:"from"`
-		To         jsonRelease     `json:"to"`
-		Components []jsonComponent `json:"components,omitempty"`
-		Gates      []jsonGate      `json:"featureGates,omitempty"`
-		New        []jsonImage     `json:"newImages,omitempty"`
-		Removed    []jsonImage     `json:"removedImages,omitempty"`
-		Rebuilt    []jsonImage     `json:"rebuiltImages,omitempty"`
-		Updated    []jsonImage     `json:"updatedImages,omitempty"`
-		Gaps       []query.Gap     `json:"gaps,omitempty"`
+		From       jsonRelease           `json:"from"`
+		To         jsonRelease           `json:"to"`
+		Components []jsonComponent       `json:"components,omitempty"`
+		Gates      []jsonGate            `json:"featureGates,omitempty"`
+		New        []jsonImage           `json:"newImages,omitempty"`
+		Removed    []jsonImage           `json:"removedImages,omitempty"`
+		Rebuilt    []jsonImage           `json:"rebuiltImages,omitempty"`
+		Updated    []jsonImage           `json:"updatedImages,omitempty"`
+		Packages   []query.PackageChange `json:"packages,omitempty"`
+		Gaps       []query.Gap           `json:"gaps,omitempty"`
 	}
 	jsonRelease struct {
 		Version      string    `json:"name"`
@@ -70,7 +71,7 @@ type (
 // JSON writes a changelog as oc does, with the featureGates key of its versions
 // after 4.20.
 func JSON(w io.Writer, log *query.Log, links Links) error {
-	doc := jsonLog{From: jsonRelease(log.From), To: jsonRelease(log.To), New: jsonImages(log.New), Rebuilt: jsonImages(log.Rebuilt), Gaps: log.Gaps}
+	doc := jsonLog{From: jsonRelease(log.From), To: jsonRelease(log.To), New: jsonImages(log.New), Rebuilt: jsonImages(log.Rebuilt), Packages: log.Packages, Gaps: log.Gaps}
 	for _, c := range log.Components {
 		doc.Components = append(doc.Components, jsonComponent(c))
 	}

@@ -28,6 +28,7 @@ func Markdown(w io.Writer, log *query.Log, links Links) error {
 	for _, s := range log.Sections {
 		m.section(s)
 	}
+	list(m, "Packages of the operating system", log.Packages, func(c query.PackageChange) { m.put(escape(c.Name + " " + PackageChange(c))) })
 	if len(log.Gaps) > 0 {
 		m.put("### Gaps\n\n")
 		for _, gap := range log.Gaps {

@@ -2,7 +2,8 @@
 
 // Command bench times reldex beside oc and git, as whole processes, on the
 // corpus. With -large it instead compares the corpus's index with a generated
-// one ten times its size. docs/performance.md has the results.
+// one ten times its size, and with -csaf it times Red Hat's advisories.
+// docs/performance.md has the results.
 package main
 
 import (
@@ -33,6 +34,7 @@ func main() {
 	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	flag.StringVar(&b.reldex, "reldex", "reldex", "the program to time")
 	large := flag.Bool("large", false, "compare with an index ten times as large")
+	csaf := flag.Float64("csaf", 0, "time the reading of this many GB of Red Hat's advisories")
 	keep := flag.String("keep", "", "work in this directory, and leave it")
 	flag.Parse()
 	if b.work = *keep; b.work == "" {
@@ -42,9 +44,12 @@ func main() {
 	b.source = cmp.Or(os.Getenv("RELDEX_CORPUS"), "../shared/corpus")
 	b.unpacked = cmp.Or(os.Getenv("RELDEX_CORPUS_UNPACKED"), filepath.Join(b.work, "corpus"))
 	run(b.source+"/corpus", "unpack", b.unpacked)
-	if *large {
+	switch {
+	case *large:
 		b.againstLarge()
-	} else {
+	case *csaf > 0:
+		b.redHat(int64(*csaf * 1e9))
+	default:
 		b.againstOC()
 	}
 	check(b.table.Flush())

@@ -1,12 +1,14 @@
 package rig
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/crane"
@@ -29,12 +31,16 @@ type Payload struct {
 type Component struct {
 	Name, Source, Commit string
 	Versions             string
-	Build                int // another number makes it a rebuild
+	Build                int    // another number makes it a rebuild
+	PullSpec             string // of a real image, by digest
 }
 
 // Digest returns the image's digest.
 func (c Component) Digest() string {
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Append(nil, c)))
+	if _, digest, isReal := strings.Cut(c.PullSpec, "@"); isReal {
+		return digest
+	}
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Appendf(nil, "{%s %s %s %s %d}", c.Name, c.Source, c.Commit, c.Versions, c.Build)))
 }
 
 func (p Payload) created() time.Time {
@@ -50,8 +56,8 @@ func (p Payload) Files() map[string][]byte {
 	for _, c := range p.Images {
 		tags = append(tags, fmt.Appendf(nil, `{"name":%s,"annotations":{"io.openshift.build.commit.id":%s,`+
 			`"io.openshift.build.source-location":%s,"io.openshift.build.versions":%s},`+
-			`"from":{"kind":"DockerImage","name":"registry.example.com/components@%s"}}`,
-			toJSON(c.Name), toJSON(c.Commit), toJSON(c.Source), toJSON(c.Versions), c.Digest()))
+			`"from":{"kind":"DockerImage","name":%q}}`,
+			toJSON(c.Name), toJSON(c.Commit), toJSON(c.Source), toJSON(c.Versions), cmp.Or(c.PullSpec, "registry.example.com/components@"+c.Digest())))
 	}
 	files := map[string][]byte{
 		"image-references": fmt.Appendf(nil, `{"kind":"ImageStream","apiVersion":"image.openshift.io/v1",`+

@@ -93,6 +93,7 @@ type reader struct {
 	platform  *regexp.Regexp // nil for the default
 	reference string         // if set, only the image with this name is wanted
 	yield     func(Found)
+	inStore   func(*store) // if set, it is given each store, whose releases are not read
 
 	yielded  bool
 	taken    map[string]index.Form // the fullest form yielded, by digest and by tag

@@ -14,6 +14,10 @@ import (
 
 // store reads the releases among a store's images.
 func (r *reader) store(ctx context.Context, s *store) error {
+	if r.inStore != nil {
+		r.inStore(s)
+		return ctx.Err()
+	}
 	for _, im := range r.wanted(ctx, s) {
 		if ctx.Err() != nil {
 			break

@@ -37,6 +37,11 @@ func (p *Printer) Changelog(log *query.Log) {
 	for _, s := range log.Sections {
 		p.section(s)
 	}
+	var packages [][]span
+	for _, c := range log.Packages {
+		packages = append(packages, []span{plain.of(c.Name), faint.of(render.PackageChange(c))})
+	}
+	p.block("Packages of the operating system", packages)
 	p.Gaps(log.Gaps)
 }
 

@@ -1,0 +1,168 @@
+package index
+
+import (
+	"slices"
+	"time"
+
+	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/wire"
+)
+
+// Bulletin is what one of Red Hat's security documents says of OpenShift and RHEL.
+// It is an erratum, or the VEX file of one CVE.
+type Bulletin struct {
+	ID string // such as RHSA-2025:3301, or the CVE of a VEX file
+	// Updated is the publisher's date. Of two copies, the later one is kept.
+	Issued, Updated time.Time
+	// Withdrawn bulletins are kept only so that an older copy cannot bring them back.
+	Withdrawn bool
+	Title     string
+	Severity  string   // "low", "moderate", "important" or "critical", if it says
+	Release   string   // the version of OpenShift that an erratum is of, if any
+	Bugs      []string // that such an erratum fixes
+	CVEs      []BulletinCVE
+	// Statements are listed once, though an erratum often makes each of many CVEs.
+	Statements []Statement
+}
+
+// BulletinCVE is one vulnerability of a bulletin.
+type BulletinCVE struct {
+	ID, Title, Severity string
+	Statements          []int32 // places in [Bulletin.Statements]
+}
+
+// Statement is Red Hat's word on one package or one image of one product.
+type Statement struct {
+	Claim   Claim
+	Product Product
+	// Erratum shipped the fix on the day Issued.
+	Erratum string
+	Issued  time.Time
+
+	// Package is a source package, and Binaries are the RPMs that are built from it.
+	Package  string
+	Binaries []string
+	Version  string // of the package that has the fix: [EPOCH:]VERSION-RELEASE
+
+	// Image is Red Hat's name of an image, which is not the payload's.
+	Image   string
+	Digests []string // the first 16 digits of the fixed image's digest, on each architecture
+	Commit  string   // that it was built from, abbreviated
+	// WholeCommit is set if no image that the bulletin lists without the fix has the same commit.
+	WholeCommit bool
+}
+
+// Claim is what a statement says. The numbers are stored.
+type Claim uint8
+
+// The claims of CSAF's product statuses.
+const (
+	ClaimFixed         Claim = 1
+	ClaimAffected      Claim = 2
+	ClaimNotAffected   Claim = 3
+	ClaimInvestigating Claim = 4
+)
+
+// Product is a version of RHEL or of OpenShift.
+type Product struct {
+	OpenShift bool
+	Major     int
+	Minor     int // or [AnyMinor]
+	// Extended is set for the extended support of one RHEL minor, from which no later minor is made.
+	Extended bool
+}
+
+// AnyMinor is the minor of a product that stands for a whole major version.
+const AnyMinor = -1
+
+// IsVEX reports whether the bulletin is a CVE's, and so lists all that Red Hat has said of it.
+func (b *Bulletin) IsVEX() bool { return KindOfID(b.ID).IsVulnerability() }
+
+var bulletins = declare(facts.Set[Bulletin]{
+	ID:       facts.ID{Name: "redhat", Version: 1, Owner: facts.OfIndex},
+	Fields:   bulletinFields,
+	Key:      func(b *Bulletin) facts.Key { return facts.Key{Name: b.ID} },
+	Prefer:   func(a, b *Bulletin) int { return a.Updated.Compare(b.Updated) },
+	PerBlock: 8,
+	Names: func(b *Bulletin) []string {
+		if b.Release == "" {
+			return nil
+		}
+		return append([]string{b.Release}, b.Bugs...)
+	},
+	Derive: deriveFlaws,
+	Rules:  1,
+})
+
+func bulletinFields(c *wire.Codec, b *Bulletin) {
+	wire.String(c, &b.ID)
+	wire.Time(c, &b.Updated)
+	wire.Bool(c, &b.Withdrawn) // it stands here so that, of two with one date, a withdrawal wins
+	wire.Time(c, &b.Issued)
+	wire.String(c, &b.Title)
+	wire.String(c, &b.Severity)
+	wire.String(c, &b.Release)
+	wire.Strings(c, &b.Bugs)
+	wire.List(c, &b.CVEs, func(c *wire.Codec, cve *BulletinCVE) {
+		wire.String(c, &cve.ID)
+		wire.String(c, &cve.Title)
+		wire.String(c, &cve.Severity)
+		wire.Ints(c, &cve.Statements)
+	})
+	wire.List(c, &b.Statements, statementFields)
+}
+
+func statementFields(c *wire.Codec, s *Statement) {
+	wire.Int(c, &s.Claim)
+	wire.Bool(c, &s.Product.OpenShift)
+	wire.Int(c, &s.Product.Major)
+	wire.Int(c, &s.Product.Minor)
+	wire.Bool(c, &s.Product.Extended)
+	wire.String(c, &s.Erratum)
+	wire.Time(c, &s.Issued)
+	wire.String(c, &s.Package)
+	wire.Strings(c, &s.Binaries)
+	wire.String(c, &s.Version)
+	wire.String(c, &s.Image)
+	wire.Strings(c, &s.Digests)
+	wire.String(c, &s.Commit)
+	wire.Bool(c, &s.WholeCommit)
+}
+
+// AddBulletins stages bulletins, and counts those that are new or later than what
+// was held. A withdrawal is kept only of a bulletin that is held, for most of Red
+// Hat's concern other products.
+func (w *Writer) AddBulletins(all ...Bulletin) (changed int, err error) {
+	var kept []Bulletin
+	for _, b := range all {
+		if b.Withdrawn {
+			held, err := stagedFact(w, bulletins, facts.Key{Name: b.ID})
+			if err != nil {
+				return 0, err
+			}
+			if held == nil {
+				continue
+			}
+		}
+		kept = append(kept, b)
+	}
+	return addFacts(w, bulletins, kept...)
+}
+
+// HasBulletins reports whether any of Red Hat's documents was ingested.
+func (ix *Index) HasBulletins() bool { return ix.facts[bulletins.ID] != nil }
+
+// Bulletin returns the bulletin with an id, or nil if there is none or it is withdrawn.
+func (ix *Index) Bulletin(id string) (*Bulletin, error) {
+	b, err := bulletins.Get(ix.facts, facts.Key{Name: id})
+	if b == nil || b.Withdrawn {
+		return nil, err
+	}
+	return b, nil
+}
+
+// Errata returns the errata of the release with some version, or those that list some bug, by id.
+func (ix *Index) Errata(versionOrBug string) ([]Bulletin, error) {
+	found, err := bulletins.Find(ix.facts, versionOrBug)
+	return slices.DeleteFunc(found, func(b Bulletin) bool { return b.Withdrawn }), err
+}
