@@ -1,8 +1,11 @@
 package index
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
+
+	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
 // Releases lists the releases: stream by stream, oldest first. Other methods
@@ -30,14 +33,32 @@ func streamSizes(releases []Summary) (sizes []StreamSize) {
 
 // Release reads all that is known of the release at a position.
 func (ix *Index) Release(position int) (*Release, error) {
+	stream, at, err := ix.streamAt(position)
+	if err != nil {
+		return nil, err
+	}
+	return stream.Release(at)
+}
+
+// Metadata reads only the Metadata of the release at a position, which is far quicker.
+func (ix *Index) Metadata(position int) (json.RawMessage, error) {
+	stream, at, err := ix.streamAt(position)
+	if err != nil {
+		return nil, err
+	}
+	return stream.Metadata(at)
+}
+
+// streamAt returns the stream of the release at a position, and its place there.
+func (ix *Index) streamAt(position int) (*streamfile.Reader, int, error) {
 	if position < 0 || position >= len(ix.Releases()) {
-		return nil, fmt.Errorf("no release at position %d", position)
+		return nil, 0, fmt.Errorf("no release at position %d", position)
 	}
 	stream, at := 0, ix.catalog.Stored(position)
 	for at >= ix.streams[stream].Releases {
 		stream, at = stream+1, at-ix.streams[stream].Releases
 	}
-	return ix.streams[stream].Release(at)
+	return ix.streams[stream], at, nil
 }
 
 // WithImage returns the positions of the releases that have an image with a digest.

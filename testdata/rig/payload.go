@@ -19,12 +19,13 @@ import (
 
 // Payload describes a release. Its methods panic if the disk fails.
 type Payload struct {
-	Version string
-	Arch    string // amd64 if empty
-	Created time.Time
-	Errata  string
-	Images  []Component
-	Extra   map[string][]byte // more files of release-manifests/, by name
+	Version  string
+	Arch     string // amd64 if empty
+	Created  time.Time
+	Errata   string
+	Previous []string // the versions that can update to it
+	Images   []Component
+	Extra    map[string][]byte // more files of release-manifests/, by name
 }
 
 // Component is an image of a release. Its digest follows from its fields.
@@ -62,8 +63,8 @@ func (p Payload) Files() map[string][]byte {
 	files := map[string][]byte{
 		"image-references": fmt.Appendf(nil, `{"kind":"ImageStream","apiVersion":"image.openshift.io/v1",`+
 			`"metadata":{"name":%s,"creationTimestamp":%s},"spec":{"tags":%s}}`, toJSON(p.Version), toJSON(p.created()), toJSON(tags)),
-		"release-metadata": fmt.Appendf(nil, `{"kind":"cincinnati-metadata-v0","version":%s,"previous":[],"metadata":{"url":%s}}`,
-			toJSON(p.Version), toJSON(p.Errata)),
+		"release-metadata": fmt.Appendf(nil, `{"kind":"cincinnati-metadata-v0","version":%s,"previous":%s,"metadata":{"url":%s}}`,
+			toJSON(p.Version), toJSON(append([]string{}, p.Previous...)), toJSON(p.Errata)),
 	}
 	maps.Copy(files, p.Extra)
 	return files
@@ -102,7 +103,7 @@ func (p Payload) Image() v1.Image {
 	return image
 }
 
-func toJSON[T string | time.Time | []json.RawMessage](value T) []byte {
+func toJSON[T string | time.Time | []string | []json.RawMessage](value T) []byte {
 	text, err := json.Marshal(value)
 	check(err)
 	return text

@@ -64,12 +64,12 @@ func (g *Graph) stated(versions []string) (origins, error) {
 		if !g.isOurs(s) || !slices.Contains(versions, s.Version) {
 			continue
 		}
-		r, err := g.ix.Release(position)
+		text, err := g.ix.Metadata(position)
 		if err != nil {
 			return nil, err
 		}
 		var metadata struct{ Previous, Next []string }
-		if json.Unmarshal(r.Metadata, &metadata) != nil {
+		if json.Unmarshal(text, &metadata) != nil {
 			continue // the form that it was read from has none
 		}
 		found.add(s.Version, metadata.Previous...)

@@ -158,7 +158,7 @@ func (g *Graph) Versions() (versions []string) {
 		}
 	}
 	for _, offered := range g.offer.Updates {
-		versions = append(versions, offered.To)
+		versions = append(versions, g.offer.From, offered.To)
 	}
 	slices.Sort(versions)
 	return slices.Compact(versions)

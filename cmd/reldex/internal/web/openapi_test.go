@@ -78,6 +78,7 @@ func TestOpenAPIFitsTheReplies(t *testing.T) {
 		"/api/v1/modules":   {"to=4.1.1", "from=4.1.0&to=4.3.2"},
 		"/api/v1/search":    {"q=leak", "q=netlink&facets=true", "q=nothing"},
 		"/api/v1/missing":   {"from=4.1.2&to=4.2.0", "from=4.2.1&to=4.2.2", "from=4.3.2&to=4.3.0"},
+		"/api/v1/plan":      {"from=4.1.0", "from=4.1.2&to=4.2", "from=4.2.2&to=4.1.0"},
 		"/api/v1/changelog": {"to=4.1.1", "from=4.1.0&to=4.2.2&complete=true", "from=4.2.2&to=4.2.0&complete=true", "to=4.3.2", "to=4.3.3", "from=4.3.2&to=4.3.1", "to=4.1.1&format=markdown"},
 		"/changelog":        {"from=4.1.0&to=4.1.1", "from=4.1.0&to=4.1.1&format=html", "from=4.1.0&to=4.1.1&format=json"},
 	}
@@ -155,6 +156,7 @@ func TestOpenAPIHasEveryKey(t *testing.T) {
 	schemas := description(servedSite(t)).Components.Schemas
 	for _, typ := range []reflect.Type{
 		reflect.TypeFor[query.Answer](), reflect.TypeFor[query.Results](), reflect.TypeFor[query.Losses](),
+		reflect.TypeFor[query.Upgrade](),
 		reflect.TypeFor[query.Listing](), reflect.TypeFor[query.State](), reflect.TypeFor[query.CVEList](), reflect.TypeFor[query.ModuleListing](),
 	} {
 		compare(typ, schemas[typ.Name()].Value)

@@ -91,6 +91,21 @@ paths:
         "200": {description: What the one has and the other lacks., content: {application/json: {schema: {$ref: "#/components/schemas/Losses"}}}}
         "304": {$ref: "#/components/responses/Unchanged"}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/plan:
+    get:
+      operationId: plan
+      tags: [queries]
+      summary: The route of an upgrade, its known risks, and what it brings
+      parameters:
+        - {name: from, in: query, required: true, schema: {type: string}}
+        - {name: to, in: query, schema: {type: string}, description: "A release or a stream; the stream of from if it is left out."}
+        - {name: channel, in: query, schema: {type: string, default: stable}, description: "stable, eus, fast or candidate."}
+        - {name: versions, in: query, schema: {type: string}, description: The range of versions that the route may stop at.}
+        - $ref: "#/components/parameters/arch"
+      responses:
+        "200": {description: "The plan, or why there is no route.", content: {application/json: {schema: {$ref: "#/components/schemas/Upgrade"}}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/changelog:
     get:
       operationId: changelog
@@ -561,6 +576,76 @@ components:
         arrivesIn: {type: string, description: It may be of a later stream.}
         note: {type: string, description: Why it is uncertain.}
         routine: {type: boolean}
+
+    Upgrade:
+      type: object
+      required: [from, to, arch, channel, hops, compared, gained, lost]
+      properties:
+        from: {type: string}
+        to: {type: string, description: "Empty if a stream was asked for, and none of its releases can be reached."}
+        arch: {type: string}
+        channel: {type: string, description: "The family of channels, such as stable."}
+        why: {type: string, description: How the release of a stream was chosen.}
+        hops: {$ref: "#/components/schemas/Hops"}
+        safer: {$ref: "#/components/schemas/Hops"}
+        noRoute:
+          type: object
+          required: [target, why]
+          properties:
+            target: {type: string}
+            why: {type: string}
+            nearest: {$ref: "#/components/schemas/Hops"}
+        risksDate: {$ref: "#/components/schemas/Time"}
+        controlPlaneOnly:
+          type: array
+          description: The stretches over which workers can be paused.
+          items: {type: object, properties: {from: {type: string}, to: {type: string}}}
+        compared: {type: boolean, description: "If it is false, the empty lists below mean nothing."}
+        cves: {$ref: "#/components/schemas/CVEList"}
+        gained:
+          type: array
+          items:
+            type: object
+            required: [id, component, repo, title]
+            properties:
+              <<: *ref
+              id: {type: string}
+              component: {type: string}
+        alreadyFixed: {type: integer, description: How many more bugs are named that from has through backports.}
+        lost: {type: array, items: {$ref: "#/components/schemas/Loss"}}
+        perhapsLost: {type: array, items: {$ref: "#/components/schemas/Loss"}}
+        components: {$ref: "#/components/schemas/Differences"}
+        featureGates: {$ref: "#/components/schemas/Differences"}
+        newImages: {$ref: "#/components/schemas/Names"}
+        removedImages: {$ref: "#/components/schemas/Names"}
+        errata: {type: array, items: {type: object, properties: {release: {type: string}, url: {type: string}}}}
+        uncollected: {$ref: "#/components/schemas/Gaps"}
+        notes: {$ref: "#/components/schemas/Names"}
+        gaps: {$ref: "#/components/schemas/Gaps"}
+    Hops:
+      type: array
+      items:
+        type: object
+        required: [from, to, risksKnown, risks]
+        properties:
+          from: {type: string}
+          to: {type: string}
+          channel: {type: string}
+          risksKnown: {type: boolean, description: "If it is false, to list no risk means nothing."}
+          risks: {type: array, items: {$ref: "#/components/schemas/Risk"}}
+    Risk:
+      type: object
+      required: [name, url, message, applies]
+      properties:
+        name: {type: string}
+        url: {type: string}
+        message: {type: string}
+        fixedIn: {type: string}
+        applies: {type: string, enum: [always, unevaluated, "yes", "no"]}
+        promql: {type: string, description: It gives 1 on a cluster that the risk applies to.}
+    Differences:
+      type: array
+      items: {type: object, required: [name, from, to], properties: {name: {type: string}, from: {type: string}, to: {type: string}}}
 
     Changelog:
       type: object

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest"
+	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/render"
+)
+
+func newPlan(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "plan FROM [TO]",
+		Short: "Plan an upgrade: the route, its known risks, and what it brings",
+		Long: `Find the route from one release to another, with the known risks of each hop, and
+say what the upgrade brings and loses, net of what FROM has.
+
+FROM may be a saved ClusterVersion or a must-gather. Its channel is then the default,
+and the risks that the cluster has evaluated are marked. TO is a release or a stream,
+by default FROM's own: the plan then leads to the newest release of it that can be
+reached with the fewest risks.
+
+The exit code is 4 if there is no route, and 3 if the risks of a hop are not known.`,
+		Example: `  reldex plan 4.16.20 4.18
+  reldex plan clusterversion.yaml 4.18 -o html > plan.html
+  reldex plan 4.16.20 4.18 --channel eus -o imageset > imageset-config.yaml`,
+		Args: cobra.RangeArgs(1, 2), ValidArgsFunction: a.completeReleases,
+	}
+	var o query.PlanOptions
+	output, links, versions := addOutputFlag(cmd, "text", "markdown", "html", "json", "imageset"), a.addLinkFlags(cmd), addVersionsFlag(cmd)
+	cmd.Flag("versions").Usage = "stop only at the versions in a range, such as those that a mirror has: '4.17.20 || >=4.18.30'"
+	cmd.Flags().StringVar(&o.Channel, "channel", "", "follow the `CHANNEL`s stable, eus, fast or candidate (default: the cluster's, else stable)")
+	complete := cmd.Flags().Bool("complete", false, "append every list in full")
+	addArchFlag(cmd, &o.Arch)
+	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
+		o.Versions = versions.Versions
+		plan, err := a.plan(ctx, ix, args, o)
+		if err != nil {
+			return err
+		}
+		report := render.PlanOf(plan, render.PlanOptions{Complete: *complete, Links: links()})
+		switch output.value {
+		case "json":
+			err = a.out.JSON(plan)
+		case "markdown":
+			err = report.Markdown(a.out)
+		case "html":
+			err = report.HTML(a.out)
+		case "imageset":
+			err = a.imageSet(report)
+		default:
+			err = report.Text(a.out)
+		}
+		if plan.NoRoute != nil {
+			return cmp.Or(err, error(exitNotFound))
+		}
+		return cmp.Or(err, outcome(true, plan.Gaps))
+	})
+	return cmd
+}
+
+// plan reads the clusters that the arguments may name, and asks for the plan.
+func (a *app) plan(ctx context.Context, ix *index.Index, args []string, o query.PlanOptions) (*query.Upgrade, error) {
+	var names [2]string
+	var notes []string
+	for i, argument := range args {
+		cluster, err := ingest.ReadCluster(argument, a.stdin)
+		if err != nil {
+			return nil, err
+		}
+		names[i] = argument
+		if cluster == nil {
+			continue
+		}
+		names[i] = cluster.Name()
+		if note := cluster.Note(); note != "" {
+			notes = append(notes, note)
+		}
+		if i == 0 {
+			o.Channel, o.Offer = cmp.Or(o.Channel, cluster.Channel), cluster.Offer
+		}
+	}
+	plan, err := query.Plan(ctx, ix, names[0], names[1], o)
+	if err == nil {
+		plan.Notes = append(notes, plan.Notes...)
+	}
+	return plan, err
+}
+
+// imageSet writes the configuration, or else says on standard error why there is none.
+func (a *app) imageSet(report render.PlanReport) error {
+	if len(report.Hops) == 0 {
+		return report.Text(a.log)
+	}
+	a.log.Gaps(report.Gaps)
+	return report.ImageSet(a.out)
+}

@@ -1,0 +1,145 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/query"
+)
+
+func (r *PlanReport) addRoute() {
+	r.Route = stopsOf(r.Hops)
+	channels := "in the " + r.Channel + " channels"
+	if slices.ContainsFunc(r.Hops, func(hop query.Hop) bool { return hop.Channel == "" }) {
+		channels = "channels not known"
+	}
+	r.line("Route", fmt.Sprintf("%s (%s, %s, %s)", path(r.Hops), counted(len(r.Hops), "hop"), r.Arch, channels), false)
+	r.line("Target", r.Why, false)
+	words, alarm := risksOf(r.Hops...)
+	if names := riskNames(r.Hops); len(names) > 0 {
+		words += ": " + strings.Join(names, ", ")
+	}
+	if !r.RisksDate.IsZero() {
+		words += " (data of " + day(r.RisksDate) + ")"
+	}
+	r.line("Risks", words, alarm)
+	if len(r.Safer) > 0 {
+		words, _ := risksOf(r.Safer...)
+		r.line("Safer", fmt.Sprintf("%s (%s, %s)", path(r.Safer), counted(len(r.Safer), "hop"), words), false)
+	}
+	for _, s := range r.ControlPlaneOnly {
+		r.line("Reboots", fmt.Sprintf("%s to %s is an EUS-to-EUS (Control Plane Only) update: pause the worker pools at %[1]s "+
+			"and resume them at %[2]s, and workers skip the reboot in between.", s.From, s.To), false)
+	}
+	r.addHops("Hop", r.Hops)
+	r.addHops("Safer route, hop", r.Safer)
+}
+
+func (r *PlanReport) addNoRoute() {
+	r.Headline = fmt.Sprintf("No route from %s to %s", r.From, r.NoRoute.Target)
+	r.line("Why", r.NoRoute.Why, true)
+	if nearest := r.NoRoute.Nearest; len(nearest) > 0 {
+		words, _ := risksOf(nearest...)
+		r.line("Nearest", fmt.Sprintf("%s (%s, %s)", path(nearest), counted(len(nearest), "hop"), words), false)
+		r.addHops("Nearest route, hop", nearest)
+	}
+}
+
+func stopsOf(hops []query.Hop) []PlanStop {
+	stops := []PlanStop{{Version: hops[0].From}}
+	for _, hop := range hops {
+		words, alarm := risksOf(hop)
+		stops = append(stops, PlanStop{hop.To, words, alarm})
+	}
+	return stops
+}
+
+func path(hops []query.Hop) string {
+	text := hops[0].From
+	for _, hop := range hops {
+		text += " → " + hop.To
+	}
+	return text
+}
+
+// riskNames names the risks of some hops that the cluster has not ruled out.
+func riskNames(hops []query.Hop) (names []string) {
+	for _, hop := range hops {
+		for _, risk := range hop.Risks {
+			if risk.Applies != query.RuledOut && !slices.Contains(names, risk.Name) {
+				names = append(names, risk.Name)
+			}
+		}
+	}
+	return names
+}
+
+// risksOf sums up the risks of some hops, and reports whether they call for attention.
+func risksOf(hops ...query.Hop) (words string, alarm bool) {
+	standing := len(riskNames(hops))
+	unknown := slices.ContainsFunc(hops, func(hop query.Hop) bool { return !hop.RisksKnown })
+	switch {
+	case unknown && standing > 0:
+		return "risks not known in full; at least " + counted(standing, "risk"), true
+	case unknown:
+		return "risks not known", true
+	case standing > 0:
+		return counted(standing, "known risk"), true
+	case slices.ContainsFunc(hops, func(hop query.Hop) bool { return len(hop.Risks) > 0 }):
+		return "no known risk applies to this cluster", false
+	}
+	return "no known risks", false
+}
+
+func (r *PlanReport) addHops(label string, hops []query.Hop) {
+	for i, hop := range hops {
+		s := PlanSection{Heading: fmt.Sprintf("%s %d: %s to %s", label, i+1, hop.From, hop.To)}
+		words, _ := risksOf(hop)
+		if hop.Channel != "" {
+			words = "In the channel " + hop.Channel + ": " + words
+		} else {
+			words = "Channel not known; " + words
+		}
+		s.Paragraphs = []string{words + "."}
+		for _, risk := range hop.Risks {
+			s.Items = append(s.Items, RiskItem(risk))
+		}
+		r.section(s)
+	}
+}
+
+// RiskItem words a risk.
+func RiskItem(risk query.Risk) PlanItem {
+	item := PlanItem{Name: risk.Name, URL: risk.URL, ShowURL: true, Text: strings.Join(strings.Fields(risk.Message), " ")}
+	item.Remark = "No fix is declared. "
+	if risk.FixedIn != "" {
+		item.Remark = "Fixed in " + risk.FixedIn + ". "
+	}
+	switch {
+	case risk.Applies == query.EveryCluster:
+		item.Remark += "It applies to every cluster."
+	case risk.Applies == query.Exposed:
+		item.Remark += "It applies to this cluster, by the cluster's own evaluation."
+	case risk.Applies == query.RuledOut:
+		item.Remark += "It does not apply to this cluster, by the cluster's own evaluation."
+	case risk.PromQL == "":
+		item.Remark += "Only the cluster can tell whether it applies."
+	default:
+		item.Remark += "It applies if this PromQL gives 1 on the cluster:"
+		item.Code = oneLine(risk.PromQL)
+	}
+	return item
+}
+
+// oneLine joins the lines of a query, unless a comment would then swallow the rest.
+func oneLine(query string) string {
+	if strings.Contains(query, "#") {
+		return query
+	}
+	lines := strings.Split(query, "\n")
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	return strings.Join(lines, " ")
+}
