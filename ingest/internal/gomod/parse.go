@@ -39,9 +39,9 @@ func parseModFile(text []byte) (modFile, error) {
 // malformed reduces an error of the parser, which lists every bad line, to the first.
 func malformed(err error) error {
 	if list, ok := errors.AsType[modfile.ErrorList](err); ok && len(list) > 0 {
-		return fmt.Errorf("line %d is malformed: %.120q", list[0].Pos.Line, list[0].Err)
+		return fmt.Errorf("line %d is malformed: %.120q", list[0].Pos.Line, list[0].Err.Error())
 	}
-	return fmt.Errorf("it is malformed: %.120q", err)
+	return fmt.Errorf("it is malformed: %.120q", err.Error())
 }
 
 // require raises a module to a version, as Go does when it is required twice.
