@@ -15,6 +15,8 @@ type filter struct {
 	year     int
 	stream   tracks // if not nil, a fix must be present on one of them
 	from, to int    // releases, or -1
+	// candidates, if not nil, are the only changes that can belong to a fix which comes between from and to.
+	candidates map[index.Node]bool
 }
 
 func newFilter(ix *index.Index, all tracks, o SearchOptions) (f *filter, err error) {
@@ -40,9 +42,52 @@ func newFilter(ix *index.Index, all tracks, o SearchOptions) (f *filter, err err
 	if f.to, err = findOptional(ix, o.To, o.Arch); err != nil {
 		return nil, err
 	}
-	f.from, err = findOptional(ix, o.From, o.Arch)
+	if f.from, err = findOptional(ix, o.From, o.Arch); err != nil {
+		return nil, err
+	}
+	if f.from >= 0 && f.to >= 0 {
+		f.candidates, err = candidatesBetween(ix, f.from, f.to)
+	}
 	return f, err
 }
+
+// candidatesBetween returns the changes that only TO has, with all that links or bugs
+// join to them. It spares a search of a narrow range from judging every match in
+// the index. For a wide one, where hits come soon, it returns nil.
+func candidatesBetween(ix *index.Index, from, to int) (map[index.Node]bool, error) {
+	const wide = 2000
+	repos, err := ix.Only(to, from)
+	queue := slices.Concat(repos...)
+	if err != nil || len(queue) > wide {
+		return nil, err
+	}
+	found := map[index.Node]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if found[queue[0]] {
+			continue
+		}
+		found[queue[0]] = true
+		change, err := ix.Change(queue[0])
+		if err != nil {
+			return nil, err
+		}
+		for _, link := range change.Links {
+			queue = append(queue, link.By, link.Of)
+		}
+		for _, id := range slices.DeleteFunc(issuesOf(change), func(id string) bool { return !isBug(id) }) {
+			others, err := ix.Naming(id)
+			if err != nil {
+				return nil, err
+			}
+			for _, other := range others {
+				queue = append(queue, other.Node)
+			}
+		}
+	}
+	return found, nil
+}
+
+func (f *filter) mayKeep(change index.Node) bool { return f.candidates == nil || f.candidates[change] }
 
 func (f *filter) narrowToImage(ix *index.Index, image string) error {
 	repos, err := ix.Repos()

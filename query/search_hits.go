@@ -68,7 +68,8 @@ func identity(c *index.Change) Ref {
 	return ref
 }
 
-// groupOf finds the fix that something found belongs to. It returns nil if an earlier hit stands for that.
+// groupOf finds the fix that something found belongs to. It returns nil if an earlier
+// hit stands for that, or the filter is sure to drop it.
 func (s *search) groupOf(found index.Found) (*group, error) {
 	change, err := s.ix.Change(found.Node)
 	if err != nil {
@@ -77,7 +78,7 @@ func (s *search) groupOf(found index.Found) (*group, error) {
 	if change == nil {
 		return s.groupOfCommit(found)
 	}
-	if s.seen[identity(change)] {
+	if s.seen[identity(change)] || !s.keep.mayKeep(change.Node) {
 		return nil, nil
 	}
 	traced, err := s.engine.Commit(change.Node)
@@ -99,6 +100,10 @@ func (s *search) groupOf(found index.Found) (*group, error) {
 
 // groupOfCommit is groupOf for one commit of a rebase.
 func (s *search) groupOfCommit(found index.Found) (*group, error) {
+	owners, err := s.ix.Owners(found.Node)
+	if !slices.ContainsFunc(owners, s.keep.mayKeep) {
+		return nil, err
+	}
 	f, err := s.engine.Commit(found.Node)
 	if err != nil {
 		return nil, err

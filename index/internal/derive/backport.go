@@ -29,7 +29,7 @@ func (h *History) linkBackports() {
 		links := h.originalsOf(n)
 		h.Changes[n].Adapted = h.onlyAdapts(n, links)
 		for _, l := range links {
-			if h.ownsUpToLess(l) {
+			if h.saysItIsLess(l) {
 				l = h.lacking(l)
 			}
 			h.link(l)
@@ -104,7 +104,7 @@ func (h *History) takesAway(n int32) bool {
 	change := h.Changes[n]
 	for _, l := range change.Links {
 		saysSo := change.Revert || l.Evidence == RevertBranch
-		if saysSo && l.By == n && l.Evidence.IsRevert() && l.Of < n {
+		if saysSo && l.By == n && l.Evidence.IsRevert() && h.Changes[l.Of].Merged < change.Merged {
 			return !h.takesAway(l.Of)
 		}
 	}

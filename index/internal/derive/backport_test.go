@@ -166,3 +166,69 @@ func TestCoincidencesAreNoBackports(t *testing.T) {
 		})
 	}
 }
+
+// by returns a commit that someone else than Ann wrote.
+func by(name, text string) Commit {
+	return Commit{Author: name + " <" + name + "@example.com>", AuthorTime: int64(len(text)), Message: text}
+}
+
+func TestRewordedBackports(t *testing.T) {
+	const gatherer = "Gather the names of storage classes in use"
+	for name, c := range map[string]struct {
+		original, title string
+		commit          Commit
+		want            []string
+	}{
+		"a short title":           {"Disk gatherer", "[release-1.2] Disk gatherer", says("One"), []string{"2 SimilarTitle 1"}},
+		"a title that is cut off": {gatherer, "Gather the names of storage clas…", says("One"), []string{"2 SimilarTitle 1"}},
+		"a long one, by another":  {gatherer, "Gathers names of storage classes in use now", by("Bo", "One"), []string{"2 SimilarTitle 1"}},
+		"a further clause":        {leak, leak + ", log them", says("One"), []string{"2 SimilarTitle 1 adds"}},
+		"the commit's subject":    {gatherer, "Missing changes", by("Bo", gatherer), []string{"2 SameSubjects 1"}},
+		"a short one, by another": {"Disk gatherer", "Disk gatherer", by("Bo", "One"), nil},
+		"another word":            {leak, "Stop leaking sockets in the router", says("One"), nil},
+		"its test":                {leak, "Test: " + leak, says("One"), nil},
+		"a clause less":           {leak + " and log them", leak, says("One"), nil},
+		"vague words":             {"Various fixes", "Various fixes", says("One"), nil},
+		"no version":              {"Bump the gears library to 1.2.3", "Bump the gears library", says("One"), nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStory()
+			s.merge(trunk, 1, "x", c.original)
+			s.merge(newer, 2, "x", c.title, c.commit)
+			s.want(t, c.want...)
+		})
+	}
+}
+
+func TestSquashedBackports(t *testing.T) {
+	s := newStory()
+	s.merge(trunk, 1, "x", "Repairs", says(leak), says(crash), says("Add a test"))
+	s.tips[newer].Commit = s.add(says("Odds and ends (#2)\n\n* "+leak+"\n\n* "+crash), 0)
+	s.tips[older].Commit = s.add(says("Half of it (#3)\n\n* "+leak+"\n\n* Oil the gears"), 0)
+	s.want(t, "2 SameSubjects 1")
+}
+
+func TestMergePickedAsOneCommit(t *testing.T) {
+	s := newStory()
+	s.merge(trunk, 1, "x", "Repairs", says(leak), says(crash))
+	s.merge(newer, 2, "x", "Odds and ends", says(s.commits[len(s.commits)-1].Message))
+	s.want(t, "2 PickNamed 1")
+}
+
+func TestBackportNeedsNoGeneratedFiles(t *testing.T) {
+	s := newStory()
+	original := s.merge(trunk, 1, "x", "Repairs", says(leak), says("assets: regenerate"), says("go mod tidy"))
+	s.merge(newer, 2, "x", "Sockets", original[0])
+	s.merge(older, 3, "x", "Modules", original[2])
+	s.want(t, "2 SameCommit 1", "3 SameCommit 1 partial omits 2")
+}
+
+func TestRevertIsNoBackport(t *testing.T) {
+	for _, head := range []string{"revert-2-cherry-pick-1-to-release-1.2", "cherry-pick-1-to-release-1.2", "backport-1"} {
+		s := newStory()
+		original := s.merge(trunk, 1, "x", leak)
+		backport := s.merge(newer, 2, "x", leak, original...)
+		s.merge(newer, 3, head, `Revert "`+leak+`"`, reverting(backport[0]))
+		s.want(t, "2 SameCommit 1", "3 RevertTrailer 2")
+	}
+}

@@ -69,9 +69,9 @@ func (h *History) describe(n int32) {
 	}
 }
 
-// workOf returns the commits of a change that leave a trace: not the merges,
-// nor a commit that the change itself reverts, nor that revert. Undone has the
-// last two kinds.
+// workOf returns the commits of a change that leave a trace: not the merges, nor a
+// commit that the change itself reverts, nor that revert. It also returns the
+// reverted commits, and the set of those together with their reverts.
 func (h *History) workOf(n int32) (work, reverted []int32, undone map[int32]bool) {
 	if len(h.Commits[n].Backs) < 2 {
 		return []int32{n}, nil, nil
@@ -126,8 +126,8 @@ func (c *Change) mention(claims []message.Claim, place Place, commit int32, topi
 	}
 }
 
-// mentionAgain records a further commit's claims to ids that only commits name:
-// such a fix is all of them.
+// mentionAgain records a further commit's claim to an id that only commits name.
+// If two commits of a change say "Fixes: OCPBUGS-1", the fix is both of them.
 func (c *Change) mentionAgain(claims []message.Claim, commit int32, topic string) {
 	for _, claim := range claims {
 		has := func(is func(Mention) bool) bool {

@@ -35,19 +35,19 @@ func (h *History) lacking(l Link) Link {
 
 func (h *History) commitShips(commit int32) bool { return h.ships(h.Commits[commit].Heading().Title) }
 
-// ownsUpToLess reports whether a backport's title says that it is not the whole
+// saysItIsLess reports whether a backport's title says that it is not the whole
 // fix: it is a partial backport, or shares only the bug and is for its tests.
-func (h *History) ownsUpToLess(l Link) bool {
+func (h *History) saysItIsLess(l Link) bool {
 	change, original := h.Changes[l.By], h.Changes[l.Of]
 	saysPartial := message.PicksPart(change.Title) && !message.PicksPart(original.Title)
 	onlyTests := l.Evidence == SameIssue && change.Aside && !original.Aside
 	return saysPartial || onlyTests
 }
 
-// leftOut returns what a backport that passes for the same fix cannot have of
-// its original. Any commit may have been rewritten as one of its own, which are
-// those that copy nothing, or squashed into one that quotes it. Nor does a fix
-// need its tests or its generated files.
+// leftOut returns the commits of an original that a backport under the same title
+// surely lacks. Own are the backport's commits that copy nothing: if one of them
+// ships, it may be any of the others rewritten, so nothing is surely lacking. Nor
+// is a commit that the backport quotes, as a squash does, or one that does not ship.
 func (h *History) leftOut(l Link, own []int32) []int32 {
 	matters := h.commitShips
 	if !slices.ContainsFunc(h.work[l.Of], matters) { // then the tests are the fix

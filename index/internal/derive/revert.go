@@ -7,7 +7,7 @@ import (
 	"github.com/reldex/reldex/index/internal/message"
 )
 
-// recent is how many changes back a revert's own words can refer.
+// recent is how many changes before a revert are compared with the words of its title.
 const recent = 100
 
 // linkReverts links a change to those that it undoes.
@@ -38,7 +38,8 @@ func (h *History) linkReverts(n int32) {
 			add(RevertTitle, false, []int32{of}) // a title that is also a commit's may mean the commit alone
 		}
 	}
-	if len(links) == 0 && (revert.Titled || revert.Hinted) {
+	saysSo := revert.Titled || revert.Hinted
+	if saysSo && len(links) == 0 {
 		links = h.guessReverted(n, revert)
 	}
 	for _, l := range links {

@@ -52,7 +52,9 @@ func (h *History) isVague(n int32) bool {
 	bareUpdate := len(words) < 8 && !strings.Contains(h.topics[n], ".") && message.UpdatesDependency(title)
 	bareUpkeep := len(words) < 4 && message.IsHousekeeping(title)
 	return bareUpdate || bareUpkeep || isChore(h.topics[n]) ||
-		slices.ContainsFunc(words, func(word string) bool { return strings.Contains(" various misc assorted typo typos latest ", " "+word+" ") })
+		slices.ContainsFunc(words, func(word string) bool {
+			return strings.Contains(" various misc assorted typo typos latest ", " "+word+" ")
+		})
 }
 
 func (h *History) areSimilar(a, b int32) bool {

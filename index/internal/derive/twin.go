@@ -93,7 +93,7 @@ func (h *History) originalOf(n, commit int32) (best Link, pair Pair, found bool)
 		}
 	}
 	if twins := h.twins[authorship{c.Author, c.AuthorTime}]; len(twins) > 1 || len(h.owners[commit]) > 1 {
-		for _, original := range h.likest(commit, twins) {
+		for _, original := range h.copiedAmong(commit, twins) {
 			consider(original, SameCommit)
 		}
 	}
@@ -144,10 +144,11 @@ func hasOwnVersion(topic, other string) bool {
 	})
 }
 
-// likest returns those of a commit's twins that can be its original. A script
+// copiedAmong returns those of a commit's twins, the commits with its authorship, that can be its original.
+// A script
 // gives many commits one authorship, and an amended commit keeps it whatever it
 // becomes, so the subjects must agree as well.
-func (h *History) likest(commit int32, twins []int32) (originals []int32) {
+func (h *History) copiedAmong(commit int32, twins []int32) (originals []int32) {
 	twins, need := twins[:min(len(twins), maxTwins)], related
 	for _, twin := range twins {
 		if twin != commit && h.owners[twin][0] == h.owners[commit][0] {

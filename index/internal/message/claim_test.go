@@ -106,6 +106,10 @@ func TestInBranch(t *testing.T) {
 		{"revert-5-widget-12", "Drop it", "?WIDGET-12"},
 		{"widget-12-docs", "NO-JIRA: explain the leak", "?WIDGET-12"},
 		{"cve-2031-1234", "NO-JIRA: bump gears", "+CVE-2031-1234"},
+		{"ocpbugs-120", "OCPBUGS-130: sort the events", "?OCPBUGS-120"},
+		{"cve-2031-1234-main", "OCPBUGS-130: refuse long headers", "+CVE-2031-1234"},
+		{"gears-parser-cve-2031-1234", "OCPBUGS-130: update gears", "+CVE-2031-1234"},
+		{"fix-ipv6-brackets-cve-2031-1234", "OCPBUGS-130: join host and port", "?CVE-2031-1234"},
 	} {
 		checkClaims(t, c.head, testProjects.InBranch(Heading{Head: c.head, Title: c.title}), c.want)
 	}

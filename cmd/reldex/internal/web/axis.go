@@ -44,7 +44,8 @@ func space(marks []mark) {
 			m.Text = ""
 			continue
 		}
-		if next, m.Crowded = m, overlaps(nextNarrow, narrow); !m.Crowded {
+		next, m.Crowded = m, overlaps(nextNarrow, narrow)
+		if !m.Crowded {
 			nextNarrow = m
 		}
 	}

@@ -46,17 +46,20 @@ func showRelease(r *request, name string) (reply, error) {
 	}
 	releases, first := releasesOf(r.ix, view.Stream)
 	for i := position - first + 1; i < len(releases) && view.Next == ""; i++ {
-		if releases[i].Version != view.Version && (releases[i].Arch == view.Arch || releases[i].Arch == "" || view.Arch == "") {
+		sameArch := releases[i].Arch == view.Arch || releases[i].Arch == "" || view.Arch == ""
+		if sameArch && releases[i].Version != view.Version {
 			view.Next = query.Describe(r.ix, first+i).Name
 		}
 	}
 
 	// With no other release or image named, all that can be lacking is an earlier release.
 	view.Comparison, err = compare(r, view.Release)
-	if isOldest := errors.Is(err, query.ErrNotIndexed) && !view.IsPairwise && r.text("image") == ""; err != nil && !isOldest {
+	isOldest := errors.Is(err, query.ErrNotIndexed) && !view.IsPairwise && r.text("image") == ""
+	if err != nil && !isOldest {
 		return reply{}, err
 	}
-	if view.Title = view.Name; view.IsPairwise {
+	view.Title = view.Name
+	if view.IsPairwise {
 		view.Title = view.Comparison.FromName + " to " + view.Name
 	}
 	return asPage("release", view)

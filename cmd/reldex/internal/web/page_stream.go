@@ -31,7 +31,8 @@ type streamRelease struct {
 func streamPage(r *request) (reply, error) {
 	releases, _ := releasesOf(r.ix, r.PathValue("stream"))
 	view := streamView{Name: r.PathValue("stream"), Arch: r.text("arch"), Arches: archesOf(releases)}
-	if view.Title = "Stream " + view.Name; len(view.Arches) > 0 {
+	view.Title = "Stream " + view.Name
+	if len(view.Arches) > 0 {
 		view.Arch = cmp.Or(view.Arch, view.Arches[0])
 	}
 	listing, err := query.List(r.ix, query.ListOptions{Stream: view.Name, Arch: view.Arch})

@@ -31,6 +31,9 @@ func (r row) Arch() string {
 	return r.Arches[0]
 }
 
+// holdsFor reports whether a release is of the row's architecture, as far as that is known.
+func (r row) holdsFor(s index.Summary) bool { return s.Arch == "" || s.Arch == r.Arch() }
+
 // Since returns the release at which the row came to its status, or "".
 func (r row) Since() string {
 	if n := len(r.History); n > 0 && r.Status != query.Unknown && r.Status != query.Unreleased {

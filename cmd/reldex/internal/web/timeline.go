@@ -133,9 +133,10 @@ func mergeMark(m query.Match, all []query.Match, axis axis) mark {
 		return other.Via == "original" && other.Repo == m.Repo && other.Branch != m.Branch && other.Merged.Before(m.Merged)
 	})
 	kind := "merge"
-	if m.Undoes {
+	switch {
+	case m.Undoes:
 		kind = "revert"
-	} else if m.Via == "backport" || hasOriginal && m.Via != "restores" {
+	case m.Via == "backport", hasOriginal && m.Via != "restores":
 		kind = "backport"
 	}
 	return mark{label{X: axis.place(m.Merged), Text: m.Label()}, kind, date(m.Merged) + ", " + shortRepo(m.Repo) + " " + m.Label() + ": " + m.Title}
@@ -150,7 +151,7 @@ func releasesOfRow(ix *index.Index, r row) (kept []index.Summary) {
 	for _, v := range verdicts {
 		releases, _ := releasesOf(ix, v.Stream)
 		for _, s := range releases {
-			if s.Arch == "" || s.Arch == r.Arch() {
+			if r.holdsFor(s) {
 				kept = append(kept, s)
 			}
 		}
@@ -161,7 +162,7 @@ func releasesOfRow(ix *index.Index, r row) (kept []index.Summary) {
 func createdOf(ix *index.Index, r row, version string) time.Time {
 	releases, _ := releasesOf(ix, r.Stream)
 	for _, s := range releases {
-		if s.Version == version && (s.Arch == "" || s.Arch == r.Arch()) {
+		if s.Version == version && r.holdsFor(s) {
 			return s.Created
 		}
 	}
