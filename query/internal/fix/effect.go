@@ -109,6 +109,9 @@ func (e *Effect) Evidence() string {
 	if e.Partial {
 		text += ", in part"
 	}
+	if e.Via() == "original" && e.Link.Adds && !e.Partial && !e.isOneCommit() {
+		text += ", whose further commits are taken to be for its own branch"
+	}
 	if e.revertsItself() {
 		text += ", and reverted it"
 	}
