@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -103,14 +102,14 @@ func productsOf(f *query.Finding, release query.Release) (products []vexProduct)
 			continue
 		}
 		repository, _, isNamed := strings.Cut(spec, "@")
-		name, _, _ := strings.Cut(path.Base(repository), ":")
+		name, _, _ := strings.Cut(repository[strings.LastIndexByte(repository, '/')+1:], ":")
 		if !isNamed {
 			name = f.Image
 		}
 		purls = append(purls, scan.PURL("oci", strings.ToLower(name), image.Digests[0]))
 	}
 	if len(purls) == 0 {
-		purls = []string{scan.PURL("generic", path.Join("openshift", f.Image), release.Version)}
+		purls = []string{scan.PURL("generic", strings.TrimSuffix("openshift/"+f.Image, "/"), release.Version)}
 	}
 	slices.Sort(purls)
 	for _, purl := range slices.Compact(purls) {

@@ -12,7 +12,7 @@ import (
 // A table turns rows into findings, however they were cut from the text.
 type table struct {
 	*Report
-	header    *header
+	header *header
 	// awaitsHeader is set if some row names a column of ids, and hasHeader once that is read.
 	awaitsHeader, hasHeader bool
 	// image and kind are what the headings above the rows say.
