@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/fulltext"
 	"github.com/reldex/reldex/index/internal/wire"
 )
 
@@ -51,7 +52,24 @@ var advisories = declare(facts.Set[Advisory]{
 		}
 		return names
 	},
+	Documents: advisoryDocuments,
 })
+
+func advisoryDocuments(all []Advisory) (documents []fulltext.Document) {
+	for _, a := range all {
+		if !a.Withdrawn {
+			documents = append(documents, fulltext.Document{ID: a.ID, Title: a.Summary, Body: strings.Join(a.packageNames(), "\n")})
+		}
+	}
+	return documents
+}
+
+func (a *Advisory) packageNames() (names []string) {
+	for _, m := range a.Modules {
+		names = append(append(names, m.Path), m.Packages...)
+	}
+	return names
+}
 
 func advisoryFields(c *wire.Codec, a *Advisory) {
 	wire.String(c, &a.ID)

@@ -60,6 +60,21 @@ func stagedFact[T any](w *Writer, set *facts.Set[T], key facts.Key) (fact *T, er
 	return fact, err
 }
 
+// stagedFacts returns all of a set's facts as the next publish would have them.
+func stagedFacts[T any](w *Writer, set *facts.Set[T]) (all []T, err error) {
+	err = w.withFactSet(set.ID, func(staged *facts.Staged) error {
+		for _, r := range staged.Records() {
+			fact, err := set.Decode(r.Value)
+			if err != nil {
+				return err
+			}
+			all = append(all, fact)
+		}
+		return nil
+	})
+	return all, err
+}
+
 func (w *Writer) addRecords(id facts.ID, records []facts.Record) (changed int, err error) {
 	if len(records) == 0 {
 		return 0, nil
@@ -108,11 +123,11 @@ func (w *Writer) factSet(id facts.ID) (*facts.Staged, error) {
 	return staged, nil
 }
 
-// writeFactSets writes the sets that have changed or are stale. It first drops
+// writeFactSets writes the sets that have changed or are outdated. It first drops
 // the records of the repositories and versions that were removed.
 func (w *Writer) writeFactSets(removed map[facts.Owner][]string) error {
 	for _, e := range w.next.factSets {
-		if e.Stale(factKinds.Of(e.ID)) || len(removed[e.Owner]) > 0 {
+		if e.Outdated(factKinds.Of(e.ID)) || len(removed[e.Owner]) > 0 {
 			if _, err := w.factSet(e.ID); err != nil {
 				return err
 			}

@@ -19,15 +19,16 @@ import (
 // concurrent use. What its methods return stays valid after Close, and must not
 // be modified.
 type Index struct {
-	dir      string
-	current  []byte // the bytes of CURRENT
-	manifest manifest
-	files    *store.Files
-	catalog  *catalog.Reader
-	sizes    []StreamSize
-	streams  []*streamfile.Reader
-	repos    []*history
-	facts    facts.Readers
+	dir          string
+	current      []byte // the bytes of CURRENT
+	manifest     manifest
+	files        *store.Files
+	catalog      *catalog.Reader
+	sizes        []StreamSize
+	streams      []*streamfile.Reader
+	repos        []*history
+	facts        facts.Readers
+	factSegments map[facts.ID]*search.Segments
 }
 
 // Open opens the current generation of the index in dir. It reads little: other
@@ -53,6 +54,10 @@ func Open(dir string) (*Index, error) {
 func newIndex(dir string, m manifest, current []byte) *Index {
 	files := &store.Files{Dir: store.Dir{Path: filepath.Join(dir, dataDir)}}
 	ix := &Index{dir: dir, current: current, manifest: m, files: files, facts: facts.Open(files, m.factSets, factKinds)}
+	ix.factSegments = map[facts.ID]*search.Segments{}
+	for _, set := range m.factSets {
+		ix.factSegments[set.ID] = search.Open(files, set.Search)
+	}
 	for _, stream := range m.streams {
 		ix.streams = append(ix.streams, streamfile.Open(files, stream))
 		ix.sizes = append(ix.sizes, StreamSize{stream.Stream, stream.Releases})

@@ -72,6 +72,11 @@ func manifestFields(c *wire.Codec, m *manifest) {
 	})
 	wire.List(c, &m.factSets, facts.EntryFields)
 	wire.Strings(c, &m.imported)
+	wire.Section(c, 1, func(c *wire.Codec) {
+		for i := range m.factSets {
+			search.EntryFields(c, &m.factSets[i].Search)
+		}
+	})
 	wire.Unknown(c, &m.unknown)
 }
 
@@ -149,7 +154,7 @@ func (m *manifest) needsReindex() bool { return m.format != format || m.rules !=
 func (m *manifest) outdated() bool {
 	return m.needsReindex() ||
 		slices.ContainsFunc(m.repos, func(r repoEntry) bool { return r.search.Outdated() }) ||
-		slices.ContainsFunc(m.factSets, func(e facts.Entry) bool { return e.Stale(factKinds.Of(e.ID)) })
+		slices.ContainsFunc(m.factSets, func(e facts.Entry) bool { return e.Outdated(factKinds.Of(e.ID)) })
 }
 
 // files lists the files of the generation, the catalog aside.
@@ -162,6 +167,7 @@ func (m *manifest) files() (files []store.Ref) {
 	}
 	for _, set := range m.factSets {
 		files = append(files, set.Facts, set.Derived)
+		files = append(files, set.Search.Files()...)
 	}
 	// In format 1, facts and what is derived from them share a file.
 	return slices.DeleteFunc(slices.Compact(files), func(file store.Ref) bool { return file.Name == "" })
@@ -174,11 +180,7 @@ func (r *repoEntry) files() (files []store.Ref) {
 	for _, file := range r.history.Files {
 		files = append(files, file.Ref)
 	}
-	files = append(files, r.history.Derived)
-	for _, segment := range r.search.Segments {
-		files = append(files, segment.Ref)
-	}
-	return files
+	return append(append(files, r.history.Derived), r.search.Files()...)
 }
 
 func (m *manifest) fileNames() (names []string) {

@@ -25,12 +25,13 @@ var (
 		Rules:    1,
 	})
 	moduleLists = declare(facts.Set[storedList]{
-		ID:       facts.ID{Name: "go-module-lists", Version: 1, Owner: facts.OfRepository},
-		Fields:   storedListFields,
-		Key:      func(l *storedList) facts.Key { return moduleListKey(l.repo, l.id) },
-		PerBlock: 4, // a repository's lists are much alike
-		Derive:   deriveModuleUses,
-		Rules:    1,
+		ID:        facts.ID{Name: "go-module-lists", Version: 1, Owner: facts.OfRepository},
+		Fields:    storedListFields,
+		Key:       func(l *storedList) facts.Key { return moduleListKey(l.repo, l.id) },
+		PerBlock:  4, // a repository's lists are much alike
+		Derive:    deriveModuleUses,
+		Documents: moduleDocuments,
+		Rules:     1,
 	})
 )
 

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math/bits"
@@ -13,16 +14,20 @@ import (
 
 // Search is a search by words. It is not safe for concurrent use.
 type Search struct {
-	ix     *Index
-	query  *fulltext.Query
-	ids    []string
-	onlyID bool // the text is a key or a CVE, and nothing else
+	ix        *Index
+	text      string
+	query     *fulltext.Query
+	ids       []string
+	onlyID    bool // the text is a key or a CVE, and nothing else
+	withNotes bool
 }
 
 // Found is a change, or one commit of a rebase, that matches a search.
 type Found struct {
 	Node  Node
 	Score float64
+	// Note is set in place of Node if a release note matches. See [Search.IncludeNotes].
+	Note *Note
 }
 
 // Search prepares a search. All of text is taken as words, but that double
@@ -32,8 +37,11 @@ func (ix *Index) Search(text string) *Search {
 	if only {
 		text = `"` + text + `"` // one CVE is not nearly another of its year
 	}
-	return &Search{ix, fulltext.Parse(text), ids, only}
+	return &Search{ix: ix, text: text, query: fulltext.Parse(text), ids: ids, onlyID: only}
 }
+
+// IncludeNotes has the search rank the release notes among the changes.
+func (s *Search) IncludeNotes() { s.withNotes = true }
 
 // Ranked yields what matches in the repositories that keep accepts, best first,
 // starting with what names an id in the text. A node may come more than once.
@@ -70,12 +78,29 @@ func (s *Search) rank(ctx context.Context, keep func(Repo) bool, yield func(Foun
 	}
 	sources := make([]search.Source, len(repos))
 	for i, h := range s.ix.repos {
-		names := append([]string{path.Base(h.name)}, repos[i].Images...)
-		sources[i] = search.Source{History: h.Reader, Segments: h.segments, Names: names, Skip: !keep(repos[i])}
+		sources[i] = search.SourceOf(h.Reader, h.segments)
+		sources[i].Names, sources[i].Skip = append([]string{path.Base(h.name)}, repos[i].Images...), !keep(repos[i])
 	}
-	return search.Run(ctx, s.query, sources, func(hit search.Hit) bool {
-		return yield(Found{s.ix.repos[hit.Source].node(hit.Commit), hit.Score})
+	if s.withNotes {
+		sources = append(sources, s.ix.notesSource())
+	}
+	var unread error
+	err = search.Run(ctx, s.query, sources, func(hit search.Hit) bool {
+		var found Found
+		found, unread = s.foundOf(hit)
+		return unread == nil && yield(found)
 	})
+	return cmp.Or(err, unread)
+}
+
+func (s *Search) foundOf(hit search.Hit) (Found, error) {
+	if hit.Source == len(s.ix.repos) {
+		note, err := s.ix.noteOfDocument(hit.ID)
+		return Found{Note: note, Score: hit.Score}, err
+	}
+	h := s.ix.repos[hit.Source]
+	n, err := search.CommitOf(h.Reader, hit.ID)
+	return Found{Node: h.node(n), Score: hit.Score}, err
 }
 
 // Highlight returns the byte ranges of a text that match, in order and apart.

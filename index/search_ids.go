@@ -54,7 +54,7 @@ func (s *Search) naming(keep func(repo int) bool) ([]Found, error) {
 		}
 		for _, c := range changes {
 			m := c.Mentions[slices.IndexFunc(c.Mentions, func(m Mention) bool { return m.ID == id })]
-			found := Found{c.Node, idScore}
+			found := Found{Node: c.Node, Score: idScore}
 			if !m.Fix {
 				found.Score /= 2
 			}

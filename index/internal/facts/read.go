@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/wire"
 )
@@ -20,6 +21,7 @@ type Entry struct {
 	Records, PerBlock int
 	Rules             int
 	Facts, Derived    store.Ref
+	Search            search.Entry // its segments, if the set has documents; EntryFields leaves them out
 }
 
 // EntryFields describes an Entry to a codec.

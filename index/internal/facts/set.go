@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reldex/reldex/index/internal/fulltext"
+	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/wire"
 )
@@ -89,7 +91,10 @@ type Set[T any] struct {
 	// Derive, if set, adds tables of the set's own to its derived file, which
 	// [Set.Derived] opens. The records are sorted by key.
 	Derive func(all []T, into *store.Draft)
-	// Rules is raised whenever Names or Derive gives something else than it did.
+	// Documents, if set, returns the texts by which a search finds the records, each
+	// with an id of the set's own choice.
+	Documents func(all []T) []fulltext.Document
+	// Rules is raised whenever Names, Derive or Documents gives something else than it did.
 	Rules int
 }
 
@@ -100,6 +105,8 @@ type Kind interface {
 	validate(Record) error
 	prefer(a, b string) int
 	derive([]Record) (*store.Draft, error)
+	isSearched() bool
+	documents([]Record) (search.Documents, error)
 }
 
 // Kinds are the sets that a program knows.

@@ -29,6 +29,7 @@ func Load(dir store.Dir, e Entry, kind Kind) (*Staged, error) {
 	}
 	s := &Staged{ID: e.ID, kind: kind, values: make(map[Key][]string, len(records))}
 	stale := e.Stale(kind)
+	s.Changed = len(records) > 0 && e.Outdated(kind)
 	for _, r := range records {
 		if !stale {
 			s.values[r.Key] = append(s.values[r.Key], r.Value)
@@ -105,13 +106,19 @@ func (s *Staged) Write(dir store.Dir) (Entry, error) {
 	if e.Facts, err = dir.Save("facts", facts); err != nil || derived == nil {
 		return e, err
 	}
-	e.Derived, err = dir.Save("lookups", derived)
+	if e.Derived, err = dir.Save("lookups", derived); err != nil {
+		return e, err
+	}
+	e.Search, err = s.writeSegments(dir, e.Facts)
 	return e, err
 }
 
 // Compare holds a set's files, which it was loaded from, against what it gives.
 func (s *Staged) Compare(dir store.Dir, stored Entry) error {
 	if err := dir.Verify(stored.Facts); err != nil || stored.Derived.Name == "" {
+		return err
+	}
+	if err := s.compareSegments(dir, stored); err != nil {
 		return err
 	}
 	if s.kind == nil || stored.Stale(s.kind) {

@@ -55,7 +55,10 @@ func evenly(string) float64 { return 1 }
 
 func rank(t testing.TB, q *fulltext.Query, weigh func(string) float64, sources ...fulltext.Source) (hits []fulltext.Hit) {
 	t.Helper()
-	for hit, err := range q.Rank(t.Context(), sources, weigh) {
+	for i := range sources {
+		sources[i].Weigh = weigh
+	}
+	for hit, err := range q.Rank(t.Context(), sources) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -186,7 +189,7 @@ func TestRankStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	var errs []error
-	for _, err := range fulltext.Parse("agent").Rank(ctx, []fulltext.Source{source(t, documents...)}, evenly) {
+	for _, err := range fulltext.Parse("agent").Rank(ctx, []fulltext.Source{source(t, documents...)}) {
 		errs = append(errs, err)
 	}
 	if len(errs) != 1 || !errors.Is(errs[0], context.Canceled) {

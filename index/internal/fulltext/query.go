@@ -26,6 +26,7 @@ type Query struct {
 	words   []string // each counts once towards a match
 	terms   []term
 	phrases [][]string // of stems
+	literal bool
 }
 
 // A term is a way to match one word or several.
@@ -96,6 +97,10 @@ func (q *Query) add(t term) {
 		q.terms = append(q.terms, t)
 	}
 }
+
+// Literal keeps the query's words from being corrected. A few documents lack most words, and
+// would have any of them taken for a slip.
+func (q *Query) Literal() { q.literal = true }
 
 // Empty reports whether the query has no word to look for.
 func (q *Query) Empty() bool { return len(q.terms) == 0 }

@@ -17,6 +17,8 @@ type Source struct {
 	Segments []*Segment
 	Names    []string // they hold for all of its documents
 	Skip     bool     // it counts towards how rare a term is, but gives no hits
+	// Weigh, if set, returns a factor for a document's score, above 0 and at most 1.
+	Weigh func(id string) float64
 }
 
 // Hit is a document that matches.
@@ -42,9 +44,8 @@ type candidate struct {
 	part, doc int32
 }
 
-// Rank yields the documents that match, best first. Their scores are multiplied
-// by what weigh says of their IDs, which must be above 0 and at most 1.
-func (q *Query) Rank(ctx context.Context, sources []Source, weigh func(id string) float64) iter.Seq2[Hit, error] {
+// Rank yields the documents that match, best first.
+func (q *Query) Rank(ctx context.Context, sources []Source) iter.Seq2[Hit, error] {
 	return func(yield func(Hit, error) bool) {
 		r := &ranking{Query: q, sources: sources}
 		if err := r.score(ctx); err != nil {
@@ -64,8 +65,10 @@ func (q *Query) Rank(ctx context.Context, sources []Source, weigh func(id string
 					yield(Hit{}, err)
 					return
 				}
-				hit := Hit{Source: r.parts[c.part].source, ID: id}
-				hit.Score = float64(c.score) * weigh(hit.ID)
+				hit := Hit{Source: r.parts[c.part].source, ID: id, Score: float64(c.score)}
+				if weigh := sources[hit.Source].Weigh; weigh != nil {
+					hit.Score *= weigh(id)
+				}
 				hits = append(hits, hit)
 			}
 			slices.SortFunc(hits, compareHits)

@@ -20,9 +20,12 @@ const (
 
 // respell adds what the rarer words may have been meant as, or may be written as.
 func (r *ranking) respell() error {
+	if r.literal || !r.typed() {
+		return nil
+	}
 	slips := 0
 	for w, word := range r.words {
-		if !r.typed() || len(word) < 4 || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" || r.inPhrase(word) {
+		if len(word) < 4 || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" || r.inPhrase(word) {
 			continue
 		}
 		own, err := r.lookUp(r.stems.stem(word))

@@ -47,6 +47,14 @@ func SegmentsFields(c *wire.Codec, segments *[]SegmentFile) {
 	})
 }
 
+// Files lists the segments' files.
+func (e *Entry) Files() (files []store.Ref) {
+	for _, segment := range e.Segments {
+		files = append(files, segment.Ref)
+	}
+	return files
+}
+
 // Outdated reports whether another version made the segments.
 func (e *Entry) Outdated() bool {
 	sameVersion := e.Format == fulltext.Format && e.Rules == Rules

@@ -5,15 +5,18 @@ package search
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/reldex/reldex/index/git"
+	"github.com/reldex/reldex/index/internal/dag"
 	"github.com/reldex/reldex/index/internal/derive"
 	"github.com/reldex/reldex/index/internal/fulltext"
 	"github.com/reldex/reldex/index/internal/ids"
 	"github.com/reldex/reldex/index/internal/message"
 	"github.com/reldex/reldex/index/internal/repofile"
+	"github.com/reldex/reldex/index/internal/store"
 )
 
 // maxBody is how much of a change's commit messages can be searched for.
@@ -62,9 +65,27 @@ func documentID(time int64, hash [20]byte, kind documentKind) string {
 	return string(append(append(binary.BigEndian.AppendUint32(nil, uint32(time)), hash[:]...), byte(kind)))
 }
 
-func documentHash(id string) (hash git.Hash) {
+// CommitOf returns the number of the commit that one of a repository's documents is of.
+func CommitOf(history *repofile.Reader, id string) (int32, error) {
+	var hash git.Hash
 	copy(hash[:], id[4:])
-	return hash
+	n, err := history.Find(hash)
+	if n == dag.None {
+		return n, cmp.Or(err, fmt.Errorf("%w: search holds a commit that the history lacks", store.ErrDamaged))
+	}
+	return n, nil
+}
+
+// SourceOf returns a repository as a source to search in.
+func SourceOf(history *repofile.Reader, segments *Segments) Source {
+	return Source{Segments: segments, Weigh: documentWeight, Text: func(id string) (string, error) {
+		n, err := CommitOf(history, id)
+		if err != nil {
+			return "", err
+		}
+		title, body, err := Text(history, n)
+		return title + "\n" + body, err
+	}}
 }
 
 // saysSomething is false of a merge that is no pull request's.

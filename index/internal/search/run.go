@@ -4,33 +4,29 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/reldex/reldex/index/internal/dag"
 	"github.com/reldex/reldex/index/internal/fulltext"
-	"github.com/reldex/reldex/index/internal/repofile"
 	"github.com/reldex/reldex/index/internal/store"
 )
 
-// Source is a repository to search in.
+// Source is some documents to search in: a repository's, or a fact set's.
 type Source struct {
-	History  *repofile.Reader
 	Segments *Segments
-	Names    []string // its own and its images', which hold for all of its documents
+	Names    []string // a repository's own and its images', which hold for all of its documents
 	Skip     bool     // it counts towards how rare a word is, but gives no hits
+	// Weigh returns a factor for the score of a document, above 0 and at most 1. It may be nil.
+	Weigh func(id string) float64
+	// Text returns what a document is found by.
+	Text func(id string) (string, error)
 }
 
-// Hit is a change, or a commit of a rebase, that matches.
-type Hit struct {
-	Source int
-	Commit int32
-	Score  float64
-}
+// Hit is a document that matches.
+type Hit = fulltext.Hit
 
 // Run calls yield with what matches, best first, until that returns false. If
 // nothing has the phrases of a pasted message, it takes them as plain words.
@@ -68,7 +64,7 @@ func open(sources []Source) (ranked []fulltext.Source, all []*segment, err error
 	}
 	err = group.Wait()
 	for i, source := range sources {
-		ranked = append(ranked, fulltext.Source{Names: source.Names, Skip: source.Skip})
+		ranked = append(ranked, fulltext.Source{Names: source.Names, Skip: source.Skip, Weigh: source.Weigh})
 		for _, s := range opened[i] {
 			ranked[i].Segments = append(ranked[i].Segments, s.Segment)
 		}
@@ -79,26 +75,21 @@ func open(sources []Source) (ranked []fulltext.Source, all []*segment, err error
 func rank(ctx context.Context, query *fulltext.Query, sources []Source, ranked []fulltext.Source, unchanged func() error, yield func(Hit) bool) (matched bool, err error) {
 	// All scoring is done by the first hit, so once is enough.
 	unchanged = sync.OnceValue(unchanged)
-	for hit, err := range query.Rank(ctx, ranked, documentWeight) {
+	for hit, err := range query.Rank(ctx, ranked) {
 		if err = cmp.Or(unchanged(), err, ctx.Err()); err != nil {
 			return matched, err
 		}
-		history := sources[hit.Source].History
-		n, err := history.Find(documentHash(hit.ID))
-		if n == dag.None {
-			return matched, cmp.Or(err, fmt.Errorf("%w: search holds a commit that the history lacks", store.ErrDamaged))
-		}
 		if query.HasPhrases() {
-			title, body, err := Text(history, n)
+			text, err := sources[hit.Source].Text(hit.ID)
 			if err != nil {
 				return matched, err
 			}
-			if !query.Accepts(title + "\n" + body) {
+			if !query.Accepts(text) {
 				continue
 			}
 		}
 		matched = true
-		if !yield(Hit{hit.Source, n, hit.Score}) {
+		if !yield(hit) {
 			break
 		}
 	}

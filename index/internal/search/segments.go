@@ -34,7 +34,7 @@ func (s *segment) changed() bool {
 }
 
 // Segments are the segments of an entry, opened when they are first needed. They
-// are safe for concurrent use.
+// are safe for concurrent use. A nil one has none.
 type Segments struct {
 	entry Entry
 	files *store.Files
@@ -50,6 +50,9 @@ func Open(files *store.Files, e Entry) *Segments {
 
 // verified returns the segments. It opens and verifies again any whose file has changed.
 func (s *Segments) verified() ([]*segment, error) {
+	if s == nil {
+		return nil, nil
+	}
 	if len(s.opened) > 0 && s.entry.Format != fulltext.Format {
 		return nil, fmt.Errorf("the search segments have version %d, and this reldex reads %d: run `reldex reindex`", s.entry.Format, fulltext.Format)
 	}

@@ -1,0 +1,102 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/fulltext"
+	"github.com/reldex/reldex/index/internal/search"
+)
+
+// noteDocuments names each note by its release and its place there, as in "4.17.3 0".
+func noteDocuments(all []ReleaseNotes) (documents []fulltext.Document) {
+	for _, r := range all {
+		for i, note := range r.Notes {
+			first := firstSentence(note.Text)
+			documents = append(documents, fulltext.Document{
+				ID: r.Version + " " + strconv.Itoa(i), Title: first, Body: note.Text[len(first):] + "\n" + note.Area,
+			})
+		}
+	}
+	return documents
+}
+
+// noteOfDocument is the reverse of [noteDocuments].
+func (ix *Index) noteOfDocument(id string) (*Note, error) {
+	version, place, _ := strings.Cut(id, " ")
+	r, err := releaseNotes.Get(ix.facts, facts.Key{Name: version})
+	if i, _ := strconv.Atoi(place); r != nil && i < len(r.Notes) {
+		return &r.Notes[i], nil
+	}
+	return nil, cmp.Or(err, fmt.Errorf("%w: search holds a note that the index lacks", ErrDamaged))
+}
+
+func (ix *Index) notesSource() search.Source {
+	return search.Source{Segments: ix.factSegments[releaseNotes.ID], Text: func(id string) (string, error) {
+		note, err := ix.noteOfDocument(id)
+		if err != nil {
+			return "", err
+		}
+		return note.Text, nil
+	}}
+}
+
+// moduleDocuments has each module that some pinned commit depends on, by its path.
+func moduleDocuments(lists []storedList) (documents []fulltext.Document) {
+	seen := map[string]bool{}
+	for _, list := range lists {
+		for _, main := range list.mains {
+			for _, m := range main.Modules {
+				if !seen[m.Path] {
+					seen[m.Path], documents = true, append(documents, fulltext.Document{ID: m.Path, Title: m.Path})
+				}
+			}
+		}
+	}
+	return documents
+}
+
+// Modules returns the paths of up to n modules that have all of the search's words, best first.
+func (s *Search) Modules(ctx context.Context, n int) ([]string, error) {
+	return s.bestOf(ctx, moduleLists.ID, n, 1, func(path string) (string, error) { return path, nil })
+}
+
+// Advisories returns the ids of up to n advisories whose summaries and packages have
+// most of the search's words, best first.
+func (s *Search) Advisories(ctx context.Context, n int) ([]string, error) {
+	const most = 0.75
+	return s.bestOf(ctx, advisories.ID, n, most, func(id string) (string, error) {
+		a, err := advisories.Get(s.ix.facts, facts.Key{Name: id})
+		if a == nil {
+			return "", err
+		}
+		return a.Summary + "\n" + strings.Join(a.packageNames(), "\n"), nil
+	})
+}
+
+// bestOf searches one fact set by itself, so that its words do not change how rare those
+// of the changes are. It returns the ids of the documents that have a share of the words.
+func (s *Search) bestOf(ctx context.Context, set facts.ID, n int, share float64, textOf func(id string) (string, error)) (ids []string, err error) {
+	if s.onlyID || s.query.Empty() {
+		return nil, nil
+	}
+	query, looked := fulltext.Parse(s.text), 0
+	query.Literal()
+	var unread error
+	err = search.Run(ctx, query, []search.Source{{Segments: s.ix.factSegments[set], Text: textOf}}, func(hit search.Hit) bool {
+		var text string
+		text, unread = textOf(hit.ID)
+		_, has := query.Match(text)
+		if float64(bits.OnesCount64(has)) >= share*float64(bits.OnesCount64(query.Words())) {
+			ids = append(ids, hit.ID)
+		}
+		looked++
+		return unread == nil && looked < n
+	})
+	return ids, cmp.Or(err, unread)
+}

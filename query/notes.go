@@ -1,0 +1,95 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
+)
+
+// Note is what Red Hat's release notes say of one fixed bug or one known issue.
+type Note struct {
+	Release    string   `json:"release"`              // whose notes have it
+	KnownIssue bool     `json:"knownIssue,omitempty"` // that release has the problem, and not its fix
+	Bugs       []string `json:"bugs,omitempty"`
+	Summary    string   `json:"summary"` // its first sentence
+	Text       string   `json:"text"`
+	Workaround string   `json:"workaround,omitempty"` // of a known issue: the end of Text
+	Source     string   `json:"source"`               // the address of the notes
+}
+
+func noteOf(n index.Note) Note {
+	stream := index.StreamOf(n.Release).String()
+	source := fmt.Sprintf("https://docs.redhat.com/en/documentation/openshift_container_platform/%s/html/release_notes/ocp-%s-release-notes",
+		stream, strings.ReplaceAll(stream, ".", "-"))
+	return Note{
+		Release: n.Release, KnownIssue: n.Known, Bugs: n.Bugs,
+		Summary: n.Summary(), Text: n.Text, Workaround: n.Workaround(), Source: source,
+	}
+}
+
+// NotesOfRelease returns the fixed bugs and the known issues that the release notes
+// list for a version, in their order. It is empty if the index has no notes of it.
+func NotesOfRelease(ix *index.Index, version string) (notes []Note, err error) {
+	found, err := ix.ReleaseNotes(version)
+	if found == nil {
+		return nil, err
+	}
+	for _, note := range found.Notes {
+		notes = append(notes, noteOf(note))
+	}
+	return notes, nil
+}
+
+// NotesOfBug returns what the release notes say of a bug, and then of the bugs of
+// its original and its backports. The first is the one to describe the bug by.
+func NotesOfBug(ix *index.Index, id string) ([]Note, error) {
+	if !ix.HasNotes() {
+		return nil, nil
+	}
+	f, err := fix.New(ix, nil).Issue(id)
+	if err != nil {
+		return nil, err
+	}
+	return notesOfFix(ix, id, f)
+}
+
+// notesOfFix is [NotesOfBug] for a fix that has been found. The id may be empty.
+func notesOfFix(ix *index.Index, id string, f *fix.Fix) (notes []Note, err error) {
+	for _, bug := range bugsOf(id, f) {
+		found, err := ix.Notes(bug)
+		if err != nil {
+			return nil, err
+		}
+		for _, n := range found {
+			isListed := slices.ContainsFunc(notes, func(old Note) bool { return old.Release == n.Release && old.Text == n.Text })
+			if !isListed {
+				notes = append(notes, noteOf(n))
+			}
+		}
+	}
+	return notes, nil
+}
+
+// bugsOf returns an id, and then the ids that the same fix has on other branches. A
+// change that brings other work too is left out, for its bug may be about that.
+func bugsOf(id string, f *fix.Fix) (bugs []string) {
+	if id != "" {
+		bugs = append(bugs, id)
+	}
+	for _, p := range f.Parts {
+		if p.Original.Start.Via == "commit" && id != "" {
+			continue
+		}
+		for _, e := range p.Effects {
+			bug, hasOne := fix.SoleBug(e.Change)
+			isSameFix := hasOne && !e.Undoes && !e.Partial && !e.Change.Bulk
+			if isSameFix && !slices.Contains(bugs, bug) {
+				bugs = append(bugs, bug)
+			}
+		}
+	}
+	return bugs
+}
