@@ -67,6 +67,8 @@ type Listing struct {
 type Listed struct {
 	Release
 	Gaps int `json:"gaps"` // how many repositories lack a commit that it is pinned to
+	// Updates is nil if no graph data or saved graph speaks of the release. Its fields stand beside the others in JSON.
+	*Updates
 }
 
 // List lists the releases.
@@ -82,10 +84,13 @@ func List(ix *index.Index, o ListOptions) (*Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	listing := &Listing{Releases: []Listed{}}
+	listing, graphs := &Listing{Releases: []Listed{}}, graphs{}
 	for _, position := range tracks.positions() {
 		if o.Versions.Has(ix.Releases()[position].Version) {
 			listed := Listed{Release: Describe(ix, position)}
+			if listed.Updates, err = graphs.updatesOf(ix, ix.Releases()[position]); err != nil {
+				return nil, err
+			}
 			for _, hole := range holes {
 				if hole.releases[position] {
 					listed.Gaps++

@@ -20,6 +20,8 @@ type MissingOptions struct {
 type Losses struct {
 	From string `json:"from"`
 	To   string `json:"to"`
+	// Reversed is set if To is older than From.
+	Reversed bool `json:"reversed,omitempty"`
 	// Fixes are in FROM, and there is good evidence that TO needs them and lacks them.
 	Fixes []Loss `json:"fixes"`
 	// Unmatched are in FROM and have no known counterpart for TO. They may be meant
@@ -62,6 +64,7 @@ func Missing(ctx context.Context, ix *index.Index, from, to string, o MissingOpt
 		From: versionOf(ix, start), To: versionOf(ix, end),
 		Fixes: []Loss{}, Unmatched: []Loss{}, Reverted: []Loss{}, Uncertain: []Loss{}, Housekeeping: []Loss{},
 	}
+	m.Reversed = Reversal(m.From, m.To) != ""
 	if m.NotCompared, err = m.eachOnlyIn(ctx, start, end, m.weighLost); err != nil {
 		return nil, err
 	}

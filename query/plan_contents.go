@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/route"
 )
 
@@ -31,6 +32,8 @@ type Contents struct {
 
 	// Components are the versions of Kubernetes, the operating system and the like.
 	Components []Difference `json:"components"`
+	// Packages are the operating system's RPMs that differ.
+	Packages []PackageChange `json:"packages"`
 	// Gates are the feature gates that change for a self-managed cluster with the default
 	// feature set. Their states are "enabled" and "disabled".
 	Gates         []Difference `json:"featureGates"`
@@ -43,12 +46,8 @@ type Contents struct {
 	Uncollected []Gap `json:"uncollected,omitempty"`
 }
 
-// Difference is the version or the state of something in two releases. It is empty in one that lacks it.
-type Difference struct {
-	Name string `json:"name"`
-	From string `json:"from"`
-	To   string `json:"to"`
-}
+// Difference is the version or the state of something in two releases, in the shape of a package's.
+type Difference = PackageChange
 
 // ReleaseErratum is the address of a release's erratum.
 type ReleaseErratum struct {
@@ -59,7 +58,7 @@ type ReleaseErratum struct {
 func noContents() Contents {
 	return Contents{
 		Gained: []Gain{}, Lost: []Loss{}, PerhapsLost: []Loss{}, Components: []Difference{}, Gates: []Difference{},
-		NewImages: []string{}, RemovedImages: []string{}, Errata: []ReleaseErratum{},
+		Packages: []PackageChange{}, NewImages: []string{}, RemovedImages: []string{}, Errata: []ReleaseErratum{},
 	}
 }
 
@@ -130,7 +129,7 @@ func (p *planner) comparePayloads() error {
 	}
 	changes := diff(from, to, true)
 	for _, c := range changes.Components {
-		p.Components = append(p.Components, Difference{c.Name, cmp.Or(c.From, c.Version), c.Version})
+		p.Components = append(p.Components, Difference{Name: c.Name, From: cmp.Or(c.From, c.Version), To: c.Version})
 	}
 	for _, im := range changes.New {
 		p.NewImages = append(p.NewImages, im.Name)
@@ -146,7 +145,16 @@ func (p *planner) comparePayloads() error {
 			Remedy: "ingest both releases' images, which have feature gates from 4.15 on",
 		})
 	}
-	return nil
+	return p.addPackages(from, to)
+}
+
+func (p *planner) addPackages(from, to *index.Release) error {
+	changes, lacking, err := diffPackages(p.ix, from, to)
+	p.Packages = append(p.Packages, changes...)
+	if len(lacking) > 0 {
+		p.Uncollected = append(p.Uncollected, Gap{Releases: lacking, Cause: "the operating system's packages are not known, and so not compared", Remedy: held.RPMRemedy})
+	}
+	return err
 }
 
 // addGates lists the gates whose features come on or go off. One that is new and
@@ -160,7 +168,7 @@ func (p *planner) addGates(before, after *index.GateSet) {
 	}
 	gates := slices.Concat(after.Enabled, before.Disabled, after.Disabled)
 	for _, gate := range slices.Compact(slices.Sorted(slices.Values(gates))) {
-		change := Difference{gate, state(before, gate), state(after, gate)}
+		change := Difference{Name: gate, From: state(before, gate), To: state(after, gate)}
 		isNewAndOff := change.From == "" && change.To == "disabled"
 		if change.From != change.To && !isNewAndOff {
 			p.Gates = append(p.Gates, change)

@@ -3,6 +3,7 @@ package query
 import (
 	"slices"
 
+	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query/internal/route"
 )
@@ -37,4 +38,52 @@ func riskOf(g *route.Graph, r update.Risk, version string) Risk {
 		risk.PromQL = r.Rules[i].PromQL
 	}
 	return risk
+}
+
+// Updates says how a release is offered to clusters.
+type Updates struct {
+	Channels []string `json:"channels"`
+	// Risks names those that some update to the release has. It is nil if they are not known.
+	Risks []string `json:"risks,omitzero"`
+}
+
+// graphs are the update graphs of an index, by architecture. Each is loaded when it is first needed.
+type graphs map[string]*route.Graph
+
+func (all graphs) of(ix *index.Index, arch string) (_ *route.Graph, err error) {
+	if all[arch] == nil {
+		all[arch], err = route.Load(ix, arch, nil)
+	}
+	return all[arch], err
+}
+
+// updatesOf returns nil if neither a release's channels nor its risks are known.
+func (all graphs) updatesOf(ix *index.Index, s index.Summary) (*Updates, error) {
+	g, err := all.of(ix, s.Arch)
+	if err != nil || !g.KnowsChannels(s.Version) {
+		return nil, err
+	}
+	u := &Updates{Channels: append([]string{}, g.Channels(s.Version)...)}
+	if g.Covers(s.Version) {
+		u.Risks = []string{}
+	}
+	for _, risk := range g.RisksOf(s.Version) {
+		u.Risks = append(u.Risks, risk.Name)
+	}
+	return u, nil
+}
+
+// UpdatesOf returns the channels of the release at a position, and the risks that
+// some update to it has. The first result is nil if the index knows neither.
+func UpdatesOf(ix *index.Index, position int) (*Updates, []Risk, error) {
+	all, s := graphs{}, ix.Releases()[position]
+	updates, err := all.updatesOf(ix, s)
+	if updates == nil {
+		return nil, nil, err
+	}
+	var risks []Risk
+	for _, risk := range all[s.Arch].RisksOf(s.Version) {
+		risks = append(risks, riskOf(all[s.Arch], risk, s.Version))
+	}
+	return updates, risks, nil
 }

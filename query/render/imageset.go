@@ -53,7 +53,7 @@ func (r PlanReport) ImageSet(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	comment := fmt.Sprintf("# The route: %s\n# The mirror must also keep %s.\n", Printable(path(r.Hops)), Printable(r.From))
+	comment := fmt.Sprintf("# The route: %s\n# The mirror must also keep %s.\n", Printable(withArrows(r.Hops)), Printable(r.From))
 	if len(platform.Channels) > 1 {
 		comment += "# oc-mirror may add a channel's newest release, to join it to the next channel.\n"
 	}

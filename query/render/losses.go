@@ -41,6 +41,9 @@ type LossEntry struct {
 func LossesOf(l *query.Losses) LossReport {
 	r := LossReport{Losses: l, Lost: len(l.Fixes) + len(l.Reverted)}
 	r.Headline = fmt.Sprintf("%s to %s: %s would be lost", l.From, l.To, english.Plural(r.Lost, "known fix", ""))
+	if l.Reversed {
+		r.Headline += ". " + strings.TrimSuffix(query.Reversal(l.From, l.To), ".")
+	}
 	r.add("Fixes that "+l.To+" lacks", true, l.Fixes)
 	r.add("Reverted in "+l.To, true, l.Reverted)
 	r.add("Not known to be lost: "+l.To+" has a part, or may have them in another form", false, l.Uncertain)

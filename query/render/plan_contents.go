@@ -83,8 +83,23 @@ func (r *PlanReport) addVersions() {
 			changed = append(changed, fmt.Sprintf("%s %s → %s", c.Name, c.From, c.To))
 		}
 	}
+	if len(r.Packages) > 0 {
+		changed = append(changed, counted(len(r.Packages), "package")+" of the operating system changed")
+	}
 	r.line("Versions", strings.Join(changed, "; "), false)
-	r.section(PlanSection{Heading: "Versions", Table: r.versionTable("Component", r.Components)})
+	notable := slices.DeleteFunc(slices.Clone(r.Packages), func(p query.PackageChange) bool { return !isNotable(p.Name) })
+	s := PlanSection{Heading: "Versions", Table: r.versionTable("Component", slices.Concat(r.Components, notable))}
+	if others := len(r.Packages) - len(notable); others > 0 {
+		s.More = "And " + counted(others, "more package") + ": " + r.appendAll(PlanSection{Heading: "Packages of the operating system", Table: r.versionTable("Package", r.Packages)})
+	}
+	r.section(s)
+}
+
+// isNotable reports whether a package is one that drivers, workloads or auditors depend on.
+func isNotable(name string) bool {
+	return slices.Contains([]string{
+		"kernel", "cri-o", "crun", "runc", "openshift-kubelet", "openshift-hyperkube", "systemd", "NetworkManager", "glibc", "openssl", "openssh",
+	}, name) || strings.Trim(name, "0123456789.") == "openvswitch"
 }
 
 func (r *PlanReport) versionTable(kind string, changes []query.Difference) (table [][]string) {

@@ -32,7 +32,7 @@ func (r *PlanReport) addCVEs() {
 	for i, section := range sections {
 		s := PlanSection{Heading: section.Heading}
 		for _, row := range section.Rows {
-			item := PlanItem{Name: row.ID, Text: joinParts(": ", row.Severity, row.Summary), Remark: "In " + row.Where(3) + "."}
+			item := PlanItem{Name: row.ID, Text: joinParts(": ", row.Severity, row.Summary), Remark: "(" + row.Where(3) + ")"}
 			if strings.HasPrefix(row.ID, "CVE-") {
 				item.URL = r.links.URL(row.ID)
 			}
@@ -62,6 +62,9 @@ func bySeverity(cves []query.CVE, what string) string {
 	}
 	if len(parts) == 0 {
 		return "0 " + what
+	}
+	if counts[unrated] == len(cves) {
+		parts = []string{unrated}
 	}
 	return fmt.Sprintf("%d %s (%s)", len(cves), what, strings.Join(parts, ", "))
 }

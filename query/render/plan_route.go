@@ -14,7 +14,7 @@ func (r *PlanReport) addRoute() {
 	if slices.ContainsFunc(r.Hops, func(hop query.Hop) bool { return hop.Channel == "" }) {
 		channels = "channels not known"
 	}
-	r.line("Route", fmt.Sprintf("%s (%s, %s, %s)", path(r.Hops), counted(len(r.Hops), "hop"), r.Arch, channels), false)
+	r.line("Route", fmt.Sprintf("%s (%s, %s, %s)", withArrows(r.Hops), counted(len(r.Hops), "hop"), r.Arch, channels), false)
 	r.line("Target", r.Why, false)
 	words, alarm := risksOf(r.Hops...)
 	if names := riskNames(r.Hops); len(names) > 0 {
@@ -26,7 +26,7 @@ func (r *PlanReport) addRoute() {
 	r.line("Risks", words, alarm)
 	if len(r.Safer) > 0 {
 		words, _ := risksOf(r.Safer...)
-		r.line("Safer", fmt.Sprintf("%s (%s, %s)", path(r.Safer), counted(len(r.Safer), "hop"), words), false)
+		r.line("Safer", fmt.Sprintf("%s (%s, %s)", withArrows(r.Safer), counted(len(r.Safer), "hop"), words), false)
 	}
 	for _, s := range r.ControlPlaneOnly {
 		r.line("Reboots", fmt.Sprintf("%s to %s is an EUS-to-EUS (Control Plane Only) update: pause the worker pools at %[1]s "+
@@ -41,7 +41,7 @@ func (r *PlanReport) addNoRoute() {
 	r.line("Why", r.NoRoute.Why, true)
 	if nearest := r.NoRoute.Nearest; len(nearest) > 0 {
 		words, _ := risksOf(nearest...)
-		r.line("Nearest", fmt.Sprintf("%s (%s, %s)", path(nearest), counted(len(nearest), "hop"), words), false)
+		r.line("Nearest", fmt.Sprintf("%s (%s, %s)", withArrows(nearest), counted(len(nearest), "hop"), words), false)
 		r.addHops("Nearest route, hop", nearest)
 	}
 }
@@ -55,7 +55,7 @@ func stopsOf(hops []query.Hop) []PlanStop {
 	return stops
 }
 
-func path(hops []query.Hop) string {
+func withArrows(hops []query.Hop) string {
 	text := hops[0].From
 	for _, hop := range hops {
 		text += " → " + hop.To
@@ -107,39 +107,4 @@ func (r *PlanReport) addHops(label string, hops []query.Hop) {
 		}
 		r.section(s)
 	}
-}
-
-// RiskItem words a risk.
-func RiskItem(risk query.Risk) PlanItem {
-	item := PlanItem{Name: risk.Name, URL: risk.URL, ShowURL: true, Text: strings.Join(strings.Fields(risk.Message), " ")}
-	item.Remark = "No fix is declared. "
-	if risk.FixedIn != "" {
-		item.Remark = "Fixed in " + risk.FixedIn + ". "
-	}
-	switch {
-	case risk.Applies == query.EveryCluster:
-		item.Remark += "It applies to every cluster."
-	case risk.Applies == query.Exposed:
-		item.Remark += "It applies to this cluster, by the cluster's own evaluation."
-	case risk.Applies == query.RuledOut:
-		item.Remark += "It does not apply to this cluster, by the cluster's own evaluation."
-	case risk.PromQL == "":
-		item.Remark += "Only the cluster can tell whether it applies."
-	default:
-		item.Remark += "It applies if this PromQL gives 1 on the cluster:"
-		item.Code = oneLine(risk.PromQL)
-	}
-	return item
-}
-
-// oneLine joins the lines of a query, unless a comment would then swallow the rest.
-func oneLine(query string) string {
-	if strings.Contains(query, "#") {
-		return query
-	}
-	lines := strings.Split(query, "\n")
-	for i := range lines {
-		lines[i] = strings.TrimSpace(lines[i])
-	}
-	return strings.Join(lines, " ")
 }

@@ -3,6 +3,7 @@ package term
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/render"
 )
 
 func count(n int, noun string) string {
@@ -28,16 +30,25 @@ func header(names ...string) (row []span) {
 // Listing prints a list of releases.
 func (p *Printer) Listing(l *query.Listing) {
 	rows := [][]span{header("VERSION", "STREAM", "ARCH", "CREATED", "DIGEST", "FROM", "GAPS")}
+	if slices.ContainsFunc(l.Releases, func(r query.Listed) bool { return r.Updates != nil }) {
+		rows[0] = append(rows[0], header("CHANNELS", "RISKS")...)
+	}
 	for _, r := range l.Releases {
 		gaps := plain.of("0")
 		if r.Gaps > 0 {
 			gaps = yellow.of(strconv.Itoa(r.Gaps))
 		}
 		digest := cmp.Or(r.Digest[:min(len(r.Digest), len("sha256:")+12)], "unknown")
-		rows = append(rows, []span{
+		row := []span{
 			plain.of(r.Version), plain.of(r.Stream), plain.of(cmp.Or(r.Arch, "unknown")), plain.of(cmp.Or(date(r.Created), "unknown")),
 			faint.of(digest), faint.of(r.Source), gaps,
-		})
+		}
+		if r.Updates != nil {
+			row = append(row, plain.of(render.FirstChannels(r.Updates)), plain.of(render.RiskNames(r.Updates)))
+		} else if len(row) < len(rows[0]) {
+			row = append(row, faint.of("not known"), faint.of("not known"))
+		}
+		rows = append(rows, row)
 	}
 	p.table("", rows)
 }

@@ -558,6 +558,7 @@ components:
       properties:
         from: {type: string}
         to: {type: string}
+        reversed: {type: boolean, description: The second release is the older.}
         fixes: {type: array, items: {$ref: "#/components/schemas/Loss"}}
         unmatched: {type: array, items: {$ref: "#/components/schemas/Loss"}, description: They have no known counterpart on another branch.}
         reverted: {type: array, items: {$ref: "#/components/schemas/Loss"}}
@@ -615,6 +616,7 @@ components:
         lost: {type: array, items: {$ref: "#/components/schemas/Loss"}}
         perhapsLost: {type: array, items: {$ref: "#/components/schemas/Loss"}}
         components: {$ref: "#/components/schemas/Differences"}
+        packages: {$ref: "#/components/schemas/Differences"}
         featureGates: {$ref: "#/components/schemas/Differences"}
         newImages: {$ref: "#/components/schemas/Names"}
         removedImages: {$ref: "#/components/schemas/Names"}
@@ -645,7 +647,7 @@ components:
         promql: {type: string, description: It gives 1 on a cluster that the risk applies to.}
     Differences:
       type: array
-      items: {type: object, required: [name, from, to], properties: {name: {type: string}, from: {type: string}, to: {type: string}}}
+      items: {type: object, required: [name], properties: {name: {type: string}, from: {type: string}, to: {type: string}}}
 
     Changelog:
       type: object
@@ -741,6 +743,8 @@ components:
             properties:
               <<: *release
               gaps: {type: integer, description: How many repositories lack a commit that it is pinned to.}
+              channels: {$ref: "#/components/schemas/Names"}
+              risks: {type: array, items: {type: string}, description: Those that some update to it has. Left out if they are not known.}
     State:
       type: object
       required: [format, bytes, updated, releases, repositories, commits, streams]

@@ -1,0 +1,112 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
+)
+
+// news are the changes that TO has by ancestry and FROM has not. Across streams,
+// FROM has some of them all the same, through backports.
+type news struct {
+	ix       *index.Index
+	engine   fix.Engine
+	from, to int
+
+	changes []*index.Change // by repository, oldest first
+	isNews  map[index.Node]bool
+	// linked are the changes that some chain of links joins to one which only FROM has.
+	linked map[index.Node]bool
+}
+
+// newNews leaves out a repository that FROM has no image from, for it would bring its whole past.
+func newNews(ix *index.Index, from, to int) (*news, error) {
+	n := &news{ix: ix, engine: fix.New(ix, fix.TracksOf(ix, "")), from: from, to: to, isNews: map[index.Node]bool{}, linked: map[index.Node]bool{}}
+	repos, err := ix.Only(to, from)
+	if err != nil {
+		return nil, err
+	}
+	for _, nodes := range repos {
+		oldest, err := ix.Reach(nodes[0])
+		if err != nil {
+			return nil, err
+		}
+		if oldest.In[from] == index.Unknown || oldest.In[from] == index.Unused {
+			continue
+		}
+		for _, node := range nodes {
+			change, err := ix.Change(node)
+			if err != nil {
+				return nil, err
+			}
+			n.changes, n.isNews[node] = append(n.changes, change), true
+		}
+	}
+	return n, n.followLinks()
+}
+
+func (n *news) followLinks() error {
+	repos, err := n.ix.Only(n.from, n.to)
+	if err != nil {
+		return err
+	}
+	for queue := slices.Concat(repos...); len(queue) > 0; queue = queue[1:] {
+		if n.linked[queue[0]] {
+			continue
+		}
+		n.linked[queue[0]] = true
+		change, err := n.ix.Change(queue[0])
+		if err != nil {
+			return err
+		}
+		if change == nil {
+			continue
+		}
+		for _, link := range change.Links {
+			queue = append(queue, link.By, link.Of)
+		}
+	}
+	return nil
+}
+
+// needsJudging reports whether a change may be in FROM, or may not be whole in TO.
+func (n *news) needsJudging(c *index.Change) bool {
+	isDoubtful := func(link index.Link) bool {
+		isBackport := link.By == c.Node // and so it may lack a part of its original
+		return link.Revert || isBackport
+	}
+	return !n.isNews[c.Node] || n.linked[c.Node] || len(c.Undone) > 0 || slices.ContainsFunc(c.Links, isDoubtful)
+}
+
+// dropBackported takes the changes that FROM has through backports out of a changelog.
+func dropBackported(ix *index.Index, log *Log, from, to int) error {
+	n, err := newNews(ix, from, to)
+	if err != nil {
+		return err
+	}
+	had := map[string]bool{}
+	for _, change := range n.changes {
+		if !n.linked[change.Node] {
+			continue
+		}
+		f, err := n.engine.Commit(change.Node)
+		if err != nil {
+			return err
+		}
+		had[change.Commit.String()] = f.Status(from) == fix.Present
+	}
+	dropped := 0
+	for i, s := range log.Sections {
+		log.Sections[i].Entries = slices.DeleteFunc(s.Entries, func(e Entry) bool { return had[e.Commit] })
+		dropped += len(s.Entries) - len(log.Sections[i].Entries)
+	}
+	log.Sections = slices.DeleteFunc(log.Sections, func(s Section) bool { return len(s.Entries)+s.Elided+s.Dropped == 0 })
+	if dropped > 0 {
+		log.Notes = append(log.Notes, fmt.Sprintf("Left out: %s that %s already has through backports.", english.Plural(dropped, "change", ""), log.From.Version))
+	}
+	return nil
+}

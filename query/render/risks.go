@@ -1,0 +1,91 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index/update"
+	"github.com/reldex/reldex/query"
+)
+
+// FirstChannels names a release's earliest channel of each family, or says "none".
+func FirstChannels(u *query.Updates) string {
+	var first []string
+	for _, channel := range u.Channels {
+		if !slices.Contains(mapped(first, update.Family), update.Family(channel)) {
+			first = append(first, channel)
+		}
+	}
+	return orNone(first)
+}
+
+// RiskNames names the risks of the updates to a release, or says "none" or "not known".
+func RiskNames(u *query.Updates) string {
+	if u.Risks == nil {
+		return "not known"
+	}
+	return orNone(u.Risks)
+}
+
+func orNone(names []string) string {
+	if len(names) == 0 {
+		return "none"
+	}
+	return strings.Join(names, ", ")
+}
+
+// RiskFix says which release of a stream ends a risk.
+func RiskFix(fixedIn string) string {
+	if fixedIn == "" {
+		return "No fix is declared."
+	}
+	return "Fixed in " + fixedIn + "."
+}
+
+// RiskIn says how a release stands to a risk.
+func RiskIn(in *query.In) string {
+	switch in.Status {
+	case query.Present:
+		return in.Release + " has the fix: no update to it has this risk."
+	case query.Absent:
+		return "Some updates to " + in.Release + " have this risk. " + RiskFix(in.Take)
+	}
+	return "The data declares neither this risk nor its fix for " + in.Release + "."
+}
+
+// RiskItem words a risk.
+func RiskItem(risk query.Risk) PlanItem {
+	item := PlanItem{Name: risk.Name, URL: risk.URL, ShowURL: true, Text: strings.Join(strings.Fields(risk.Message), " ")}
+	item.Remark = RiskFix(risk.FixedIn) + " " + RiskExposure(risk)
+	if risk.Applies == query.Unevaluated {
+		item.Code = oneLine(risk.PromQL)
+	}
+	return item
+}
+
+// RiskExposure says which clusters a risk applies to. If it ends in a colon, the PromQL follows.
+func RiskExposure(risk query.Risk) string {
+	switch {
+	case risk.Applies == query.EveryCluster:
+		return "It applies to every cluster."
+	case risk.Applies == query.Exposed:
+		return "It applies to this cluster, by the cluster's own evaluation."
+	case risk.Applies == query.RuledOut:
+		return "It does not apply to this cluster, by the cluster's own evaluation."
+	case risk.PromQL == "":
+		return "Only the cluster can tell whether it applies."
+	}
+	return "It applies if this PromQL gives 1 on the cluster:"
+}
+
+// oneLine joins the lines of a query, unless a comment would then swallow the rest.
+func oneLine(query string) string {
+	if strings.Contains(query, "#") {
+		return query
+	}
+	lines := strings.Split(query, "\n")
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	return strings.Join(lines, " ")
+}
