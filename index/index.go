@@ -29,6 +29,7 @@ type Index struct {
 	repos        []*history
 	facts        facts.Readers
 	factSegments map[facts.ID]*search.Segments
+	bareModules  func() (*bareModules, error) // read once
 }
 
 // Open opens the current generation of the index in dir. It reads little: other
@@ -58,6 +59,7 @@ func newIndex(dir string, m manifest, current []byte) *Index {
 	for _, set := range m.factSets {
 		ix.factSegments[set.ID] = search.Open(files, set.Search)
 	}
+	ix.bareModules = store.Once(ix.readBareModules)
 	for _, stream := range m.streams {
 		ix.streams = append(ix.streams, streamfile.Open(files, stream))
 		ix.sizes = append(ix.sizes, StreamSize{stream.Stream, stream.Releases})

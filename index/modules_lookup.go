@@ -119,44 +119,16 @@ func (ix *Index) ModulePaths() ([]string, error) {
 // the module that has some path left in each main module. It is quick enough to ask
 // about every pin in the index. Pins with equal lists share one, which must not be changed.
 func (ix *Index) OneModule(path string) (func(repo, commit string) *ModuleList, error) {
-	var pins []repoPins
-	f, err := modulePins.Derived(ix.facts)
-	if f != nil && err == nil {
-		pins, err = repoPinsTable.All(f)
-	}
+	bare, err := ix.bareModules()
 	if err != nil {
 		return nil, err
 	}
-	lists, err := ix.listsOfOneModule(path)
+	withModule, err := ix.listsWith(bare, path)
 	if err != nil {
 		return nil, err
-	}
-	type listName struct {
-		repo string
-		id   uint64
-	}
-	mains := make(map[listName][]MainModule, len(lists))
-	for _, list := range lists {
-		mains[listName{list.repo, list.id}] = list.mains
-	}
-	type repoLists struct {
-		repoPins
-		lists []*ModuleList // for each finding
-	}
-	repos := map[string]*repoLists{}
-	for _, p := range pins {
-		r := &repoLists{repoPins: p}
-		for _, finding := range p.findings {
-			list := finding.with(mains[listName{p.repo, finding.list}])
-			if finding.list != 0 && list.Mains == nil {
-				list = lostList()
-			}
-			r.lists = append(r.lists, list)
-		}
-		repos[p.repo] = r
 	}
 	return func(repo, commit string) *ModuleList {
-		r := repos[repo]
+		r := bare.repos[repo]
 		if r == nil {
 			return nil
 		}
@@ -165,25 +137,85 @@ func (ix *Index) OneModule(path string) (func(repo, commit string) *ModuleList, 
 		if !found {
 			return nil
 		}
-		return r.lists[r.findingOf[i]]
+		list := r.lists[r.findingOf[i]]
+		return cmp.Or(withModule[list], list)
 	}, nil
 }
 
-// listsOfOneModule returns every list, with only the module that has some path in it.
-func (ix *Index) listsOfOneModule(path string) ([]storedList, error) {
-	f, err := moduleLists.Derived(ix.facts)
-	if f == nil || err != nil {
+// bareModules is every pin's list with no dependencies in it. It is the same for every
+// module, and most lists have not the one that is asked about.
+type bareModules struct {
+	repos map[string]*repoLists
+	paths []string
+	// byList has the lists that are made of each stored one.
+	byList [][]*ModuleList
+}
+
+type repoLists struct {
+	repoPins
+	lists []*ModuleList // for each finding
+}
+
+func (ix *Index) readBareModules() (*bareModules, error) {
+	var pins []repoPins
+	var stored []storedList
+	pinsFile, pinsErr := modulePins.Derived(ix.facts)
+	if pinsFile != nil && pinsErr == nil {
+		pins, pinsErr = repoPinsTable.All(pinsFile)
+	}
+	listsFile, listsErr := moduleLists.Derived(ix.facts)
+	if listsFile != nil && listsErr == nil {
+		stored, listsErr = bareListsTable.All(listsFile)
+	}
+	paths, pathsErr := ix.ModulePaths()
+	if err := cmp.Or(pinsErr, listsErr, pathsErr); err != nil {
 		return nil, err
 	}
-	lists, listsErr := bareListsTable.All(f)
-	paths, pathsErr := modulePathsTable.All(f)
-	position, used := slices.BinarySearch(paths, path)
-	if err := cmp.Or(listsErr, pathsErr); err != nil || !used {
-		return lists, err
+	type listName struct {
+		repo string
+		id   uint64
+	}
+	positions := make(map[listName]int, len(stored))
+	for i, list := range stored {
+		positions[listName{list.repo, list.id}] = i
+	}
+	bare := &bareModules{repos: map[string]*repoLists{}, paths: paths, byList: make([][]*ModuleList, len(stored))}
+	for _, p := range pins {
+		r := &repoLists{repoPins: p}
+		for _, finding := range p.findings {
+			list := finding.with(nil)
+			if i, isStored := positions[listName{p.repo, finding.list}]; isStored {
+				list.Mains, bare.byList[i] = stored[i].mains, append(bare.byList[i], list)
+			} else if finding.list != 0 {
+				list = lostList()
+			}
+			r.lists = append(r.lists, list)
+		}
+		bare.repos[p.repo] = r
+	}
+	return bare, nil
+}
+
+// listsWith returns, for each bare list that has the module with some path, a copy with that module in it.
+func (ix *Index) listsWith(bare *bareModules, path string) (map[*ModuleList]*ModuleList, error) {
+	position, used := slices.BinarySearch(bare.paths, path)
+	if !used {
+		return nil, nil
+	}
+	f, err := moduleLists.Derived(ix.facts)
+	if err != nil {
+		return nil, err
 	}
 	u, err := moduleUsesTable.Get(f, position)
+	copies := make(map[*ModuleList]*ModuleList, len(u.uses))
 	for _, use := range u.uses {
-		lists[use.list].mains[use.main].Modules = u.forms[use.form : use.form+1 : use.form+1]
+		for _, list := range bare.byList[use.list] {
+			if copies[list] == nil {
+				copies[list] = new(*list)
+				copies[list].Mains = slices.Clone(list.Mains)
+			}
+			copies[list].Mains[use.main].Modules = u.forms[use.form : use.form+1 : use.form+1]
+		}
 	}
-	return lists, err
+	return copies, err
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,8 +16,9 @@ type scannedImages struct {
 	ix       *index.Index
 	position int
 	release  *index.Release
-	fallback scan.Image     // see TriageOptions.Image
-	ties     map[string]tie // by the report's name
+	releases map[int]*index.Release // see read
+	fallback scan.Image             // see TriageOptions.Image
+	ties     map[string]tie         // by the report's name
 }
 
 // A tie is what an image of a report turns out to be.
@@ -28,7 +30,7 @@ type tie struct {
 }
 
 func tieImages(ix *index.Index, reported []*scan.Finding, o TriageOptions) (s *scannedImages, err error) {
-	s = &scannedImages{ix: ix, fallback: scan.ImageOf(strings.TrimSpace(o.Image)), ties: map[string]tie{}}
+	s = &scannedImages{ix: ix, fallback: scan.ImageOf(strings.TrimSpace(o.Image)), ties: map[string]tie{}, releases: map[int]*index.Release{}}
 	named := map[string]scan.Image{}
 	for _, f := range reported {
 		image := s.of(f)
@@ -42,7 +44,7 @@ func tieImages(ix *index.Index, reported []*scan.Finding, o TriageOptions) (s *s
 	if err != nil {
 		return nil, err
 	}
-	if s.release, err = ix.Release(s.position); err != nil {
+	if s.release, err = s.read(s.position); err != nil {
 		return nil, err
 	}
 	for name, image := range named {
@@ -63,53 +65,82 @@ func (s *scannedImages) of(f *scan.Finding) scan.Image {
 	return f.Image
 }
 
-// releasesWith returns the releases that have an image under any of its digests, and that digest.
-func (s *scannedImages) releasesWith(image scan.Image) (positions []int, digest string, err error) {
+// releasesWith returns the releases that have an image under any of its digests.
+func (s *scannedImages) releasesWith(image scan.Image) ([]int, error) {
 	for _, digest := range image.Digests {
 		if positions, err := s.ix.WithImage(digest); len(positions) > 0 || err != nil {
-			return positions, digest, err
+			return positions, err
 		}
 	}
-	return nil, "", nil
+	return nil, nil
 }
 
-// infer returns the one release that has every image which any release has.
+// infer returns the one release that has every image which any release has. To look a
+// digest up reads many releases, so only the first is, and those that the candidates lack.
 func (s *scannedImages) infer(named map[string]scan.Image, arch string) (int, error) {
+	const ask = "the release that was scanned is %w: %s; name it with --in"
 	arch, err := parseArch(arch)
 	if err != nil {
 		return 0, err
 	}
-	has, known := map[int]int{}, 0 // how many of the images each release has, and any has
-	for _, image := range named {
-		positions, _, err := s.releasesWith(image)
+	var candidates []int
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		kept, err := s.keepThoseWith(candidates, named[name])
 		if err != nil {
 			return 0, err
 		}
-		for _, position := range slices.Compact(ofArch(s.ix, positions, arch)) {
-			has[position]++
+		if len(kept) > 0 {
+			candidates = kept
+			continue
 		}
-		known += min(len(positions), 1)
-	}
-	var best []int
-	for position := range s.ix.Releases() {
+		others, err := s.releasesWith(named[name])
 		switch {
-		case has[position] == 0:
-		case best == nil || has[position] > has[best[0]]:
-			best = []int{position}
-		case has[position] == has[best[0]]:
-			best = append(best, position)
+		case err != nil:
+			return 0, err
+		case len(candidates) == 0:
+			candidates = ofArch(s.ix, others, arch)
+		case len(others) > 0:
+			return 0, fmt.Errorf(ask, ErrAmbiguous, "some of its images are only in "+s.span(candidates)+", and others only in "+s.span(others))
 		}
 	}
-	const ask = "the release that was scanned is %w: %s; name it with --in"
-	switch {
-	case best == nil:
+	switch len(candidates) {
+	case 0:
 		return 0, fmt.Errorf(ask, ErrAmbiguous, "the report has no digest of an indexed release's image")
-	case has[best[0]] < known:
-		return 0, fmt.Errorf(ask, ErrAmbiguous, "no one release has all of its images, and most are in "+s.span(best))
-	case len(best) > 1:
-		return 0, fmt.Errorf(ask, ErrAmbiguous, "its images are in "+s.span(best))
+	case 1:
+		return candidates[0], nil
 	}
-	return best[0], nil
+	return 0, fmt.Errorf(ask, ErrAmbiguous, "its images are in "+s.span(candidates))
+}
+
+// keepThoseWith returns those of some releases that have an image.
+func (s *scannedImages) keepThoseWith(positions []int, scanned scan.Image) (kept []int, err error) {
+	for _, position := range positions {
+		r, err := s.read(position)
+		if err != nil {
+			return nil, err
+		}
+		if _, found := imageIn(r, scanned); found {
+			kept = append(kept, position)
+		}
+	}
+	return kept, nil
+}
+
+// read reads a release once.
+func (s *scannedImages) read(position int) (r *index.Release, err error) {
+	if s.releases[position] == nil {
+		s.releases[position], err = s.ix.Release(position)
+	}
+	return s.releases[position], err
+}
+
+func imageIn(r *index.Release, scanned scan.Image) (image index.Image, found bool) {
+	for _, image := range r.Images {
+		if slices.Contains(scanned.Digests, image.Digest()) {
+			return image, true
+		}
+	}
+	return index.Image{}, false
 }
 
 // span names some releases.
@@ -128,22 +159,22 @@ func (s *scannedImages) tie(scanned scan.Image) (tie, error) {
 	if scanned.Name == "" {
 		return tie{}, nil
 	}
+	if image, found := imageIn(s.release, scanned); found {
+		return tie{image: image.Name, pullSpec: scanned.Name}, nil
+	}
 	for _, image := range s.release.Images {
-		if slices.Contains(scanned.Digests, image.Digest()) {
-			return tie{image: image.Name, pullSpec: scanned.Name}, nil
-		}
 		if scanned.Digests == nil && s.isNameOf(scanned.Name, image) {
 			return tie{image: image.Name, pullSpec: image.PullSpec}, nil
 		}
 	}
-	positions, digest, err := s.releasesWith(scanned)
+	positions, err := s.releasesWith(scanned)
 	switch {
 	case err != nil:
 		return tie{}, err
 	case scanned.Digests == nil:
 		return tie{outside: "the report gives no digest"}, nil
 	case len(positions) > 0:
-		return s.tieElsewhere(scanned, digest, positions)
+		return s.tieElsewhere(scanned, positions)
 	case !held.Digests(s.release):
 		return tie{image: scanned.Name, pullSpec: scanned.Name, doubt: "the digests of the release's images are not known"}, nil
 	}
@@ -157,16 +188,13 @@ func (s *scannedImages) isNameOf(name string, image index.Image) bool {
 }
 
 // tieElsewhere is for an image of another release, which a cluster has while it upgrades.
-func (s *scannedImages) tieElsewhere(scanned scan.Image, digest string, positions []int) (tie, error) {
-	other, err := s.ix.Release(positions[0])
+func (s *scannedImages) tieElsewhere(scanned scan.Image, positions []int) (tie, error) {
+	other, err := s.read(positions[0])
 	if err != nil {
 		return tie{}, err
 	}
-	t := tie{image: scanned.Name, pullSpec: scanned.Name, doubt: "the image is not in " + s.release.Version + ", but in " + s.span(positions)}
-	if i := slices.IndexFunc(other.Images, func(image index.Image) bool { return image.Digest() == digest }); i >= 0 {
-		t.image = other.Images[i].Name
-	}
-	return t, nil
+	image, _ := imageIn(other, scanned)
+	return tie{image: image.Name, pullSpec: scanned.Name, doubt: "the image is not in " + s.release.Version + ", but in " + s.span(positions)}, nil
 }
 
 // pullSpecsOf returns the pull specs of some of the release's images.

@@ -2,7 +2,7 @@
 
 // Command bench times reldex beside oc and git, as whole processes, on the
 // corpus. With -large it instead compares the corpus's index with a generated
-// one ten times its size, and with -csaf it times Red Hat's advisories.
+// one ten times its size, with -csaf it times Red Hat's advisories, and with -triage a scanner's report.
 // docs/performance.md has the results.
 package main
 
@@ -35,6 +35,7 @@ func main() {
 	flag.StringVar(&b.reldex, "reldex", "reldex", "the program to time")
 	large := flag.Bool("large", false, "compare with an index ten times as large")
 	csaf := flag.Float64("csaf", 0, "time the reading of this many GB of Red Hat's advisories")
+	triage := flag.Bool("triage", false, "time the triage of a large report")
 	keep := flag.String("keep", "", "work in this directory, and leave it")
 	flag.Parse()
 	if b.work = *keep; b.work == "" {
@@ -47,6 +48,8 @@ func main() {
 	switch {
 	case *large:
 		b.againstLarge()
+	case *triage:
+		b.triage()
 	case *csaf > 0:
 		b.redHat(int64(*csaf * 1e9))
 	default:
@@ -77,11 +80,13 @@ type cost struct {
 	memory int64 // at its peak, in bytes
 }
 
-func run(args ...string) cost {
+func run(args ...string) cost { return runExpecting(0, args...) }
+
+func runExpecting(exitCode int, args ...string) cost {
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Env = append(os.Environ(), "GIT_ALLOW_PROTOCOL=file")
 	began := time.Now()
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != exitCode {
 		log.Panicf("%v: %v", cmd, err)
 	}
 	c := cost{time.Since(began), int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)} //nolint:unconvert // its type varies

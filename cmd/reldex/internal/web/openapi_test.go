@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"mime"
@@ -37,7 +38,7 @@ func description(s *site) *openapi3.T {
 		}
 	}
 	for _, item := range doc.Paths.Map() {
-		for _, response := range item.Get.Responses.Map() {
+		for _, response := range operationOf(item).Responses.Map() {
 			for _, media := range response.Value.Content {
 				seal(media.Schema)
 			}
@@ -46,11 +47,13 @@ func description(s *site) *openapi3.T {
 	return doc
 }
 
+func operationOf(item *openapi3.PathItem) *openapi3.Operation { return cmp.Or(item.Get, item.Post) }
+
 func TestOpenAPIHasTheRoutesAndParameters(t *testing.T) {
 	described, served := map[string][]string{}, map[string][]string{}
 	for path, item := range description(servedSite(t)).Paths.Map() {
 		described[path] = nil
-		for _, p := range item.Get.Parameters {
+		for _, p := range operationOf(item).Parameters {
 			if p.Value.In == "query" {
 				described[path] = append(described[path], p.Value.Name)
 			}
@@ -80,15 +83,20 @@ func TestOpenAPIFitsTheReplies(t *testing.T) {
 		"/api/v1/missing":   {"from=4.1.2&to=4.2.0", "from=4.2.1&to=4.2.2", "from=4.3.2&to=4.3.0"},
 		"/api/v1/plan":      {"from=4.1.0", "from=4.1.2&to=4.2", "from=4.2.2&to=4.1.0"},
 		"/api/v1/changelog": {"to=4.1.1", "from=4.1.0&to=4.2.2&complete=true", "from=4.2.2&to=4.2.0&complete=true", "to=4.3.2", "to=4.3.3", "from=4.3.2&to=4.3.1", "to=4.1.1&format=markdown"},
+		"/api/v1/triage":    {"in=4.1.1", "in=4.1.1&format=csv", "in=4.1.1&format=markdown"},
 		"/changelog":        {"from=4.1.0&to=4.1.1", "from=4.1.0&to=4.1.1&format=html", "from=4.1.0&to=4.1.1&format=json"},
 	}
 	for pattern, item := range description(s).Paths.Map() {
 		path := strings.NewReplacer("{stream}", "4-stable", "{tag}", "4.2.1").Replace(pattern)
 		fits := func(params string) int {
-			r := must(fetch(http.MethodGet, s.url+path+"?"+params, ""))
-			response := item.Get.Responses.Status(r.status)
+			method, sent := http.MethodGet, ""
+			if item.Post != nil {
+				method, sent = http.MethodPost, "CVE,Image\nCVE-2025-2222,\nCVE-2025-1111,console\nCVE-2025-1,elsewhere\n"
+			}
+			r := must(fetch(method, s.url+path+"?"+params, sent))
+			response := operationOf(item).Responses.Status(r.status)
 			if response == nil {
-				response = item.Get.Responses.Default()
+				response = operationOf(item).Responses.Default()
 			}
 			mediaType, _, _ := mime.ParseMediaType(r.header.Get("Content-Type"))
 			media := response.Value.Content[mediaType]
@@ -112,7 +120,7 @@ func TestOpenAPIFitsTheReplies(t *testing.T) {
 			}
 		}
 		// A parameter is read if nonsense in it is refused, and required if its absence is.
-		for _, p := range item.Get.Parameters {
+		for _, p := range operationOf(item).Parameters {
 			base := must(url.ParseQuery(examples[pattern][0]))
 			with := func(value string) string { return strings.TrimPrefix(address("", base, p.Value.Name, value), "?") }
 			if p.Value.In != "query" {
@@ -121,7 +129,8 @@ func TestOpenAPIFitsTheReplies(t *testing.T) {
 			if p.Value.Name != "q" && fits(with("nonsense")) == http.StatusOK {
 				t.Errorf("%s ignores %s", path, p.Value.Name)
 			}
-			if refused := fits(with("")) == http.StatusBadRequest; refused != p.Value.Required {
+			isInferred := item.Post != nil && p.Value.Name == "in" // from digests, of which this report has none
+			if refused := fits(with("")) == http.StatusBadRequest; refused != (p.Value.Required || isInferred) {
 				t.Errorf("%s without %s: refused is %v", path, p.Value.Name, refused)
 			}
 		}
@@ -156,7 +165,7 @@ func TestOpenAPIHasEveryKey(t *testing.T) {
 	schemas := description(servedSite(t)).Components.Schemas
 	for _, typ := range []reflect.Type{
 		reflect.TypeFor[query.Answer](), reflect.TypeFor[query.Results](), reflect.TypeFor[query.Losses](),
-		reflect.TypeFor[query.Upgrade](),
+		reflect.TypeFor[query.Upgrade](), reflect.TypeFor[query.Triaged](),
 		reflect.TypeFor[query.Listing](), reflect.TypeFor[query.State](), reflect.TypeFor[query.CVEList](), reflect.TypeFor[query.ModuleListing](),
 	} {
 		compare(typ, schemas[typ.Name()].Value)

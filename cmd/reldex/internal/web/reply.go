@@ -69,8 +69,6 @@ func (re reply) send(w http.ResponseWriter, out *outbox) {
 	switch re.status {
 	case http.StatusSeeOther:
 		h.Set("Location", re.location)
-	case http.StatusMethodNotAllowed:
-		h.Set("Allow", "GET, HEAD")
 	case http.StatusServiceUnavailable:
 		h.Set("Retry-After", "5")
 	}

@@ -17,6 +17,7 @@ import (
 type request struct {
 	*http.Request
 	params url.Values
+	body   []byte // of a posted route
 	links  render.Links
 	ix     *index.Index // not to be used once the route has answered
 	now    time.Time

@@ -29,6 +29,7 @@ type route struct {
 	params   []string
 	repeats  string // the one that may be given several times
 	volatile bool   // its replies are never stored
+	maxBody  int64  // if it is set, the route takes a body of up to so many bytes, and only by POST
 }
 
 func routes() []route {
@@ -43,6 +44,8 @@ func routes() []route {
 	}
 	changelog := api("/api/v1/changelog", heavy, apiChangelog, "from", "to", "complete", "asPublished", "image", "arch", "format")
 	changelog.repeats = "image"
+	triage := api("/api/v1/triage", heavy, apiTriage, "in", "image", "severity", "arch", "format")
+	triage.maxBody, triage.volatile = maxReportBytes, true
 	return []route{
 		page("/{$}", light, homePage),
 		page("/go", light, goPage),
@@ -64,6 +67,7 @@ func routes() []route {
 		api("/api/v1/missing", heavy, apiMissing, "from", "to", "arch"),
 		api("/api/v1/plan", heavy, apiPlan, "from", "to", "channel", "versions", "arch"),
 		changelog,
+		triage,
 		api("/api/v1/list", light, apiList, "stream", "versions", "arch"),
 		api("/api/v1/status", light, apiStatus),
 		api("/api/v1/openapi.json", free, apiDescription),

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,6 +33,7 @@ type server struct {
 	log      *slog.Logger
 	deadline time.Duration // of a request, with its wait for a turn
 	admitted *semaphore.Weighted
+	uploads  *semaphore.Weighted // the bodies that are in memory
 	outbox   *outbox
 	turns    [costs]*semaphore.Weighted
 }
@@ -46,6 +48,7 @@ func newServer(o Options) (*server, error) {
 		live: &liveIndex{dir: o.Index, log: log, current: first}, links: o.Links, log: log,
 		deadline: 30 * time.Second,
 		admitted: semaphore.NewWeighted(maxRequests),
+		uploads:  semaphore.NewWeighted(maxUploads),
 		outbox:   newOutbox(outboxSize, time.Second),
 		turns: [costs]*semaphore.Weighted{
 			free:  semaphore.NewWeighted(maxRequests),
@@ -77,6 +80,9 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, route route) {
 	ctx, cancel := context.WithTimeout(r.Context(), s.deadline)
 	defer cancel()
 	req := &request{Request: r.WithContext(ctx), links: s.links}
+	if route.isPosted() { // a body may take as long to arrive as a request may last
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(s.deadline))
+	}
 
 	re, err := reply{}, errBusy
 	if s.admitted.TryAcquire(1) {
@@ -88,6 +94,9 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, route route) {
 		if f.Status == http.StatusInternalServerError {
 			s.log.Error("cannot answer", "url", r.URL.String(), "error", err)
 		}
+		if f.Status == http.StatusMethodNotAllowed {
+			w.Header().Set("Allow", strings.Join(route.methods(), ", "))
+		}
 		re = route.refuse(req, f)
 	}
 	defer s.outbox.release(re.reserved)
@@ -97,11 +106,13 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, route route) {
 // answer checks a request, waits for its turn and makes its reply.
 func (s *server) answer(r *request, route route) (re reply, err error) {
 	switch {
-	case r.Method != http.MethodGet && r.Method != http.MethodHead:
-		return re, fault{http.StatusMethodNotAllowed, "this server only reads: use GET or HEAD"}
+	case !slices.Contains(route.methods(), r.Method):
+		return re, fault{http.StatusMethodNotAllowed, "this server only reads: use " + strings.Join(route.methods(), " or ")}
 	case len(r.RequestURI) > maxURLBytes:
 		return re, fault{http.StatusRequestURITooLong, fmt.Sprintf("the address is longer than %d bytes", maxURLBytes)}
-	case r.ContentLength > 0 || len(r.TransferEncoding) > 0:
+	case route.isPosted() && r.ContentLength > route.maxBody:
+		return re, route.bodyTooLarge()
+	case !route.isPosted() && r.ContentLength != 0: // it is -1 for a body in chunks
 		return re, fault{http.StatusRequestEntityTooLarge, "a request may have no body"}
 	}
 	if r.params, err = url.ParseQuery(r.URL.RawQuery); err != nil {
@@ -109,6 +120,18 @@ func (s *server) answer(r *request, route route) (re reply, err error) {
 	}
 	if err := route.check(r.params); err != nil {
 		return re, err
+	}
+
+	if route.isPosted() {
+		// A slow upload must not hold one of the turns of other questions.
+		if s.uploads.Acquire(r.Context(), 1) != nil {
+			return re, errBusy
+		}
+		defer s.uploads.Release(1)
+		if r.body, err = route.readBody(r.Body); err != nil {
+			return re, err
+		}
+		defer func() { r.body = nil }() // the request outlives this while its reply is sent
 	}
 
 	turns := s.turns[route.cost]

@@ -127,6 +127,29 @@ paths:
             text/markdown: {schema: {type: string}}
         "304": {$ref: "#/components/responses/Unchanged"}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/triage:
+    post:
+      operationId: triage
+      tags: [queries]
+      summary: A scanner's findings, judged, and the releases that close them
+      parameters:
+        - {name: in, in: query, schema: {type: string}, description: The release that was scanned; the only one that has the images' digests if it is left out.}
+        - {name: image, in: query, schema: {type: string}, description: "The image that was scanned, for findings that name none."}
+        - {name: severity, in: query, schema: {type: string}, description: "The least that counts: low, moderate, important or critical."}
+        - $ref: "#/components/parameters/arch"
+        - {name: format, in: query, schema: {type: string, enum: [json, csv, markdown, openvex], default: json}}
+      requestBody:
+        required: true
+        description: The report as the scanner wrote it, of at most 64 MiB, packed or unpacked. Nothing is kept.
+        content: {"*/*": {schema: {type: string, format: binary}}}
+      responses:
+        "200":
+          description: The findings, in the format that was asked for. OpenVEX has its own schema.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Triaged"}}
+            text/csv: {schema: {type: string}}
+            text/markdown: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/list:
     get:
       operationId: list
@@ -407,7 +430,7 @@ components:
       required: [status, basis, reason]
       properties: &claim
         status: {type: string, enum: [fixed, not_affected, affected, unknown]}
-        basis: {type: string, enum: [vendor, version, commit]}
+        basis: {type: string, enum: [vendor, version, commit, none], description: Only a scanner's finding can have none.}
         package: {type: string}
         version: {type: string}
         fixedVersion: {type: string}
@@ -474,6 +497,68 @@ components:
                     directory: {type: string}
                     version: {type: string, description: 'The one that is built, or "=> " and what replaces the module.'}
                     was: {type: string}
+    Triaged:
+      type: object
+      required: [release, summary, targets, findings, outside, caveat]
+      properties:
+        release: {$ref: "#/components/schemas/Release"}
+        inferred: {type: boolean, description: The release was told from the images' digests.}
+        summary:
+          type: object
+          properties:
+            <<: &statusCounts
+              affected: {type: integer}
+              unknown: {type: integer}
+              fixed: {type: integer}
+              not_affected: {type: integer}
+            bySeverity: &bySeverity
+              type: array
+              items: {type: object, properties: {<<: *statusCounts, severity: {type: string}}}
+            reported: {type: integer, description: "All of the report's findings, before equal ones are folded."}
+            outside: {type: integer, description: Those of images in no payload.}
+            belowSeverity: {type: integer}
+        targets:
+          type: array
+          description: For this stream and the next two, the lowest stable release that closes all that the stream can.
+          items:
+            type: object
+            properties:
+              stream: {type: string}
+              release: {type: string, description: Empty if none is known to close anything.}
+              closes: {type: integer}
+              leaves: {type: integer}
+              bySeverity: *bySeverity
+        findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        outside:
+          type: array
+          description: The images that are in no indexed payload, and are not judged.
+          items: {type: object, properties: {image: {type: string}, findings: {type: integer}, reason: {type: string}}}
+        notes: {$ref: "#/components/schemas/Names"}
+        caveat: {type: string}
+        gaps: {$ref: "#/components/schemas/Gaps"}
+    Finding:
+      type: object
+      required: [id, severity, image, package, status, basis, evidence, take, count]
+      properties:
+        id: {type: string}
+        aliases: {$ref: "#/components/schemas/Names"}
+        summary: {type: string}
+        severity: {type: string, enum: [critical, important, moderate, low, unrated]}
+        image: {type: string, description: The payload's name for it; empty for the whole release.}
+        images: {type: array, items: {type: string}, description: "For the whole release, those that give it its status."}
+        scanned: {type: string, description: The report's name for the image.}
+        package: {type: string}
+        version: {type: string}
+        purl: {type: string}
+        status: {type: string, enum: [fixed, not_affected, affected, unknown]}
+        basis: {type: string, enum: [vendor, version, commit, none]}
+        evidence: {$ref: "#/components/schemas/Claim"}
+        others: {type: array, items: {$ref: "#/components/schemas/Claim"}, description: The evidence that was outweighed.}
+        take: {type: string, description: The first stable release that closes it; empty if none is known or needed.}
+        candidate: {type: string, description: "The first release that closes it, if no stable one does."}
+        closedBy: {type: array, items: {type: string}, description: The targets that close it.}
+        count: {type: integer, description: How often the report has it.}
+        workloads: {$ref: "#/components/schemas/Names"}
     Landings:
       type: array
       items:

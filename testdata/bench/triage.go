@@ -1,0 +1,110 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/reldex/reldex/query"
+)
+
+const (
+	scanned     = "4.17.20"
+	triageScale = 50_000
+)
+
+// triage times a report of a whole cluster, as Trivy writes it.
+func (b *bench) triage() {
+	host, stop := b.serveCorpus()
+	defer stop()
+	b.backfill(1, "triage", host)
+	run(b.on("triage", "ingest", "--offline", filepath.Join(b.unpacked, "advisories"), filepath.Join(b.unpacked, "rpms"))...)
+	report := filepath.Join(b.work, "trivy.json")
+	findings := b.writeTrivy(report)
+	for _, format := range []string{"text", "json", "csv", "html", "openvex"} {
+		var peak int64
+		took := median(3, func() time.Duration {
+			c := runExpecting(4, b.on("triage", "triage", report, "-o", format)...)
+			peak = max(peak, c.memory)
+			return c.time
+		})
+		b.row(fmt.Sprintf("triage of %d findings in %s, as %s", findings, megabytes(sizeOf(report)), format), short(took), megabytes(peak))
+	}
+}
+
+type trivyFinding struct {
+	VulnerabilityID, PkgName, InstalledVersion, Severity, Description string
+}
+
+type trivyResult struct {
+	Target, Class, Type string
+	Vulnerabilities     []trivyFinding
+}
+
+type trivyResource struct {
+	Name    string
+	Results []trivyResult
+}
+
+// writeTrivy gives each image all that is open in it, the last vulnerabilities of Go itself, and
+// some of RPMs that the index has never heard of. It deploys the images until there are enough findings.
+func (b *bench) writeTrivy(path string) (findings int) {
+	const ofGo, ofRPMs = 40, 150
+	finding := func(id, name, version string) trivyFinding {
+		return trivyFinding{id, name, version, "HIGH", strings.Repeat("A description. ", 100)}
+	}
+	open := answer[query.CVEList](b.on("triage", "cves", scanned, "--open", "-o", "json"))
+	byImage := map[string][]trivyFinding{}
+	var toolchain, rpms []trivyFinding
+	for _, cve := range append(open.Open, open.Unknown...) {
+		for _, c := range cve.Components {
+			if c.Package == "stdlib" {
+				toolchain = append(toolchain, finding(cve.ID, c.Package, "v1.22.5"))
+			} else {
+				byImage[c.Image] = append(byImage[c.Image], finding(cve.ID, c.Package, c.Version))
+			}
+		}
+	}
+	for i := range ofRPMs {
+		rpms = append(rpms, finding(fmt.Sprint("CVE-2023-", 90000+i), fmt.Sprint("lib", i%40), "1.2-3.el9"))
+	}
+	type tag struct {
+		Name string
+		From struct{ Name string }
+	}
+	payload := answer[struct {
+		References struct{ Spec struct{ Tags []tag } }
+	}](b.on("triage", "info", scanned, "-o", "json"))
+	var resources []trivyResource
+	for tags := payload.References.Spec.Tags; findings < triageScale; {
+		image := tags[len(resources)%len(tags)]
+		programs := append(byImage[image.Name], toolchain[len(toolchain)-ofGo:]...) //nolint:gocritic // each round appends the same
+		resources = append(resources, trivyResource{fmt.Sprint("pod-", len(resources)), []trivyResult{
+			{image.From.Name + " (redhat 9.4)", "os-pkgs", "redhat", rpms}, {"usr/bin/program", "lang-pkgs", "", programs},
+		}})
+		findings += len(rpms) + len(programs)
+	}
+	report := struct {
+		ClusterName string
+		Resources   []trivyResource
+	}{"cluster", resources}
+	check(os.WriteFile(path, must(json.MarshalIndent(report, "", "  ")), 0o644))
+	return findings
+}
+
+// answer returns what a command prints as JSON, whatever its exit code.
+func answer[T any](args []string) (value T) {
+	out, err := exec.Command(args[0], args[1:]...).Output()
+	if !errors.As(err, new(*exec.ExitError)) {
+		check(err)
+	}
+	check(json.Unmarshal(out, &value))
+	return value
+}
