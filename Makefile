@@ -13,9 +13,10 @@ build:
 demo: build
 	rm -rf .demo
 	go run ./testdata/sample/write .demo
-	bin/reldex --index .demo/index ingest --offline --git-dir .demo/git .demo/releases
+	bin/reldex --index .demo/index ingest --offline --git-dir .demo/git .demo/releases .demo/published
 	bin/reldex --index .demo/index changelog 4.1.0 4.1.2
 	bin/reldex --index .demo/index which OCPBUGS-101
+	bin/reldex --index .demo/index which CVE-2025-2222 --in 4.2.0 || test $$? = 4
 
 test:
 	go test -timeout 60m $(TESTFLAGS) ./...

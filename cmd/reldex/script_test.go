@@ -32,7 +32,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("RELDEX_INDEX", filepath.Join(env.WorkDir, "index"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "windows": windows},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "windows": windows, "shipping": shipping},
 	})
 }
 
@@ -55,4 +55,9 @@ func windows(ts *testscript.TestScript, _ bool, args []string) {
 	text, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(ts.ReadFile(args[0]), "\n", "\r\n"))
 	ts.Check(err)
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o644))
+}
+
+// shipping writes the sample that has Go modules and published facts, into shipping/.
+func shipping(ts *testscript.TestScript, _ bool, _ []string) {
+	sample.WriteShipping(ts.MkAbs("shipping"))
 }

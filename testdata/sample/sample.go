@@ -21,10 +21,16 @@ type Sample struct {
 }
 
 // Write writes the sample below dir. It is the same each time.
-func Write(dir string) *Sample {
+func Write(dir string) *Sample { return write(dir, func(*rig.Repo, bool) {}) }
+
+// write calls ship before the commits that have a repository's first modules, or its updated ones.
+func write(dir string, ship func(repo *rig.Repo, updated bool)) *Sample {
 	s := &Sample{GitDir: filepath.Join(dir, "git"), ReleaseDir: filepath.Join(dir, "releases")}
 	s.Network, s.Storage, s.Console = s.repo("network-operator"), s.repo("storage-driver"), s.repo("web-console")
 	network, storage, console := s.Network, s.Storage, s.Console
+	for _, repo := range s.repos() {
+		ship(repo, false)
+	}
 
 	network.Merge("main", 10, "team/egress", "NET-40: Add EgressIP failover")
 	storage.Commit("main", "STOR-7: Support volume snapshots (#20)")
@@ -35,6 +41,7 @@ func Write(dir string) *Sample {
 	leak := rig.Object{Author: "one <one@example.com>", Authored: network.Clock, Message: "Close conntrack handles after each sync\n\n" +
 		"The agent kept one netlink socket per sync, until the node ran out of memory.\n"}
 	network.Merge("main", 11, "team/leak", "OCPBUGS-101: Fix a memory leak in the node agent", leak)
+	ship(storage, true)
 	storage.Commit("main", "OCPBUGS-120: Retry detach when the cloud API throttles (#21)")
 	console.Merge("main", 31, "team/CVE-2025-1111", "OCPBUGS-130: Update the Markdown library")
 	s.branch("release-4.2")
@@ -43,6 +50,7 @@ func Write(dir string) *Sample {
 
 	network.Merge("release-4.1", 12, "openshift-cherrypick-robot/cherry-pick-11-to-release-4.1",
 		"[release-4.1] OCPBUGS-102: Fix a memory leak in the node agent", leak)
+	ship(storage, false)
 	storage.Commit("release-4.1", "[release-4.1] OCPBUGS-121: Retry detach when the cloud API throttles (#22)")
 	console.Merge("release-4.1", 32, "team/old-login", "OCPBUGS-140: Show <b> as text on the old login page")
 	console.Commit("release-4.1", "Correct a link in the help menu")
@@ -62,6 +70,7 @@ func Write(dir string) *Sample {
 	s.release("4.2.2", "release-4.2")
 	s.branch("release-4.3")
 	s.release("4.3.0", "release-4.3")
+	ship(storage, true)
 	storage.Commit("release-4.3", "OCPBUGS-170: Report the size of expanded volumes (#23)")
 	s.release("4.3.1", "release-4.3")
 	console.Merge("release-4.3", 33, "team/sort", "OCPBUGS-180: Sort events by time")

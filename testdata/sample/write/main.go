@@ -12,5 +12,5 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: write DIR")
 	}
-	sample.Write(os.Args[1])
+	sample.WriteShipping(os.Args[1])
 }
