@@ -39,8 +39,10 @@ type Log struct {
 	Sections   []Section // by their first image's name
 	// Packages are the operating system's RPMs that changed, in a complete log and in one of that image.
 	Packages []PackageChange
-	Gaps     []Gap
-	Notes    []string // what a reader should know, and that oc's formats have no place for
+	// Closed are the vulnerabilities that some image is cleared of, in a complete log.
+	Closed []CVE
+	Gaps   []Gap
+	Notes  []string // what a reader should know, and that oc's formats have no place for
 }
 
 // Endpoint is a release at one end of a changelog.
@@ -105,6 +107,11 @@ func Changelog(ctx context.Context, ix *index.Index, from, to string, o Changelo
 	}
 	if err := c.addPackages(log, o); err != nil {
 		return nil, err
+	}
+	if o.Complete {
+		if err := c.addClosed(ctx, log, start, o.Images); err != nil {
+			return nil, err
+		}
 	}
 	log.Components, log.Gates, log.New, log.Removed, log.Rebuilt = changes.Components, changes.Gates, changes.New, changes.Removed, changes.Rebuilt
 	return log, c.fill(ctx, log, changes.Ranges)

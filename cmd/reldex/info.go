@@ -30,6 +30,7 @@ type infoCommand struct {
 	template              string
 	skipBugCheck          bool
 	rpms                  rpmFlags
+	modules               moduleFlags
 	links                 func() render.Links
 }
 
@@ -71,7 +72,8 @@ such as --size, says so.`,
 	flags.BoolVar(&c.rpms.list, "rpmdb", false, "list the operating system's RPMs")
 	flags.BoolVar(&c.rpms.diff, "rpmdb-diff", false, "list the RPMs that differ between two releases")
 	flags.StringVar(&c.rpms.image, "rpmdb-image", "", "")
-	c.cmd.MarkFlagsMutuallyExclusive("changelog", "bugs", "rpmdb", "rpmdb-diff")
+	c.modules.addTo(flags)
+	c.cmd.MarkFlagsMutuallyExclusive("changelog", "bugs", "rpmdb", "rpmdb-diff", "modules", "modules-diff")
 	addArchFlag(c.cmd, &a.arch)
 	c.links = a.addLinkFlags(c.cmd)
 
@@ -102,6 +104,9 @@ func (c *infoCommand) run(ctx context.Context, ix *index.Index, args []string) e
 		return usagef("--changes-from compares with one release")
 	} else if c.from != "" {
 		args = []string{c.from, args[0]}
+	}
+	if c.modules.list || c.modules.diff || c.modules.images != nil {
+		return c.describeModules(ix, args)
 	}
 	if c.changelog == "" && c.bugs == "" {
 		return c.describe(ix, args)

@@ -21,6 +21,7 @@ var page = sync.OnceValue(func() *template.Template {
 		"short":     short,
 		"remark":    Remark,
 		"package":   PackageChange,
+		"closed":    closedIn,
 		"gap":       Gap,
 		"remedies":  Remedies,
 		"bugzilla":  isBugzilla,

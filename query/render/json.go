@@ -23,6 +23,7 @@ type (
 		Rebuilt    []jsonImage           `json:"rebuiltImages,omitempty"`
 		Updated    []jsonImage           `json:"updatedImages,omitempty"`
 		Packages   []query.PackageChange `json:"packages,omitempty"`
+		Closed     []query.CVE           `json:"closedVulnerabilities,omitempty"`
 		Gaps       []query.Gap           `json:"gaps,omitempty"`
 	}
 	jsonRelease struct {
@@ -71,7 +72,7 @@ type (
 // JSON writes a changelog as oc does, with the featureGates key of its versions
 // after 4.20.
 func JSON(w io.Writer, log *query.Log, links Links) error {
-	doc := jsonLog{From: jsonRelease(log.From), To: jsonRelease(log.To), New: jsonImages(log.New), Rebuilt: jsonImages(log.Rebuilt), Packages: log.Packages, Gaps: log.Gaps}
+	doc := jsonLog{From: jsonRelease(log.From), To: jsonRelease(log.To), New: jsonImages(log.New), Rebuilt: jsonImages(log.Rebuilt), Packages: log.Packages, Closed: log.Closed, Gaps: log.Gaps}
 	for _, c := range log.Components {
 		doc.Components = append(doc.Components, jsonComponent(c))
 	}

@@ -42,6 +42,8 @@ func (l Links) URL(id string) string {
 		return "https://bugzilla.redhat.com/show_bug.cgi?id=" + id
 	case project == "CVE" && strings.Contains(number, "-"):
 		return "https://access.redhat.com/security/cve/" + id
+	case index.KindOfID(id).IsVulnerability():
+		return "https://osv.dev/vulnerability/" + id
 	}
 	return strings.TrimSuffix(strings.TrimRight(cmp.Or(l.Jira, "https://issues.redhat.com"), "/"), "/browse") + "/browse/" + id
 }

@@ -29,6 +29,9 @@ func Markdown(w io.Writer, log *query.Log, links Links) error {
 		m.section(s)
 	}
 	list(m, "Packages of the operating system", log.Packages, func(c query.PackageChange) { m.put(escape(c.Name + " " + PackageChange(c))) })
+	for _, s := range closedIn(log) {
+		list(m, s.Heading, s.Rows, func(r CVERow) { m.put("[", r.ID, "](", links.URL(r.ID), "): ", escape(r.Line())) })
+	}
 	if len(log.Gaps) > 0 {
 		m.put("### Gaps\n\n")
 		for _, gap := range log.Gaps {

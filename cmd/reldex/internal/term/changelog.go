@@ -42,6 +42,7 @@ func (p *Printer) Changelog(log *query.Log) {
 		packages = append(packages, []span{plain.of(c.Name), faint.of(render.PackageChange(c))})
 	}
 	p.block("Packages of the operating system", packages)
+	p.cveSections(&query.CVEList{Closed: log.Closed}, false)
 	p.Gaps(log.Gaps)
 }
 

@@ -763,6 +763,7 @@ components:
         newImages: {$ref: "#/components/schemas/Images"}
         removedImages: {$ref: "#/components/schemas/Images"}
         rebuiltImages: {$ref: "#/components/schemas/Images"}
+        closedVulnerabilities: {$ref: "#/components/schemas/CVEs"}
         updatedImages: {$ref: "#/components/schemas/Images"}
         gaps: {$ref: "#/components/schemas/Gaps"}
     Endpoint:

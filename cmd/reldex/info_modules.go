@@ -1,0 +1,49 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/pflag"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query"
+)
+
+// moduleFlags are info's flags for Go modules.
+type moduleFlags struct {
+	list, diff bool
+	images     []string
+}
+
+func (m *moduleFlags) addTo(flags *pflag.FlagSet) {
+	flags.BoolVar(&m.list, "modules", false, "list each image's Go modules")
+	flags.BoolVar(&m.diff, "modules-diff", false, "list the Go modules that differ between two releases")
+	flags.StringSliceVar(&m.images, "image", nil, "with those two, only the images with this `NAME`, or that fit this pattern; repeatable")
+}
+
+func (c *infoCommand) describeModules(ix *index.Index, args []string) error {
+	switch {
+	case !c.modules.list && !c.modules.diff:
+		return usagef("--image goes with --modules or --modules-diff; to print an image's pull spec, use --image-for")
+	case c.Output != "" && c.Output != "json":
+		return usagef("--modules and --modules-diff take only -o json")
+	case c.modules.list && len(args) > 1:
+		return usagef("--modules lists one release; to compare two, use --modules-diff")
+	case len(args) > 2:
+		return usagef("--modules-diff compares two releases")
+	}
+	from, to, err := c.pair(ix, args)
+	if err != nil {
+		return err
+	}
+	var listing *query.ModuleListing
+	if o := (query.ModuleOptions{Images: c.modules.images, Arch: c.arch}); c.modules.list {
+		listing, err = query.Modules(ix, to, o)
+	} else {
+		listing, err = query.ModulesDiff(ix, from, to, o)
+	}
+	if err != nil {
+		return err
+	}
+	return cmp.Or(show(c.app, &format{value: c.Output}, listing, c.out.Modules), outcome(true, listing.Gaps))
+}

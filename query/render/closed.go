@@ -1,0 +1,15 @@
+package render
+
+import (
+	"cmp"
+
+	"github.com/reldex/reldex/query"
+)
+
+// closedIn returns the sections of a changelog's vulnerabilities.
+func closedIn(log *query.Log) []CVESection { return CVESections(&query.CVEList{Closed: log.Closed}) }
+
+// Line words a row but for its id.
+func (r CVERow) Line() string {
+	return Printable(cmp.Or(r.Summary, r.Components[0].Reason) + " (" + r.Where(8) + ")")
+}
