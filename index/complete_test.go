@@ -74,12 +74,13 @@ func TestANewerReadingReplacesOneThatItContradicts(t *testing.T) {
 		misread := indexed.Export(t, dir, index.ExportOptions{})
 		read(app, db)
 		read(index.Image{Name: "app", PullSpec: "sha256:1"}, index.Image{Name: "db", PullSpec: "sha256:2"})
+		read(index.Image{Name: "app", PullSpec: "example.com/app@sha256:1"}, index.Image{Name: "db"})
 
 		site := t.TempDir()
 		for _, bundle := range [][]byte{misread, indexed.Export(t, dir, since(misread)), misread} {
 			mustImport(t, site, bundle)
 		}
-		app.PullSpec, db.PullSpec = "sha256:1", "sha256:2"
+		app.PullSpec, db.PullSpec = "example.com/app@sha256:1", "sha256:2"
 		for _, dir := range []string{dir, site} {
 			ix := indexed.Open(t, dir)
 			r, err := ix.Release(0)

@@ -137,7 +137,10 @@ func joinImages(r, other *release.Release) []release.Image {
 		if own := imageOf(&joined, im.Name); own == nil {
 			joined.Images = append(joined.Images, im)
 		} else {
-			own.PullSpec, own.Source, own.Commit = cmp.Or(own.PullSpec, im.PullSpec), cmp.Or(own.Source, im.Source), cmp.Or(own.Commit, im.Commit)
+			own.Source, own.Commit = cmp.Or(own.Source, im.Source), cmp.Or(own.Commit, im.Commit)
+			if strings.HasSuffix(im.PullSpec, own.PullSpec) { // it is empty, or a bare digest
+				own.PullSpec = im.PullSpec
+			}
 		}
 	}
 	slices.SortFunc(joined.Images, func(a, b release.Image) int { return strings.Compare(a.Name, b.Name) })
