@@ -127,12 +127,12 @@ func (c *checker) repo(entry repoEntry, resolved *catalog.Resolved) []Fault {
 	if err := c.verify(entry.files()...); err != nil || !c.compares {
 		return derivedFault(entry.name, err)
 	}
-	said, _ := c.contents.Repo(entry.name)
-	if err := compare(said); err != nil {
+	inReleases, _ := c.contents.Repo(entry.name)
+	if err := compare(inReleases); err != nil {
 		return derivedFault(entry.name, err)
 	}
-	resolved.Pins = said.Pins
-	resolved.Summary, _, err = history.Resolve(said, nil)
+	resolved.Pins = inReleases.Pins
+	resolved.Summary, _, err = history.Resolve(inReleases, nil)
 	if err != nil || entry.search.Outdated() {
 		return derivedFault(entry.name, err)
 	}

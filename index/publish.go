@@ -119,10 +119,10 @@ func (w *Writer) resolveAll(ctx context.Context, contents *streamfile.Contents) 
 	}
 	repos := make([]catalog.Resolved, len(w.next.repos))
 	return repos, w.eachRepo(ctx, func(i int, name string) (err error) {
-		said, _ := contents.Repo(name)
-		repos[i].Pins = said.Pins
-		repos[i].Summary, err = w.resolve(said, resolvedIn(last, w.repo(name)))
-		if len(said.Pins) > 0 && !slices.ContainsFunc(said.Pins, func(p streamfile.Pin) bool { return p.Missing }) {
+		inReleases, _ := contents.Repo(name)
+		repos[i].Pins = inReleases.Pins
+		repos[i].Summary, err = w.resolve(inReleases, resolvedIn(last, w.repo(name)))
+		if len(inReleases.Pins) > 0 && !slices.ContainsFunc(inReleases.Pins, func(p streamfile.Pin) bool { return p.Missing }) {
 			w.setRepo(name, func(r *repoEntry) { r.problem = "" })
 		}
 		return err
@@ -144,19 +144,19 @@ func resolvedIn(last *Index, repo repoEntry) []streamfile.Pin {
 
 // resolve resolves a repository's pins in place. It first derives the repository
 // again if the releases say something of it that its derived file does not reflect.
-func (w *Writer) resolve(said streamfile.Repo, resolved []streamfile.Pin) (repofile.Summary, error) {
-	old := w.mirror(said.Name)
+func (w *Writer) resolve(inReleases streamfile.Repo, resolved []streamfile.Pin) (repofile.Summary, error) {
+	old := w.mirror(inReleases.Name)
 	defer old.Close()
-	summary, current, err := old.history.Resolve(said, resolved)
+	summary, current, err := old.history.Resolve(inReleases, resolved)
 	if err != nil || current {
 		return summary, err
 	}
-	if err := w.rederive(said); err != nil {
+	if err := w.rederive(inReleases); err != nil {
 		return summary, err
 	}
-	rederived := w.mirror(said.Name)
+	rederived := w.mirror(inReleases.Name)
 	defer rederived.Close()
-	summary, _, err = rederived.history.Resolve(said, nil)
+	summary, _, err = rederived.history.Resolve(inReleases, nil)
 	return summary, err
 }
 

@@ -101,7 +101,7 @@ func (r *reindexing) repo(name string) error {
 		return nil
 	}
 	r.setRepo(name, func(e *repoEntry) { e.search = search.Entry{} })
-	err := r.rederive(r.lastSaid(name))
+	err := r.rederive(r.lastInReleases(name))
 	if r.discards(name, err) {
 		r.setRepo(name, func(e *repoEntry) { *e = repoEntry{name: name, problem: "its history was damaged, and discarded"} })
 		return nil

@@ -74,7 +74,7 @@ func (w *Writer) AddHistory(ctx context.Context, repo string, branches []Branch,
 	defer w.staging.RUnlock()
 	m := w.mirror(repo)
 	defer m.Close()
-	entry, err := m.history.Add(w.data, commits, branches, w.lastSaid(repo))
+	entry, err := m.history.Add(w.data, commits, branches, w.lastInReleases(repo))
 	if err != nil {
 		return fmt.Errorf("store the history of %s: %w", repo, err)
 	}
@@ -96,14 +96,14 @@ func (w *Writer) updateLock(repo string) *sync.Mutex {
 }
 
 // rederive stages a repository's derived file anew.
-func (w *Writer) rederive(said streamfile.Repo) error {
-	m := w.mirror(said.Name)
+func (w *Writer) rederive(inReleases streamfile.Repo) error {
+	m := w.mirror(inReleases.Name)
 	defer m.Close()
-	entry, err := m.history.Rederive(w.data, said)
+	entry, err := m.history.Rederive(w.data, inReleases)
 	if err != nil {
-		return fmt.Errorf("%s: %w", said.Name, err)
+		return fmt.Errorf("%s: %w", inReleases.Name, err)
 	}
-	w.setRepo(said.Name, func(r *repoEntry) { r.history = entry })
+	w.setRepo(inReleases.Name, func(r *repoEntry) { r.history = entry })
 	return nil
 }
 
@@ -127,17 +127,17 @@ func (w *Writer) buildSearch(repo string) error {
 	return nil
 }
 
-// lastSaid returns what the releases said of a repository when they were last
+// lastInReleases returns what the releases said of a repository when they were last
 // read. That is nearly always what they will say at the next publish, which
 // derives the repository again if not.
-func (w *Writer) lastSaid(repo string) streamfile.Repo {
+func (w *Writer) lastInReleases(repo string) streamfile.Repo {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.lastContents == nil {
 		w.lastContents, _ = w.contents() // damage is reported by the publish
 	}
-	said, _ := w.lastContents.Repo(repo)
-	return said
+	inReleases, _ := w.lastContents.Repo(repo)
+	return inReleases
 }
 
 // SetProblem records why a repository's pinned commits could not be read, or,

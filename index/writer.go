@@ -52,7 +52,7 @@ type Writer struct {
 	pending      int                        // releases that are in no file yet
 	factSets     map[facts.ID]*facts.Staged // those that have been looked at
 	updating     map[string]*sync.Mutex     // by repository
-	lastContents *streamfile.Contents       // see lastSaid
+	lastContents *streamfile.Contents       // see lastInReleases
 }
 
 // OpenWriter takes the index in dir for writing, and creates it if need be.

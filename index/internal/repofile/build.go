@@ -19,7 +19,7 @@ type build struct {
 	numbers  map[git.Hash]int32
 	branches []git.Branch
 	stored   []derive.Commit // what the files hold, by place
-	hasNews  bool            // its commits or branches are not those of the files
+	differs  bool            // its commits or branches are not those of the files
 }
 
 // newBuild joins the stored commits and some more.
@@ -38,12 +38,13 @@ func (r *Reader) newBuild(commits []git.Commit, branches []git.Branch) (*build, 
 		_, known := b.numbers[branch.Tip]
 		return !known
 	})
-	b.hasNews = len(b.commits) != len(stored) || !slices.Equal(b.branches, old)
+	b.differs = len(b.commits) != len(stored) || !slices.Equal(b.branches, old)
 	return b, nil
 }
 
-// place gives each commit its place, if the first so many stored ones keep theirs.
-// It returns the places by number, and the other commits as they are to be stored.
+// place says where in the files each commit is to stand, if the first so many stored
+// ones stay where they are: places[n] is that of the commit with the number n. It also
+// returns the other commits, as they are to be stored.
 func (b *build) place(kept int) (places []int32, added []derive.Commit) {
 	places = slices.Repeat([]int32{dag.None}, len(b.commits))
 	for place, commit := range b.stored[:kept] {
@@ -89,7 +90,7 @@ type derivation struct {
 }
 
 // derive returns the derived file, given what releases say of the repository.
-func (b *build) derive(said streamfile.Repo, places []int32) *store.Draft {
+func (b *build) derive(inReleases streamfile.Repo, places []int32) *store.Draft {
 	d := &derivation{build: b}
 	var hashes, names []store.Pair
 	for n, commit := range b.commits {
@@ -100,8 +101,8 @@ func (b *build) derive(said streamfile.Repo, places []int32) *store.Draft {
 		}
 	}
 	graph := d.nodes.Graph()
-	d.history = derive.Derive(b.commits, graph, d.tips(graph, said.Pins))
-	d.addPublished(said.Published)
+	d.history = derive.Derive(b.commits, graph, d.tips(graph, inReleases.Pins))
+	d.addPublished(inReleases.Published)
 
 	isChange := make([]byte, len(d.history.Changes))
 	for n, change := range d.history.Changes {

@@ -13,7 +13,7 @@ import (
 //
 // resolved may hold pins that were resolved against this very derived file, which
 // then need no lookup.
-func (r *Reader) Resolve(said streamfile.Repo, resolved []streamfile.Pin) (s Summary, current bool, err error) {
+func (r *Reader) Resolve(inReleases streamfile.Repo, resolved []streamfile.Pin) (s Summary, current bool, err error) {
 	if s, err = readDerived(r, summaryTable, 0); err != nil {
 		return s, false, err
 	}
@@ -26,8 +26,8 @@ func (r *Reader) Resolve(said streamfile.Repo, resolved []streamfile.Pin) (s Sum
 	}
 	var offBranch []string
 	var lookedUp []*streamfile.Pin
-	for i := range said.Pins {
-		p := &said.Pins[i]
+	for i := range inReleases.Pins {
+		p := &inReleases.Pins[i]
 		if _, known := nodes[p.Commit]; !known {
 			if nodes[p.Commit], err = r.FindPinned(p.Commit); err != nil {
 				return s, false, err
@@ -42,7 +42,7 @@ func (r *Reader) Resolve(said streamfile.Repo, resolved []streamfile.Pin) (s Sum
 	}
 	newlyOff, err := r.offBranch(lookedUp)
 	samePins := slices.Equal(s.offBranch, sortedSet(append(offBranch, newlyOff...)))
-	return s, samePins && s.published == checksumOf(said.Published), err
+	return s, samePins && s.published == checksumOf(inReleases.Published), err
 }
 
 // offBranch returns those of some pins' commits that no branch's first-parent line holds.

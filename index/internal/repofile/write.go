@@ -10,16 +10,19 @@ import (
 	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
-// smallFile is the number of commits up to which a later file is always folded
-// into the next, so that most repositories have no more than two.
+// A repository has one large commit file and, mostly, one small one for what came
+// since. The small one is rewritten with each addition until it has smallFile commits.
 const smallFile = 1024
 
-// Add writes a repository with more commits, in any order, and its branches as they
-// were seen. If that changes nothing, it writes nothing and returns the old entry.
+// Add writes new files for the repository, with more commits (in any order) and with
+// its branches as they were seen, and returns their entry. r goes on reading the old
+// files. If nothing is new, Add writes nothing and returns the old entry. inReleases is
+// the pins and published ranges that releases have of the repository.
 //
-// Nothing is ever lost: a branch that is not named stays, and so do the commits
-// of one that was rewritten. Commits with missing ancestors are left out.
-func (r *Reader) Add(dir store.Dir, commits []git.Commit, seen []git.Branch, said streamfile.Repo) (Entry, error) {
+// Nothing that is stored is ever lost: a branch that is not named stays, and so do the
+// commits of one that was rewritten. A new commit with missing ancestors is left
+// out, and so is a branch whose tip is left out.
+func (r *Reader) Add(dir store.Dir, commits []git.Commit, seen []git.Branch, inReleases streamfile.Repo) (Entry, error) {
 	old, err := r.Branches()
 	if err != nil {
 		return r.Entry, err
@@ -33,14 +36,14 @@ func (r *Reader) Add(dir store.Dir, commits []git.Commit, seen []git.Branch, sai
 		return r.Entry, nil
 	}
 	b, err := r.newBuild(commits, branches)
-	if err != nil || !b.hasNews {
+	if err != nil || !b.differs {
 		return r.Entry, err
 	}
-	return r.write(dir, b, said)
+	return r.write(dir, b, inReleases)
 }
 
 // Rederive writes the derived file anew, from the facts and what releases say.
-func (r *Reader) Rederive(dir store.Dir, said streamfile.Repo) (Entry, error) {
+func (r *Reader) Rederive(dir store.Dir, inReleases streamfile.Repo) (Entry, error) {
 	branches, err := r.Branches()
 	if err != nil {
 		return r.Entry, err
@@ -49,11 +52,11 @@ func (r *Reader) Rederive(dir store.Dir, said streamfile.Repo) (Entry, error) {
 	if err != nil {
 		return r.Entry, err
 	}
-	return r.write(dir, b, said)
+	return r.write(dir, b, inReleases)
 }
 
 // advance applies the branches that were seen to the old ones. A tip never
-// moves back to its own ancestor: that is an old clone or bundle, not news.
+// moves back to its own ancestor: that is an old clone or export, not news.
 func (r *Reader) advance(old, seen []git.Branch) ([]git.Branch, error) {
 	branches := slices.Clone(old)
 	if slices.ContainsFunc(seen, func(b git.Branch) bool { return b.Default }) {
@@ -90,11 +93,11 @@ func (r *Reader) isBehindBranch(hash git.Hash, branch int) (bool, error) {
 	return err == nil && graph.Ancestors(graph.Tips[branch])[n], err
 }
 
-// write adds a file of the commits that the files worth keeping lack, and derives the rest.
-func (r *Reader) write(dir store.Dir, b *build, said streamfile.Repo) (e Entry, err error) {
+// write keeps what it can of the commit files, puts all other commits in one new
+// file, and writes the derived file.
+func (r *Reader) write(dir store.Dir, b *build, inReleases streamfile.Repo) (e Entry, err error) {
 	e.Files = r.soundFiles(dir)
-	needsFile := b.hasNews || len(e.Files) < len(r.Files) || e.Empty()
-	// Files are folded as a binary counter carries, so there are few and each is rewritten seldom.
+	needsFile := b.differs || len(e.Files) < len(r.Files) || e.Empty()
 	for needsFile && e.foldsLast(len(b.commits)-e.Len()) {
 		e.Files = e.Files[:len(e.Files)-1]
 	}
@@ -110,11 +113,13 @@ func (r *Reader) write(dir store.Dir, b *build, said streamfile.Repo) (e Entry, 
 		e.Files = append(e.Files, CommitFile{ref, len(added)})
 	}
 	e.Renumbered, e.Newest = !slices.IsSorted(places), b.newest()
-	e.Derived, err = dir.Save("changes", b.derive(said, places))
+	e.Derived, err = dir.Save("changes", b.derive(inReleases, places))
 	return e, err
 }
 
-// soundFiles returns the commit files before the first that is damaged or is of format 1.
+// soundFiles returns the commit files before the first that must be written again.
+// That is one of format 1, which also holds derived data, or one with damage that spared
+// its commits: the build has read them all.
 func (r *Reader) soundFiles(dir store.Dir) []CommitFile {
 	for i, file := range r.Files {
 		if file.Ref == r.Derived || dir.Verify(file.Ref) != nil {
@@ -124,7 +129,9 @@ func (r *Reader) soundFiles(dir store.Dir) []CommitFile {
 	return slices.Clone(r.Files)
 }
 
-// foldsLast reports whether the last file should go into a new one of some commits.
+// foldsLast reports whether the last file should be merged into a new one, which is to
+// hold so many commits. A file is merged only into one of about its own size or more, so
+// there are few files and a large one is rewritten seldom. The first waits longest.
 func (e *Entry) foldsLast(commits int) bool {
 	if e.Empty() {
 		return false
@@ -138,7 +145,7 @@ func (e *Entry) foldsLast(commits int) bool {
 
 // Check reads all of a repository's facts. It returns why it cannot, or else a
 // function that compares the derived file with what they and the releases give.
-func (r *Reader) Check(dir store.Dir) (compare func(said streamfile.Repo) error, err error) {
+func (r *Reader) Check(dir store.Dir) (compare func(inReleases streamfile.Repo) error, err error) {
 	branches, err := r.Branches()
 	if err != nil {
 		return nil, err
@@ -147,17 +154,18 @@ func (r *Reader) Check(dir store.Dir) (compare func(said streamfile.Repo) error,
 	if err != nil {
 		return nil, err
 	}
-	if b.hasNews {
+	if b.differs { // the build has left something out
 		return nil, errors.New("a parent or a branch's tip is missing from its graph")
 	}
-	return func(said streamfile.Repo) error {
+	return func(inReleases streamfile.Repo) error {
 		if r.Empty() {
 			return nil
 		}
 		places, _ := b.place(r.Len())
-		if r.Renumbered == slices.IsSorted(places) || !r.Newest.Equal(b.newest()) {
+		renumbered := !slices.IsSorted(places)
+		if r.Renumbered != renumbered || !r.Newest.Equal(b.newest()) {
 			return errors.New("CURRENT does not describe its commits")
 		}
-		return dir.Compare(r.Derived, b.derive(said, places))
+		return dir.Compare(r.Derived, b.derive(inReleases, places))
 	}, nil
 }

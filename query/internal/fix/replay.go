@@ -25,7 +25,8 @@ func onBranch(is func(index.Branch) bool) place {
 
 func onDefaultBranch() place { return onBranch(func(b index.Branch) bool { return b.Default }) }
 
-// State is how a release or a branch stands to one part.
+// State is whether a release or a branch has one part of a fix, which is one original
+// change. A piece is a backport of only some of that change's commits.
 type State struct {
 	Status Status
 	First  *Effect // by which any of the part first came
@@ -38,7 +39,8 @@ type State struct {
 	wasPartial bool
 }
 
-// A replayRule says what an effect does to a state, if the rule applies.
+// A replayRule says what an effect does to a state. Of the rules that apply, the first
+// counts. Its name is the sentence by which docs/answers.md tells it.
 type replayRule struct {
 	name    string
 	applies func(*State, *Effect) bool
@@ -50,17 +52,18 @@ var replayRules = [...]replayRule{
 	{"a revert of what is not there does nothing", revertsNothing, (*State).keep},
 	{"a revert takes the part away, or some of it", isRevert, (*State).revert},
 	{"what is there already stays as it came", bringsWhatIsThere, (*State).keep},
-	{"a commit that its own pull request reverts is reverted", revertsItself, (*State).cancel},
+	{"a commit that its own pull request reverts is reverted", revertsItself, (*State).takeAway},
 	{"partial backports add up", bringsPiece, (*State).addPiece},
 	{"a revert of a revert restores what that one took away", isRestore, (*State).restore},
 	{"any other change brings all of the part", always, (*State).bring},
 }
 
 func revertsFurtherPiece(s *State, e *Effect) bool {
-	isPiece := e.Partial || e.revertsPartial
+	isPiece := e.Partial || e.revertsPartial // it reverts some of a change, or all of a piece
 	return e.Undoes && isPiece && s.Status == Reverted
 }
 
+// bringsWhatIsThere is true of a sync or a rebase, say, that brings the part a second time.
 func bringsWhatIsThere(s *State, e *Effect) bool {
 	isIncidental := e.cameAlong() || e.restores != nil || e.revertsItself()
 	return isIncidental && s.Status == Present
@@ -75,7 +78,7 @@ func always(*State, *Effect) bool             { return true }
 
 func (s *State) keep(*Effect)        {}
 func (s *State) addRevert(e *Effect) { s.reverts = append(s.reverts, e) }
-func (s *State) cancel(e *Effect)    { s.Status, s.Last = Reverted, e }
+func (s *State) takeAway(e *Effect)  { s.Status, s.Last = Reverted, e }
 func (s *State) bring(e *Effect)     { *s = State{Status: Present, First: s.First, Last: e} }
 
 func (s *State) revert(e *Effect) {
@@ -105,19 +108,30 @@ func (s *State) addPiece(e *Effect) {
 	}
 }
 
+// restore applies a revert of a revert. Say #11 reverts #10, and #12 reverts #11: the
+// part is back, unless another revert of it is still in force or it was never whole.
 func (s *State) restore(e *Effect) {
-	whole := !e.restores.Partial
-	if inForce := len(s.reverts); inForce > 0 {
-		s.reverts = slices.DeleteFunc(s.reverts, e.revertsAllOf)
-		// A backport may name only another branch's revert. Then it means the last.
-		s.reverts = s.reverts[:min(len(s.reverts), inForce-1)]
-		restIsThere := whole || s.Status == Partial
-		whole = restIsThere && len(s.reverts) == 0 && !s.wasPartial
+	bringsAll := !e.restores.Partial
+	if len(s.reverts) > 0 {
+		hadTheRest := s.Status == Partial // the revert took only some of the part
+		s.lift(e)
+		hasEveryCommit := bringsAll || hadTheRest
+		bringsAll = hasEveryCommit && len(s.reverts) == 0 && !s.wasPartial
 	}
-	if whole {
+	if bringsAll {
 		s.bring(e)
 	} else {
 		s.Status, s.Last = Partial, e
+	}
+}
+
+// lift ends the reverts that a restore undoes. A backported restore may name another
+// branch's revert and none of these. It is then taken to undo the latest.
+func (s *State) lift(restore *Effect) {
+	inForce := len(s.reverts)
+	s.reverts = slices.DeleteFunc(s.reverts, restore.revertsAllOf)
+	if len(s.reverts) == inForce {
+		s.reverts = s.reverts[:inForce-1]
 	}
 }
 
@@ -137,7 +151,7 @@ func (p *Part) replay(here place) (s State) {
 		case index.Present:
 			held = appendOrCancel(held, e)
 		case index.Absent:
-			s.Status = Absent
+			s.Status = Absent // not Unconcerned: the place has the repository. The held effects come later.
 		case index.Unknown:
 			mayBring, mayUndo = mayBring || !e.Undoes, mayUndo || e.Undoes
 		}
@@ -168,7 +182,8 @@ func ruleFor(s *State, e *Effect) (i int) {
 func appendOrCancel(held []*Effect, e *Effect) []*Effect {
 	if e.Undoes && e.Link.Revert && e.Parent.cameAlong() {
 		sync := slices.IndexFunc(held, func(old *Effect) bool { return old.Change.Node == e.Parent.Change.Node })
-		if sync > 0 && e.revertsAllOf(held[sync]) && !slices.ContainsFunc(held[:sync], e.revertsAllOf) {
+		cameBefore := sync > 0 // some earlier effect brought the part
+		if cameBefore && e.revertsAllOf(held[sync]) && !slices.ContainsFunc(held[:sync], e.revertsAllOf) {
 			return slices.Delete(held, sync, sync+1)
 		}
 	}
