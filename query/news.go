@@ -76,8 +76,9 @@ func (n *news) followLinks() error {
 // needsJudging reports whether a change may be in FROM, or may not be whole in TO.
 func (n *news) needsJudging(c *index.Change) bool {
 	isDoubtful := func(link index.Link) bool {
-		isBackport := link.By == c.Node // and so it may lack a part of its original
-		return link.Revert || isBackport
+		differs := link.Partial || link.Adds || len(link.Omits) > 0
+		isUnlikeItsOriginal := link.By == c.Node && differs
+		return link.Revert || isUnlikeItsOriginal
 	}
 	return !n.isNews[c.Node] || n.linked[c.Node] || len(c.Undone) > 0 || slices.ContainsFunc(c.Links, isDoubtful)
 }

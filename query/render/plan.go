@@ -127,6 +127,9 @@ func (r *PlanReport) addGaps() {
 	if len(r.Gaps) > 0 {
 		r.line("Gaps", "This plan is incomplete: see its gaps, below.", true)
 	}
+	if len(r.Uncollected) > 0 {
+		r.line("Not collected", "The index lacks some facts that a plan can tell: see the end.", false)
+	}
 	r.gapSection("Gaps", r.Gaps)
 	r.gapSection("Not collected", r.Uncollected)
 }

@@ -10,8 +10,8 @@ import (
 
 func (r *PlanReport) addRoute() {
 	r.Route = stopsOf(r.Hops)
-	channels := "in the " + r.Channel + " channels"
-	if slices.ContainsFunc(r.Hops, func(hop query.Hop) bool { return hop.Channel == "" }) {
+	channels, hasData := "in the "+r.Channel+" channels", !slices.ContainsFunc(r.Hops, func(hop query.Hop) bool { return hop.Channel == "" })
+	if !hasData {
 		channels = "channels not known"
 	}
 	r.line("Route", fmt.Sprintf("%s (%s, %s, %s)", withArrows(r.Hops), counted(len(r.Hops), "hop"), r.Arch, channels), false)
@@ -20,7 +20,7 @@ func (r *PlanReport) addRoute() {
 	if names := riskNames(r.Hops); len(names) > 0 {
 		words += ": " + strings.Join(names, ", ")
 	}
-	if !r.RisksDate.IsZero() {
+	if hasData && !r.RisksDate.IsZero() {
 		words += " (data of " + day(r.RisksDate) + ")"
 	}
 	r.line("Risks", words, alarm)
