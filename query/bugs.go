@@ -12,7 +12,8 @@ import (
 type BugList struct {
 	IDs  []string // Bugzilla numbers and the keys of Jira's bug projects, sorted as text
 	Gaps []Gap
-	// Notes tell of the images that moved to an unrelated history, all of whose bugs are listed.
+	// Notes tell of the images that moved to an unrelated history, all of whose bugs
+	// are listed, and say so if the pair is reversed.
 	Notes []string
 }
 
@@ -35,6 +36,9 @@ func Bugs(ctx context.Context, ix *index.Index, from, to string, o ChangelogOpti
 	ids = slices.DeleteFunc(ids, func(id string) bool { return !isBug(id) })
 	slices.Sort(ids)
 	notes := slices.DeleteFunc(log.Notes, func(note string) bool { return !strings.HasSuffix(note, unrelatedNote) })
+	if log.Reversed {
+		notes = append(notes, Reversal(log.From.Version, log.To.Version))
+	}
 	return &BugList{IDs: slices.Compact(ids), Gaps: log.Gaps, Notes: notes}, nil
 }
 

@@ -21,7 +21,9 @@ type ChangelogOptions struct {
 	// those that TO has reverted, and says where a range goes backwards or joins
 	// unrelated histories.
 	Complete bool
-	// Images keeps only what concerns the images with these names.
+	// New leaves out the changes that FROM already has through backports.
+	New bool
+	// Images keeps only what concerns the images with these names, or that fit these patterns.
 	Images []string
 	// Arch chooses among releases of one version.
 	Arch string
@@ -31,6 +33,7 @@ type ChangelogOptions struct {
 type Log struct {
 	From, To   Endpoint
 	Complete   bool
+	Reversed   bool // To is older than From; a note says so
 	Components []index.Component
 	Gates      index.GateTable
 	New        []index.Image
@@ -101,6 +104,9 @@ func Changelog(ctx context.Context, ix *index.Index, from, to string, o Changelo
 		c.rules.day = c.to.Created
 	}
 	log := &Log{From: endpointOf(c.from), To: endpointOf(c.to), Complete: o.Complete}
+	if note := Reversal(log.From.Version, log.To.Version); note != "" {
+		log.Reversed, log.Notes = true, []string{note}
+	}
 	changes := c.compare(log)
 	if err := c.narrow(&changes, o.Images); err != nil {
 		return nil, err
@@ -114,7 +120,10 @@ func Changelog(ctx context.Context, ix *index.Index, from, to string, o Changelo
 		}
 	}
 	log.Components, log.Gates, log.New, log.Removed, log.Rebuilt = changes.Components, changes.Gates, changes.New, changes.Removed, changes.Rebuilt
-	return log, c.fill(ctx, log, changes.Ranges)
+	if err := c.fill(ctx, log, changes.Ranges); err != nil || !o.New {
+		return log, err
+	}
+	return log, dropBackported(ix, log, start, end)
 }
 
 func endpointOf(r *index.Release) Endpoint {
@@ -170,23 +179,17 @@ func (c *changelog) narrow(changes *index.Changelog, images []string) error {
 	for _, im := range slices.Concat(c.from.Images, c.to.Images) {
 		known = append(known, im.Name)
 	}
-	known = slices.Compact(slices.Sorted(slices.Values(known)))
-	keep := map[string]bool{}
-	for _, name := range images {
-		name = strings.ToLower(strings.TrimSpace(name))
-		if !slices.Contains(known, name) {
-			similar := slices.DeleteFunc(known, func(other string) bool { return !strings.Contains(other, name) })
-			return fmt.Errorf("image %q is %w for either release%s", name, ErrNotIndexed, suggest(similar))
-		}
-		keep[name] = true
+	keep, err := matchImages(images, known)
+	if err != nil {
+		return err
 	}
-	other := func(im index.Image) bool { return !keep[im.Name] }
+	other := func(im index.Image) bool { return !keep(im.Name) }
 	*changes = index.Changelog{
 		New:     slices.DeleteFunc(slices.Clone(changes.New), other),
 		Rebuilt: slices.DeleteFunc(slices.Clone(changes.Rebuilt), other),
-		Removed: slices.DeleteFunc(slices.Clone(changes.Removed), func(name string) bool { return !keep[name] }),
+		Removed: slices.DeleteFunc(slices.Clone(changes.Removed), func(name string) bool { return !keep(name) }),
 		Ranges: slices.DeleteFunc(slices.Clone(changes.Ranges), func(r index.Range) bool {
-			return !slices.ContainsFunc(r.Images, func(name string) bool { return keep[name] })
+			return !slices.ContainsFunc(r.Images, keep)
 		}),
 	}
 	return nil

@@ -38,7 +38,8 @@ func addChangelogFlags(cmd *cobra.Command) *query.ChangelogOptions {
 	var o query.ChangelogOptions
 	cmd.Flags().BoolVar(&o.Complete, "complete", false, "take in squashes, commits without a pull request, ids anywhere in a title, and reverts")
 	cmd.Flags().BoolVar(&o.AsPublished, "as-published", false, "follow the rules that oc had on the day TO was created")
-	cmd.Flags().StringSliceVar(&o.Images, "image", nil, "only the image with this `NAME`; repeatable")
+	cmd.Flags().BoolVar(&o.New, "new", false, "leave out what FROM already has through a backport")
+	cmd.Flags().StringSliceVar(&o.Images, "image", nil, "only the images with this `NAME`, or that fit this pattern, such as '*network*'; repeatable")
 	cmd.MarkFlagsMutuallyExclusive("complete", "as-published")
 	addArchFlag(cmd, &o.Arch)
 	return &o

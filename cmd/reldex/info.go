@@ -164,15 +164,19 @@ func (c *infoCommand) describe(ix *index.Index, names []string) error {
 	if err := c.Validate(); err != nil {
 		return usageError{err}
 	}
-	releases := make([]*index.Release, len(names))
+	releases, positions := make([]*index.Release, len(names)), make([]int, len(names))
 	for i := range names {
 		found, err := c.release(ix, names[i])
 		if err == nil {
+			positions[i] = found.Position
 			releases[i], err = ix.Release(found.Position)
 		}
 		if err != nil {
 			return err
 		}
+	}
+	if len(releases) == 2 {
+		c.note(query.Reversal(releases[0].Version, releases[1].Version))
 	}
 	if c.rpms.list || c.rpms.diff {
 		return c.describeRPMs(ix, releases)
@@ -180,12 +184,28 @@ func (c *infoCommand) describe(ix *index.Index, names []string) error {
 	if len(releases) == 2 {
 		return info.WriteDiff(c.out.Exact(), releases[0], releases[1], c.Options)
 	}
-	for _, release := range releases {
+	for i, release := range releases {
 		if err := info.Write(c.out.Exact(), release, c.Options); err != nil {
+			return err
+		}
+		if err := c.describeUpdates(ix, positions[i]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// describeUpdates follows the plain summary with the release's channels and risks, if
+// the index knows them. Every other form is for programs, and stays as oc has it.
+func (c *infoCommand) describeUpdates(ix *index.Index, position int) error {
+	if c.Options != (info.Options{}) {
+		return nil
+	}
+	updates, risks, err := query.UpdatesOf(ix, position)
+	if updates != nil {
+		c.out.Updates(updates, risks)
+	}
+	return err
 }
 
 // readTemplate turns --template, and the formats that name a file, into FORMAT=TEXT.

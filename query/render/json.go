@@ -16,6 +16,7 @@ type (
 	jsonLog struct {
 		From       jsonRelease           `json:"from"`
 		To         jsonRelease           `json:"to"`
+		Reversed   bool                  `json:"reversed,omitempty"` // only in a complete log
 		Components []jsonComponent       `json:"components,omitempty"`
 		Gates      []jsonGate            `json:"featureGates,omitempty"`
 		New        []jsonImage           `json:"newImages,omitempty"`
@@ -73,6 +74,7 @@ type (
 // after 4.20.
 func JSON(w io.Writer, log *query.Log, links Links) error {
 	doc := jsonLog{From: jsonRelease(log.From), To: jsonRelease(log.To), New: jsonImages(log.New), Rebuilt: jsonImages(log.Rebuilt), Packages: log.Packages, Closed: log.Closed, Gaps: log.Gaps}
+	doc.Reversed = log.Reversed && log.Complete
 	for _, c := range log.Components {
 		doc.Components = append(doc.Components, jsonComponent(c))
 	}

@@ -14,6 +14,9 @@ import (
 func Markdown(w io.Writer, log *query.Log, links Links) error {
 	m := markdown{bufio.NewWriterSize(w, 64<<10), log, links}
 	m.header()
+	if log.Reversed && log.Complete { // oc's own format has no place for it
+		m.put(escape(query.Reversal(log.From.Version, log.To.Version)), "\n\n")
+	}
 	list(m, "Components", log.Components, func(c index.Component) {
 		m.put(c.Name, " ")
 		if c.From != "" {

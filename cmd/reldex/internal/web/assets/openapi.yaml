@@ -740,6 +740,7 @@ components:
       properties:
         from: {$ref: "#/components/schemas/Endpoint"}
         to: {$ref: "#/components/schemas/Endpoint"}
+        reversed: {type: boolean, description: "In a complete changelog, the second release is the older."}
         components:
           type: array
           items:
