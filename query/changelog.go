@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/reldex/reldex/index"
@@ -193,11 +192,4 @@ func (c *changelog) narrow(changes *index.Changelog, images []string) error {
 		}),
 	}
 	return nil
-}
-
-func suggest(names []string) string {
-	if len(names) == 0 {
-		return ""
-	}
-	return "; did you mean " + strings.Join(names[:min(len(names), 5)], ", ") + "?"
 }

@@ -34,15 +34,17 @@ func matchImages(patterns, known []string) (func(image string) bool, error) {
 	return func(image string) bool { return chosen[image] }, nil
 }
 
-// suggestImages names the images that share the most words with a name.
+// suggestImages names the images that share the most runs of three letters with a
+// name, which a part of one and a slip of the fingers both keep.
 func suggestImages(name string, known []string) string {
-	words := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_*?/ ", r) })
-	best, most := []string{}, 1
+	const run = 3
+	name = strings.ReplaceAll(strings.Trim(name, "*?"), "_", "-")
+	best, most := []string{}, max(1, (len(name)-run)/3)
 	for _, image := range slices.Compact(slices.Sorted(slices.Values(known))) {
 		shared := 0
-		for _, word := range words {
-			if strings.Contains(image, word) {
-				shared += len(word)
+		for i := range len(name) - run + 1 {
+			if strings.Contains(image, name[i:i+run]) {
+				shared++
 			}
 		}
 		if shared > most {
@@ -55,7 +57,14 @@ func suggestImages(name string, known []string) string {
 	if len(best) == 0 {
 		return "; `reldex info RELEASE` lists a release's images"
 	}
-	return "; the nearest are " + strings.Join(best[:min(len(best), 5)], ", ")
+	return suggest(best)
+}
+
+func suggest(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return "; did you mean " + strings.Join(names[:min(len(names), 5)], ", ") + "?"
 }
 
 // indexedImages is matchImages for the images of the whole index.
