@@ -4,8 +4,11 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/reldex/reldex/index"
@@ -30,60 +33,112 @@ func (b *bench) grep(pattern string) time.Duration {
 	})
 }
 
-// ocNeighbours estimates what oc takes to print every neighbour changelog.
-func (b *bench) ocNeighbours() (total time.Duration, newest string) {
+// series returns the corpus's versions, oldest first.
+func (b *bench) series() (versions []string) {
 	var series []struct{ Version string }
 	check(json.Unmarshal(must(os.ReadFile(b.unpacked+"/series.json")), &series))
-	last, pairs, timed := map[index.Stream]string{}, 0, 0
 	for _, release := range series {
-		stream := index.StreamOf(release.Version)
+		versions = append(versions, release.Version)
+	}
+	return versions
+}
+
+// ocNeighbours estimates what oc takes to print every neighbour changelog.
+func (b *bench) ocNeighbours() (total time.Duration) {
+	last, pairs, timed := map[index.Stream]string{}, 0, 0
+	for _, version := range b.series() {
+		stream := index.StreamOf(version)
 		if last[stream] != "" {
-			if pairs++; pairs%ocSample == 0 {
-				total, timed = total+run(b.oc(last[stream], release.Version)...).time, timed+1
+			pairs++
+			if pairs%ocSample == 0 {
+				total, timed = total+run(b.oc(last[stream], version)...).time, timed+1
 			}
 		}
-		last[stream] = release.Version
+		last[stream] = version
 	}
-	return total / time.Duration(timed) * time.Duration(pairs), series[len(series)-1].Version
+	return total / time.Duration(timed) * time.Duration(pairs)
+}
+
+func (b *bench) against(work string, ours, theirs time.Duration) {
+	b.row(work, short(ours), short(theirs), ratio(theirs, ours))
+}
+
+// downloaded returns the bytes that the corpus's server sends during some work.
+func downloaded(host string, work func()) int64 {
+	sent := func() int64 {
+		reply := must(http.Get("http://" + host + "/stats"))
+		defer reply.Body.Close()
+		var stats struct {
+			Registry int64 `json:"v2_bytes"`
+			Git      int64 `json:"git_bytes"`
+		}
+		check(json.NewDecoder(reply.Body).Decode(&stats))
+		return stats.Registry + stats.Git
+	}
+	before := sent()
+	work()
+	return sent() - before
 }
 
 func (b *bench) againstOC() {
 	host, stop := b.serveCorpus()
 	defer stop()
-	backfill := b.backfill(3, "index", host)
-	against := func(work string, ours, theirs time.Duration) {
-		b.row(work, short(ours), short(theirs), ratio(theirs, ours))
-	}
 	b.row("WORK", "RELDEX", "BASELINE", "RATIO")
+	backfill := b.backfills(host)
+	b.row("ingest of every feed", short(run(b.on("index", "ingest", "--offline",
+		b.unpacked+"/advisories", b.unpacked+"/rpms", b.unpacked+"/graph-data", b.unpacked+"/notes")...).time))
+	b.row("size of the index", megabytes(sizeOf(b.work+"/index")))
+	b.queries()
+	b.upkeep(host, backfill)
+}
+
+// backfills leaves "index" filled, and returns how long that took.
+func (b *bench) backfills(host string) time.Duration {
+	var whole, bare cost
+	wholeBytes := downloaded(host, func() { whole = b.backfill(b.fills, "index", host) }) / int64(b.fills)
+	bareBytes := downloaded(host, func() { bare = b.backfill(b.fills, "bare", host, "--no-modules") }) / int64(b.fills)
+	b.against("backfill", whole.time, b.ocNeighbours())
+	b.row("  its memory and download", megabytes(whole.memory), megabytes(wholeBytes))
+	b.row("  with --no-modules", short(bare.time), megabytes(bareBytes))
+	var again time.Duration
+	againBytes := downloaded(host, func() {
+		again = run(b.on("index", append([]string{"backfill", host + "/series/release"}, access(host)...)...)...).time
+	})
+	b.row("  run again", short(again), fmt.Sprint(againBytes/1000, " KB"))
+	slow, stop := b.serveCorpus("--delay", "50")
+	defer stop()
+	b.row("  with --delay 50", short(b.backfill(b.fills, "slow", slow).time))
+	return whole.time
+}
+
+func (b *bench) queries() {
+	ask := func(times, exitCode int, line string) time.Duration {
+		return median(times, func() time.Duration { return runExpecting(exitCode, b.on("index", strings.Fields(line)...)...).time })
+	}
 	b.row("start-up", short(timeOf(101, b.reldex, "version")))
 	for _, pair := range [][2]string{{"4.17.2", "4.17.3"}, {"4.16.20", "4.17.3"}} {
-		against("changelog "+pair[0]+" "+pair[1], timeOf(101, b.on("index", "changelog", pair[0], pair[1])...), timeOf(11, b.oc(pair[0], pair[1])...))
+		line := "changelog " + pair[0] + " " + pair[1]
+		b.against(line, ask(101, 0, line), timeOf(11, b.oc(pair[0], pair[1])...))
 	}
 	grep := b.grep("OCPBUGS-56568")
-	against("which OCPBUGS-56568", timeOf(101, b.on("index", "which", "OCPBUGS-56568")...), grep)
-	against("search, four words", timeOf(101, b.on("index", "search", "ksm", "deny", "list", "typo")...), grep)
-	b.row("missing 4.16.49 4.17.39", short(timeOf(21, b.on("index", "missing", "4.16.49", "4.17.39")...)))
+	b.against("which OCPBUGS-56568", ask(101, 0, "which OCPBUGS-56568"), grep)
+	b.against("search, four words", ask(101, 0, "search ksm deny list typo"), grep)
+	b.against("missing 4.16.49 4.17.39", ask(21, 0, "missing 4.16.49 4.17.39"), timeOf(5, b.oc("4.16.49", "4.17.39")...))
+	b.row("which CVE-2024-45338 --in 4.17.20", short(ask(101, 4, "which CVE-2024-45338 --in 4.17.20")))
+	for _, line := range []string{"cves --open 4.17.20", "plan 4.16.20 4.18"} {
+		b.row(line, short(ask(21, 0, line)))
+	}
+}
 
-	neighbours, newest := b.ocNeighbours()
-	against("backfill", backfill.time, neighbours)
-	b.row("  its memory", megabytes(backfill.memory))
-	b.row("  run again", short(timeOf(3, b.on("index", append([]string{"backfill", host + "/series/release"}, access(host)...)...)...)))
-	slow, stopSlow := b.serveCorpus("--delay", "50")
-	defer stopSlow()
-	delayed := b.backfill(3, "slow", slow).time
-	b.row("  with --delay 50", short(delayed), short(backfill.time), ratio(delayed, backfill.time)+" as long")
-	against("adding one release, against the backfill", median(5, func() time.Duration {
-		run(b.on("index", "remove", newest)...)
-		return run(b.on("index", append([]string{"ingest", host + "/series/release:" + newest + "-x86_64"}, access(host)...)...)...).time
-	}), backfill.time)
-	b.row("size of the index", megabytes(sizeOf(b.work+"/index")))
-
-	bundle := filepath.Join(b.work, "bundle")
-	b.row("export", short(run(b.on("index", "export", bundle)...).time), "", megabytes(sizeOf(bundle)))
-	against("import, against the backfill", median(3, func() time.Duration {
-		check(os.RemoveAll(b.work + "/imported"))
-		return run(b.on("imported", "import", bundle)...).time
-	}), backfill.time)
+// upkeep times a week's update and the commands that look after an index.
+func (b *bench) upkeep(host string, backfill time.Duration) {
+	series := b.series()
+	newest, base, delta := series[len(series)-1], filepath.Join(b.work, "base"), filepath.Join(b.work, "delta")
+	run(b.on("index", "remove", newest)...)
+	b.row("export", short(run(b.on("index", "export", base)...).time), megabytes(sizeOf(base)))
+	b.row("adding one release", short(run(b.on("index", append([]string{"ingest", host + "/series/release:" + newest + "-x86_64"}, access(host)...)...)...).time))
+	b.row("  its delta", short(run(b.on("index", "export", delta, "--since", base)...).time), fmt.Sprint(sizeOf(delta)/1000, " KB"))
+	b.against("import, against the backfill", run(b.on("imported", "import", base)...).time, backfill)
 	b.row("reindex", short(run(b.on("index", "reindex")...).time))
 	b.row("check", short(run(b.on("index", "check")...).time))
 

@@ -27,6 +27,7 @@ import (
 type bench struct {
 	reldex, work     string
 	source, unpacked string // the corpus
+	fills            int    // how many times each backfill is run
 	table            *tabwriter.Writer
 }
 
@@ -36,6 +37,7 @@ func main() {
 	large := flag.Bool("large", false, "compare with an index ten times as large")
 	csaf := flag.Float64("csaf", 0, "time the reading of this many GB of Red Hat's advisories")
 	triage := flag.Bool("triage", false, "time the triage of a large report")
+	flag.IntVar(&b.fills, "fills", 3, "how many times to run each backfill")
 	keep := flag.String("keep", "", "work in this directory, and leave it")
 	flag.Parse()
 	if b.work = *keep; b.work == "" {
@@ -119,10 +121,10 @@ func access(host string) []string {
 }
 
 // backfill fills a new index some times over, and returns the median time and the highest peak.
-func (b *bench) backfill(times int, index, host string) (c cost) {
+func (b *bench) backfill(times int, index, host string, flags ...string) (c cost) {
 	c.time = median(times, func() time.Duration {
 		check(os.RemoveAll(filepath.Join(b.work, index)))
-		this := run(b.on(index, append([]string{"backfill", host + "/series/release"}, access(host)...)...)...)
+		this := run(b.on(index, slices.Concat([]string{"backfill", host + "/series/release"}, access(host), flags)...)...)
 		c.memory = max(c.memory, this.memory)
 		return this.time
 	})

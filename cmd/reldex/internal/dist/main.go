@@ -39,7 +39,7 @@ func dist(version string, platforms []string) error {
 		os.RemoveAll("dist"), os.Mkdir("dist", 0o755),
 		os.CopyFS(filepath.Join(common, "docs"), os.DirFS("docs")),
 		os.WriteFile(filepath.Join(common, "README.md"), readme, 0o644),
-		goTool(nil, "run", "-tags=manual", linker, "./cmd/reldex", common))
+		goCommand(nil, "run", "-tags=manual", linker, "./cmd/reldex", common).Run())
 	if err != nil {
 		return err
 	}
@@ -47,9 +47,11 @@ func dist(version string, platforms []string) error {
 	for _, platform := range platforms {
 		goos, goarch, _ := strings.Cut(platform, "/")
 		name, root := fmt.Sprintf("reldex-%s-%s-%s", version, goos, goarch), filepath.Join(stage, goos+goarch)
+		env := []string{"GOOS=" + goos, "GOARCH=" + goarch}
 		err := errors.Join(
 			os.CopyFS(filepath.Join(root, name), os.DirFS(common)),
-			goTool([]string{"GOOS=" + goos, "GOARCH=" + goarch}, "build", "-trimpath", linker, "-o", filepath.Join(root, name), "./cmd/reldex"))
+			copyLicences(env, filepath.Join(root, name, "licences")),
+			goCommand(env, "build", "-trimpath", linker, "-o", filepath.Join(root, name), "./cmd/reldex").Run())
 		if err != nil {
 			return fmt.Errorf("%s: %w", platform, err)
 		}
@@ -67,10 +69,10 @@ func dist(version string, platforms []string) error {
 	return os.WriteFile(filepath.Join("dist", "SHA256SUMS"), sums.Bytes(), 0o644)
 }
 
-func goTool(env []string, args ...string) error {
+func goCommand(env []string, args ...string) *exec.Cmd {
 	cmd := exec.Command("go", args...)
 	cmd.Env, cmd.Stderr = append(append(os.Environ(), "CGO_ENABLED=0"), env...), os.Stderr
-	return cmd.Run()
+	return cmd
 }
 
 func tarGzip(out *bytes.Buffer, files fs.FS) error {
