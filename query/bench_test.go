@@ -39,6 +39,14 @@ func BenchmarkFirstAnswer(b *testing.B) {
 			_, err := query.Which(ctx, ix, "OCPBUGS-56568", query.WhichOptions{})
 			return err
 		},
+		"which CVE": func(ix *index.Index) error {
+			_, err := query.Which(ctx, ix, "CVE-2024-45338", query.WhichOptions{In: "4.17.20"})
+			return err
+		},
+		"open": func(ix *index.Index) error {
+			_, err := query.CVEs(ctx, ix, "", "4.17.20", query.CVEOptions{Open: true})
+			return err
+		},
 		"search": func(ix *index.Index) error {
 			_, err := query.Search(ctx, ix, "ksm deny list typo", query.SearchOptions{})
 			return err
