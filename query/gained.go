@@ -49,14 +49,20 @@ func gains(ctx context.Context, ix *index.Index, from, to int) (gained []Gain, a
 }
 
 // judgeBug says how the two releases stand to a bug's fix. Of most bugs, every
-// change is plainly new, which leaves the engine nothing to weigh.
+// change is plainly new or plainly backported, which leaves the engine nothing to weigh.
 func (n *news) judgeBug(id string) (had, has fix.Status, err error) {
 	naming, err := n.ix.Naming(id)
 	if err != nil {
 		return "", "", err
 	}
-	if !slices.ContainsFunc(naming, n.needsJudging) {
+	all := func(holds func(*index.Change) bool) bool {
+		return !slices.ContainsFunc(naming, func(c *index.Change) bool { return !holds(c) })
+	}
+	switch {
+	case all(n.plainlyNew):
 		return fix.Absent, fix.Present, nil
+	case all(n.plainlyBackported):
+		return fix.Present, fix.Present, nil
 	}
 	f, err := n.engine.Issue(id)
 	if err != nil {

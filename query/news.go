@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,13 +20,19 @@ type news struct {
 
 	changes []*index.Change // by repository, oldest first
 	isNews  map[index.Node]bool
-	// linked are the changes that some chain of links joins to one which only FROM has.
-	linked map[index.Node]bool
+	// families has the changes that some chain of links joins to one which only FROM has.
+	families map[index.Node]*family
+}
+
+// A family is changes that are joined by links.
+type family struct {
+	// alike is set if all are whole copies of one another, and none was reverted.
+	alike bool
 }
 
 // newNews leaves out a repository that FROM has no image from, for it would bring its whole past.
 func newNews(ix *index.Index, from, to int) (*news, error) {
-	n := &news{ix: ix, engine: fix.New(ix, fix.TracksOf(ix, "")), from: from, to: to, isNews: map[index.Node]bool{}, linked: map[index.Node]bool{}}
+	n := &news{ix: ix, engine: fix.New(ix, fix.TracksOf(ix, "")), from: from, to: to, isNews: map[index.Node]bool{}, families: map[index.Node]*family{}}
 	repos, err := ix.Only(to, from)
 	if err != nil {
 		return nil, err
@@ -54,33 +61,52 @@ func (n *news) followLinks() error {
 	if err != nil {
 		return err
 	}
-	for queue := slices.Concat(repos...); len(queue) > 0; queue = queue[1:] {
-		if n.linked[queue[0]] {
-			continue
-		}
-		n.linked[queue[0]] = true
-		change, err := n.ix.Change(queue[0])
-		if err != nil {
+	for _, node := range slices.Concat(repos...) {
+		if err := n.join(node, &family{alike: true}); err != nil {
 			return err
-		}
-		if change == nil {
-			continue
-		}
-		for _, link := range change.Links {
-			queue = append(queue, link.By, link.Of)
 		}
 	}
 	return nil
 }
 
-// needsJudging reports whether a change may be in FROM, or may not be whole in TO.
-func (n *news) needsJudging(c *index.Change) bool {
+// join puts a change into a family, with all that are linked to it, unless it has one.
+func (n *news) join(node index.Node, f *family) error {
+	if n.families[node] != nil {
+		return nil
+	}
+	n.families[node] = f
+	change, err := n.ix.Change(node)
+	if change == nil {
+		return err
+	}
+	f.alike = f.alike && isPlain(change)
+	for _, link := range change.Links {
+		if err := cmp.Or(n.join(link.By, f), n.join(link.Of, f)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isPlain reports whether a change has no part in a revert, and is all that it copies and no more.
+func isPlain(c *index.Change) bool {
 	isDoubtful := func(link index.Link) bool {
 		differs := link.Partial || link.Adds || len(link.Omits) > 0
 		isUnlikeItsOriginal := link.By == c.Node && differs
 		return link.Revert || isUnlikeItsOriginal
 	}
-	return !n.isNews[c.Node] || n.linked[c.Node] || len(c.Undone) > 0 || slices.ContainsFunc(c.Links, isDoubtful)
+	return len(c.Undone) == 0 && !slices.ContainsFunc(c.Links, isDoubtful)
+}
+
+// plainlyNew reports whether TO has all of a change, and FROM nothing like it.
+func (n *news) plainlyNew(c *index.Change) bool {
+	return n.isNews[c.Node] && n.families[c.Node] == nil && isPlain(c)
+}
+
+// plainlyBackported reports whether TO has a change, and FROM a whole copy of it.
+func (n *news) plainlyBackported(c *index.Change) bool {
+	f := n.families[c.Node]
+	return n.isNews[c.Node] && f != nil && f.alike
 }
 
 // dropBackported takes the changes that FROM has through backports out of a changelog.
@@ -91,7 +117,7 @@ func dropBackported(ix *index.Index, log *Log, from, to int) error {
 	}
 	had := map[string]bool{}
 	for _, change := range n.changes {
-		if !n.linked[change.Node] {
+		if n.families[change.Node] == nil {
 			continue
 		}
 		f, err := n.engine.Commit(change.Node)
