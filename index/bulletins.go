@@ -35,6 +35,8 @@ type BulletinCVE struct {
 type Statement struct {
 	Claim   Claim
 	Product Product
+	// Justification is CSAF's label for why it is not affected, such as component_not_present.
+	Justification string
 	// Erratum shipped the fix on the day Issued.
 	Erratum string
 	Issued  time.Time
@@ -118,6 +120,7 @@ func statementFields(c *wire.Codec, s *Statement) {
 	wire.Int(c, &s.Product.Major)
 	wire.Int(c, &s.Product.Minor)
 	wire.Bool(c, &s.Product.Extended)
+	wire.String(c, &s.Justification)
 	wire.String(c, &s.Erratum)
 	wire.Time(c, &s.Issued)
 	wire.String(c, &s.Package)

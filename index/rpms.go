@@ -146,14 +146,14 @@ func deriveRPMColumns(all []RPMList, into *store.Draft) {
 	var columns []rpmColumn
 	var names []store.Pair
 	for place, name := range slices.Sorted(maps.Keys(byName)) {
-		columns, names = append(columns, byName[name]), append(names, store.NewPair(store.Key(name), place))
+		columns, names = append(columns, byName[name]), append(names, store.NewPair(store.Key(strings.ToLower(name)), place))
 	}
 	rpmHeadTable().Put(into, heads...)
 	rpmColumnTable().Put(into, columns...)
 	rpmColumnsByName.Put(into, names)
 }
 
-// AllRPMLists returns every list, with only the packages that have some names.
+// AllRPMLists returns every list, with only the packages that have some names, in any letter case.
 func (ix *Index) AllRPMLists(names ...string) (RPMLists, error) {
 	file, err := rpmLists.Derived(ix.facts)
 	if file == nil {
@@ -169,7 +169,7 @@ func (ix *Index) AllRPMLists(names ...string) (RPMLists, error) {
 			return nil, err
 		}
 		for i, place := range column.lists {
-			lists[place].Packages = append(lists[place].Packages, RPM{name, column.versions[column.uses[i]]})
+			lists[place].Packages = append(lists[place].Packages, RPM{column.name, column.versions[column.uses[i]]})
 		}
 	}
 	return lists, nil
@@ -177,9 +177,9 @@ func (ix *Index) AllRPMLists(names ...string) (RPMLists, error) {
 
 // findRPMColumn returns an empty column for a package that no list has.
 func findRPMColumn(file *store.File, name string) (rpmColumn, error) {
-	places, err := rpmColumnsByName.Find(file, store.Key(name))
+	places, err := rpmColumnsByName.Find(file, store.Key(strings.ToLower(name)))
 	for _, place := range places {
-		if column, err := rpmColumnTable().Get(file, place); err != nil || column.name == name {
+		if column, err := rpmColumnTable().Get(file, place); err != nil || strings.EqualFold(column.name, name) {
 			return column, err
 		}
 	}

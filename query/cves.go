@@ -16,7 +16,9 @@ type CVEOptions struct {
 	// Open lists all that TO still has, instead of what changed. FROM is then not used.
 	Open   bool
 	Images []string // only these, by name or pattern
-	Arch   string
+	// Severity keeps those that are rated so or worse: low, moderate, important or critical.
+	Severity string
+	Arch     string
 }
 
 // CVEList is the answer of [CVEs]. Its lists are by id.
@@ -69,7 +71,15 @@ func CVEs(ctx context.Context, ix *index.Index, from, to string, o CVEOptions) (
 	if err != nil {
 		return nil, err
 	}
-	return listCVEs(ctx, ix, start, end, o.Open, keep)
+	least, err := leastSeverity(o.Severity)
+	if err != nil {
+		return nil, err
+	}
+	list, err := listCVEs(ctx, ix, start, end, o.Open, keep)
+	if err == nil && least != unrated {
+		list.keepSevere(least)
+	}
+	return list, err
 }
 
 // A cveLister fills a list.
@@ -157,13 +167,16 @@ func (l *cveLister) addIfChanged(cve CVE, judged *vuln.Judgement) {
 		was, is := worstOf(before), worstOf(after)
 		// A fix that a commit or the vendor announces closes what no version had shown.
 		announced := is.Status == vuln.Fixed && is.Basis != vuln.ByVersion && !was.Status.Clear()
+		mayHaveBeen := is.IsRedHats() && !was.Status.Clear() // affected, for all that Red Hat says
 		switch {
-		case is.Status == vuln.Affected && was.Status != vuln.Affected && !isUnseen(was):
+		case is.Status == vuln.Affected && was.Status != vuln.Affected && !isUnseen(was) && !mayHaveBeen:
 			opened = append(opened, is)
 		case was.Status == vuln.Affected && is.Status == vuln.Unknown:
 			unknown = append(unknown, is)
 		case was.Status == vuln.Affected && is.Status.Clear(), announced:
 			closed = append(closed, is)
+		case was.Status == vuln.Affected && after == nil && was.Basis == vuln.ByVendor:
+			unknown = append(unknown, vuln.Finding{Image: image, Claim: vuln.Claim{Status: vuln.Unknown, Basis: vuln.ByVendor, Why: "Red Hat says nothing of this stream"}})
 		case was.Status == vuln.Affected && after == nil && judged.Status(l.to) != fix.Unknown:
 			closed = append(closed, gone(was))
 		}
@@ -194,6 +207,11 @@ func gone(was vuln.Finding) vuln.Finding {
 
 // addWhatIsMissing names the facts that the list could not draw on.
 func (l *cveLister) addWhatIsMissing(engine *vuln.Engine, keep func(string) bool) error {
+	missing, err := missingOfSystem(l.ix, l.from, l.to)
+	if err != nil {
+		return err
+	}
+	l.Caveat += missing
 	has, err := hasFeed(l.ix, "go")
 	if err != nil || !has {
 		l.Gaps = []Gap{{Releases: []string{l.To.Version}, Cause: "the index has no Go advisories", Remedy: advisoriesRemedy}}

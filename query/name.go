@@ -26,6 +26,9 @@ const anyStream = "latest"
 
 func parseName(name string) releaseName {
 	n := releaseName{text: strings.ToLower(strings.TrimSpace(name))}
+	if index.ErratumID(name) != "" { // which only the index can resolve
+		return releaseName{text: strings.TrimSpace(name), indirect: true}
+	}
 	if before, digest, found := strings.Cut(n.text, "sha256:"); found {
 		n.digest = "sha256:" + digest
 		if !strings.ContainsAny(before, "/:") { // not a pull spec, but VERSION@DIGEST

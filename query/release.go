@@ -28,6 +28,7 @@ type Resolved struct {
 //   - VERSION@DIGEST, as ingest.Cluster gives it: the digest if it is indexed, else the version
 //   - a vendor's version: 4.13.15_1543_openshift
 //   - the address of a release's page at the release controller
+//   - the id or the address of a release's erratum: RHSA-2025:3301
 //   - 4.17, 4.17.z or latest, for the newest stable release of that stream or of all
 //
 // If arch is set, other architectures do not count. No name is read as a file's.
@@ -62,6 +63,11 @@ func FindAll(ix *index.Index, name, arch string) ([]int, error) {
 	arch, err := parseArch(arch)
 	if err != nil {
 		return nil, err
+	}
+	if id := index.ErratumID(name); id != "" {
+		if name, err = versionOfErratum(ix, id); err != nil {
+			return nil, err
+		}
 	}
 	n := parseName(name)
 	fits, err := n.fits(ix, arch)

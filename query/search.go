@@ -38,6 +38,8 @@ type Results struct {
 	Hits   []Hit   `json:"hits"` // best first
 	More   bool    `json:"more"` // whether there are hits past the limit
 	Facets *Facets `json:"facets,omitempty"`
+	// Erratum is set if the text is the id of one that the index knows of.
+	Erratum *ErratumReport `json:"erratum,omitempty"`
 	// Gaps and NotSearched are set only if there is no hit.
 	Gaps        []Gap  `json:"gaps,omitempty"`
 	NotSearched string `json:"notSearched,omitempty"`
@@ -98,7 +100,7 @@ func Search(ctx context.Context, ix *index.Index, text string, o SearchOptions) 
 	if err != nil {
 		return nil, err
 	}
-	s := &search{ix: ix, engine: fix.New(ix, fix.Tracks(all)), words: ix.Search(text), keep: keep, seen: map[Ref]bool{}}
+	s := &search{ix: ix, engine: fix.New(ix, fix.Tracks(all)), words: ix.Search(quoteErrata(text)), keep: keep, seen: map[Ref]bool{}}
 	end, depth := o.Offset+o.Limit, 0
 	if o.Facets {
 		depth = facetDepth
@@ -122,8 +124,11 @@ func Search(ctx context.Context, ix *index.Index, text string, o SearchOptions) 
 	if o.Facets {
 		results.Facets = facetsOf(counted)
 	}
-	if len(best) > 0 {
-		return results, nil
+	if id := erratumIn(text); id != "" {
+		results.Erratum, _, err = findErratum(ix, id)
+	}
+	if len(best) > 0 || results.Erratum != nil || err != nil {
+		return results, err
 	}
 	holes, err := holesOf(ix)
 	holes = slices.DeleteFunc(holes, func(h hole) bool { return !keep.repo(h.Repo) })

@@ -16,6 +16,7 @@ const (
 	PullRequest = Kind(subject.PullRequest)
 	Commit      = Kind(subject.Commit)
 	Image       = Kind(subject.Image)   // a component image's digest
+	Erratum     = Kind(subject.Erratum) // one of Red Hat's
 	Package     = Kind(subject.Package) // a package at some version or a later one
 )
 

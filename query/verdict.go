@@ -35,6 +35,9 @@ type Verdict struct {
 	OldestIndexed bool `json:"oldestIndexed,omitempty"`
 	GapBefore     bool `json:"gapBefore,omitempty"`
 
+	// Vendor is the vendor's word on a bug in this stream, if there is any.
+	Vendor *VendorWord `json:"vendor,omitempty"`
+
 	Changes []Landing `json:"changes,omitempty"` // those that decide the status
 	Lacks   []Ref     `json:"lacks,omitempty"`   // if it is partial, the changes and commits that have no counterpart
 	History []Step    `json:"history,omitempty"` // each release at which the standing changed
@@ -85,6 +88,7 @@ func verdictOf(ix *index.Index, judged fix.Verdict) Verdict {
 	v := Verdict{
 		Stream: judged.Track.Stream.String(), Status: Standing(judged.Status), Changes: landingsOf(judged.Changes, judged.Release),
 		Inherited: judged.Inherited, OldestIndexed: judged.OldestIndexed, GapBefore: judged.GapBefore, NeedsFiles: judged.NeedsFiles,
+		Vendor: vendorsWord(judged.Finding),
 	}
 	if judged.Track.Arch != "" {
 		v.Arches = []string{judged.Track.Arch}

@@ -31,6 +31,10 @@ type Answer struct {
 	Title string `json:"title,omitempty"`
 	// Vulnerability is set if one was asked about, and something is published of it.
 	Vulnerability *Vulnerability `json:"vulnerability,omitempty"`
+	// Erratum is set if one was asked about, and the index knows of it.
+	Erratum *ErratumReport `json:"erratum,omitempty"`
+	// Listings are all the releases in which the vendor says that a bug is fixed.
+	Listings []VendorWord `json:"listings,omitempty"`
 	// Streams has a verdict for each stream that there is evidence for, in order.
 	Streams []Verdict `json:"streams"`
 	// Matches are the changes that the verdicts rest on, oldest first.
@@ -55,7 +59,7 @@ const notSearched = "Only commit messages and branch names in the indexed reposi
 
 // Which says which releases have a fix, across its backports and reverts. The
 // subject is a Jira key, a Bugzilla number, a CVE, GHSA or GO id, a pull request
-// (ORG/REPO#N), a commit, a component image's digest or a Go module at a version,
+// (ORG/REPO#N), a commit, a component image's digest, an erratum, or a Go module or an RPM at a version,
 // bare or as a URL, in any letter case. A vulnerability is judged image by image.
 // To find nothing is no error.
 func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*Answer, error) {
@@ -78,6 +82,10 @@ func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*
 		return nil, err
 	}
 	switch {
+	case w.Kind == Erratum:
+		return &w.Answer, w.answerErratum(s.ID)
+	case s.IsRPM():
+		return &w.Answer, w.answerRPM(s)
 	case w.Kind == Package:
 		return &w.Answer, w.answerModule(s)
 	case isCVE(s.ID):
@@ -129,7 +137,7 @@ func (w *which) answer(f *fix.Fix) (err error) {
 			w.Matches = append(w.Matches, m)
 		}
 	}
-	w.Title = cmp.Or(w.Title, f.Title())
+	w.Title, w.Listings = cmp.Or(w.Title, f.Title()), listingsOf(w.ix, f)
 	if err := w.addMentions(f); err != nil {
 		return err
 	}
@@ -141,6 +149,11 @@ func (w *which) answer(f *fix.Fix) (err error) {
 		if w.In.Status == Unknown {
 			hidden = []int{w.in}
 		}
+	}
+	isAnswered := w.In == nil || w.In.Vendor != nil
+	if len(f.Parts) == 0 && len(f.Listings) > 0 && isAnswered {
+		w.Matches = append([]Match{}, w.Matches...)
+		return nil // no gap can undo the vendor's word
 	}
 	if len(f.Parts) == 0 {
 		return w.addGaps(w.mayHoldAnswer)
@@ -199,8 +212,9 @@ func homesOf(ix *index.Index, f *fix.Fix) (names []string, err error) {
 func (w *which) addGaps(matters func(repo string, release int) bool) error {
 	holes, err := holesOf(w.ix)
 	w.Gaps = holes.gaps(w.ix, matters)
-	if len(w.Matches) == 0 && len(w.Streams) == 0 {
-		w.Matches, w.NotSearched = []Match{}, w.NotSearched+notSearched
+	w.Matches = append([]Match{}, w.Matches...)
+	if len(w.Matches)+len(w.Streams)+len(w.Listings) == 0 {
+		w.NotSearched = w.NotSearched + notSearched
 		if w.In != nil && len(w.Gaps) > 0 {
 			w.In.Status = Unknown
 		}

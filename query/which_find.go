@@ -14,7 +14,7 @@ func (w *which) nothing() *fix.Fix { return &fix.Fix{Engine: w.engine} }
 
 func (w *which) findIssue(id string) (*fix.Fix, error) {
 	f, err := w.engine.Issue(id)
-	if err != nil || len(f.Starts)+len(f.Mentions) > 0 || len(id) != 7 {
+	if err != nil || len(f.Starts)+len(f.Mentions)+len(f.Listings) > 0 || len(id) != 7 {
 		return f, err
 	}
 	// Seven digits that no change names as a bug may start a commit.

@@ -19,8 +19,10 @@ type In struct {
 
 // Grounds are the evidence for how one release stands to a fix.
 type Grounds struct {
-	Changes []Landing `json:"changes,omitempty"` // those in the release that decide its status
-	Lacks   []Ref     `json:"lacks,omitempty"`   // if it is partial, the changes and commits that have no counterpart
+	// Vendor is the vendor's word on a bug in the release's stream, which may name a later release.
+	Vendor  *VendorWord `json:"vendor,omitempty"`
+	Changes []Landing   `json:"changes,omitempty"` // those in the release that decide its status
+	Lacks   []Ref       `json:"lacks,omitempty"`   // if it is partial, the changes and commits that have no counterpart
 	// Awaited are the changes that its stream gets only later. An absent release
 	// with some is known to lack the fix; with none, there is merely no evidence.
 	Awaited []Landing `json:"awaited,omitempty"`
@@ -43,7 +45,7 @@ func inOf(ix *index.Index, f *fix.Fix, release int, byRepo bool) (*In, error) {
 	lacks, err := lacksOf(ix, found)
 	in := &In{
 		Release: versionOf(ix, release), Status: Standing(found.Status), Take: versionOf(ix, f.Take(release)),
-		Grounds: &Grounds{Changes: landingsOf(found.Changes, release), Lacks: lacks, Awaited: landingsOf(found.Awaited, release), NeedsFiles: found.NeedsFiles},
+		Grounds: &Grounds{Vendor: vendorsWord(found), Changes: landingsOf(found.Changes, release), Lacks: lacks, Awaited: landingsOf(found.Awaited, release), NeedsFiles: found.NeedsFiles},
 	}
 	if !byRepo {
 		return in, err

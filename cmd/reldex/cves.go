@@ -28,6 +28,7 @@ if the index lacks the advisories, or some image's Go modules.`,
 	output := addOutputFlag(cmd, "text", "json")
 	cmd.Flags().BoolVar(&o.Open, "open", false, "list all that TO still has")
 	cmd.Flags().StringSliceVar(&o.Images, "image", nil, "only the images with this `NAME`, or that fit this pattern; repeatable")
+	cmd.Flags().StringVar(&o.Severity, "severity", "", "only those of this `SEVERITY` or above: low, moderate, important or critical")
 	all := cmd.Flags().Bool("all", false, "name every image")
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {

@@ -42,7 +42,7 @@ that reach reldex ask for a phrase.`,
 			return err
 		}
 		text := func(r *query.Results) { a.out.Results(r, ix.Streams()) }
-		return cmp.Or(show(a, output, results, text), outcome(len(results.Hits) > 0, results.Gaps))
+		return cmp.Or(show(a, output, results, text), outcome(len(results.Hits) > 0 || results.Erratum != nil, results.Gaps))
 	})
 	return cmd
 }

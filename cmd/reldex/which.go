@@ -18,7 +18,8 @@ func newWhich(a *app) *cobra.Command {
 		Long: `Say, for each stream, which release first has a fix, across its backports and
 reverts. X is a Jira key, a Bugzilla number, a pull request (ORG/REPO#N), a commit or
 a component image's digest, bare or as a URL. A CVE, GHSA or GO id is judged image
-by image, and so is MODULE@VERSION, which means that version or a later one.
+by image, and so are MODULE@VERSION and an RPM such as cri-o-1.30.8, which mean that
+version or a later one. An erratum (RHSA-2025:3301) gives its release, CVEs and bugs.
 
 With no X, or "-", they are read from standard input, one to a line; a list with
 bullets, a spreadsheet or a scanner's table will do. JSON is an object for one X on

@@ -3,7 +3,6 @@ package info
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -13,6 +12,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/rpm"
+	"github.com/reldex/reldex/query/internal/subject"
 )
 
 // WriteRPMs prints the packages of a release's operating system, as oc's --rpmdb does.
@@ -59,7 +59,7 @@ type (
 // Output must be empty or json.
 func WriteRPMDiff(w io.Writer, ix *index.Index, from, to *index.Release, o Options) error {
 	if from.Summary == to.Summary {
-		return errors.New("the releases are identical")
+		return fmt.Errorf("to compare %s with itself is %w: the releases are identical", to.Version, subject.ErrInvalid)
 	}
 	before, err := rpmsOf(ix, from)
 	after, toErr := rpmsOf(ix, to)

@@ -124,6 +124,8 @@ func Reply(a *query.Answer) (short, long string) {
 	switch status := a.In.Status; {
 	case a.ByImage() && len(a.In.Components) > 0:
 		return replyByImage(a)
+	case a.Erratum != nil:
+		return replyOfErratum(a)
 	case status == query.Present && a.Kind == query.Image:
 		return "yes", "yes, it has the image"
 	case status == query.Present && len(a.In.Repos) > 0:
@@ -138,7 +140,7 @@ func Reply(a *query.Answer) (short, long string) {
 		return "unknown", "unknown, for a gap hides the answer"
 	case a.Kind == query.Image:
 		return "no", "no, it does not have the image"
-	case len(a.In.Awaited) > 0:
+	case len(a.In.Awaited) > 0, a.In.Vendor != nil:
 		return "no", "no, its stream got the fix later"
 	}
 	return "no evidence", "there is no evidence of the fix"

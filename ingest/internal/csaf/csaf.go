@@ -65,6 +65,10 @@ type vulnerability struct {
 		NotAffected   []string `json:"known_not_affected"`
 		Investigating []string `json:"under_investigation"`
 	} `json:"product_status"`
+	Flags []struct {
+		Label    string   `json:"label"`
+		Products []string `json:"product_ids"`
+	} `json:"flags"`
 	Remediations []remediation `json:"remediations"`
 	Threats      []struct {
 		Category string `json:"category"`

@@ -22,12 +22,13 @@ type statements struct {
 
 // A subject is what the pairs of one statement have in common.
 type subject struct {
-	claim   index.Claim
-	product index.Product
-	erratum erratum
-	version string // of a fixed package
-	name    string // of an image, or of a package with no version
-	commit  string
+	claim         index.Claim
+	product       index.Product
+	erratum       erratum
+	version       string // of a fixed package
+	name          string // of an image, or of a package with no version
+	commit        string
+	justification string
 }
 
 type erratum struct {
@@ -91,6 +92,9 @@ func (s *statements) subjects(v *vulnerability) map[subject][]*component {
 			if claim == index.ClaimFixed {
 				about.erratum = cmp.Or(errata[id], s.ownErratum())
 			}
+			if claim == index.ClaimNotAffected {
+				about.justification = v.justification(id)
+			}
 			if p.version == "" {
 				about.name = cmp.Or(p.image, p.rpm)
 			}
@@ -98,6 +102,15 @@ func (s *statements) subjects(v *vulnerability) map[subject][]*component {
 		}
 	}
 	return subjects
+}
+
+func (v *vulnerability) justification(pair string) string {
+	for _, flag := range v.Flags {
+		if slices.Contains(flag.Products, pair) {
+			return flag.Label
+		}
+	}
+	return ""
 }
 
 func (s *statements) ownErratum() erratum {
@@ -125,7 +138,7 @@ func (s *statements) errata(v *vulnerability) map[string]erratum {
 
 // statements makes one statement of an image, and one for each source package of some RPMs.
 func (about subject) statements(components []*component) (made []index.Statement) {
-	s := index.Statement{Claim: about.claim, Product: about.product, Erratum: about.erratum.id, Issued: about.erratum.issued}
+	s := index.Statement{Claim: about.claim, Product: about.product, Justification: about.justification, Erratum: about.erratum.id, Issued: about.erratum.issued}
 	var sources, binaries, digests []string
 	for _, c := range components {
 		switch {

@@ -49,6 +49,8 @@ type Fix struct {
 	Parts []*Part
 	// Starts answer the question directly. Mentions only name its id in passing.
 	Starts, Mentions []Start
+	// Listings are the vendor's word on which releases have it.
+	Listings []Listing
 
 	vulnerability bool             // the question is about one
 	expected      map[*Track]parts // see expectedOn

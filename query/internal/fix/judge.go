@@ -1,16 +1,19 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/reldex/reldex/index"
 )
 
-// facts are what is known of a fix in one release. A new kind of evidence, such
-// as a vendor's word, gets a field here and a rule in releaseRules.
+// facts are what is known of a fix in one release. A new kind of evidence
+// gets a field here and a rule in releaseRules.
 type facts struct {
 	// How many of the parts that the release should have stand each way.
 	present, partial, reverted, unknown, absent int
+	// listed is set if the vendor's word holds for it.
+	listed bool
 }
 
 // A releaseRule gives a release's status, if the rule applies.
@@ -21,6 +24,7 @@ type releaseRule struct {
 }
 
 var releaseRules = [...]releaseRule{
+	{"the vendor lists it, and history shows no revert since", func(f facts) bool { return f.listed }, Present},
 	{"it has only some of a part", func(f facts) bool { return f.partial > 0 }, Partial},
 	{"it has some parts and not others", func(f facts) bool { return f.present > 0 && f.absent+f.reverted > 0 }, Partial},
 	{"a gap hides a part", func(f facts) bool { return f.unknown > 0 }, Unknown},
@@ -64,7 +68,11 @@ func (p *Part) twinIsReverted(here place) bool {
 }
 
 // judge is the fix's [Judge]: every status of a release comes from here.
-func (f *Fix) judge(t *Track, release int) Status { return f.expectedOn(t).factsIn(release).status() }
+func (f *Fix) judge(t *Track, release int) Status {
+	known := f.expectedOn(t).factsIn(release)
+	known.listed = f.listingIn(t, release) != nil
+	return known.status()
+}
 
 // Status says how a release stands to the fix. Where there is no evidence, it is Absent.
 func (f *Fix) Status(release int) Status {
@@ -99,6 +107,10 @@ type Finding struct {
 	// NeedsFiles is set if the release has a backport that is not seen to be whole.
 	// Only the files could show whether it has the rest in another form.
 	NeedsFiles bool
+	// Listing is the one that holds for the release, or else the first of its stream.
+	// History is the status that commits alone give.
+	Listing *Listing
+	History Status
 }
 
 // Images returns the images of the release that have the changes.
@@ -117,6 +129,7 @@ func (f *Fix) In(release int) Finding {
 
 func (f *Fix) explain(t *Track, release int, status Status) Finding {
 	found, expected := Finding{Status: status, Release: release}, f.expectedOn(t)
+	found.Listing, found.History = cmp.Or(f.listingIn(t, release), f.firstListingOn(t)), expected.factsIn(release).status()
 	for _, p := range expected {
 		s := p.In(release)
 		found.Changes, found.LacksCommits = append(found.Changes, s.pieces...), append(found.LacksCommits, s.lacks...)

@@ -28,6 +28,9 @@ func (e Engine) Issue(id string) (*Fix, error) {
 	if f.Starts, f.Mentions, err = t.naming(id); err != nil {
 		return nil, err
 	}
+	if f.Listings, err = listingsOf(e.ix, id); err != nil {
+		return nil, err
+	}
 	if err := f.assemble(t); err != nil {
 		return nil, err
 	}

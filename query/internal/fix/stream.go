@@ -62,7 +62,7 @@ func (t *Track) Follow(judge Judge) Verdict {
 
 // On judges a track. Its status is Absent or Unconcerned if there is no evidence for it.
 func (f *Fix) On(t *Track) Verdict {
-	if len(f.expectedOn(t)) == 0 {
+	if len(f.expectedOn(t)) == 0 && f.firstListingOn(t) == nil {
 		return Verdict{Track: t, FirstStable: -1}
 	}
 	v := t.Follow(f.judge)
@@ -99,7 +99,7 @@ func (f *Fix) Verdicts() (verdicts []Verdict) {
 func (v Verdict) hasNoEvidence() bool { return v.Status == Absent || v.Status == Unconcerned }
 
 func allOnDefaultBranch(effects []*Effect) bool {
-	return !slices.ContainsFunc(effects, func(e *Effect) bool { return !e.Change.Branch.Default })
+	return len(effects) > 0 && !slices.ContainsFunc(effects, func(e *Effect) bool { return !e.Change.Branch.Default })
 }
 
 // A Merge is how a branch stands to a fix that no indexed stream has a claim to.

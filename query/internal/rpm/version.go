@@ -1,4 +1,4 @@
-// Package rpm compares lists of RPMs, and judges a package by what Red Hat says of a CVE.
+// Package rpm compares RPMs, and reads from their versions where they were built.
 package rpm
 
 import (
@@ -13,6 +13,9 @@ import (
 // Compare orders two versions as rpm does. Epochs count only if both state one, as
 // `rpm -qa` leaves them out; and so do releases.
 func Compare(a, b string) int {
+	if a == b {
+		return 0
+	}
 	if !strings.Contains(a, ":") || !strings.Contains(b, ":") {
 		a, b = withoutEpoch(a), withoutEpoch(b)
 	}
@@ -29,24 +32,42 @@ func withoutRelease(version string) string {
 	return upstream
 }
 
-// A build is what a package's release tells of where it was built. 3.7.6-21.el9_2.3 is of
+// A Build is what a package's release tells of where it was built. 3.7.6-21.el9_2.3 is of
 // RHEL 9.2, 1.30.7-2.rhaos4.17.el9 is of OpenShift 4.17, and 2.3.1-4.el9 is of some RHEL 9.
-type build struct {
-	rhel    int // the major version; zero if it is not Red Hat's
-	product index.Product
+type Build struct {
+	RHEL    int // the major version; zero if it is not Red Hat's
+	Product index.Product
+	// Module is set for a module's package, to the first number of its version. Only
+	// builds that share it can be of one of the module's streams.
+	Module string
 }
 
-func buildOf(version string) build {
-	_, release, _ := strings.Cut(version, "-")
+// fastDatapath stands for the minor of Open vSwitch's packages (el9fdp), which serve every minor alike.
+const fastDatapath = -2
+
+// BuildOf reads [EPOCH:]VERSION-RELEASE.
+func BuildOf(version string) (b Build) {
+	upstream, release, _ := strings.Cut(withoutEpoch(version), "-")
 	major, minor := numbersAfter(release, "el", "_")
-	if strings.Contains(release, "module") {
-		major, minor = numbersAfter(release, "+el", ".")
+	switch {
+	case strings.Contains(release, "module"):
+		major, minor = numbersAfter(release, "el", ".")
+		b.Module, _, _ = strings.Cut(upstream, ".")
+	case strings.Contains(release, "fdp"):
+		minor = fastDatapath
 	}
-	b := build{major, index.Product{Major: major, Minor: minor}}
+	b.RHEL, b.Product = major, index.Product{Major: major, Minor: minor}
 	if major, minor := numbersAfter(release, "rhaos", "."); major != 0 {
-		b.product = index.Product{OpenShift: true, Major: major, Minor: minor}
+		b.Product = index.Product{OpenShift: true, Major: major, Minor: minor}
 	}
 	return b
+}
+
+// RHELOf returns the minor that a version of the package redhat-release, such as 9.4-0.5.el9, stands for.
+func RHELOf(version string) index.Product {
+	major, rest := leadingNumber(withoutEpoch(version))
+	minor, _ := leadingNumber(strings.TrimPrefix(rest, "."))
+	return index.Product{Major: major, Minor: minor}
 }
 
 // numbersAfter reads the 9 and the 2 of "21.el9_2.3", given "el" and "_".

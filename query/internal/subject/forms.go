@@ -1,9 +1,11 @@
 package subject
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	gomodule "golang.org/x/mod/module"
@@ -80,6 +82,29 @@ func module(text string) (Subject, bool) {
 	version = "v" + strings.TrimPrefix(version, "v")
 	isVersion := semver.IsValid(version) && strings.Contains(version, ".") // digits alone may start a commit
 	return Subject{Kind: Package, ID: path, Version: version}, isVersion && gomodule.CheckPath(path) == nil
+}
+
+// erratum reads RHSA-2025:3301, or its address.
+func erratum(text string) (Subject, bool) {
+	id := index.ErratumID(text)
+	return Subject{Kind: Erratum, ID: id}, id != ""
+}
+
+var rpmPattern = sync.OnceValue(func() *regexp.Regexp {
+	const version = `(?:\d+:)?(?:\d\w*\.[\w.+~^]+(?:-\d[\w.+~^]*?)?|\d\w*-\d[\w.+~^]*?\.el\d[\w.+]*?)`
+	return regexp.MustCompile(`^([a-z][\w.+-]*?)[-@](` + version + `)(?:\.(?:x86_64|aarch64|ppc64le|s390x|noarch|src))?(?:\.rpm)?$`)
+})
+
+// rpm reads cri-o-1.30.8, also with its release and architecture. A version has a dot, which a Jira key has not.
+func rpm(text string) (Subject, bool) {
+	if !strings.Contains(text, ".") || isMistyped(text) {
+		return Subject{}, false
+	}
+	match := rpmPattern().FindStringSubmatch(text)
+	if match == nil {
+		return Subject{}, false
+	}
+	return Subject{Kind: Package, ID: match[1], Version: match[2]}, true
 }
 
 // advisoryID reads an address or a row that has one GHSA or GO id, and no CVE.

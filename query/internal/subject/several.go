@@ -20,7 +20,7 @@ func allIn(text string) (named []string) {
 		switch {
 		case isMistyped(word):
 			named = append(named, word)
-		case !isSubject:
+		case !isSubject, s.IsRPM(), s.Kind == Erratum && strings.Contains(strings.ToUpper(text), "CVE-"): // a scanner prints these beside a CVE
 			onlySubjects = false
 		case isHex(strings.ToLower(word)):
 			bare = append(bare, s.ID)

@@ -30,6 +30,7 @@ const (
 	Commit      Kind = "commit"
 	Image       Kind = "image"
 	Package     Kind = "package"
+	Erratum     Kind = "erratum"
 )
 
 // Subject is a thing to ask about.
@@ -46,10 +47,16 @@ func (s Subject) String() string {
 	case PullRequest:
 		return s.ID + "#" + strconv.Itoa(s.PR)
 	case Package:
+		if s.IsRPM() {
+			return s.ID + "-" + s.Version
+		}
 		return s.ID + "@" + s.Version
 	}
 	return s.ID
 }
+
+// IsRPM tells an RPM from a Go module, whose version has a leading v.
+func (s Subject) IsRPM() bool { return s.Kind == Package && !strings.HasPrefix(s.Version, "v") }
 
 // Parse reads a text that names exactly one subject.
 func Parse(text string) (Subject, error) {
@@ -67,7 +74,7 @@ func parse(text string) (Subject, error) {
 	if s, ok := read(plain); ok {
 		return s, nil
 	}
-	advice := "it is no issue id, CVE, pull request (ORG/REPO#N), commit, image digest or MODULE@VERSION; to look for words, use search"
+	advice := "it is no issue id, CVE, pull request (ORG/REPO#N), commit, image digest, erratum, MODULE@VERSION or RPM-VERSION; to look for words, use search"
 	switch number, isNumbered := strings.CutPrefix(plain, "#"); {
 	case strings.Contains(strings.ToLower(plain), "sha256:"):
 		advice = "a digest needs all 64 digits"
@@ -83,7 +90,7 @@ func read(text string) (Subject, bool) {
 	if strings.Contains(text, "sha256:") {
 		return digest(text)
 	}
-	for _, form := range []func(string) (Subject, bool){digest, module, forgeAddress, bugzillaNumber, commit, pullRequest, bareID, advisoryID, embeddedID} {
+	for _, form := range []func(string) (Subject, bool){digest, erratum, module, forgeAddress, bugzillaNumber, commit, pullRequest, bareID, advisoryID, embeddedID, rpm} {
 		if s, ok := form(text); ok {
 			return s, true
 		}

@@ -13,6 +13,7 @@ type Vulnerability struct {
 	ID         string // a CVE, if it has one and was not asked for by another id
 	Aliases    []string
 	Advisories []index.Advisory
+	Flaws      []*index.Flaw // what Red Hat says of its CVEs
 }
 
 // Find returns what is published of a CVE, GHSA or GO id, which may be nothing.
@@ -31,7 +32,20 @@ func Find(ix *index.Index, id string) (*Vulnerability, error) {
 			return nil, err
 		}
 	}
-	return v, nil
+	return v, v.addFlaws(ix.Flaw)
+}
+
+func (v *Vulnerability) addFlaws(find func(cve string) (*index.Flaw, error)) error {
+	for _, cve := range v.CVEs() {
+		flaw, err := find(cve)
+		if err != nil {
+			return err
+		}
+		if flaw != nil {
+			v.Flaws = append(v.Flaws, flaw)
+		}
+	}
+	return nil
 }
 
 func (v *Vulnerability) addAdvisories(ix *index.Index, id string) error {
@@ -83,11 +97,20 @@ func (v *Vulnerability) Summary() string {
 			return a.Summary
 		}
 	}
+	if len(v.Flaws) > 0 {
+		return v.Flaws[0].Title
+	}
 	return ""
 }
 
 // Severity returns "low", "moderate", "important", "critical", or "" if nobody has rated it.
+// Red Hat's rating comes first.
 func (v *Vulnerability) Severity() string {
+	for _, flaw := range v.Flaws {
+		if flaw.Severity != "" {
+			return flaw.Severity
+		}
+	}
 	for _, a := range v.Advisories {
 		if a.Severity != "" {
 			return a.Severity
@@ -97,7 +120,7 @@ func (v *Vulnerability) Severity() string {
 }
 
 // IsPublished reports whether there is more to go by than commit messages.
-func (v *Vulnerability) IsPublished() bool { return len(v.Advisories) > 0 }
+func (v *Vulnerability) IsPublished() bool { return len(v.Advisories)+len(v.Flaws) > 0 }
 
 // Candidates returns the vulnerabilities that may concern the engine's releases,
 // which must be few, and those with some more ids. They are in the order of their ids.
@@ -114,7 +137,11 @@ func (e *Engine) Candidates(more []string) ([]*Vulnerability, error) {
 		return isGoItself(m.Path) || slices.ContainsFunc(modulesAbove(m.Path), func(path string) bool { return shipped[path] })
 	}
 	wanted := map[string]*Vulnerability{}
-	for _, id := range more {
+	flaws, err := e.shippedFlaws()
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range slices.AppendSeq(slices.Clone(more), maps.Keys(flaws)) {
 		wanted[id] = &Vulnerability{ID: id}
 	}
 	for _, a := range advisories {
@@ -131,7 +158,35 @@ func (e *Engine) Candidates(more []string) ([]*Vulnerability, error) {
 			}
 		}
 	}
+	find := func(cve string) (*index.Flaw, error) {
+		if flaw := flaws[cve]; flaw != nil {
+			return flaw, nil
+		}
+		return e.ix.Flaw(cve)
+	}
+	for _, v := range wanted {
+		if err := v.addFlaws(find); err != nil {
+			return nil, err
+		}
+	}
 	return slices.SortedFunc(maps.Values(wanted), func(a, b *Vulnerability) int { return strings.Compare(a.ID, b.ID) }), nil
+}
+
+// shippedFlaws returns, by id, what Red Hat says of OpenShift and of the judged releases' packages.
+func (e *Engine) shippedFlaws() (map[string]*index.Flaw, error) {
+	if !e.ix.HasBulletins() {
+		return nil, nil
+	}
+	names, err := e.installedNames()
+	if err != nil {
+		return nil, err
+	}
+	flaws, err := e.ix.Flaws(names)
+	byID := make(map[string]*index.Flaw, len(flaws))
+	for i := range flaws {
+		byID[flaws[i].ID] = &flaws[i]
+	}
+	return byID, err
 }
 
 // listedIDs returns the ids that an advisory is listed under: its CVEs, else its

@@ -1,6 +1,7 @@
 package vuln
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -26,8 +27,9 @@ type claimSet int32
 
 const noClaims claimSet = 0
 
-// bases are the kinds of evidence, in the order of a cell.
-var bases = [...]Basis{ByVersion, ByCommit}
+// bases are the kinds of evidence, in the order of a cell. All that is said of single
+// packages stands with ByVersion, though the vendor may have said it.
+var bases = [...]Basis{ByVendor, ByVersion, ByCommit}
 
 // A cell is the evidence on one image in one release.
 type cell [len(bases)]claimSet
@@ -38,6 +40,11 @@ func (e *Engine) Judge(v *Vulnerability, keep func(image string) bool) (*Judgeme
 	j := e.newJudgement(keep)
 	if err := j.claimVersions(targetsOf(v)); err != nil {
 		return nil, err
+	}
+	for _, flaw := range v.Flaws {
+		if err := cmp.Or(j.claimVendor(flaw), j.claimRPMs(flaw)); err != nil {
+			return nil, err
+		}
 	}
 	for _, cve := range v.CVEs() {
 		if err := j.claimCommits(cve); err != nil {

@@ -69,17 +69,15 @@ func (j *Judgement) Take(release int) int {
 }
 
 // TakeFor returns the later release in which one image is clear, or -1. An image is
-// also clear once it has nothing more to do with the vulnerability.
+// also clear once it has dropped a Go module. That the vendor is silent clears nothing.
 func (j *Judgement) TakeFor(image string, release int) int {
-	statusOf := j.follow(image)
-	return j.fixes.Tracks.Take(release, func(_ *fix.Track, release int) fix.Status {
-		if j.columns[release] < 0 || slices.Contains(j.partial, release) {
+	judge := j.judgeOf(image)
+	needsWord := slices.ContainsFunc(j.weighedAt(image, release).findings, Finding.IsRedHats)
+	return j.fixes.Tracks.Take(release, func(t *fix.Track, release int) fix.Status {
+		if needsWord && j.weighedAt(image, release).statuses == 0 {
 			return fix.Unknown
 		}
-		if set := statusOf(release); set.has(Affected) || set.has(Unknown) {
-			return fix.Absent
-		}
-		return fix.Present
+		return judge(t, release)
 	})
 }
 
@@ -105,6 +103,8 @@ type Verdict struct {
 	Status fix.Status
 	Steps  []fix.Step // the releases at which the status changed, from the first that has any fix
 	Images []ImageVerdict
+	// GapBefore is set if the release before the last step is unknown.
+	GapBefore bool
 }
 
 // An ImageVerdict is how an image stands in the latest release of a track.
@@ -114,6 +114,11 @@ type ImageVerdict struct {
 	ClearFrom int
 }
 
+// lacksFacts reports whether something that was never collected bears on a release.
+func (j *Judgement) lacksFacts(release int) bool {
+	return slices.ContainsFunc(j.In(release), func(f Finding) bool { return f.Uncollected != "" })
+}
+
 // On judges a track, all of whose releases the engine must judge.
 func (j *Judgement) On(t *fix.Track, withImages bool) Verdict {
 	v := Verdict{Track: t}
@@ -121,6 +126,7 @@ func (j *Judgement) On(t *fix.Track, withImages bool) Verdict {
 		hasStarted := v.Steps != nil || status.HasAny()
 		if status != v.Status && hasStarted {
 			v.Steps = append(v.Steps, fix.Step{Release: t.Releases[i], Status: cmp.Or(status, fix.Unknown)})
+			v.GapBefore = v.Status == fix.Unknown && j.lacksFacts(t.Releases[i-1])
 		}
 		v.Status = status
 	}

@@ -1,7 +1,7 @@
 // Package vuln judges a vulnerability image by image. Every command and page takes
 // its verdicts on vulnerabilities from here. It works in three steps:
 //
-//  1. Each kind of evidence makes claims about images in releases (modules.go, commits.go).
+//  1. Each kind of evidence makes claims about images in releases (vendor.go, system_claims.go, modules.go, commits.go).
 //  2. Rules weigh the claims about one image into findings (weigh.go).
 //  3. The findings of its images give a release its status (verdict.go).
 //
@@ -43,6 +43,7 @@ type Basis string
 
 // The kinds of evidence.
 const (
+	ByVendor  Basis = "vendor"
 	ByVersion Basis = "version"
 	ByCommit  Basis = "commit"
 )
@@ -55,12 +56,17 @@ type Claim struct {
 	Package, Version, FixedVersion string
 	Directory                      string // of the Go module that has the package, unless that is the root
 	Advisory                       string
+	RPM                            bool   // it is about the operating system's packages
+	Justification                  string // CSAF's label for why the vendor says "not affected"
 	// Why completes a sentence about the package, or stands alone if there is none.
 	Why string
 	// Uncollected is set if a later ingest may settle what is unknown. It is the name
-	// of the repository whose facts are missing, or [WholeRelease].
+	// of the repository whose facts are missing, [WholeRelease] or [NoRPMs].
 	Uncollected string
 }
+
+// IsRedHats reports whether a claim rests on Red Hat's data, which says nothing of the streams that it leaves out.
+func (c Claim) IsRedHats() bool { return c.Basis == ByVendor || c.RPM }
 
 // WholeRelease stands for a release of which not every image is known.
 const WholeRelease = "release"
@@ -88,6 +94,10 @@ type Engine struct {
 	pins     []pin
 	partial  []int                          // the releases of which not every image is known
 	lists    map[string][]*index.ModuleList // by module, then by pin: see listsOf
+	systems  map[string][]system            // by the names of packages: see systemsWith
+	payloads map[int]*index.Release
+	tracks   fix.Tracks        // see judgedTracks
+	errata   map[string]string // versions, by the errata that payloads and graphs name
 }
 
 // A pin is a commit that some images of the judged releases were built from.
@@ -101,6 +111,7 @@ func New(ix *index.Index, tracks fix.Tracks, releases []int) (*Engine, error) {
 	e := &Engine{
 		ix: ix, fixes: fix.New(ix, tracks), releases: releases,
 		columns: slices.Repeat([]int32{-1}, len(ix.Releases())), lists: map[string][]*index.ModuleList{},
+		systems: map[string][]system{}, payloads: map[int]*index.Release{},
 	}
 	for column, release := range releases {
 		e.columns[release] = int32(column)
@@ -143,7 +154,7 @@ func (e *Engine) readPins() error {
 
 func (e *Engine) readPinsOfReleases() error {
 	for _, release := range e.releases {
-		r, err := e.ix.Release(release)
+		r, err := e.release(release)
 		if err != nil {
 			return err
 		}

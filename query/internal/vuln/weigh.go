@@ -6,7 +6,7 @@ import (
 
 // evidence is what bears on one package of one image. A claim may be nil.
 type evidence struct {
-	version, commit *Claim
+	vendor, version, commit *Claim
 }
 
 // A rule gives the claim that decides, if it applies.
@@ -16,6 +16,8 @@ type rule struct {
 }
 
 var rules = [...]rule{
+	{"the vendor's \"fixed\" decides", vendorsFix},
+	{"the vendor decides where the version cannot, or where it only finds the version in range", vendorsWord},
 	{"a commit decides where the version says nothing", commitAlone},
 	{"a commit beside a version in range may have patched the vendored copy", patchedCopy},
 	{"a commit decides where the version cannot", commitForFork},
@@ -23,6 +25,31 @@ var rules = [...]rule{
 }
 
 func (e evidence) hasCommit() bool { return e.commit != nil && e.commit.Status == Fixed }
+
+func vendorsFix(e evidence) (Claim, bool) {
+	if e.vendor == nil || e.vendor.Status != Fixed {
+		return Claim{}, false
+	}
+	return e.vendorsClaim(), true
+}
+
+func vendorsWord(e evidence) (Claim, bool) {
+	if e.vendor == nil {
+		return Claim{}, false
+	}
+	versionIsSilent := e.version == nil || e.version.Status == Unknown
+	knowsBetter := !versionIsSilent && e.version.Status == Affected && e.vendor.Status == NotAffected
+	return e.vendorsClaim(), versionIsSilent || knowsBetter
+}
+
+// vendorsClaim is the vendor's word on the image, as it bears on the package.
+func (e evidence) vendorsClaim() Claim {
+	c := *e.vendor
+	if e.version != nil {
+		c.Package, c.Version, c.RPM = e.version.Package, e.version.Version, e.version.RPM
+	}
+	return c
+}
 
 func commitAlone(e evidence) (Claim, bool) {
 	if e.version != nil {
@@ -55,12 +82,32 @@ func (e evidence) decide() (f Finding) {
 			break
 		}
 	}
-	for _, other := range []*Claim{e.version, e.commit} {
-		if other != nil && other.Basis != f.Basis {
+	for _, other := range []*Claim{e.vendor, e.version, e.commit} {
+		if other != nil && !f.restsOn(other) {
 			f.Others = append(f.Others, *other)
 		}
 	}
 	return f
+}
+
+// restsOn reports whether a finding was made of a claim. Only the vendor makes two on one
+// package: of the package, and of its image.
+func (f Finding) restsOn(c *Claim) bool {
+	if c.Basis == ByVendor {
+		return c.Why == f.Why
+	}
+	return c.Basis == f.Basis
+}
+
+// firmest returns the vendor's claim that counts: the first fix, whatever else is said, or the worst.
+func firmest(claims []Claim) *Claim {
+	if len(claims) == 0 {
+		return nil
+	}
+	if i := slices.IndexFunc(claims, func(c Claim) bool { return c.Status == Fixed }); i >= 0 {
+		return &claims[i]
+	}
+	return new(slices.MinFunc(claims, worseFirst))
 }
 
 // weighed is the findings of a cell, worst first, but for their image.
@@ -75,17 +122,18 @@ func (j *Judgement) weigh(c cell) weighed {
 		return w
 	}
 	claims := func(basis Basis) []Claim { return j.sets[c[slices.Index(bases[:], basis)]] }
+	vendor := firmest(claims(ByVendor))
 	var commit *Claim
 	if commits := claims(ByCommit); len(commits) > 0 {
 		commit = new(slices.MinFunc(commits, worseFirst))
 	}
 	for _, same := range byPackage(claims(ByVersion)) {
-		f := evidence{&same[0], commit}.decide()
+		f := evidence{vendor, &same[0], commit}.decide()
 		f.Others = append(f.Others, same[1:]...)
 		w.findings = append(w.findings, f)
 	}
 	if w.findings == nil {
-		w.findings = []Finding{evidence{commit: commit}.decide()}
+		w.findings = []Finding{evidence{vendor: vendor, commit: commit}.decide()}
 	}
 	slices.SortStableFunc(w.findings, func(a, b Finding) int { return worseFirst(a.Claim, b.Claim) })
 	for _, f := range w.findings {

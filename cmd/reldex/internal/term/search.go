@@ -8,8 +8,13 @@ import (
 
 // Results prints the hits of a search in an index with some streams.
 func (p *Printer) Results(r *query.Results, streams []index.StreamSize) {
+	if e := r.Erratum; e != nil {
+		p.line(bold.of(e.ID), plain.of("  ", e.Title))
+		p.line(faint.of(render.AboutErratum(e)))
+		p.erratum(e)
+	}
 	for i, hit := range r.Hits {
-		if i > 0 {
+		if i > 0 || r.Erratum != nil {
 			p.line()
 		}
 		p.line(append([]span{cyan.of(render.Name(hit.Ref), "  ")}, highlighted(hit.Marked, plain)...)...)
@@ -22,7 +27,7 @@ func (p *Printer) Results(r *query.Results, streams []index.StreamSize) {
 		p.line()
 		p.line(faint.of("There are more: narrow the search, or raise --limit."))
 	}
-	if len(r.Hits) == 0 {
+	if len(r.Hits) == 0 && r.Erratum == nil {
 		p.line(yellow.of("No evidence."), faint.of(" ", r.NotSearched))
 	}
 	p.Gaps(r.Gaps)

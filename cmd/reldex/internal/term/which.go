@@ -36,6 +36,9 @@ func (p *Printer) answer(a *query.Answer, streams []index.StreamSize, all bool) 
 	if v := a.Vulnerability; v != nil {
 		p.line(faint.of(render.About(v)))
 	}
+	if a.Erratum != nil {
+		p.line(faint.of(render.AboutErratum(a.Erratum)))
+	}
 	if a.In != nil {
 		p.in(a, all)
 	}
@@ -51,6 +54,10 @@ func (p *Printer) answer(a *query.Answer, streams []index.StreamSize, all bool) 
 	} else {
 		p.streams(a, streams)
 	}
+	if a.Erratum != nil {
+		p.erratum(a.Erratum)
+	}
+	p.listings(a.Listings)
 	p.matches("Changes", a.Matches)
 	p.matches("Mentioned in passing", a.Mentions)
 	if len(a.Unsearched) > 0 {
@@ -62,7 +69,7 @@ func (p *Printer) answer(a *query.Answer, streams []index.StreamSize, all bool) 
 func (p *Printer) streams(a *query.Answer, streams []index.StreamSize) {
 	var rows [][]span
 	for _, row := range render.Rows(streams, a.Streams) {
-		rows = append(rows, verdictRows(row, severalArches(a.Streams))...)
+		rows = append(rows, verdictRows(row, a.Query, severalArches(a.Streams))...)
 	}
 	if len(rows) > 0 {
 		p.line()
@@ -84,6 +91,9 @@ func (p *Printer) in(a *query.Answer, all bool) {
 	}
 
 	var lines []span
+	if in.Vendor != nil && a.Erratum == nil {
+		lines = append(lines, listing(*in.Vendor))
+	}
 	for _, c := range in.Awaited {
 		lines = append(lines, yellow.of("not yet ", landing(c)))
 	}
@@ -125,12 +135,15 @@ func rowName(row render.Row, withArches bool) string {
 	return row.Name
 }
 
-func verdictRows(row render.Row, withArches bool) [][]span {
+func verdictRows(row render.Row, asked string, withArches bool) [][]span {
 	rows := [][]span{{bold.of(rowName(row, withArches)), styleOf(row.Status).of(string(row.Status)), plain.of(row.Story())}}
 	if row.Inherited {
 		return rows
 	}
 	var details []span
+	if row.Vendor != nil && row.Vendor.Source != asked {
+		details = append(details, listing(*row.Vendor))
+	}
 	for _, c := range row.Changes {
 		details = append(details, faint.of(landing(c)))
 	}

@@ -37,6 +37,7 @@ paths:
         - {name: from, in: query, schema: {type: string}, description: By default the release before.}
         - {name: to, in: query, required: true, schema: {type: string}}
         - {name: open, in: query, schema: {type: boolean}, description: List all that the release still has.}
+        - {name: severity, in: query, schema: {type: string}, description: "Only those rated so or worse: low, moderate, important or critical."}
         - *images
         - $ref: "#/components/parameters/arch"
       responses:
@@ -353,8 +354,10 @@ components:
       required: [query, kind, streams, matches]
       properties:
         query: {type: string, description: As it was understood.}
-        kind: {type: string, enum: [issue, pr, commit, image, package]}
+        kind: {type: string, enum: [issue, pr, commit, image, erratum, package]}
         vulnerability: {$ref: "#/components/schemas/Vulnerability"}
+        erratum: {$ref: "#/components/schemas/Erratum"}
+        listings: {type: array, items: {$ref: "#/components/schemas/VendorWord"}}
         title: {type: string, description: That of the change which answers the question most directly.}
         sameNumber: {type: array, items: {$ref: "#/components/schemas/Ref"}, description: The pull requests of a fork's upstream that have the number asked about.}
         caveat: {type: string, description: What the verdicts cannot know.}
@@ -369,6 +372,7 @@ components:
             status: {$ref: "#/components/schemas/Standing"}
             take: {type: string, description: "The first later stable release from which on the fix is present, or a candidate if no stable one has it."}
             changes: {$ref: "#/components/schemas/Landings"}
+            vendor: {$ref: "#/components/schemas/VendorWord"}
             awaited: {$ref: "#/components/schemas/Landings"}
             lacks: {type: array, items: {$ref: "#/components/schemas/Ref"}}
             needsFiles: {type: boolean}
@@ -397,6 +401,7 @@ components:
         status: {$ref: "#/components/schemas/Standing"}
         first: {type: string, description: The release from which on the fix is present.}
         firstStable: {type: string}
+        vendor: {$ref: "#/components/schemas/VendorWord"}
         errata: {type: string}
         oldest: {type: string, description: "If it was judged image by image, the stream's oldest indexed release."}
         latest: {type: string, description: "Likewise its latest, whose images the components are."}
@@ -416,6 +421,28 @@ components:
             properties:
               release: {type: string}
               status: {$ref: "#/components/schemas/Standing"}
+    VendorWord:
+      type: object
+      description: The vendor says that a bug is fixed in a release.
+      required: [basis, release, source]
+      properties:
+        basis: {type: string, enum: [vendor]}
+        release: {type: string}
+        source: {type: string, description: "An erratum's id, or the name of another document."}
+        url: {type: string}
+        history: {type: string, enum: [absent, partial, reverted], description: "What commits alone say, if they disagree."}
+    Erratum:
+      type: object
+      required: [id, url, cves, bugs]
+      properties:
+        id: {type: string}
+        url: {type: string}
+        title: {type: string}
+        severity: {type: string}
+        issued: {$ref: "#/components/schemas/Time"}
+        release: {type: string, description: An erratum of RHEL's has none.}
+        cves: {type: array, items: {$ref: "#/components/schemas/Vulnerability"}}
+        bugs: {$ref: "#/components/schemas/Names"}
     Vulnerability:
       type: object
       required: [id]
@@ -610,6 +637,7 @@ components:
               streams: {type: array, items: {$ref: "#/components/schemas/Verdict"}}
               matches: {type: array, items: {$ref: "#/components/schemas/Match"}}
         more: {type: boolean}
+        erratum: {$ref: "#/components/schemas/Erratum"}
         facets:
           type: object
           required: [streams, repos, years]
@@ -766,6 +794,10 @@ components:
         rebuiltImages: {$ref: "#/components/schemas/Images"}
         closedVulnerabilities: {$ref: "#/components/schemas/CVEs"}
         updatedImages: {$ref: "#/components/schemas/Images"}
+        packages:
+          type: array
+          description: The operating system's RPMs that changed.
+          items: {type: object, required: [name], properties: {name: {type: string}, from: {type: string}, to: {type: string}}}
         gaps: {$ref: "#/components/schemas/Gaps"}
     Endpoint:
       type: object

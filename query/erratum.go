@@ -1,0 +1,107 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/held"
+	"github.com/reldex/reldex/query/internal/vuln"
+)
+
+// ErratumReport is what the index knows of one of Red Hat's errata. If only a payload
+// or an update graph names it, that is its release.
+type ErratumReport struct {
+	ID       string    `json:"id"`
+	URL      string    `json:"url"`
+	Title    string    `json:"title,omitempty"`
+	Severity string    `json:"severity,omitempty"`
+	Issued   time.Time `json:"issued,omitzero"`
+	// Release is empty for an erratum of RHEL's. It need not be indexed.
+	Release string          `json:"release,omitempty"`
+	CVEs    []Vulnerability `json:"cves"`
+	Bugs    []string        `json:"bugs"`
+}
+
+// findErratum returns nil if the index knows nothing of an erratum, and no bulletin if it knows only its release.
+func findErratum(ix *index.Index, id string) (*ErratumReport, *index.Bulletin, error) {
+	b, err := ix.Bulletin(id)
+	version, releaseErr := held.ErratumRelease(ix, id)
+	if err = cmp.Or(err, releaseErr); err != nil {
+		return nil, nil, err
+	}
+	report := &ErratumReport{ID: id, URL: index.ErratumURL(id), Release: version, CVEs: []Vulnerability{}, Bugs: []string{}}
+	switch {
+	case b == nil && version == "":
+		return nil, nil, nil
+	case b == nil:
+		return report, nil, nil
+	}
+	report.Title, report.Severity, report.Issued, report.Bugs = b.Title, b.Severity, b.Issued, append(report.Bugs, b.Bugs...)
+	for _, cve := range b.CVEs {
+		report.CVEs = append(report.CVEs, Vulnerability{ID: cve.ID, Summary: cve.Title, Severity: cve.Severity})
+	}
+	return report, b, nil
+}
+
+// erratumNotHeld says why an erratum has no CVEs and bugs.
+const erratumNotHeld = "The index does not have the erratum itself, with its CVEs and bugs: " + held.RedHatRemedy +
+	". Red Hat publishes only its security errata (RHSA) in that form."
+
+// answerErratum says which releases have an erratum: its own and the later ones of that
+// stream or, for one of RHEL's, those whose operating system has its packages.
+func (w *which) answerErratum(id string) (err error) {
+	var b *index.Bulletin
+	if w.Erratum, b, err = findErratum(w.ix, id); err != nil {
+		return err
+	}
+	w.Streams, w.Matches = []Verdict{}, []Match{}
+	f := w.nothing()
+	switch {
+	case w.Erratum == nil:
+		w.NotSearched = "No indexed release or update graph names this erratum. " + erratumNotHeld
+	case w.Erratum.Release == "":
+		w.Title, w.Caveat = b.Title, onlySystemRPMs
+		return w.answerByImage(func(e *vuln.Engine) (*vuln.Judgement, error) { return e.Judge(vuln.OfErratum(b), w.images) },
+			"No indexed operating system is known to have its packages.")
+	case b == nil:
+		w.Caveat = erratumNotHeld
+		fallthrough
+	default:
+		w.Title, f = w.Erratum.Title, w.engine.Listed(fix.Listing{Version: w.Erratum.Release, Source: id, URL: w.Erratum.URL})
+	}
+	if w.Streams, _, err = verdictsOn(w.ix, f); err == nil && w.in >= 0 {
+		w.In, err = inOf(w.ix, f, w.in, false)
+	}
+	return err
+}
+
+// versionOfErratum reads an erratum as the name of its release.
+func versionOfErratum(ix *index.Index, id string) (string, error) {
+	version, err := held.ErratumRelease(ix, id)
+	if err == nil && version == "" {
+		err = fmt.Errorf("a release with the erratum %s is %w: no payload, update graph or advisory of OpenShift names it; %s", id, ErrNotIndexed, held.RedHatRemedy)
+	}
+	return version, err
+}
+
+// quoteErrata makes a phrase of each erratum's id in a search, as its number alone would find a bug's.
+func quoteErrata(text string) string {
+	words := strings.Fields(text)
+	isErratum := func(word string) bool { return erratumIn(word) != "" }
+	if !slices.ContainsFunc(words, isErratum) {
+		return text
+	}
+	for i, word := range words {
+		if isErratum(word) {
+			words[i] = `"` + erratumIn(word) + `"`
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func erratumIn(word string) string { return index.ErratumID(strings.Trim(word, ` "'(),.;[]`)) }

@@ -1,0 +1,61 @@
+package vuln
+
+import (
+	"testing"
+	"time"
+
+	"github.com/reldex/reldex/index"
+)
+
+func TestAnRPMIsJudgedWithinItsOwnLine(t *testing.T) {
+	issued := time.Date(2024, 4, 1, 0, 0, 0, 0, time.UTC)
+	rhel := func(minor int) index.Product { return index.Product{Major: 9, Minor: minor} }
+	stream := func(minor int) index.Product { return index.Product{OpenShift: true, Major: 4, Minor: minor} }
+	say := func(claim index.Claim, product index.Product, version string) index.FlawStatement {
+		return index.FlawStatement{Statement: index.Statement{Claim: claim, Product: product, Package: "tls", Binaries: []string{"tls-libs"}, Version: version, Issued: issued}}
+	}
+	errata := func(statements ...index.FlawStatement) *index.Flaw { return &index.Flaw{Statements: statements} }
+	vex := func(months int, statements ...index.FlawStatement) *index.Flaw {
+		return &index.Flaw{Statements: statements, Surveyed: issued.AddDate(0, months, 1)}
+	}
+	eus2, main3 := say(index.ClaimFixed, index.Product{Major: 9, Minor: 2, Extended: true}, "3.7-21.el9_2.3"), say(index.ClaimFixed, rhel(3), "3.7-23.el9_3.4")
+	main4, ocp15 := say(index.ClaimFixed, rhel(4), "1:3.8-4.el9_4"), say(index.ClaimFixed, stream(15), "1.28-2.rhaos4.15.el9")
+	ocpsRHEL := say(index.ClaimFixed, stream(15), "3.7-21.el9_2.3")
+	open, spared := say(index.ClaimAffected, rhel(index.AnyMinor), ""), say(index.ClaimNotAffected, rhel(2), "")
+	module := say(index.ClaimFixed, rhel(4), "18.20-1.module+el9.4.0+1+a")
+
+	for _, c := range []struct {
+		name, version string
+		minor         int // of the platform's RHEL
+		flaw          *index.Flaw
+		want          Status
+	}{
+		{"its own minor's fix", "3.7-21.el9_2.3", 2, errata(eus2, main3), Fixed},
+		{"a higher version without its own minor's fix", "3.7-23.el9_3.3", 3, errata(eus2, main3), Affected},
+		{"an earlier minor's build on a later platform", "3.7-21.el9_2.10", 4, errata(eus2, main4), Fixed},
+		{"a build of no minor goes by its platform", "3.8-1.el9", 4, errata(main3, main4), Affected},
+		{"a list with no epochs", "3.8-4.el9_4", 4, errata(main4), Fixed},
+		{"a later minor's build on an earlier platform", "3.7-23.el9_3.3", 2, errata(eus2), Unknown},
+		{"extended support is not inherited", "3.9-1.el9_6", 6, errata(eus2), Unknown},
+		{"nor is what OpenShift shipped of it", "3.9-1.el9_6", 6, errata(ocpsRHEL), Unknown},
+		{"the next minor may have been branched before the fix", "3.8-1.el9", 4, vex(1, main3), Unknown},
+		{"unless it has long been out and needed none", "3.8-1.el9", 4, vex(6, main3), Fixed},
+		{"later minors inherit the main line", "3.8-6.el9", 5, errata(main3), Fixed},
+		{"but not if they are older", "3.7-1.el9", 5, errata(main3), Affected},
+		{"or said to be affected", "3.8-6.el9", 5, vex(6, main3, open), Affected},
+		{"only a later minor's erratum", "3.7-1.el9_2", 2, errata(main4), Unknown},
+		{"only a later minor has a fix", "3.7-1.el9_2", 2, vex(0, main4), Affected},
+		{"its own minor is spared", "3.7-1.el9_2", 2, vex(0, main4, open, spared), NotAffected},
+		{"its own stream's fix", "1.28-2.rhaos4.15.el9", 2, errata(ocp15), Fixed},
+		{"streams are mended side by side", "1.30-1.rhaos4.17.el9", 4, errata(ocp15), Unknown},
+		{"RHEL's fix says nothing of OpenShift's build", "9.0-1.rhaos4.15.el9", 4, errata(main4), Unknown},
+		{"another major", "3.6-1.el8_6", 4, vex(0, main4), ""},
+		{"another stream of a module", "20.1-1.module+el9.4.0+1+a", 4, errata(module), Unknown},
+		{"another vendor's build", "9.0-1.fc40", 4, vex(6, main4), Unknown},
+	} {
+		got, _ := JudgeRPM(c.flaw, index.RPM{Name: "tls-libs", Version: c.version}, Platform{RHEL: rhel(c.minor)})
+		if got.Status != c.want {
+			t.Errorf("%s: %s is %q, as it %s; want %q", c.name, c.version, got.Status, got.Why, c.want)
+		}
+	}
+}

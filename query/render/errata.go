@@ -1,0 +1,48 @@
+package render
+
+import (
+	"strings"
+	"time"
+
+	"github.com/reldex/reldex/query"
+)
+
+// VendorWord words the vendor's word on a bug, and what history has against it.
+func VendorWord(l query.VendorWord) string {
+	words := l.Source + " lists it as fixed in " + l.Release
+	switch l.History {
+	case query.Reverted:
+		return words + ", but history shows a revert"
+	case query.Partial:
+		return words + ", but history shows only part of the fix"
+	case query.Absent:
+		return words + ", but the changes that name it are not there"
+	}
+	return words
+}
+
+// AboutErratum words an erratum's release, day and severity.
+func AboutErratum(e *query.ErratumReport) string {
+	var parts []string
+	if e.Release != "" {
+		parts = append(parts, "The erratum of "+e.Release+".")
+	}
+	if !e.Issued.IsZero() {
+		parts = append(parts, "Issued "+e.Issued.Format(time.DateOnly)+".")
+	}
+	if e.Severity != "" {
+		parts = append(parts, "Severity: "+e.Severity+".")
+	}
+	return strings.Join(append(parts, e.URL), " ")
+}
+
+// replyOfErratum is [Reply] for the erratum of a release.
+func replyOfErratum(a *query.Answer) (short, long string) {
+	switch {
+	case a.In.Status == query.Present:
+		return "yes", "yes, it is " + a.Erratum.Release + " or follows it"
+	case a.In.Vendor != nil:
+		return "no", "no, the erratum comes later"
+	}
+	return "no evidence", "the erratum is of another stream: ask about its CVEs and bugs"
+}

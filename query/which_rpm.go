@@ -1,0 +1,46 @@
+package query
+
+import (
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/held"
+	"github.com/reldex/reldex/query/internal/subject"
+	"github.com/reldex/reldex/query/internal/vuln"
+)
+
+const (
+	onlySystemRPMs = "Only the operating system's RPMs are known, not those inside other images."
+	noRedHatData   = "The index has none of Red Hat's advisories, which alone tell of the operating system and of fixes that no commit shows: " + held.RedHatRemedy + "."
+)
+
+// answerRPM says where the operating system first has a package at some version or a later one.
+func (w *which) answerRPM(s subject.Subject) error {
+	lists, err := w.ix.AllRPMLists(s.ID)
+	if err != nil {
+		return err
+	}
+	wanted, isKnown := index.RPM{Name: s.ID, Version: s.Version}, false
+	for _, list := range lists {
+		if len(list.Packages) > 0 {
+			wanted.Name, isKnown = list.Packages[0].Name, true // the subject is in lower case
+		}
+	}
+	w.Query, w.Streams, w.Matches, w.Caveat = wanted.Name+"-"+wanted.Version, []Verdict{}, []Match{}, onlySystemRPMs
+	judge := func(e *vuln.Engine) (*vuln.Judgement, error) { return e.ShipsRPM(wanted, w.images) }
+	if len(lists) > 0 && !isKnown {
+		judge = func(e *vuln.Engine) (*vuln.Judgement, error) { return e.Judge(&vuln.Vulnerability{}, nil) }
+	}
+	return w.answerByImage(judge, "No indexed operating system is known to have the package "+wanted.Name+".")
+}
+
+// missingOfSystem says what keeps the vulnerabilities of some releases' operating systems from being listed, or returns "".
+func missingOfSystem(ix *index.Index, releases ...int) (string, error) {
+	if !ix.HasBulletins() {
+		return " " + noRedHatData, nil
+	}
+	for _, release := range releases {
+		if list, err := ix.RPMs(ix.Releases()[release]); list == nil {
+			return " The index has no RPMs of " + versionOf(ix, release) + ", so the operating system is judged only in part: " + held.RPMRemedy + ".", err
+		}
+	}
+	return "", nil
+}
