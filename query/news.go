@@ -20,7 +20,7 @@ type news struct {
 
 	changes []*index.Change // by repository, oldest first
 	isNews  map[index.Node]bool
-	// families has the changes that some chain of links joins to one which only FROM has.
+	// families has the changes that only one of the releases has, and all that are linked to those.
 	families map[index.Node]*family
 }
 
@@ -28,6 +28,8 @@ type news struct {
 type family struct {
 	// alike is set if all are whole copies of one another, and none was reverted.
 	alike bool
+	// inFrom is set if one of them is a change that only FROM has.
+	inFrom bool
 }
 
 // newNews leaves out a repository that FROM has no image from, for it would bring its whole past.
@@ -62,7 +64,12 @@ func (n *news) followLinks() error {
 		return err
 	}
 	for _, node := range slices.Concat(repos...) {
-		if err := n.join(node, &family{alike: true}); err != nil {
+		if err := n.join(node, &family{alike: true, inFrom: true}); err != nil {
+			return err
+		}
+	}
+	for _, change := range n.changes {
+		if err := n.join(change.Node, &family{alike: true}); err != nil {
 			return err
 		}
 	}
@@ -100,13 +107,12 @@ func isPlain(c *index.Change) bool {
 
 // plainlyNew reports whether TO has all of a change, and FROM nothing like it.
 func (n *news) plainlyNew(c *index.Change) bool {
-	return n.isNews[c.Node] && n.families[c.Node] == nil && isPlain(c)
+	return n.isNews[c.Node] && *n.families[c.Node] == family{alike: true}
 }
 
 // plainlyBackported reports whether TO has a change, and FROM a whole copy of it.
 func (n *news) plainlyBackported(c *index.Change) bool {
-	f := n.families[c.Node]
-	return n.isNews[c.Node] && f != nil && f.alike
+	return n.isNews[c.Node] && *n.families[c.Node] == family{alike: true, inFrom: true}
 }
 
 // dropBackported takes the changes that FROM has through backports out of a changelog.
@@ -117,7 +123,7 @@ func dropBackported(ix *index.Index, log *Log, from, to int) error {
 	}
 	had := map[string]bool{}
 	for _, change := range n.changes {
-		if n.families[change.Node] == nil {
+		if !n.families[change.Node].inFrom {
 			continue
 		}
 		f, err := n.engine.Commit(change.Node)

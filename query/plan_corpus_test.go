@@ -114,9 +114,13 @@ func (p planned) hops(t *testing.T) {
 	random := rand.New(rand.NewPCG(17, 17))
 	all := slices.DeleteFunc(slices.Clone(p.ix.Releases()), func(s index.Summary) bool { return !s.Stable() })
 	hops, risky := 0, 0
-	for range 50 {
-		from := random.IntN(len(all) - 100)
-		u, err := query.Plan(t.Context(), p.ix, all[from].Version, all[from+1+random.IntN(99)].Version, query.PlanOptions{Channel: "fast"})
+	for range 80 {
+		at := random.IntN(len(all) - 100)
+		from, to := all[at], all[at+1+random.IntN(99)]
+		if to.Created.Before(from.Created) {
+			continue // no payload names a later release
+		}
+		u, err := query.Plan(t.Context(), p.ix, from.Version, to.Version, query.PlanOptions{Channel: "fast"})
 		rig.Must(t, err)
 		for _, hop := range slices.Concat(u.Hops, u.Safer) {
 			position, err := query.Find(p.ix, hop.To, "")
