@@ -115,6 +115,8 @@ type Finding struct {
 	// Evidence is what decides, and Others is what that outweighed.
 	Evidence Claim   `json:"evidence"`
 	Others   []Claim `json:"others,omitempty"`
+	// Justification is why it is not affected, in the words of OpenVEX and CSAF, if that is known.
+	Justification string `json:"justification,omitempty"`
 	// Take is the first stable release that closes it, chosen as in [In]. It is empty if none is known or needed.
 	Take string `json:"take"`
 	// Candidate is the first release that closes it, if no stable one does.

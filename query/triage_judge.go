@@ -8,6 +8,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/scan"
 	"github.com/reldex/reldex/query/internal/vuln"
 )
@@ -80,7 +81,7 @@ func (t *triage) judge(ctx context.Context, least severity) error {
 		return err
 	}
 	for _, id := range t.ids {
-		v, err := vuln.Find(t.ix, id)
+		v, err := vuln.FindReported(t.ix, id)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
@@ -137,6 +138,12 @@ func (t *triage) add(folded *folded, v *vuln.Vulnerability, ruling vuln.Ruling) 
 	f, c := folded.Finding, componentOf(ruling.Finding)
 	f.Aliases, f.Summary, f.Images = v.Aliases, v.Summary(), ruling.Images
 	f.Status, f.Basis, f.Evidence, f.Others = c.Status, c.Basis, c.Claim, c.Others
+	if f.Status == ImageNotAffected {
+		f.Justification = ruling.Justification
+		if ruling.Basis == vuln.ByVersion { // none of the advisory's packages is vendored
+			f.Justification = "vulnerable_code_not_present"
+		}
+	}
 	if f.Package == "" {
 		f.Package, f.PURL = c.Package, scan.PackageOf(c.Package, c.Version).PackageURL()
 	}
@@ -154,22 +161,20 @@ func (t *triage) add(folded *folded, v *vuln.Vulnerability, ruling vuln.Ruling) 
 // addGaps names what was never collected, if findings are unknown that it could settle.
 func (t *triage) addGaps() error {
 	t.Gaps = t.gaps
-	for _, feed := range []struct {
-		name, cause, remedy string
-		kinds               []scan.Kind
-	}{
-		{"go", "the index has no Go advisories", advisoriesRemedy, []scan.Kind{"", scan.GoModule, scan.GoToolchain}},
-	} {
-		has, err := hasFeed(t.ix, feed.name)
-		if err != nil {
-			return err
-		}
+	add := func(cause, remedy string, kinds ...scan.Kind) {
 		isWanting := func(row triagedRow) bool {
-			return row.finding != nil && row.finding.Basis == string(vuln.NoBasis) && slices.Contains(feed.kinds, row.reported.Kind)
+			return row.finding != nil && row.finding.Basis == string(vuln.NoBasis) && slices.Contains(kinds, row.reported.Kind)
 		}
-		if !has && slices.ContainsFunc(t.rows, isWanting) {
-			t.Gaps = append(t.Gaps, Gap{Releases: []string{t.Release.Version}, Cause: feed.cause, Remedy: feed.remedy})
+		if slices.ContainsFunc(t.rows, isWanting) {
+			t.Gaps = append(t.Gaps, Gap{Releases: []string{t.Release.Version}, Cause: cause, Remedy: remedy})
 		}
 	}
-	return nil
+	hasGo, err := hasFeed(t.ix, "go")
+	if !hasGo {
+		add("the index has no Go advisories", advisoriesRemedy, "", scan.GoModule, scan.GoToolchain)
+	}
+	if !t.ix.HasBulletins() {
+		add("the index has none of Red Hat's advisories", held.RedHatRemedy, "", scan.RPM, scan.Other)
+	}
+	return err
 }

@@ -77,19 +77,12 @@ func statementOf(f *query.Finding, release query.Release) vexStatement {
 		s.Action = "Upgrade to " + f.Take + "."
 	case f.Status == query.ImageAffected:
 		s.Action = "No indexed release is known to close it."
-	case f.Status == query.ImageNotAffected && justificationOf(f) != "":
-		s.Justification = justificationOf(f)
+	case f.Status == query.ImageNotAffected && f.Justification != "":
+		s.Justification = f.Justification
 	case f.Status != query.ImageFixed:
 		s.Status = "under_investigation"
 	}
 	return s
-}
-
-func justificationOf(f *query.Finding) string {
-	if f.Basis == "version" { // none of the advisory's packages is vendored
-		return "vulnerable_code_not_present"
-	}
-	return ""
 }
 
 // productsOf names an image as Trivy and Grype do: by the last part of the repository

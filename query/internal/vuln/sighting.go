@@ -30,9 +30,12 @@ type Ruling struct {
 
 // A Site is the release that was scanned.
 type Site struct {
-	release int
-	modules map[string][]shipment // by their paths and their forks', in lower case
-	listed  map[string]bool       // the images whose modules are all known
+	release  int
+	modules  map[string][]shipment // by their paths and their forks', in lower case
+	system   string                // the operating system's image
+	rpms     *index.RPMList        // of that, or nil
+	platform Platform              // of any other image, whose RHEL is not known
+	listed   map[string]bool       // the images whose modules are all known
 }
 
 // A shipment is one Go module in one image.
@@ -48,6 +51,11 @@ func (e *Engine) Site(release int) (*Site, error) {
 		return nil, err
 	}
 	s := &Site{release: release, modules: map[string][]shipment{}, listed: map[string]bool{}}
+	if s.rpms, err = e.ix.RPMs(r.Summary); err != nil {
+		return nil, err
+	}
+	system, _ := r.SystemImage()
+	s.system, s.platform = system.Name, platformOf(&index.RPMList{Release: r.Version})
 	for _, image := range r.Images {
 		list, err := e.ix.Modules(image.Repo(), image.Commit)
 		if err != nil {
@@ -73,6 +81,9 @@ func (s *Site) add(image string, mains []index.MainModule) {
 
 // Rule judges a sighting of the vulnerability v, whose judgement this is.
 func (j *Judgement) Rule(v *Vulnerability, site *Site, s Sighting) Ruling {
+	if s.Kind == scan.Other && v.namesRPM(s.Package) { // a report may give no version to tell it by
+		s.Kind = scan.RPM
+	}
 	switch s.Kind {
 	case scan.GoModule:
 		return j.ruleOnModule(v, site, s)
@@ -179,39 +190,35 @@ func differs(s Sighting, indexed []string) Claim {
 	return Claim{Status: Unknown, Basis: ByVersion, Package: s.Package, Version: s.Version, Why: "is what the scanner saw, which differs from the index: that has " + has}
 }
 
-func isVendors(f Finding) bool { return f.Basis == "vendor" }
+func isVendors(f Finding) bool { return f.Basis == ByVendor }
 
-// ruleByVendor lets the vendor's word on an image outweigh a claim on something that git does
-// not show. Only that word can show it to be closed in a later release.
+// ruleByVendor weighs a claim on something that git does not show against the vendor's word on
+// the image. Only that word can show it to be closed in a later release.
 func (j *Judgement) ruleByVendor(site *Site, s Sighting, c Claim) Ruling {
-	wordOn := func(release int) (Finding, bool) {
-		findings := j.weighedAt(s.Image, release).findings
-		if i := slices.IndexFunc(findings, isVendors); i >= 0 {
-			return findings[i], true
-		}
-		return Finding{}, false
-	}
-	r := rulingOf(c)
-	if s.Image == AllImages || j.rows[s.Image] == nil {
+	r, row := rulingOf(c), j.rows[s.Image]
+	if s.Image == AllImages || row == nil {
 		return r
 	}
-	if word, found := wordOn(site.release); found {
-		r.Finding = Finding{Claim: word.Claim}
-		if c.Basis != NoBasis {
-			r.Others = []Claim{c}
+	wordOn := func(release int) *Claim {
+		if !j.judges(release) {
+			return nil
 		}
+		return firmest(j.sets[row[j.columns[release]][slices.Index(bases[:], ByVendor)]])
+	}
+	switch word := wordOn(site.release); {
+	case word == nil:
+	case c.Basis == NoBasis:
+		r.Claim = *word
+	default:
+		r.Finding = evidence{vendor: word, version: &c}.decide()
 	}
 	r.Later = func(_ *fix.Track, release int) fix.Status {
-		if word, found := wordOn(release); found && word.Status.Clear() {
+		if word := wordOn(release); word != nil && word.Status.Clear() {
 			return fix.Present
 		}
 		return fix.Absent
 	}
 	return r
-}
-
-func (j *Judgement) ruleOnRPM(v *Vulnerability, site *Site, s Sighting) Ruling {
-	return Undecided("the index has no word from Red Hat on this RPM")
 }
 
 // judgeOf judges one image by release. It is clear also where it has nothing more to do with the vulnerability.

@@ -582,6 +582,7 @@ components:
         evidence: {$ref: "#/components/schemas/Claim"}
         others: {type: array, items: {$ref: "#/components/schemas/Claim"}, description: The evidence that was outweighed.}
         take: {type: string, description: The first stable release that closes it; empty if none is known or needed.}
+        justification: {type: string, description: "Why it is not affected, in the words of OpenVEX."}
         candidate: {type: string, description: "The first release that closes it, if no stable one does."}
         closedBy: {type: array, items: {type: string}, description: The targets that close it.}
         count: {type: integer, description: How often the report has it.}

@@ -1,0 +1,61 @@
+package vuln
+
+import (
+	"slices"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/rpm"
+	"github.com/reldex/reldex/query/internal/scan"
+)
+
+// FindReported is [Find] for a scanner's id, which may also be an erratum's.
+func FindReported(ix *index.Index, id string) (*Vulnerability, error) {
+	if index.ErratumID(id) != id {
+		return Find(ix, id)
+	}
+	erratum, err := ix.Bulletin(id)
+	if erratum == nil {
+		return &Vulnerability{ID: id}, err
+	}
+	return OfErratum(erratum), nil
+}
+
+// namesRPM reports whether Red Hat speaks of an RPM or a source package with some name.
+func (v *Vulnerability) namesRPM(name string) bool {
+	return slices.ContainsFunc(v.Flaws, func(flaw *index.Flaw) bool {
+		return slices.ContainsFunc(flaw.Statements, func(s index.FlawStatement) bool { return s.Package == name || slices.Contains(s.Binaries, name) })
+	})
+}
+
+// ruleOnRPM takes the operating system's findings if the scanner saw its package, and
+// else holds the scanner's own version against Red Hat's data.
+func (j *Judgement) ruleOnRPM(v *Vulnerability, site *Site, s Sighting) Ruling {
+	seen := index.RPM{Name: s.Package, Version: scan.WithoutArch(s.Version)}
+	var listed []index.RPM
+	if mayBeSystem := s.Image == site.system || s.Image == AllImages; mayBeSystem && site.rpms != nil {
+		listed = installed(site.rpms, []string{seen.Name})
+	}
+	isSeen := func(p index.RPM) bool { return seen.Version == "" || rpm.Compare(p.Version, seen.Version) == 0 }
+	switch {
+	case slices.ContainsFunc(listed, isSeen):
+		r := j.ruleByFindings(v, site, Sighting{Image: site.system, Package: s.Package})
+		if s.Image == AllImages && r.Basis != NoBasis {
+			r.Images = []string{site.system}
+		}
+		return r
+	case len(listed) > 0 && s.Image == site.system:
+		return rulingOf(differs(s, []string{listed[0].Version}))
+	case seen.Version == "":
+		return Undecided("the report does not say which version of this RPM is installed")
+	}
+	var claims []Claim
+	for _, flaw := range v.Flaws {
+		if claim, concerned := JudgeRPM(flaw, seen, site.platform); concerned {
+			claims = append(claims, claim)
+		}
+	}
+	if len(claims) == 0 {
+		return Undecided("the index has no word from Red Hat on this RPM")
+	}
+	return rulingOf(slices.MinFunc(claims, worseFirst))
+}
