@@ -72,7 +72,7 @@ func (s *scannedImages) releasesWith(image scan.Image) ([]int, error) {
 			return positions, err
 		}
 	}
-	return nil, nil
+	return where(s.ix, func(release index.Summary) bool { return isPayload(release, image) }), nil
 }
 
 // infer returns the one release that has every image which any release has. To look a
@@ -119,7 +119,7 @@ func (s *scannedImages) keepThoseWith(positions []int, scanned scan.Image) (kept
 		if err != nil {
 			return nil, err
 		}
-		if _, found := imageIn(r, scanned); found {
+		if _, found := imageIn(r, scanned); found || isPayload(r.Summary, scanned) {
 			kept = append(kept, position)
 		}
 	}
@@ -134,9 +134,17 @@ func (s *scannedImages) read(position int) (r *index.Release, err error) {
 	return s.releases[position], err
 }
 
+// isPayload reports whether a scanned image is a release's own.
+func isPayload(release index.Summary, scanned scan.Image) bool {
+	return slices.Contains(scanned.Digests, release.Digest) || slices.Contains(scanned.Digests, release.ListDigest)
+}
+
+// imageIn finds a scanned image in a release. The release's own image runs in every
+// cluster: it is the version operator's, with the manifests on top.
 func imageIn(r *index.Release, scanned scan.Image) (image index.Image, found bool) {
 	for _, image := range r.Images {
-		if slices.Contains(scanned.Digests, image.Digest()) {
+		isOperator := image.Name == "cluster-version-operator" && isPayload(r.Summary, scanned)
+		if isOperator || slices.Contains(scanned.Digests, image.Digest()) {
 			return image, true
 		}
 	}
@@ -173,6 +181,8 @@ func (s *scannedImages) tie(scanned scan.Image) (tie, error) {
 		return tie{}, err
 	case scanned.Digests == nil:
 		return tie{outside: "the report gives no digest"}, nil
+	case slices.Contains(positions, s.position):
+		return tie{outside: "it is the payload itself, whose version operator is not known"}, nil
 	case len(positions) > 0:
 		return s.tieElsewhere(scanned, positions)
 	case !held.Digests(s.release):

@@ -43,6 +43,9 @@ func TriageOf(t *query.Triaged) TriageReport {
 		Headline: fmt.Sprintf("%s: %d affected, %d unknown, %d fixed, %d not affected", t.Release.Version, s.Affected, s.Unknown, s.Fixed, s.NotAffected),
 		Remarks:  triageRemarks(t), Counts: countsTable(s), Targets: targetsTable(t), Caveat: t.Caveat, Gaps: t.Gaps,
 	}
+	if len(t.Findings) == 0 {
+		r.Headline = t.Release.Version + ": no finding is judged"
+	}
 	if i := slices.IndexFunc(t.Targets, func(target query.Target) bool { return target.Closes > 0 }); i >= 0 {
 		r.Advice = fmt.Sprintf("For the way to a target and its risks, run `reldex plan %s %s`.", t.Release.Name, t.Targets[i].Release)
 	}
@@ -78,7 +81,7 @@ func triageRemarks(t *query.Triaged) (remarks []string) {
 		remarks = append(remarks, fmt.Sprintf("Equal findings are folded: %d count as %d.", judged, len(t.Findings)))
 	}
 	if s.Outside > 0 {
-		remarks = append(remarks, fmt.Sprintf("Not judged: %s of %s in no payload.", english.Plural(s.Outside, "finding", ""), english.Plural(len(t.Outside), "image", "")))
+		remarks = append(remarks, fmt.Sprintf("Not judged: %s of %s that no indexed payload is known to have.", english.Plural(s.Outside, "finding", ""), english.Plural(len(t.Outside), "image", "")))
 	}
 	if s.BelowSeverity > 0 {
 		remarks = append(remarks, "Left out: "+english.Plural(s.BelowSeverity, "finding", "")+" of a lower severity.")

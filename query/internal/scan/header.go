@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A field is something that a column can hold.
@@ -77,7 +79,7 @@ func (h *header) cell(cells []string, f field) string {
 	if !h.has(f) || h.columns[f] >= len(cells) {
 		return ""
 	}
-	return cells[h.columns[f]]
+	return norm.NFKC.String(cells[h.columns[f]]) // wide letters and other spaces become plain ones
 }
 
 // learn finds by their content the columns that the names do not give away.

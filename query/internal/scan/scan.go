@@ -48,6 +48,9 @@ func Read(source io.Reader, limit int64) (*Report, error) {
 	if err := read(buffered); err != nil {
 		return nil, err
 	}
+	if len(r.Findings) == 0 && len(r.Failures) > 0 { // it must not pass for a clean one
+		return nil, errors.New("the scan failed or has not ended: " + r.Failures[0])
+	}
 	return r, nil
 }
 

@@ -31,6 +31,7 @@ func (r *Report) readTable(text string) error {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
+	text = strings.ReplaceAll(text, "\u00a0", " ") // a table that is pasted from a page is aligned with these
 	t := &table{Report: r, header: headerOf(nil), images: map[[2]string]Image{}}
 	before := len(r.Findings)
 	if err := t.readRows(text); err != nil {
