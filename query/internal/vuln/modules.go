@@ -118,9 +118,6 @@ func (j *Judgement) claimTarget(t target, lists []*index.ModuleList) {
 	}
 	for i, list := range lists {
 		p := &j.pins[i]
-		if j.keep != nil && !slices.ContainsFunc(p.Images, j.keep) {
-			continue
-		}
 		isRepeat := last.pin != nil && list == last.list && p.repo == last.pin.repo && slices.Equal(p.Images, last.pin.Images)
 		if !isRepeat {
 			last.pin, last.list, last.claims = p, list, last.claims[:0]
