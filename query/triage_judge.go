@@ -85,7 +85,7 @@ func (t *triage) judge(ctx context.Context, least severity) error {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		counted := t.rate(v, least)
+		counted := t.rate(t.byID[id], v, least)
 		if len(counted) == 0 {
 			continue
 		}
@@ -109,8 +109,8 @@ func (t *triage) judge(ctx context.Context, least severity) error {
 }
 
 // rate gives a vulnerability's findings their severities, and returns those that count.
-func (t *triage) rate(v *vuln.Vulnerability, least severity) (counted []*folded) {
-	for _, f := range t.byID[v.ID] {
+func (t *triage) rate(findings []*folded, v *vuln.Vulnerability, least severity) (counted []*folded) {
+	for _, f := range findings {
 		f.severity = cmp.Or(f.severity, severityOf(v.Severity()))
 		f.Severity = f.severity.String()
 		if f.severity == unrated || f.severity >= least {

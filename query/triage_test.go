@@ -108,7 +108,7 @@ func triageVerdicts(c scannedCluster) {
 		"CVE-2025-1001,@web,example.com/net,v1.4.0":       "not_affected version: none of the advisory's packages",
 		"CVE-2025-1001,@web,example.com/net,v1.3.0":       "unknown version: differs from the index: that has v1.4.0",
 		"CVE-2025-1001,@web,example.com/other,v1.3.0":     "unknown none: the index does not have there",
-		"CVE-2025-1001,@web":                              "unknown version 4.1.1: is part of Go itself",
+		"CVE-2025-1001,@web":                              "unknown version: is part of Go itself",
 		"CVE-2025-1002,@proxy,example.com/fork,v0.1.0":    "unknown version: is replaced by example.com/fork",
 		"CVE-2025-1002,@api,example.com/net,v1.4.0":       "affected version: is in range",
 		"CVE-2025-1002,,example.com/net,v1.4.0":           "affected version: is in range",
@@ -131,7 +131,12 @@ func triageVerdicts(c scannedCluster) {
 		"CVE-2025-1003,,zlib,1.2-4.el9_4":                 "affected version: older than the fix",
 		"CVE-2025-1003,@os,zlib,1.2-5.el9_4":              "unknown version: differs from the index: that has 1.2-3.el9_4",
 	} {
-		f := c.triage(row).Findings[0]
+		t := c.triage(row)
+		if len(t.Findings) != 1 {
+			c.Errorf("%s: %+v", row, t)
+			continue
+		}
+		f := t.Findings[0]
 		verdict, reason, _ := strings.Cut(want, ": ")
 		if got := strings.TrimSpace(fmt.Sprint(f.Status, " ", f.Basis, " ", f.Take)); got != verdict || !strings.Contains(f.Evidence.Reason, reason) {
 			c.Errorf("%s: got %s: %s; want %s", row, got, f.Evidence.Reason, want)
@@ -144,10 +149,11 @@ func triageTargets(c scannedCluster) {
 		"CVE-2025-1001,@api,example.com/net,v1.4.0,High,one", "CVE-2025-1001,@api,example.com/net,v1.4.0,Low,two",
 		"CVE-2025-1002,@web,example.com/net,v1.4.0,Critical", "CVE-2025-1002,@api,example.com/net,v1.4.0,Low",
 		"CVE-2025-1001,@web,example.com/net,v1.4.0", "CVE-2025-1001,@own", "CVE-2025-1001,example.test/app:1",
+		"CVE-2025-1002,@proxy", "CVE-2025-1001,web",
 	}
 	for severity, want := range map[string]string{
-		"":         "{3 0 0 1} outside 2, below 0; 4.1.2 closes 2 of 3; 4.2.0 closes 2 of 3;  closes 0 of 3",
-		"critical": "{1 0 0 1} outside 2, below 3; 4.1.1 closes 1 of 1; 4.2.0 closes 1 of 1;  closes 0 of 1",
+		"":         "{3 2 0 1} outside 2, below 0; 4.1.2 closes 2 of 5; 4.2.0 closes 2 of 5;  closes 0 of 5",
+		"critical": "{1 1 0 0} outside 2, below 5; 4.1.1 closes 1 of 2; 4.2.0 closes 1 of 2;  closes 0 of 2",
 	} {
 		t, err := c.try(query.TriageOptions{In: "4.1.0", Severity: severity}, rows...)
 		rig.Must(c, err)

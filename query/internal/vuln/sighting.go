@@ -40,8 +40,27 @@ type Site struct {
 
 // A shipment is one Go module in one image.
 type shipment struct {
-	image, path string
-	version     string // empty if it has none of its own, as a fork has not
+	image string
+	index.Module
+}
+
+// version is the one that a program records, which is a fork's if it has one. It is
+// empty for the program's own module, and for one in a directory.
+func (s shipment) version() string {
+	if s.ReplacePath != "" {
+		return s.ReplaceVersion
+	}
+	return s.Version
+}
+
+// mayBe reports whether a scanner may have seen the module at some version. Some give
+// a fork the version that it stands in for.
+func (s shipment) mayBe(version string) bool {
+	plain := func(v string) string {
+		return strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(v), "v"), "+incompatible")
+	}
+	isForkOf := s.ShippedVersion() == "" && plain(s.Version) == plain(version)
+	return version == "" || s.version() == "" || plain(s.version()) == plain(version) || isForkOf
 }
 
 // Site reads what one of the engine's releases ships.
@@ -73,7 +92,7 @@ func (s *Site) add(image string, mains []index.MainModule) {
 	for _, main := range mains {
 		for _, m := range append([]index.Module{{Path: main.Path}}, main.Modules...) {
 			for _, name := range slices.Compact([]string{strings.ToLower(m.Path), strings.ToLower(m.ReplacePath)}) {
-				s.modules[name] = append(s.modules[name], shipment{image, m.Path, m.ShippedVersion()})
+				s.modules[name] = append(s.modules[name], shipment{image, m})
 			}
 		}
 	}
@@ -123,6 +142,9 @@ func (j *Judgement) ruleByFindings(v *Vulnerability, site *Site, s Sighting) Rul
 		return rulingOf(c)
 	}
 	r := Ruling{Finding: findings[0], Later: later}
+	if s.Image != AllImages && r.Image == AllImages {
+		r.Later = nil // what the image's own findings come to does not settle this one
+	}
 	if s.Image != AllImages || r.Image == AllImages {
 		return r
 	}
@@ -160,11 +182,11 @@ func (j *Judgement) ruleOnModule(v *Vulnerability, site *Site, s Sighting) Rulin
 		if s.Image != AllImages && shipped.image != s.Image {
 			continue
 		}
-		if shipped.version == "" || s.Version == "" || plainVersion(shipped.version) == plainVersion(s.Version) {
-			s.Package = shipped.path
+		if shipped.mayBe(s.Version) {
+			s.Package = shipped.Path
 			return j.ruleByFindings(v, site, s)
 		}
-		versions = append(versions, shipped.version)
+		versions = append(versions, shipped.version())
 	}
 	if len(versions) > 0 {
 		slices.SortFunc(versions, semver.Compare)
@@ -176,10 +198,6 @@ func (j *Judgement) ruleOnModule(v *Vulnerability, site *Site, s Sighting) Rulin
 		return r
 	}
 	return Undecided("the scanner saw " + s.Package + ", which the index does not have there: the program may come from another repository")
-}
-
-func plainVersion(version string) string {
-	return strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(version), "v"), "+incompatible")
 }
 
 func differs(s Sighting, indexed []string) Claim {
