@@ -3,6 +3,8 @@ package csaf
 import (
 	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -81,4 +83,23 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func BenchmarkParse(b *testing.B) {
+	_, unpacked := rig.Corpus(b)
+	names, err := filepath.Glob(filepath.Join(unpacked, "advisories", "redhat", "*.json"))
+	rig.Must(b, err)
+	var texts [][]byte
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		rig.Must(b, err)
+		texts = append(texts, text)
+	}
+	b.SetBytes(int64(len(slices.Concat(texts...))))
+	for b.Loop() {
+		for _, text := range texts {
+			_, err := Parse(bytes.NewReader(text))
+			rig.Must(b, err)
+		}
+	}
 }

@@ -3,10 +3,13 @@ package web
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"mime"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -73,12 +76,18 @@ func TestOpenAPIFitsTheReplies(t *testing.T) {
 	s := servedSite(t)
 	s.add("4.3.2", "amd64", lost("a"))
 	s.add("4.3.3", "amd64", lost("b"))
+	for z := range 2 {
+		list := filepath.Join(t.TempDir(), fmt.Sprint("4.1.", z, ".txt"))
+		rig.Must(t, os.WriteFile(list, fmt.Appendf(nil, "kernel-5.14.0-%d.el9_4.x86_64\n", z), 0o644))
+		s.ingest(list, "")
+	}
 	// The first example of each route has just the parameters that it requires.
 	examples := map[string][]string{
 		"/api/v1/which": {"q=OCPBUGS-101", "q=OCPBUGS-101&in=4.1.0", "q=OCPBUGS-160&in=4.2.2", "q=OCPBUGS-180", "q=CVE-2025-2222", "q=CVE-2025-2222&in=4.1.1", "q=OCPBUGS-999&in=4.3.2",
 			"q=example/network-operator%2312", "q=" + s.Network.Tip("main"), "q=" + s.Payloads[0].Images[0].Digest()},
 		"/api/v1/cves":      {"to=4.1.1", "to=4.1.0&open=true", "from=4.1.0&to=4.3.2"},
 		"/api/v1/modules":   {"to=4.1.1", "from=4.1.0&to=4.3.2"},
+		"/api/v1/rpms":      {"to=4.1.1", "from=4.1.0&to=4.1.1"},
 		"/api/v1/search":    {"q=leak", "q=netlink&facets=true", "q=nothing"},
 		"/api/v1/missing":   {"from=4.1.2&to=4.2.0", "from=4.2.1&to=4.2.2", "from=4.3.2&to=4.3.0"},
 		"/api/v1/plan":      {"from=4.1.0", "from=4.1.2&to=4.2", "from=4.2.2&to=4.1.0"},

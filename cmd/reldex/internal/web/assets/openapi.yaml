@@ -44,6 +44,22 @@ paths:
         "200": {description: The lists., content: {application/json: {schema: {$ref: "#/components/schemas/CVEList"}}}}
         "304": {$ref: "#/components/responses/Unchanged"}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/rpms:
+    get:
+      operationId: rpms
+      tags: [queries]
+      summary: The RPMs of a release's operating system, as oc's --rpmdb and --rpmdb-diff give them
+      parameters:
+        - {name: from, in: query, schema: {type: string}, description: List only what differs from this release.}
+        - {name: to, in: query, required: true, schema: {type: string}}
+        - $ref: "#/components/parameters/arch"
+      responses:
+        "200":
+          description: 'Versions by name or, with from, such maps under "added" and "removed", and "old" and "new" by name under "changed".'
+          content: {application/json: {schema: {type: object, additionalProperties: {oneOf: [{type: string}, {type: object}]}}}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/modules:
     get:
       operationId: modules
