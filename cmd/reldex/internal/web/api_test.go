@@ -90,3 +90,31 @@ func TestAPIErrors(t *testing.T) {
 		t.Errorf("a deadline gives %d", f.Status)
 	}
 }
+
+func TestBatch(t *testing.T) {
+	s := servedSite(t)
+	post := func(params, list string) response {
+		return must(fetch(http.MethodPost, s.url+"/api/v1/which/batch?"+params, list))
+	}
+	var got batch
+	rig.Must(t, json.Unmarshal([]byte(post("in=4.1.1", "\ufeff- ocpbugs-102\r\n\r\nOCPBUGS-180\r\nsha256:abc\r\n").body), &got))
+	if len(got.Answers) != 3 {
+		t.Fatalf("got %+v", got)
+	}
+	if a := got.Answers; a[0].Query != "OCPBUGS-102" || a[0].In.Status != query.Present || a[1].In.Status != query.Absent || a[2].Answer != nil {
+		t.Errorf("got %+v", a)
+	}
+	says(t, "a bad subject", got.Answers[2].Error, "64 digits")
+	says(t, "a bad release", post("in=4.1.9", "OCPBUGS-1").body, `"status": 404`)
+	says(t, "nothing", post("", "\n").body, `"status": 400`)
+	says(t, "too many", post("", strings.Repeat("OCPBUGS-1\n", maxSubjects+1)).body, "more than 1000")
+}
+
+func TestBugsInfoAndMetrics(t *testing.T) {
+	s := shippingSite(t)
+	says(t, "bugs", s.get("/api/v1/bugs?to=4.1.1&complete=true&image=console", http.StatusOK).body, "OCPBUGS-140", "!OCPBUGS-102")
+	says(t, "info", s.get("/api/v1/info?release=4.1", http.StatusOK).body, `"version": "4.1.2"`, "storage-driver")
+	s.get("/api/v1/info?release=4.1.9", http.StatusNotFound)
+	says(t, "metrics", s.get("/metrics", http.StatusOK).body, "\nreldex_index_releases 9\n", `reldex_feed_published_timestamp_seconds{feed="go"} 1738368000`,
+		`_count{route="/api/v1/info",code="404"} 1`, `_bucket{route="/api/v1/info",code="200",le="+Inf"} 1`)
+}

@@ -22,7 +22,7 @@ type label struct {
 // Anchor returns the side of the text that stands at X, to keep it in the picture.
 func (l label) Anchor() string {
 	switch {
-	case l.X < 5:
+	case l.X < 12:
 		return "start"
 	case l.X > 88:
 		return "end"
@@ -30,23 +30,42 @@ func (l label) Anchor() string {
 	return "middle"
 }
 
+// extent returns where the label starts and ends, given a character's share of the picture.
+func (l label) extent(char percent) (left, right percent) {
+	width := char * percent(len(l.Text)+1)
+	switch l.Anchor() {
+	case "start":
+		return l.X, l.X + width
+	case "end":
+		return l.X - width, l.X
+	}
+	return l.X - width/2, l.X + width/2
+}
+
+// fits reports whether the label stays in the picture and clear of some others.
+func (l label) fits(others []label, char percent) bool {
+	const margin = 5
+	left, right := l.extent(char)
+	return left >= -margin && right <= 100+margin && !slices.ContainsFunc(others, func(other label) bool {
+		otherLeft, otherRight := other.extent(char)
+		return left < otherRight && otherLeft < right
+	})
+}
+
 // space drops the labels that would overlap, and marks those that would on a
 // phone. Later ones win, for the last word on a fix is the one that holds.
 func space(marks []mark) {
-	const wide, narrow = 0.9, 2.4 // a character's share of the picture
-	var next, nextNarrow *mark
+	const wide, narrow = 1, 2.5 // a character's share of the picture
+	var onWide, onNarrow []label
 	for i := range slices.Backward(marks) {
 		m := &marks[i]
-		overlaps := func(other *mark, char percent) bool {
-			return other != nil && max(other.X-m.X, m.X-other.X) < char*percent(len(m.Text)+len(other.Text)+2)/2
-		}
-		if overlaps(next, wide) {
+		if !m.fits(onWide, wide) {
 			m.Text = ""
 			continue
 		}
-		next, m.Crowded = m, overlaps(nextNarrow, narrow)
+		onWide, m.Crowded = append(onWide, m.label), !m.fits(onNarrow, narrow)
 		if !m.Crowded {
-			nextNarrow = m
+			onNarrow = append(onNarrow, m.label)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"os"
 	"strings"
@@ -56,6 +57,37 @@ func (b browser) enters(selector string) string {
 	return b.goes(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent(kb.Enter))
 }
 
+// open loads a page, and returns its text.
+func (b browser) open(address string) string {
+	b.t.Helper()
+	return b.goes(chromedp.Navigate(address))
+}
+
+// types replaces a field's text, presses Enter, and returns the next page's text.
+func (b browser) types(selector, text string) string {
+	b.t.Helper()
+	eval[string](b, fmt.Sprintf("document.querySelector(%q).value = %q", selector, text))
+	return b.enters(selector)
+}
+
+// shown returns the text of the elements that a selector finds, and that can be seen.
+func (b browser) shown(selector string) string {
+	b.t.Helper()
+	return eval[string](b, fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).map(e => e.innerText).join("\n")`, selector))
+}
+
+// expects waits until an expression is true.
+func (b browser) expects(what, expression string) {
+	b.t.Helper()
+	for range 200 {
+		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](expression)); holds { // it fails while a page loads
+			return
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	b.t.Errorf("not so: %s", what)
+}
+
 func eval[T any](b browser, expression string) T {
 	b.t.Helper()
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression))
@@ -82,7 +114,7 @@ func TestBrowserFromHomeToChangelog(t *testing.T) {
 	says(t, "the changelog", b.enters(`#verdicts a[href="/releases/4.1.1"]`), "changes from 4.1.0", "Fix a memory leak", "Show <b> as text")
 	rig.Must(t, chromedp.Do(b.ctx, chromedp.SendKeys(chromedp.CSS("[name=image]"), "storage")))
 	says(t, "one component", b.enters(".controls button"), "Retry detach", "!Fix a memory leak")
-	download := eval[string](b, `document.querySelector('[download$=".md"]').getAttribute("href")`)
+	download := eval[string](b, `document.querySelector('[download="4.1.0-to-4.1.1-storage-driver.md"]').getAttribute("href")`)
 	says(t, "its Markdown", s.get(download, 200).body, "# 4.1.1", "Retry detach", "!memory leak")
 }
 
@@ -124,13 +156,17 @@ func TestBrowserKeepsHostileTextAsText(t *testing.T) {
 		"/streams/4.5":                               "4.5.1",
 		"/releases/4.5.1":                            markup,
 		releaseURL(markup):                           "planted",
+		"/plan?from=4.5.0&to=4.5.1":                  "4.5.1",
+		"/plan?from=" + url.QueryEscape(markup):      "planted",
+		"/triage?in=" + url.QueryEscape(markup):      "Triage",
+		"/releases/4.5.1/vulnerabilities":            "4.5.1",
 		"/compare?from=4.5.1&to=4.5.0":               markup,
 		"/compare?from=" + url.QueryEscape(markup):   "Compare",
 		"/changelog?from=4.5.0&to=4.5.1&format=html": markup,
 	} {
 		says(t, path, b.goes(chromedp.Navigate(s.url+path)), text)
 		faults := eval[[]string](b, `[
-			...[...document.querySelectorAll(".planted, script, style, [style], [onerror]")].map(e => e.outerHTML),
+			...[...document.querySelectorAll(".planted, script:not([src='/assets/pages.js']), style, [style], [onerror]")].map(e => e.outerHTML),
 			...[...document.querySelectorAll("a[href]")].map(a => a.getAttribute("href")).filter(h => !/^(https?:\/\/|\/(?!\/)|#(?!Zgotmpl))/.test(h)),
 			...performance.getEntriesByType("resource").map(r => r.name).filter(n => !n.startsWith(location.origin + "/assets/")),
 			...getComputedStyle(document.body).marginTop == "0px" ? [] : ["it has no style"],

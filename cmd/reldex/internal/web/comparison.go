@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,12 +16,15 @@ type comparison struct {
 	*query.Log
 	FromName, ToName string
 	Losses           render.LossReport
+	CVEs             *query.CVEList
 	Parts            []part
 	Changes          int
 	Images           []string // that it can be narrowed to
 	Image            string   // that it is narrowed to
-	Markdown, JSON   string   // downloads
-	Reversed         string
+	Swapped          string   // the page of the other direction
+	Downloads        []download
+
+	gaps []query.Gap // of the changelog and the losses together
 }
 
 // A part is a section of a changelog, as far as it is shown.
@@ -36,11 +41,13 @@ const (
 	partEntries = 25
 )
 
-func compare(r *request, to query.Release) (*comparison, error) {
+// changesBetween finds every change up to a release, and what the upgrade loses.
+func changesBetween(r *request, to query.Release) (*comparison, error) {
 	o, err := r.changelogOptions()
 	if err != nil {
 		return nil, err
 	}
+	o.Complete = !o.AsPublished
 	from := r.text("from")
 	if from != "" {
 		from = nameOf(r.ix, from, to.Arch) // a bare version means that of the same architecture
@@ -52,31 +59,84 @@ func compare(r *request, to query.Release) (*comparison, error) {
 	if from == "" {
 		from = nameOf(r.ix, log.From.Version, to.Arch)
 	}
-	c := &comparison{Log: log, FromName: from, ToName: to.Name, Image: r.text("image")}
 	losses, err := query.Missing(r.Context(), r.ix, from, to.Name, query.MissingOptions{Arch: o.Arch})
 	if err != nil {
 		return nil, err
 	}
-	c.Losses = render.LossesOf(losses)
-	if c.Images, err = imageNames(r, from, to.Name); err != nil {
+	if err := cmp.Or(narrowLosses(r.ix, losses, o.Images), dateReverts(r, losses, to)); err != nil {
+		return nil, err
+	}
+	return &comparison{
+		Log: log, FromName: from, ToName: to.Name, Image: strings.Join(o.Images, ", "),
+		Losses: render.LossesOf(losses), gaps: unitedGaps(log, losses),
+	}, nil
+}
+
+// compare makes a comparison for a page.
+func compare(r *request, to query.Release) (*comparison, error) {
+	c, err := changesBetween(r, to)
+	if err != nil {
+		return nil, err
+	}
+	if c.Images, err = imageNames(r, c.FromName, c.ToName); err != nil {
+		return nil, err
+	}
+	images := r.params["image"]
+	if c.Image == "" {
+		images = nil
+	}
+	c.CVEs, err = query.CVEs(r.Context(), r.ix, c.FromName, c.ToName, query.CVEOptions{Images: images, Arch: r.text("arch")})
+	if err != nil && !errors.Is(err, query.ErrNotIndexed) { // of an image that no stream has any longer
 		return nil, err
 	}
 
-	same := r.only("image", "complete", "asPublished")
-	c.Markdown = address("/api/v1/changelog", same, "from", from, "to", to.Name, "format", "markdown")
-	c.JSON = address("/api/v1/changelog", same, "from", from, "to", to.Name)
-	c.Reversed = address("/compare", same, "from", to.Name, "to", from)
-	for _, s := range log.Sections {
-		c.Changes += len(s.Entries)
-	}
-	for _, s := range log.Sections {
+	same := r.only("image", "asPublished")
+	c.Downloads, c.Changes = c.downloads(same), distinctChanges(c.Sections)
+	c.Swapped = address("/compare", same, "from", c.ToName, "to", c.FromName)
+	for _, s := range c.Sections {
 		p := part{Section: s, Repo: sourceURL(s.Source), Shown: s.Entries}
-		if c.Changes > pageEntries && len(s.Entries) > partEntries && len(o.Images) == 0 {
-			p.Shown, p.More = s.Entries[:partEntries], address("/compare", same, "from", from, "to", to.Name, "image", s.Images[0])
+		if c.Changes > pageEntries && len(s.Entries) > partEntries && c.Image == "" {
+			p.Shown, p.More = s.Entries[:partEntries], address("/compare", same, "from", c.FromName, "to", c.ToName, "image", s.Images[0])
 		}
 		c.Parts = append(c.Parts, p)
 	}
 	return c, nil
+}
+
+// distinctChanges counts a change once, though two images with different ranges may both list it.
+func distinctChanges(sections []query.Section) int {
+	seen := map[query.Ref]bool{}
+	for _, s := range sections {
+		for _, e := range s.Entries {
+			seen[query.Ref{Repo: sourceURL(s.Source), PR: e.PR, Commit: e.Commit, Title: e.Title}] = true
+		}
+	}
+	return len(seen)
+}
+
+// Count words how many changes there are.
+func (c *comparison) Count() string { return countOfChanges(c.Changes, len(c.Gaps) > 0) }
+
+// unitedGaps lists each repository's gap once. Those of the losses are preferred, as
+// they name releases, and their causes name no commit.
+func unitedGaps(log *query.Log, losses *query.Losses) []query.Gap {
+	gaps := slices.Clone(losses.Gaps)
+	for _, gap := range log.Gaps {
+		isListed := slices.ContainsFunc(losses.Gaps, func(listed query.Gap) bool {
+			if gap.Repo == "" {
+				return listed.Cause == gap.Cause
+			}
+			return listed.Repo == gap.Repo || listed.Repo == sourceURL(gap.Repo) || sharesImage(listed, gap)
+		})
+		if !isListed {
+			gaps = append(gaps, gap)
+		}
+	}
+	return gaps
+}
+
+func sharesImage(a, b query.Gap) bool {
+	return slices.ContainsFunc(a.Images, func(image string) bool { return slices.Contains(b.Images, image) })
 }
 
 // imageNames returns the names of the images in any of some releases, in order.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
-	"github.com/reldex/reldex/query/info"
 	"github.com/reldex/reldex/query/render"
 )
 
@@ -81,15 +80,7 @@ func controllerInfo(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, badTag(err)
 	}
-	release, err := r.ix.Release(position)
-	if err != nil {
-		return reply{}, err
-	}
-	re, err := written(jsonType, func(w io.Writer) error { return info.Write(w, release, info.Options{Output: "json"}) })
-	if errors.Is(err, info.ErrNotHeld) {
-		return reply{}, notFound("%v", err)
-	}
-	return re, err
+	return r.info(position)
 }
 
 func controllerLatest(r *request) (reply, error) {

@@ -6,10 +6,14 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/layout"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest"
@@ -29,7 +33,12 @@ type site struct {
 // newSite ingests the sample. It serves nothing yet.
 func newSite(t *testing.T) *site {
 	t.Helper()
-	s := &site{Sample: sample.Write(t.TempDir()), t: t, dir: filepath.Join(t.TempDir(), "index")}
+	return siteOf(t, sample.Write(t.TempDir()))
+}
+
+func siteOf(t *testing.T, history *sample.Sample) *site {
+	t.Helper()
+	s := &site{Sample: history, t: t, dir: filepath.Join(t.TempDir(), "index")}
 	s.ingest(s.ReleaseDir, "")
 	return s
 }
@@ -39,6 +48,26 @@ func servedSite(t *testing.T) *site {
 	s := newSite(t)
 	s.serve(Options{})
 	return s
+}
+
+// shippingSite serves the sample with Go modules, and what is published of it.
+func shippingSite(t *testing.T) *site {
+	t.Helper()
+	s := siteOf(t, sample.WriteShipping(t.TempDir()))
+	s.ingest(filepath.Join(filepath.Dir(s.GitDir), "published"), "")
+	s.serve(Options{})
+	return s
+}
+
+// ingestFiles ingests a directory with some files, given by name.
+func (s *site) ingestFiles(files map[string]string) {
+	s.t.Helper()
+	dir := s.t.TempDir()
+	for name, content := range files {
+		rig.Must(s.t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
+		rig.Must(s.t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
+	}
+	s.ingest(dir, "")
 }
 
 func (s *site) ingest(source, arch string) {
@@ -53,12 +82,26 @@ func (s *site) ingest(source, arch string) {
 	}
 }
 
-// add ingests a release with the images of the sample's last, and some more.
-func (s *site) add(version, arch string, more ...rig.Component) {
-	s.t.Helper()
+// later is a release with the images of the sample's last, and some more.
+func (s *site) later(version string, more ...rig.Component) rig.Payload {
 	p := s.Payloads[len(s.Payloads)-1]
 	p.Version, p.Created, p.Images = version, p.Created.Add(24*time.Hour), append(more, p.Images...)
-	s.ingest(p.WriteDir(s.t.TempDir()), arch)
+	return p
+}
+
+// add ingests the manifests of a later release.
+func (s *site) add(version, arch string, more ...rig.Component) {
+	s.t.Helper()
+	s.ingest(s.later(version, more...).WriteDir(s.t.TempDir()), arch)
+}
+
+// addImage ingests the image of a later release, which so has a digest.
+func (s *site) addImage(version, arch string, more ...rig.Component) {
+	s.t.Helper()
+	p, dir := s.later(version, more...), s.t.TempDir()
+	p.Arch = arch
+	rig.Must(s.t, must(layout.Write(dir, empty.Index)).AppendImage(p.Image()))
+	s.ingest(dir, arch)
 }
 
 // lost is an image whose history cannot be had.

@@ -63,7 +63,7 @@ func TestOpenAPIHasTheRoutesAndParameters(t *testing.T) {
 		}
 	}
 	for _, r := range routes() {
-		if strings.HasPrefix(r.pattern, "/api/v1/") || slices.Contains([]string{"/changelog", "/releasetag/{tag}/json", "/healthz"}, r.pattern) {
+		if strings.HasPrefix(r.pattern, "/api/v1/") || slices.Contains([]string{"/changelog", "/releasetag/{tag}/json", "/healthz", "/metrics"}, r.pattern) {
 			served[r.pattern] = r.params
 		}
 	}
@@ -92,6 +92,8 @@ func TestOpenAPIFitsTheReplies(t *testing.T) {
 		"/api/v1/missing":   {"from=4.1.2&to=4.2.0", "from=4.2.1&to=4.2.2", "from=4.3.2&to=4.3.0"},
 		"/api/v1/plan":      {"from=4.1.0", "from=4.1.2&to=4.2", "from=4.2.2&to=4.1.0"},
 		"/api/v1/changelog": {"to=4.1.1", "from=4.1.0&to=4.2.2&complete=true", "from=4.2.2&to=4.2.0&complete=true", "to=4.3.2", "to=4.3.3", "from=4.3.2&to=4.3.1", "to=4.1.1&format=markdown"},
+		"/api/v1/bugs":      {"to=4.1.1", "to=4.3.3&complete=true"},
+		"/api/v1/info":      {"release=4.1.1"},
 		"/api/v1/triage":    {"in=4.1.1", "in=4.1.1&format=csv", "in=4.1.1&format=markdown"},
 		"/changelog":        {"from=4.1.0&to=4.1.1", "from=4.1.0&to=4.1.1&format=html", "from=4.1.0&to=4.1.1&format=json"},
 	}
@@ -138,7 +140,7 @@ func TestOpenAPIFitsTheReplies(t *testing.T) {
 			if p.Value.Name != "q" && fits(with("nonsense")) == http.StatusOK {
 				t.Errorf("%s ignores %s", path, p.Value.Name)
 			}
-			isInferred := item.Post != nil && p.Value.Name == "in" // from digests, of which this report has none
+			isInferred := pattern == "/api/v1/triage" && p.Value.Name == "in" // from digests, of which this report has none
 			if refused := fits(with("")) == http.StatusBadRequest; refused != (p.Value.Required || isInferred) {
 				t.Errorf("%s without %s: refused is %v", path, p.Value.Name, refused)
 			}

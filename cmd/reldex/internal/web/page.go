@@ -4,8 +4,9 @@ import (
 	"embed"
 	"html/template"
 	"io"
-	"net/http"
 	"sync"
+
+	"github.com/reldex/reldex/query"
 )
 
 //go:embed templates assets
@@ -18,9 +19,12 @@ var templates = sync.OnceValue(func() *template.Template {
 
 // A frame is what every page has around its content.
 type frame struct {
-	Title string
-	Box   string // the text in the search box
-	Home  bool   // the page has a box of its own
+	Title   string
+	Box     string   // the text in the search box
+	Home    bool     // the page has a box of its own
+	Kept    []field  // the filters that the box keeps for the next search
+	Taken   []string // which releases the names were taken for
+	Problem *problem
 }
 
 func writePage[View any](w io.Writer, name string, view View) error {
@@ -31,16 +35,14 @@ func asPage[View any](name string, view View) (reply, error) {
 	return written(htmlType, func(w io.Writer) error { return writePage(w, name, view) })
 }
 
-func refuseAsPage(r *request, f fault) reply {
-	re, err := asPage("error", struct {
-		frame
-		Fault fault
-	}{frame{Title: http.StatusText(f.Status), Box: r.text("q")}, f})
-	if err != nil {
-		return refuseAsText(r, f)
+// notesOn says which releases some names were taken for, where a name does not say that itself.
+func (r *request) notesOn(names ...string) (notes []string) {
+	for _, name := range names {
+		if found, err := query.Resolve(r.ix, name, r.text("arch")); err == nil && found.Note != "" {
+			notes = append(notes, found.Note)
+		}
 	}
-	re.status = f.Status
-	return re
+	return notes
 }
 
 // asset answers with an embedded file.

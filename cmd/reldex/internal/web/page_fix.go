@@ -15,6 +15,9 @@ type fixView struct {
 	*query.Answer
 	Asked, Arch string // as they were given
 	InText      string
+	Image       string // that it is narrowed to
+	EveryImage  string // the page that is not
+	Grid        *grid
 	Subject     string
 	SubjectURL  string // outside
 	Headline    string
@@ -27,19 +30,42 @@ type fixView struct {
 }
 
 func fixPage(r *request) (reply, error) {
-	answer, err := r.which()
-	if err != nil {
+	if r.text("q") == "" {
+		return redirect("/"), nil
+	}
+	o := query.WhichOptions{In: r.text("in"), Arch: r.text("arch"), Image: r.text("image"), AllImages: true}
+	answer, err := query.Which(r.Context(), r.ix, r.text("q"), o)
+	if err == nil {
+		return r.showFix(answer, nil)
+	}
+	// A release that cannot be checked takes nothing from the rest of the answer.
+	f := faultOf(err)
+	problem := r.problemOf(f, "")
+	if problem.Field != "in" {
 		return reply{}, err
 	}
+	o.In = ""
+	if answer, err = query.Which(r.Context(), r.ix, r.text("q"), o); err != nil {
+		return reply{}, err
+	}
+	re, err := r.showFix(answer, problem)
+	re.status = f.Status
+	return re, err
+}
+
+func (r *request) showFix(answer *query.Answer, problem *problem) (reply, error) {
 	view := fixView{
-		Answer: answer, Asked: r.text("q"), Arch: r.text("arch"), InText: r.text("in"),
+		Answer: answer, Asked: r.text("q"), Arch: r.text("arch"), InText: r.text("in"), Image: r.text("image"),
 		Rows: rowsOf(r.ix, answer.Streams), Unjudged: unjudged(r.ix, answer.Streams), ix: r.ix,
-		JSON: address("/api/v1/which", nil, "q", r.text("q"), "in", r.text("in"), "arch", r.text("arch")),
+		JSON: address("/api/v1/which", r.only("q", "in", "arch", "image")), EveryImage: address("/fix", r.only("q", "in", "arch")),
 	}
 	slices.Reverse(view.Rows) // a fix flows down the page, from the default branch to older streams
 	view.describe(r.links)
-	view.frame = frame{Title: view.Subject, Box: view.Asked}
-	if answer.Kind != query.Image { // an image is replaced in time, and a fix is not
+	view.frame = frame{Title: view.Subject, Box: view.Asked, Taken: r.notesOn(view.InText), Problem: problem}
+	switch {
+	case answer.ByImage():
+		view.Grid = gridOf(r.ix, answer)
+	case answer.Kind != query.Image: // an image is replaced in time, and a fix is not
 		view.Timeline = timelineOf(r.ix, view.Rows, answer.Matches)
 	}
 	return asPage("fix", view)
@@ -51,6 +77,8 @@ func (v *fixView) describe(links render.Links) {
 	switch v.Kind {
 	case query.Issue:
 		v.SubjectURL = links.URL(v.Query)
+	case query.Erratum:
+		v.SubjectURL = index.ErratumURL(v.Query)
 	case query.PullRequest:
 		v.Subject = v.Asked
 	}
@@ -62,6 +90,20 @@ func (v *fixView) describe(links render.Links) {
 		v.Subject, v.SubjectURL = fmt.Sprint(shortRepo(m.Repo), m.Label()), m.URL()
 	}
 }
+
+// Kicker says what kind of thing was asked about.
+func (v fixView) Kicker() string {
+	switch {
+	case index.KindOfID(v.Query).IsVulnerability():
+		return "Vulnerability"
+	case v.Kind == query.Issue, v.Kind == query.PullRequest, v.Kind == query.Commit:
+		return "Fix"
+	}
+	return string(v.Kind)
+}
+
+// StoryOf tells how a stream that was judged image by image stands.
+func (v fixView) StoryOf(verdict query.Verdict) string { return render.StoryByImage(verdict, v.Kind) }
 
 // Title is that of the page, not of the answer.
 func (v fixView) Title() string { return v.frame.Title }

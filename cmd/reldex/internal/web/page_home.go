@@ -2,7 +2,6 @@ package web
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/reldex/reldex/index"
@@ -40,35 +39,6 @@ func homePage(r *request) (reply, error) {
 
 // sameLine reports whether two streams are of one product and kind of build.
 func sameLine(s, t index.Stream) bool { return s.Product == t.Product && s.Build == t.Build }
-
-// goPage sends what was typed into the box to the page that answers it.
-func goPage(r *request) (reply, error) { return redirect(destination(r.ix, r.text("q"))), nil }
-
-func destination(ix *index.Index, text string) string {
-	// A version that is not indexed goes to its page too, which names the nearest.
-	isRelease := func(name string) bool {
-		_, _, isVersion := index.ParseTag(strings.ToLower(name))
-		_, err := query.FindAll(ix, name, "")
-		return isVersion || err == nil
-	}
-	stream := strings.TrimPrefix(strings.ToLower(text), "v")
-	words := slices.DeleteFunc(strings.Fields(strings.NewReplacer("...", " ", "..", " ", "->", " ", "→", " ").Replace(text)),
-		func(word string) bool { return word == "to" })
-	_, isFix := query.KindOf(text)
-	switch {
-	case text == "":
-		return "/"
-	case slices.ContainsFunc(ix.Streams(), func(s index.StreamSize) bool { return s.String() == stream }):
-		return streamURL(stream)
-	case len(words) == 2 && isRelease(words[0]) && isRelease(words[1]):
-		return address("/compare", nil, "from", words[0], "to", words[1])
-	case len(words) == 1 && isRelease(words[0]): // before isFix: a digest may be either
-		return releaseURL(nameOf(ix, words[0], ""))
-	case isFix:
-		return fixURL(text)
-	}
-	return address("/search", nil, "q", text)
-}
 
 // controllerPage sends a link to one of the release controller's pages to ours.
 func controllerPage(r *request) (reply, error) {

@@ -3,6 +3,7 @@ package web
 import (
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
@@ -15,6 +16,14 @@ type releaseView struct {
 	Next       string      // the release after it in its stream
 	Comparison *comparison // nil if there is no release before it
 	IsPairwise bool        // both ends were named
+	Gaps       []query.Gap // of all that the page shows
+	Updates    *query.Updates
+	Risks      []query.Risk
+
+	// These are set unless it is pairwise.
+	Erratum string
+	Notes   []query.Note
+	RPMs    *index.RPMList
 }
 
 // releasePage shows a release, against the one before it unless another is named.
@@ -52,17 +61,79 @@ func showRelease(r *request, name string) (reply, error) {
 		}
 	}
 
-	// With no other release or image named, all that can be lacking is an earlier release.
-	view.Comparison, err = compare(r, view.Release)
-	isOldest := errors.Is(err, query.ErrNotIndexed) && !view.IsPairwise && r.text("image") == ""
-	if err != nil && !isOldest {
+	if view.Updates, view.Risks, err = query.UpdatesOf(r.ix, position); err != nil {
 		return reply{}, err
 	}
-	view.Title = view.Name
+	if err := view.addComparison(r); err != nil {
+		return reply{}, err
+	}
+	view.Title, view.Taken = view.Name, r.notesOn(r.text("from"), name)
 	if view.IsPairwise {
 		view.Title = view.Comparison.FromName + " to " + view.Name
+	} else if err := view.addContents(r.ix, position); err != nil {
+		return reply{}, err
 	}
 	return asPage("release", view)
+}
+
+// addComparison compares the release with another. If none was named, it does without
+// where there is none before it, or there are several.
+func (v *releaseView) addComparison(r *request) (err error) {
+	v.Comparison, err = compare(r, v.Release)
+	switch {
+	case err == nil:
+		v.Gaps = v.Comparison.gaps
+		return nil
+	case v.IsPairwise || r.text("image") != "":
+		return err
+	case errors.Is(err, query.ErrAmbiguous):
+		v.Problem = r.problemOf(faultOf(err), "from")
+	case !errors.Is(err, query.ErrNotIndexed):
+		return err
+	}
+	state, err := query.Status(r.ix)
+	if err != nil {
+		return err
+	}
+	for _, gap := range state.Gaps {
+		if slices.Contains(gap.Releases, v.Version) {
+			gap.Releases = []string{v.Version}
+			v.Gaps = append(v.Gaps, gap)
+		}
+	}
+	return nil
+}
+
+// addContents adds what the index knows of the release by itself.
+func (v *releaseView) addContents(ix *index.Index, position int) (err error) {
+	v.Erratum = index.ErratumID(v.Errata)
+	if v.Notes, err = query.NotesOfRelease(ix, v.Version); err != nil {
+		return err
+	}
+	v.RPMs, err = ix.RPMs(ix.Releases()[position])
+	return err
+}
+
+// NotesOf returns the release's known issues, or its other notes.
+func (v releaseView) NotesOf(knownIssues bool) []query.Note {
+	return slices.DeleteFunc(slices.Clone(v.Notes), func(n query.Note) bool { return n.KnownIssue != knownIssues })
+}
+
+// vulnerabilitiesPage lists all that a release still has.
+func vulnerabilitiesPage(r *request) (reply, error) {
+	name := r.PathValue("release")
+	list, err := query.CVEs(r.Context(), r.ix, "", name, query.CVEOptions{Open: true, Images: r.images(), Arch: r.text("arch")})
+	if err != nil {
+		return reply{}, err
+	}
+	return asPage("vulnerabilities", struct {
+		frame
+		*query.CVEList
+		Image, JSON string
+	}{
+		frame{Title: "Vulnerabilities of " + list.To.Version, Taken: r.notesOn(name)}, list,
+		r.text("image"), address("/api/v1/cves", r.only("image"), "to", list.To.Name, "open", "true"),
+	})
 }
 
 // offerReleases asks which of several releases a name means.

@@ -20,6 +20,8 @@ type searchView struct {
 	Filters        []choice // those in force, each with the page without it
 	Previous, Next string
 	JSON           string
+	IsCut          bool // only the start of what was pasted is searched for
+	CountsSome     bool // there may be more hits than the facets count
 }
 
 type hitView struct {
@@ -41,8 +43,22 @@ type choice struct {
 	Chosen     bool
 }
 
-// facetSize is how many of a facet's commonest values are offered.
-const facetSize = 10
+const (
+	facetSize  = 10  // how many of a facet's commonest values are offered
+	facetDepth = 200 // how many hits [query.Facets] count
+)
+
+func searchFilters() []string {
+	return []string{"stream", "repo", "year", "image", "from", "to", "arch"}
+}
+
+// counted returns how many hits some facets count.
+func counted(facets *query.Facets) (hits int) {
+	for _, repo := range facets.Repos {
+		hits += repo.Hits
+	}
+	return hits
+}
 
 func searchPage(r *request) (reply, error) {
 	if r.text("q") == "" {
@@ -53,20 +69,22 @@ func searchPage(r *request) (reply, error) {
 		return reply{}, err
 	}
 	o.Facets, o.Limit = true, cmp.Or(o.Limit, 20)
-	results, err := query.Search(r.Context(), r.ix, r.text("q"), o)
+	words, isCut := cutLog(r.text("q"))
+	results, err := query.Search(r.Context(), r.ix, words, o)
 	if err != nil {
 		return reply{}, err
 	}
 	view := searchView{
-		frame: frame{Title: results.Query, Box: results.Query}, Results: results, Options: o,
-		JSON: address("/api/v1/search", r.params),
+		frame: frame{Title: brief(words), Box: words, Taken: r.notesOn(o.From, o.To)}, Results: results, Options: o,
+		JSON: address("/api/v1/search", r.params, "q", words), IsCut: isCut, CountsSome: counted(results.Facets) >= facetDepth,
 	}
 	for _, hit := range results.Hits {
 		view.Found = append(view.Found, hitViewOf(r.ix, hit))
 	}
-	for _, name := range []string{"stream", "repo", "year", "image", "from", "to", "arch"} {
+	for _, name := range searchFilters() {
 		if value := r.text(name); value != "" {
 			view.Filters = append(view.Filters, choice{Label: name + ": " + shortRepo(value), URL: r.refined(name, "")})
+			view.Kept = append(view.Kept, field{Name: name, Value: value})
 		}
 	}
 	view.Groups = []facet{

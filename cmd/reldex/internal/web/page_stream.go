@@ -26,7 +26,13 @@ type streamRelease struct {
 	query.Listed
 	Changes int
 	Counted bool // it is not the first, which has none to be counted against
+	Hidden  bool // a gap in it, or in the one before, may hide changes
 }
+
+// Count words how many changes the release brings.
+func (r streamRelease) Count() string { return countOfChanges(r.Changes, r.Hidden) }
+
+func hasGaps(r query.Listed) bool { return r.Gaps > 0 || r.Source == "changelog" }
 
 func streamPage(r *request) (reply, error) {
 	releases, _ := releasesOf(r.ix, r.PathValue("stream"))
@@ -39,20 +45,26 @@ func streamPage(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	previous := -1
-	for _, listed := range listing.Releases {
-		positions, err := query.FindAll(r.ix, listed.Name, listed.Arch)
+	var positions []int
+	previous := -1 // the last release of another version: a second build is not counted against the first
+	for i, listed := range listing.Releases {
+		fits, err := query.FindAll(r.ix, listed.Name, listed.Arch)
 		if err != nil {
 			return reply{}, err
 		}
+		positions = append(positions, fits[0])
+		if i > 0 && listing.Releases[i-1].Version != listed.Version {
+			previous = i - 1
+		}
 		release := streamRelease{Listed: listed, Counted: previous >= 0}
 		if release.Counted {
-			if release.Changes, err = countChanges(r.Context(), r.ix, previous, positions[0]); err != nil {
+			release.Hidden = hasGaps(listed) || hasGaps(listing.Releases[previous])
+			if release.Changes, err = countChanges(r.Context(), r.ix, positions[previous], positions[i]); err != nil {
 				return reply{}, err
 			}
 		}
-		view.Releases, previous = append(view.Releases, release), positions[0]
-		view.HasGaps, view.HasErrata = view.HasGaps || listed.Gaps > 0, view.HasErrata || listed.Errata != ""
+		view.Releases = append(view.Releases, release)
+		view.HasGaps, view.HasErrata = view.HasGaps || hasGaps(listed), view.HasErrata || listed.Errata != ""
 	}
 	view.Chart = chartOf(view.Releases)
 	slices.Reverse(view.Releases)

@@ -27,15 +27,19 @@ func TestTheBox(t *testing.T) {
 		" ":           "/",
 		"ocpbugs-101": "/fix?q=ocpbugs-101",
 		"https://github.com/example/web-console/pull/30": fixURL("https://github.com/example/web-console/pull/30"),
-		image:             fixURL(image),
-		"v4.2":            "/streams/4.2",
-		"v4.2.1":          "/releases/4.2.1",
-		"4.9.9":           "/releases/4.9.9",
-		"4.1.2 4.2.0":     "/compare?from=4.1.2&to=4.2.0",
-		"4.1.2..4.2.0":    "/compare?from=4.1.2&to=4.2.0",
-		"4.1.2 to 4.2.0":  "/compare?from=4.1.2&to=4.2.0",
-		"leak in 4.2.0":   "/search?q=leak+in+4.2.0",
-		"//example.com/x": "/search?q=%2F%2Fexample.com%2Fx",
+		image:               fixURL(image),
+		image[:19]:          fixURL(image),
+		"sha256:0000000000": fixURL("sha256:0000000000"),
+		"4.2.z":             "/streams/4.2",
+		"latest":            "/releases/4.3.1",
+		"v4.2":              "/streams/4.2",
+		"v4.2.1":            "/releases/4.2.1",
+		"4.9.9":             "/releases/4.9.9",
+		"4.1.2 4.2.0":       "/compare?from=4.1.2&to=4.2.0",
+		"4.1.2..4.2.0":      "/compare?from=4.1.2&to=4.2.0",
+		"4.1.2 to 4.2.0":    "/compare?from=4.1.2&to=4.2.0",
+		"leak in 4.2.0":     "/search?q=leak+in+4.2.0",
+		"//example.com/x":   "/search?q=%2F%2Fexample.com%2Fx",
 	} {
 		if got := s.get("/go?q="+url.QueryEscape(text), http.StatusSeeOther).header.Get("Location"); got != want {
 			t.Errorf("%q leads to %s, want %s", text, got, want)
@@ -54,15 +58,15 @@ func TestPages(t *testing.T) {
 		"/fix?q=OCPBUGS-180":                     {"○ unreleased", "in no indexed release", "No evidence of it in 4.1 to 4.2", "!✓"},
 		"/fix?q=OCPBUGS-999":                     {"No evidence", "Fixes in RPMs", "!not fixed", "!✓"},
 		"/search?q=netlink":                      {"Fix a memory leak", "kept one netlink socket", "from 4.1.1", "4.3 inherited"},
-		"/search?q=policies":                     {"4.2 reverted", "!✓"},
+		"/search?q=policies":                     {"4.2 reverted in 4.2.2", "!✓"},
 		"/search?q=unheard":                      {"No evidence", "Fixes in RPMs"},
 		"/search?q=network&limit=1":              {"Hits 1 to 1", "Next", "!Previous"},
 		"/search?q=leak&offset=20":               {"no more hits", "!No evidence"},
 		"/streams/4.1":                           {"3 releases", "4.1.1, 2025-03-03: 4 changes", "4.1.2, 2025-03-17: 1 change"},
 		"/releases/4.1.0":                        {"No earlier release", "5 images"},
-		"/releases/4.2.2":                        {"1 known fix would be lost", "Reverted in 4.2.2 (1)", "1 change from 4.2.1"},
-		"/releases/4.1.1?image=console":          {"old login page", "!memory leak", "!Correct a link"},
-		"/releases/4.1.1?complete=true":          {"old login page", "memory leak", "Correct a link"},
+		"/releases/4.2.2":                        {"1 known fix would be lost", "Reverted in 4.2.2 (1)", "reverted since 4.2.2", "1 change from 4.2.1"},
+		"/releases/4.1.1?image=console":          {"old login page", "Correct a link", "!memory leak"},
+		"/releases/4.1.1":                        {"4 changes from 4.1.0", "old login page", "memory leak", "Correct a link"},
 		"/compare?from=4.1.2&to=4.2.0":           {"1 known fix would be lost", "pod MTU for IPsec", "arrives in 4.2.1", "no known counterpart", "1 feature gate changed"},
 		"/compare":                               {"Compare releases"},
 		fixURL(s.Payloads[0].Images[0].Digest()): {"A rebuild is another image", "last in 4.1.0"},
@@ -89,7 +93,7 @@ func TestPagesShowGaps(t *testing.T) {
 	for path, phrases := range map[string][]string{
 		"/":                  {"Some history is missing", "example/lost"},
 		"/releases/4.3.3":    {"This changelog is incomplete", "example/lost", "To fill in", "could hide a lost fix"},
-		"/streams/4.3":       {"Some releases have gaps", "4.3.5, 2025-05-13: 0 changes"},
+		"/streams/4.3":       {"Some releases have gaps", "4.3.5, 2025-05-13: unknown changes"},
 		"/fix?q=OCPBUGS-180": {"✓ present 4.3.5", "after a gap: it may have come earlier", "may be incomplete"},
 		"/search?q=sort":     {"from 4.3.5, after a gap"},
 		"/search?q=unheard":  {"could hide a match"},
@@ -115,7 +119,7 @@ func TestFixInNoIndexedRelease(t *testing.T) {
 	s.Payloads[len(s.Payloads)-1].Images[0].Commit = s.Console.Commit("release-4.3", "Tidy up")
 	s.add("4.3.2", "")
 	says(t, "the fix", s.text("/fix?q=OCPBUGS-210", http.StatusOK), "main ○ unreleased", "No evidence of it in 4.1 to 4.3", "!✓")
-	says(t, "the search", s.text("/search?q=zoom", http.StatusOK), "no evidence of it in an indexed release", "!✓")
+	says(t, "the search", s.text("/search?q=zoom", http.StatusOK), "○ main unreleased", "!✓")
 }
 
 func TestFoldingPassesOverNoStream(t *testing.T) {
@@ -133,8 +137,8 @@ func TestLongChangelogsAreCut(t *testing.T) {
 	images := s.Payloads[len(s.Payloads)-1].Images
 	images[0].Commit = s.Console.Tip("release-4.3")
 	s.add("4.3.2", "")
-	says(t, "every component", s.text("/releases/4.3.2?complete=true", http.StatusOK), "Show all 1,002 changes", "#1100", "!#100 ")
-	says(t, "one component", s.text("/releases/4.3.2?complete=true&image=console", http.StatusOK), "!Show all", "#100 ")
+	says(t, "every component", s.text("/releases/4.3.2", http.StatusOK), "Show all 1,002 changes", "#1100", "!#100 ")
+	says(t, "one component", s.text("/releases/4.3.2?image=console", http.StatusOK), "!Show all", "#100 ")
 }
 
 // Every link leads somewhere, even where releases share a version.
@@ -146,7 +150,7 @@ func TestLinks(t *testing.T) {
 	says(t, "a shared version", s.get("/releases/4.3.2", http.StatusBadRequest).body, `href="/releases/4.3.2-x86_64"`, `href="/releases/4.3.2-aarch64"`)
 
 	links := regexp.MustCompile(`(?:href|src)="(/[^"#]*)`)
-	queue, seen := []string{"/", "/search?q=network&limit=2"}, map[string]bool{}
+	queue, seen := []string{"/", "/search?q=network&limit=2", "/fix?q=CVE-2025-2222"}, map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		r := s.get(queue[0], http.StatusOK)
 		if r.header.Get("Content-Security-Policy") != securityPolicy {
@@ -173,4 +177,21 @@ func TestEmptyIndex(t *testing.T) {
 	says(t, "home", s.text("/", http.StatusOK), "no release yet")
 	says(t, "a fix", s.text("/fix?q=OCPBUGS-101", http.StatusOK), "No evidence")
 	says(t, "a search", s.text("/search?q=leak", http.StatusOK), "No evidence")
+}
+
+func TestErrorsLinkTheirSuggestions(t *testing.T) {
+	s := servedSite(t)
+	for path, link := range map[string]string{
+		"/releases/4.1.9":                               "/releases/4.1.2",
+		"/streams/4.9":                                  "/streams/4.2",
+		"/compare?from=4.1.9&to=4.2.0":                  "/compare?from=4.1.2&to=4.2.0",
+		"/compare?from=4.1.0&to=4.2.9":                  "/compare?from=4.1.0&to=4.2.2",
+		"/releases/4.1.1?image=storage":                 "/releases/4.1.1?image=storage-driver",
+		"/search?q=leak&stream=9.9":                     "/search?q=leak&stream=4.1",
+		"/search?q=leak&image=network":                  "/search?image=network-operator&q=leak",
+		"/plan?from=4.1.0&channel=nightly":              "/plan?channel=fast&from=4.1.0",
+		"/releases/4.1.0/vulnerabilities?image=storage": "/releases/4.1.0/vulnerabilities?image=storage-driver",
+	} {
+		says(t, path, must(fetch(http.MethodGet, s.url+path, "")).body, `role="alert"`, `href="`+html.EscapeString(link)+`"`)
+	}
 }

@@ -16,11 +16,12 @@ import (
 // API read their parameters through it, so both give them the same meaning.
 type request struct {
 	*http.Request
-	params url.Values
-	body   []byte // of a posted route
-	links  render.Links
-	ix     *index.Index // not to be used once the route has answered
-	now    time.Time
+	params  url.Values
+	body    []byte // of a posted route
+	links   render.Links
+	traffic *traffic
+	ix      *index.Index // not to be used once the route has answered
+	now     time.Time
 }
 
 func (r *request) text(name string) string { return strings.TrimSpace(r.params.Get(name)) }
@@ -72,11 +73,16 @@ func (r *request) which() (*query.Answer, error) {
 	if err := r.require("q"); err != nil {
 		return nil, err
 	}
-	all, err := r.flag("all")
+	o, err := r.whichOptions()
 	if err != nil {
 		return nil, err
 	}
-	return query.Which(r.Context(), r.ix, r.text("q"), query.WhichOptions{In: r.text("in"), Arch: r.text("arch"), Image: r.text("image"), AllImages: all})
+	return query.Which(r.Context(), r.ix, r.text("q"), o)
+}
+
+func (r *request) whichOptions() (query.WhichOptions, error) {
+	all, err := r.flag("all")
+	return query.WhichOptions{In: r.text("in"), Arch: r.text("arch"), Image: r.text("image"), AllImages: all}, err
 }
 
 func (r *request) searchOptions() (o query.SearchOptions, err error) {

@@ -46,6 +46,10 @@ func routes() []route {
 	changelog.repeats = "image"
 	triage := api("/api/v1/triage", heavy, apiTriage, "in", "image", "severity", "arch", "format")
 	triage.maxBody, triage.volatile = maxReportBytes, true
+	batch := api("/api/v1/which/batch", heavy, apiBatch, "in", "arch", "image", "all")
+	batch.maxBody, batch.volatile = maxListBytes, true
+	bugs := api("/api/v1/bugs", heavy, apiBugs, "from", "to", "complete", "image", "arch")
+	bugs.repeats = "image"
 	return []route{
 		page("/{$}", light, homePage),
 		page("/go", light, goPage),
@@ -53,14 +57,21 @@ func routes() []route {
 		page("/fix", light, fixPage),
 		page("/streams/{stream}", heavy, streamPage),
 		page("/releases/{release}", heavy, releasePage),
+		page("/releases/{release}/vulnerabilities", heavy, vulnerabilitiesPage),
 		page("/compare", heavy, comparePage),
+		page("/compare/download", heavy, comparisonFile),
+		page("/plan", heavy, planPage),
+		page("/triage", free, triageForm),
+		{pattern: "/triage/findings", cost: heavy, answer: triagePage, refuse: refuseTriage, maxBody: maxReportBytes, volatile: true},
 		page("/releasetag/{release}", free, controllerPage),
 		page("/releasestream/{stream}/release/{release}", free, controllerPage),
 		page("/assets/style.css", free, asset("style.css", "text/css; charset=utf-8")),
+		page("/assets/pages.js", free, asset("pages.js", "text/javascript; charset=utf-8")),
 		page("/assets/icon.svg", free, asset("icon.svg", "image/svg+xml")),
 		page("/", free, noSuchRoute),
 
 		api("/api/v1/which", light, apiWhich, "q", "in", "arch", "image", "all"),
+		batch,
 		api("/api/v1/cves", heavy, apiCVEs, "from", "to", "open", "severity", "image", "arch"),
 		api("/api/v1/modules", heavy, apiModules, "from", "to", "image", "arch"),
 		api("/api/v1/rpms", light, apiRPMs, "from", "to", "arch"),
@@ -68,12 +79,15 @@ func routes() []route {
 		api("/api/v1/missing", heavy, apiMissing, "from", "to", "arch"),
 		api("/api/v1/plan", heavy, apiPlan, "from", "to", "channel", "versions", "arch"),
 		changelog,
+		bugs,
+		api("/api/v1/info", light, apiInfo, "release", "arch"),
 		triage,
 		api("/api/v1/list", light, apiList, "stream", "versions", "arch"),
 		api("/api/v1/status", light, apiStatus),
 		api("/api/v1/openapi.json", free, apiDescription),
 		{pattern: "/api/", answer: noSuchRoute, refuse: refuseAsJSON},
 		{pattern: "/healthz", answer: health, refuse: refuseAsText, volatile: true},
+		{pattern: "/metrics", answer: metrics, refuse: refuseAsText, volatile: true},
 
 		controller("/changelog", heavy, controllerChangelog, "from", "to", "format", "arch"),
 		controller("/api/v1/releasestream/{stream}/tags", light, controllerTags, "phase", "format"),

@@ -20,11 +20,11 @@ import (
 )
 
 const (
-	maxHeaderBytes = 32 << 10
-	maxURLBytes    = 8 << 10
-	maxRequests    = 1024 // waiting, being answered or being sent
+	maxHeaderBytes = 96 << 10
+	maxURLBytes    = 64 << 10 // for a pasted log of maxWords, with its escapes
+	maxRequests    = 1024     // waiting, being answered or being sent
 
-	securityPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	securityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 type server struct {
@@ -36,6 +36,7 @@ type server struct {
 	uploads  *semaphore.Weighted // the bodies that are in memory
 	outbox   *outbox
 	turns    [costs]*semaphore.Weighted
+	traffic  traffic
 }
 
 func newServer(o Options) (*server, error) {
@@ -79,7 +80,8 @@ func (s *server) handler() (http.Handler, error) {
 func (s *server) serve(w http.ResponseWriter, r *http.Request, route route) {
 	ctx, cancel := context.WithTimeout(r.Context(), s.deadline)
 	defer cancel()
-	req := &request{Request: r.WithContext(ctx), links: s.links}
+	req := &request{Request: r.WithContext(ctx), links: s.links, traffic: &s.traffic}
+	start := time.Now()
 	if route.isPosted() { // a body may take as long to arrive as a request may last
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(s.deadline))
 	}
@@ -99,6 +101,7 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, route route) {
 		}
 		re = route.refuse(req, f)
 	}
+	s.traffic.add(outcome{route.pattern, re.status}, time.Since(start))
 	defer s.outbox.release(re.reserved)
 	re.send(w, s.outbox)
 }

@@ -3,9 +3,12 @@ package web
 import (
 	"fmt"
 	"html/template"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/render"
@@ -15,8 +18,13 @@ func templateFuncs() template.FuncMap {
 	return template.FuncMap{
 		"streamURL": streamURL, "releaseURL": releaseURL, "fixURL": fixURL, "changeURL": changeURL,
 		"outside": outside, "sourceURL": sourceURL,
-		"gaps": gaps, "needsFiles": func() string { return render.NeedsFiles }, "remedies": render.Remedies, "remark": render.Remark,
+		"gapGroups": gapGroups, "needsFiles": func() string { return render.NeedsFiles }, "remedies": render.Remedies, "remark": render.Remark,
 		"date": date, "age": age, "number": number, "count": count, "short": short, "repo": shortRepo, "sign": sign,
+		"humps": humps, "standingOf": standingOf, "maxWords": func() int { return maxWords },
+		"vendorWord": render.VendorWord, "aboutErratum": render.AboutErratum,
+		"about": render.About, "statusWords": render.StatusWords, "groupImages": render.GroupImages, "some": render.Some,
+		"packageChange": render.PackageChange, "riskItem": render.RiskItem, "riskNames": render.RiskNames, "channels": render.FirstChannels,
+		"cveSections": render.CVESections, "cveHeadline": render.CVEHeadline, "unseen": render.Unseen,
 		"join": func(names []string) string { return strings.Join(names, ", ") },
 	}
 }
@@ -70,14 +78,55 @@ func shortRepo(address string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(address, "https://"), "github.com/")
 }
 
-// gaps words gaps briefly, for there may be a hundred on a page.
-func gaps(all []query.Gap) []string {
-	var brief []query.Gap
-	for _, g := range all {
-		g.Repo, g.From, g.To = shortRepo(g.Repo), short(g.From), short(g.To)
-		brief = append(brief, g)
+// countOfChanges words a count that gaps may have kept too low.
+func countOfChanges(n int, hidden bool) string {
+	switch {
+	case hidden && n == 0:
+		return "unknown changes"
+	case hidden:
+		return "at least " + count(n, "change", "changes")
 	}
-	return render.Gaps(brief)
+	return count(n, "change", "changes")
+}
+
+// humps cuts a name such as TechPreviewNoUpgrade where a line may break.
+func humps(name string) (pieces []string) {
+	start := 0
+	for i := 1; i < len(name); i++ {
+		if unicode.IsLower(rune(name[i-1])) && unicode.IsUpper(rune(name[i])) && name[i] < utf8.RuneSelf {
+			pieces, start = append(pieces, name[start:i]), i
+		}
+	}
+	return append(pieces, name[start:])
+}
+
+// A gapGroup is the gaps that have one cause.
+type gapGroup struct {
+	Cause string
+	Where []string
+}
+
+func gapGroups(gaps []query.Gap) (groups []gapGroup) {
+	for _, g := range gaps {
+		i := slices.IndexFunc(groups, func(group gapGroup) bool { return group.Cause == g.Cause })
+		if i < 0 {
+			i, groups = len(groups), append(groups, gapGroup{Cause: g.Cause})
+		}
+		g.Repo, g.From, g.To, g.Cause = shortRepo(g.Repo), short(g.From), short(g.To), ""
+		groups[i].Where = append(groups[i].Where, strings.TrimSuffix(render.Gap(g), ": "))
+	}
+	return groups
+}
+
+// standingOf gives an image's status the sign and the colour of the standing that it is most like.
+func standingOf(status query.ImageStatus) query.Standing {
+	switch status {
+	case query.ImageFixed, query.ImageNotAffected:
+		return query.Present
+	case query.ImageAffected:
+		return query.Reverted
+	}
+	return query.Unknown
 }
 
 // sign tells standings apart without colour. Only a fix that is there gets a tick.

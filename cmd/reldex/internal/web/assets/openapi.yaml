@@ -28,6 +28,37 @@ paths:
         "200": {description: The verdicts and their evidence., content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}}
         "304": {$ref: "#/components/responses/Unchanged"}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/which/batch:
+    post:
+      operationId: whichBatch
+      tags: [queries]
+      summary: Which releases have each of some fixes
+      parameters:
+        - {name: in, in: query, schema: {type: string}, description: A release to answer for.}
+        - $ref: "#/components/parameters/arch"
+        - *images
+        - {name: all, in: query, schema: {type: boolean}, description: "With in, still list each stream's images."}
+      requestBody:
+        required: true
+        description: Up to 1,000 subjects in 4 MiB, one to a line. A list with bullets or a scanner's table will do.
+        content: {text/plain: {schema: {type: string}}}
+      responses:
+        "200":
+          description: An answer for each subject, in order. One that cannot be asked about has an error, and no verdict.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [answers]
+                properties:
+                  answers:
+                    type: array
+                    items:
+                      anyOf:
+                        - $ref: "#/components/schemas/Answer"
+                        - {type: object, required: [query, error], properties: {query: {type: string}, error: {type: string}}}
+                  skipped: {type: array, items: {type: string}, description: "The lines that ask nothing, such as a header."}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/cves:
     get:
       operationId: cves
@@ -142,6 +173,43 @@ paths:
           content:
             application/json: {schema: {$ref: "#/components/schemas/Changelog"}}
             text/markdown: {schema: {type: string}}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/bugs:
+    get:
+      operationId: bugs
+      tags: [queries]
+      summary: The bugs that a changelog names
+      parameters:
+        - {name: from, in: query, schema: {type: string}, description: The release before to if it is left out.}
+        - {name: to, in: query, required: true, schema: {type: string}}
+        - {name: complete, in: query, schema: {type: boolean, default: false}, description: "Take them from every change, less those that were reverted."}
+        - {name: image, in: query, schema: {type: array, items: {type: string}}, description: Keep what concerns these images.}
+        - $ref: "#/components/parameters/arch"
+      responses:
+        "200":
+          description: Their ids, sorted as text.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [bugs]
+                properties:
+                  bugs: {$ref: "#/components/schemas/Names"}
+                  notes: {type: array, items: {type: string}}
+                  gaps: {$ref: "#/components/schemas/Gaps"}
+        "304": {$ref: "#/components/responses/Unchanged"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/info:
+    get:
+      operationId: info
+      tags: [queries]
+      summary: A release, as `oc adm release info -o json` prints it
+      parameters:
+        - {name: release, in: query, required: true, schema: {type: string}}
+        - $ref: "#/components/parameters/arch"
+      responses:
+        "200": {description: The release., content: {application/json: {schema: {type: object}}}}
         "304": {$ref: "#/components/responses/Unchanged"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/triage:
@@ -305,6 +373,14 @@ paths:
         "200": {description: An OpenAPI document., content: {application/json: {schema: {type: object}}}}
         "304": {$ref: "#/components/responses/Unchanged"}
         default: {$ref: "#/components/responses/Error"}
+  /metrics:
+    get:
+      operationId: metrics
+      tags: [server]
+      summary: The index's size and age, and the server's requests, for Prometheus
+      responses:
+        "200": {description: The text format., content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/PlainError"}
   /healthz:
     get:
       operationId: health

@@ -1,0 +1,75 @@
+package web
+
+import (
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/reldex/reldex/testdata/rig"
+)
+
+func TestBrowserShowsAVulnerability(t *testing.T) {
+	s, b := shippingSite(t), newBrowser(t)
+	says(t, "home", b.open(s.url), "Feed: go", "Published 2025-02-01")
+	says(t, "its page", b.types(box, "cve-2025-2222"), "Vulnerability", "Endless loop", "Also GO-2025-2222")
+	says(t, "its grid", b.shown("#grid tbody"), "network-operator", "affected", "storage-driver", "fixed", "from ")
+	b.enters(`#grid a.present[href*="storage-driver"]`)
+	says(t, "the evidence", b.shown("#evidence"), "example.com/net v1.6.0", "!network-operator")
+
+	b.types(box, "example.com/net@v1.6.0")
+	says(t, "a package", b.shown("#grid tbody"), "has it", "older", "!fixed")
+
+	b.open(s.url + "/releases/4.1.0")
+	says(t, "what is open", b.enters(`[href$="/vulnerabilities"]`), "4.1.0: 1 open", "Endless loop", "storage-driver")
+	b.open(s.url + "/compare?from=4.1.0&to=4.3.1")
+	says(t, "what is closed", b.shown("#vulnerabilities"), "closed in some images only", "CVE-2025-2222")
+}
+
+func TestBrowserPlans(t *testing.T) {
+	s, b := servedSite(t), newBrowser(t)
+	p := s.later("4.3.2")
+	p.Previous = []string{"4.3.1"}
+	s.ingest(p.WriteDir(t.TempDir()), "")
+	s.ingestFiles(map[string]string{
+		"version":                  "1.1.0",
+		"channels/stable-4.3.yaml": "name: stable-4.3\nversions: [4.3.0, 4.3.1, 4.3.2]\n",
+		"blocked-edges/4.3.2.yaml": "to: 4.3.2\nfrom: .*\nname: SlowDrain\nmessage: Nodes drain <b>slowly</b>.\nurl: https://example.com/1\nmatchingRules: [{type: Always}]\n",
+	})
+	says(t, "a release's risks", b.open(s.url+"/releases/4.3.2"), "1 known risk of updates to 4.3.2", "Nodes drain <b>slowly</b>")
+	b.enters(`nav [href="/plan"]`)
+	says(t, "the plan", b.types("[name=from]", "4.3.1"), "Upgrade plan: 4.3.1 to 4.3.2", "SlowDrain", "It applies to every cluster")
+	says(t, "the hop", b.shown(".route .alarm"), "1 known risk")
+	for _, format := range []string{".md", ".html", ".json"} {
+		address := eval[string](b, fmt.Sprintf(`document.querySelector('[download$=%q]').getAttribute("href")`, format))
+		says(t, format, s.get(address, http.StatusOK).body, "SlowDrain")
+	}
+}
+
+func TestBrowserTriages(t *testing.T) {
+	s, b := shippingSite(t), newBrowser(t)
+	submit := func(release, report string) string {
+		eval[bool](b, fmt.Sprintf(`{ const dropped = new DataTransfer(); dropped.items.add(new File([%q], "scan.csv"));
+			document.querySelector("[type=file]").files = dropped.files; true }`, report))
+		return b.types("[name=in]", release)
+	}
+	const report = "CVE,Image,Severity\nCVE-2025-2222,storage-driver,Critical\nCVE-2025-2222,network-operator,Low\n"
+	b.open(s.url + "/triage")
+	says(t, "no report", submit("4.1.0", "hello"), "scan.csv is invalid", "Drop or choose")
+	says(t, "no release", submit("4.1.9", report), "nearest")
+	b.enters("#problem a")
+	says(t, "the findings", submit("4.1.0", report), "4.1.0: 2 affected", "Plan the way to")
+
+	rig.Must(t, chromedp.Do(b.ctx, chromedp.Click(chromedp.CSS("[value=important]"))))
+	says(t, "by severity", b.shown(".findings tbody tr"), "storage-driver", "!network-operator")
+	rig.Must(t, chromedp.Do(b.ctx, chromedp.Click(chromedp.CSS("[value=low]")), chromedp.SendKeys(chromedp.CSS("#sieve"), "network")))
+	says(t, "by words", b.shown(".findings tbody tr"), "network-operator", "!storage-driver")
+
+	for ending, phrase := range map[string]string{".csv": "network-operator,Low,affected", ".vex.json": "openvex.dev"} {
+		_, data, _ := strings.Cut(eval[string](b, fmt.Sprintf(`document.querySelector('[download$=%q]').href`, ending)), ";base64,")
+		says(t, ending, string(must(base64.StdEncoding.DecodeString(data))), phrase)
+	}
+}
