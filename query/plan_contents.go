@@ -10,7 +10,6 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/held"
-	"github.com/reldex/reldex/query/internal/route"
 )
 
 // Contents is what an upgrade brings, net of what FROM has.
@@ -49,12 +48,6 @@ type Contents struct {
 // Difference is the version or the state of something in two releases, in the shape of a package's.
 type Difference = PackageChange
 
-// ReleaseErratum is the address of a release's erratum.
-type ReleaseErratum struct {
-	Release string `json:"release"`
-	URL     string `json:"url"`
-}
-
 func noContents() Contents {
 	return Contents{
 		Gained: []Gain{}, Lost: []Loss{}, PerhapsLost: []Loss{}, Components: []Difference{}, Gates: []Difference{},
@@ -67,7 +60,9 @@ func (p *planner) compare(ctx context.Context) error {
 	if len(p.Hops) == 0 {
 		return nil
 	}
-	p.addErrata()
+	if err := p.addErrata(); err != nil {
+		return err
+	}
 	if p.search.Named == "" {
 		var err error
 		if _, p.end, err = p.name(p.To, p.Arch); err != nil {
@@ -172,19 +167,6 @@ func (p *planner) addGates(before, after *index.GateSet) {
 		isNewAndOff := change.From == "" && change.To == "disabled"
 		if change.From != change.To && !isNewAndOff {
 			p.Gates = append(p.Gates, change)
-		}
-	}
-}
-
-func (p *planner) addErrata() {
-	for _, version := range p.routes.Versions[1:] {
-		isStop := slices.ContainsFunc(p.Hops, func(hop Hop) bool { return hop.To == version })
-		isIncluded := index.StreamOf(version) == index.StreamOf(p.To) && route.IsUpdate(version, p.To)
-		if !isStop && !isIncluded {
-			continue
-		}
-		if url := p.graph.Errata(version); url != "" {
-			p.Errata = append(p.Errata, ReleaseErratum{version, url})
 		}
 	}
 }

@@ -132,7 +132,7 @@ func (r *PlanReport) addGatesAndImages() {
 func (r *PlanReport) addErrata() {
 	var stops, others []PlanItem
 	for _, erratum := range slices.Backward(r.Errata) {
-		item := PlanItem{Name: erratum.Release, URL: erratum.URL, ShowURL: true}
+		item := PlanItem{Name: erratum.Release, URL: erratum.URL, Text: joinParts(": ", erratum.Severity, erratum.Title), ShowURL: true}
 		if slices.ContainsFunc(r.Hops, func(hop query.Hop) bool { return hop.To == erratum.Release }) {
 			stops = append(stops, item)
 		} else {

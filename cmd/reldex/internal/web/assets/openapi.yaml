@@ -826,7 +826,7 @@ components:
         featureGates: {$ref: "#/components/schemas/Differences"}
         newImages: {$ref: "#/components/schemas/Names"}
         removedImages: {$ref: "#/components/schemas/Names"}
-        errata: {type: array, items: {type: object, properties: {release: {type: string}, url: {type: string}}}}
+        errata: {type: array, items: {type: object, properties: {release: {type: string}, url: {type: string}, title: {type: string}, severity: {type: string}}}}
         uncollected: {$ref: "#/components/schemas/Gaps"}
         notes: {$ref: "#/components/schemas/Names"}
         gaps: {$ref: "#/components/schemas/Gaps"}
