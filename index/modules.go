@@ -75,26 +75,40 @@ func (m Module) ShippedVersion() string {
 // Packages yields the import paths of the module's vendored packages, in order.
 func (m Module) Packages() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		last := m.Path
-		for rest := []byte(m.packages); len(rest) > 0; {
-			shared, n := binary.Uvarint(rest)
-			rest = rest[max(n, 0):]
-			fresh, k := binary.Uvarint(rest)
-			rest = rest[max(k, 0):]
-			if n <= 0 || k <= 0 || shared > uint64(len(last)) || fresh > uint64(len(rest)) {
-				return // only a forged bundle has such
-			}
-			last, rest = last[:shared]+string(rest[:fresh]), rest[fresh:]
-			if !yield(last) {
+		for importPath := range m.eachPackage {
+			if !yield(string(importPath)) {
 				return
 			}
 		}
 	}
 }
 
+// eachPackage yields the import paths in one buffer, which the next overwrites.
+func (m Module) eachPackage(yield func([]byte) bool) {
+	last := append(make([]byte, 0, 128), m.Path...)
+	for rest := []byte(m.packages); len(rest) > 0; {
+		shared, n := binary.Uvarint(rest)
+		rest = rest[max(n, 0):]
+		fresh, k := binary.Uvarint(rest)
+		rest = rest[max(k, 0):]
+		if n <= 0 || k <= 0 || shared > uint64(len(last)) || fresh > uint64(len(rest)) {
+			return // only a forged bundle has such
+		}
+		last, rest = append(last[:shared], rest[:fresh]...), rest[fresh:]
+		if !yield(last) {
+			return
+		}
+	}
+}
+
 // Vendors reports whether a package, given by its import path, is vendored.
 func (m Module) Vendors(importPath string) bool {
-	return slices.Contains(slices.Collect(m.Packages()), importPath)
+	for vendored := range m.eachPackage {
+		if string(vendored) == importPath {
+			return true
+		}
+	}
+	return false
 }
 
 // VendorsAny reports whether any of the module's packages is vendored.

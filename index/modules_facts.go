@@ -120,7 +120,7 @@ func (w *Writer) AddModules(repo string, lists map[Hash]*ModuleList) error {
 			return 0
 		}
 		// To compare is much quicker than to encode.
-		if i := slices.IndexFunc(distinct, func(l storedList) bool { return slices.EqualFunc(l.mains, mains, sameMain) }); i >= 0 {
+		if i := slices.IndexFunc(distinct, func(l storedList) bool { return slices.EqualFunc(l.mains, mains, MainModule.Equal) }); i >= 0 {
 			return distinct[i].id
 		}
 		encoded = wire.Append(encoded[:0], &mains, mainsFields)
@@ -141,8 +141,10 @@ func (w *Writer) AddModules(repo string, lists map[Hash]*ModuleList) error {
 	return err
 }
 
-func sameMain(a, b MainModule) bool {
-	return a.Dir == b.Dir && a.Path == b.Path && a.Vendored == b.Vendored && a.Partial == b.Partial && slices.Equal(a.Modules, b.Modules)
+// Equal reports whether two main modules have the same dependencies, and are alike in all else.
+func (m MainModule) Equal(other MainModule) bool {
+	return m.Dir == other.Dir && m.Path == other.Path && m.Vendored == other.Vendored && m.Partial == other.Partial &&
+		slices.Equal(m.Modules, other.Modules)
 }
 
 // WithoutModules returns those of a repository's commits whose modules were never

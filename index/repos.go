@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/reldex/reldex/index/internal/dag"
@@ -80,9 +81,15 @@ type Pin struct {
 // commits of images that name no source.
 func (ix *Index) Pins(repo string) ([]Pin, error) {
 	stored, err := ix.storedPins(repo)
-	var pins []Pin
+	count := 0
+	for _, p := range stored {
+		count += len(p.Releases)
+	}
+	pins, room := slices.Grow([]Pin(nil), len(stored)), make([]int, count)
 	for i, p := range stored {
-		pin := Pin{Commit: p.Commit, Missing: p.Missing, Releases: make([]int, len(p.Releases))}
+		size := len(p.Releases)
+		pin := Pin{Commit: p.Commit, Missing: p.Missing, Releases: room[:size:size]}
+		room = room[size:]
 		for j, release := range p.Releases {
 			pin.Releases[j] = int(release)
 		}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/klauspost/compress/s2"
@@ -87,8 +88,9 @@ func (r *Ref) measure(tx *bbolt.Tx) error {
 // A File is open for reading, and safe for concurrent use. It holds a shared
 // lock on its path until it is closed.
 type File struct {
-	db    *bbolt.DB
-	draft *Draft // instead of db, for a file that is only in memory
+	db      *bbolt.DB
+	draft   *Draft   // instead of db, for a file that is only in memory
+	lengths sync.Map // of tables, by name: every lookup starts with one
 }
 
 // InMemory returns a draft as a file that needs no closing.

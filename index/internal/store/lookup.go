@@ -51,7 +51,8 @@ func (l Lookup) Between(f *File, low, high uint32) (records []int, err error) {
 	buckets, err := l.table().Len(f)
 	for i := bucketOf(low, buckets); err == nil && i <= bucketOf(high, buckets); i++ {
 		var bucket string
-		for bucket, err = l.table().Get(f, i); len(bucket) >= 8; bucket = bucket[8:] {
+		bucket, err = l.table().Get(f, i)
+		for ; len(bucket) >= 8; bucket = bucket[8:] {
 			pair := binary.BigEndian.Uint64([]byte(bucket[:8]))
 			if key := uint32(pair >> 32); low <= key && key <= high {
 				records = append(records, int(uint32(pair)))

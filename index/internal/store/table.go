@@ -34,11 +34,16 @@ func (t Table[T]) Put(d *Draft, records ...T) {
 
 // Len returns the number of records.
 func (t Table[T]) Len(f *File) (int, error) {
+	if length, known := f.lengths.Load(t.Name); known {
+		return length.(int), nil
+	}
 	block, err := f.block(blockKey(t.Name, 0), nil)
 	if err != nil {
 		return 0, err
 	}
-	return int(binary.BigEndian.Uint32(block)), nil
+	length := int(binary.BigEndian.Uint32(block))
+	f.lengths.Store(t.Name, length)
+	return length, nil
 }
 
 // Get reads a record that must exist.

@@ -3,6 +3,7 @@ package vuln
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"golang.org/x/mod/module"
@@ -111,14 +112,17 @@ func (j *Judgement) claimVersions(targets []target) error {
 }
 
 func (j *Judgement) claimTarget(t target, lists []*index.ModuleList) {
-	var last struct { // most pins have the list and the images of the one before
+	var last struct { // most pins have what the one before has of the module
 		pin    *pin
 		list   *index.ModuleList
 		claims []claimSet // by image
 	}
 	for i, list := range lists {
 		p := &j.pins[i]
-		isRepeat := last.pin != nil && list == last.list && p.repo == last.pin.repo && slices.Equal(p.Images, last.pin.Images)
+		if t.isSilentOn(p.repo, list) {
+			continue
+		}
+		isRepeat := last.pin != nil && p.repo == last.pin.repo && slices.Equal(p.Images, last.pin.Images) && sameList(list, last.list)
 		if !isRepeat {
 			last.pin, last.list, last.claims = p, list, last.claims[:0]
 			for _, image := range p.Images {
@@ -129,6 +133,29 @@ func (j *Judgement) claimTarget(t target, lists []*index.ModuleList) {
 			j.claim(ByVersion, p.Images[k:k+1], p.Releases, last.claims[k])
 		}
 	}
+}
+
+// isSilentOn reports whether a list shows that no image of its pin has the target.
+func (t *target) isSilentOn(repo string, list *index.ModuleList) bool {
+	return BlindSpot(repo, list).Why == "" && !slices.ContainsFunc(list.Mains, func(main index.MainModule) bool {
+		_, has := moduleOf(main, t.Path)
+		return has || main.Partial || main.Path == t.Path
+	})
+}
+
+func sameList(a, b *index.ModuleList) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Problem == b.Problem && a.Retry == b.Retry && a.Unversioned == b.Unversioned && slices.EqualFunc(a.Mains, b.Mains, index.MainModule.Equal)
+}
+
+func moduleOf(main index.MainModule, path string) (*index.Module, bool) {
+	i := sort.Search(len(main.Modules), func(i int) bool { return main.Modules[i].Path >= path })
+	if i == len(main.Modules) || main.Modules[i].Path != path {
+		return nil, false
+	}
+	return &main.Modules[i], true
 }
 
 func unseen(why, uncollected string) Claim {
@@ -180,11 +207,10 @@ func (t *target) claimOn(main index.MainModule) (c Claim, concerned bool) {
 		c.Why = "is the image's own code, and a commit has no version"
 		return c, true
 	}
-	i, found := slices.BinarySearchFunc(main.Modules, t.Path, func(m index.Module, path string) int { return strings.Compare(m.Path, path) })
+	m, found := moduleOf(main, t.Path)
 	if !found {
 		return c, false
 	}
-	m := main.Modules[i]
 	c.Version = m.ShippedVersion()
 	inRange, fixedIn := t.covers(c.Version)
 	c.FixedVersion = fixedIn
@@ -218,16 +244,11 @@ func (t *target) claimOn(main index.MainModule) (c Claim, concerned bool) {
 	return c, true
 }
 
-func (t *target) isVendored(m index.Module) bool {
+func (t *target) isVendored(m *index.Module) bool {
 	if len(t.Packages) == 0 {
 		return m.VendorsAny()
 	}
-	for vendored := range m.Packages() {
-		if slices.Contains(t.Packages, vendored) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.Packages, m.Vendors)
 }
 
 // covers reports whether a version is in one of the ranges. It also returns the fix:
