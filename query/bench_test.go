@@ -40,7 +40,7 @@ func BenchmarkFirstAnswer(b *testing.B) {
 			return err
 		},
 		"which CVE": func(ix *index.Index) error {
-			_, err := query.Which(ctx, ix, "CVE-2024-45338", query.WhichOptions{In: "4.17.20"})
+			_, err := query.Which(ctx, ix, "CVE-2024-45338", query.WhichOptions{In: "4.17.20", Onward: true})
 			return err
 		},
 		"open": func(ix *index.Index) error {

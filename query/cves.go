@@ -105,12 +105,12 @@ func listCVEs(ctx context.Context, ix *index.Index, from, to int, open bool, kee
 	if err != nil {
 		return nil, err
 	}
-	for _, v := range candidates {
-		judged, err := engine.Judge(v, keep)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		cve := CVE{Vulnerability: describeVulnerability(v), Status: Standing(cmp.Or(judged.Status(to), fix.Absent))}
+	all, err := engine.JudgeAll(ctx, candidates, keep)
+	if err != nil {
+		return nil, err
+	}
+	for i, judged := range all {
+		cve := CVE{Vulnerability: describeVulnerability(candidates[i]), Status: Standing(cmp.Or(judged.Status(to), fix.Absent))}
 		if open {
 			l.addIfOpen(cve, judged.In(to))
 		} else {
@@ -217,7 +217,7 @@ func (l *cveLister) addWhatIsMissing(engine *vuln.Engine, keep func(string) bool
 		l.Gaps = []Gap{{Releases: []string{l.To.Version}, Cause: "the index has no Go advisories", Remedy: advisoriesRemedy}}
 		return err
 	}
-	unseen, err := engine.Unseen(keep)
+	unseen, err := engine.BlindSpots(keep)
 	if err != nil {
 		return err
 	}

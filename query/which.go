@@ -21,6 +21,8 @@ type WhichOptions struct {
 	Image string
 	// AllImages gives each stream's images with In too. They are most of an answer.
 	AllImages bool
+	// Onward leaves out the streams before that of In, where it judges image by image. That is quicker.
+	Onward bool
 }
 
 // Answer is the answer of [Which].
@@ -52,6 +54,8 @@ type Answer struct {
 	NotSearched string `json:"notSearched,omitempty"`
 	// Caveat says what the verdicts, though there are some, cannot know.
 	Caveat string `json:"caveat,omitempty"`
+
+	byImage bool
 }
 
 const notSearched = "Only commit messages and branch names in the indexed repositories were searched. " +
@@ -74,7 +78,7 @@ func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*
 	if len(all) == 0 && o.Arch != "" {
 		return nil, fmt.Errorf("a release for %s is %w", o.Arch, ErrNotIndexed)
 	}
-	w := &which{Answer: Answer{Query: s.ID, Kind: Kind(s.Kind)}, ix: ix, engine: fix.New(ix, fix.Tracks(all)), streamImages: o.In == "" || o.AllImages}
+	w := &which{Answer: Answer{Query: s.ID, Kind: Kind(s.Kind)}, ix: ix, engine: fix.New(ix, fix.Tracks(all)), streamImages: o.In == "" || o.AllImages, onward: o.In != "" && o.Onward}
 	if w.in, err = findOptional(ix, o.In, o.Arch); err != nil {
 		return nil, err
 	}
@@ -124,6 +128,7 @@ type which struct {
 
 	images       func(name string) bool // nil for all
 	streamImages bool                   // each stream's verdict lists its images
+	onward       bool                   // see WhichOptions
 }
 
 func (w *which) answer(f *fix.Fix) (err error) {

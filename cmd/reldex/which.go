@@ -47,6 +47,7 @@ counts: 2, then 3, then 4.`,
 		if err := a.releaseNames(ix, &o.In); err != nil {
 			return err
 		}
+		o.Onward = output.value != "json" && !o.AllImages // the text shows no other stream
 		o.Image = strings.Join(*images, ",")
 		batch := a.out.Batch(ix.Streams(), o.AllImages)
 		if len(args) != 1 || args[0] == "-" {

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"cmp"
-
 	"github.com/reldex/reldex/query"
 )
 
@@ -11,5 +9,5 @@ func closedIn(log *query.Log) []CVESection { return CVESections(&query.CVEList{C
 
 // Line words a row but for its id.
 func (r CVERow) Line() string {
-	return Printable(cmp.Or(r.Summary, r.Components[0].Reason) + " (" + r.Where(8) + ")")
+	return Printable(r.Summary + " (" + r.Where(8) + ")")
 }

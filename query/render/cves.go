@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,6 +57,7 @@ func CVESections(list *query.CVEList) (sections []CVESection) {
 func cveRows(cves []query.CVE) (rows []CVERow) {
 	for _, cve := range cves {
 		row := CVERow{CVE: cve}
+		row.Summary = cmp.Or(row.Summary, Evidence(cve.Components[0].Claim)) // as for one that only a commit names
 		var unknown []string
 		for _, c := range cve.Components {
 			if c.Status == cve.Components[0].Status || isClear(c.Status) {

@@ -81,6 +81,12 @@ func (all Tracks) Of(release int) *Track {
 	return &Track{Releases: []int{release}}
 }
 
+// From returns the track of a release, and those that a cluster on it can upgrade to.
+func (all Tracks) From(release int) Tracks {
+	own := all.Of(release)
+	return slices.DeleteFunc(slices.Clone(all), func(t *Track) bool { return t != own && !t.follows(own) })
+}
+
 // Latest returns the position of the track's last release.
 func (t *Track) Latest() int { return t.Releases[len(t.Releases)-1] }
 

@@ -2,27 +2,31 @@ package vuln
 
 import (
 	"cmp"
+	"context"
 	"maps"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
 )
 
 // A Judgement is all the evidence on one vulnerability, for an engine's releases.
-// It is a table of images by releases, in which most cells repeat their neighbour,
-// so a cell only numbers its claims.
+// It is a table of images by releases. Most cells repeat their neighbour, so each
+// distinct list of claims is kept once, and a cell holds only ids.
 type Judgement struct {
 	*Engine
 	keep   func(image string) bool
-	sets   [][]Claim // by claimSet
+	sets   [][]Claim // by id
 	rows   map[string][]cell
-	images []string // the names of the rows, in order
+	images []string // the names of the rows, sorted
 	// standings has the statuses that each release's findings have, by column.
 	standings []statusSet
-	weighed   map[cell]weighed
+	weighed   map[cell]weighed // what the rules have made of each distinct cell
 }
 
-// A claimSet numbers some claims of a judgement.
+// A claimSet is the id of a list of claims, within one judgement.
 type claimSet int32
 
 const noClaims claimSet = 0
@@ -35,7 +39,7 @@ var bases = [...]Basis{ByVendor, ByVersion, ByCommit}
 type cell [len(bases)]claimSet
 
 // Judge gathers the evidence on a vulnerability, for the images that keep accepts.
-// If keep is nil, that is all.
+// If keep is nil, every image is judged.
 func (e *Engine) Judge(v *Vulnerability, keep func(image string) bool) (*Judgement, error) {
 	j := e.newJudgement(keep)
 	if err := j.claimVersions(targetsOf(v)); err != nil {
@@ -54,6 +58,24 @@ func (e *Engine) Judge(v *Vulnerability, keep func(image string) bool) (*Judgeme
 	return j.finish(), nil
 }
 
+// JudgeAll is [Engine.Judge] for many vulnerabilities, on every core.
+func (e *Engine) JudgeAll(ctx context.Context, all []*Vulnerability, keep func(image string) bool) ([]*Judgement, error) {
+	judged, workers := make([]*Judgement, len(all)), runtime.GOMAXPROCS(0)
+	var group errgroup.Group
+	for worker := range workers {
+		own := *e // it shares what has been read so far, and keeps the rest to itself
+		own.lists, own.systems, own.payloads = maps.Clone(e.lists), maps.Clone(e.systems), maps.Clone(e.payloads)
+		group.Go(func() (err error) {
+			for i := worker; i < len(all) && err == nil; i += workers {
+				judged[i], err = own.Judge(all[i], keep)
+				err = cmp.Or(err, ctx.Err())
+			}
+			return err
+		})
+	}
+	return judged, group.Wait()
+}
+
 // Ships judges which images have a module at some version or a later one. Those
 // count as fixed, and those with an older one as affected.
 func (e *Engine) Ships(module, version string, keep func(image string) bool) (*Judgement, error) {
@@ -65,20 +87,20 @@ func (e *Engine) Ships(module, version string, keep func(image string) bool) (*J
 	return j.finish(), nil
 }
 
-// Unseen judges a module that no image has. Its findings are the images whose
-// modules are not all known, and would be unknown for any advisory.
-func (e *Engine) Unseen(keep func(image string) bool) (*Judgement, error) {
+// BlindSpots finds the images whose modules are not all known, which are unknown for
+// any advisory. They are all that is left when the question is a module that nobody has.
+func (e *Engine) BlindSpots(keep func(image string) bool) (*Judgement, error) {
 	return e.Ships("no such module", "", keep)
 }
 
-// Images returns the images that have a finding in some release, in order.
+// Images returns the images that have a finding in some release, sorted. [AllImages] may be one.
 func (j *Judgement) Images() []string { return j.images }
 
 func (e *Engine) newJudgement(keep func(image string) bool) *Judgement {
 	return &Judgement{Engine: e, keep: keep, sets: [][]Claim{noClaims: nil}, rows: map[string][]cell{}, weighed: map[cell]weighed{}}
 }
 
-// note numbers some claims, so that they can be made of many images and releases.
+// note keeps a list of claims, and returns the id by which cells hold it.
 func (j *Judgement) note(claims ...Claim) claimSet {
 	if len(claims) == 0 {
 		return noClaims
@@ -89,7 +111,7 @@ func (j *Judgement) note(claims ...Claim) claimSet {
 	return claimSet(len(j.sets) - 1)
 }
 
-// claim adds claims of one kind to some images of some releases.
+// claim adds claims of one kind to the cells of some images and releases, which are given by position.
 func (j *Judgement) claim(basis Basis, images []string, releases []int, claims claimSet) {
 	if claims == noClaims || len(releases) == 0 {
 		return
@@ -104,7 +126,7 @@ func (j *Judgement) claim(basis Basis, images []string, releases []int, claims c
 			row = make([]cell, len(j.releases))
 			j.rows[image] = row
 		}
-		before, after := noClaims, claims
+		before, after := noClaims, claims // what the last cell held, and what that became
 		for _, release := range releases {
 			held := &row[j.columns[release]][kind]
 			if *held != before {

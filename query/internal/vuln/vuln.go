@@ -102,7 +102,7 @@ type Engine struct {
 
 // A pin is a commit that some images of the judged releases were built from.
 type pin struct {
-	index.Pin
+	*index.Pin
 	repo string
 }
 
@@ -141,8 +141,8 @@ func (e *Engine) readPins() error {
 		if err != nil {
 			return err
 		}
-		e.pins = slices.Grow(e.pins, len(pins))
-		for _, p := range pins {
+		for i := range pins {
+			p := &pins[i]
 			p.Releases = slices.DeleteFunc(p.Releases, func(release int) bool { return e.columns[release] < 0 })
 			if len(p.Releases) > 0 {
 				e.pins = append(e.pins, pin{p, repo.Name})
@@ -165,7 +165,7 @@ func (e *Engine) readPinsOfReleases() error {
 			switch {
 			case image.Commit == "":
 			case i < 0:
-				e.pins = append(e.pins, pin{index.Pin{Commit: image.Commit, Releases: []int{release}, Images: []string{image.Name}}, repo})
+				e.pins = append(e.pins, pin{&index.Pin{Commit: image.Commit, Releases: []int{release}, Images: []string{image.Name}}, repo})
 			default:
 				e.pins[first+i].Images = append(e.pins[first+i].Images, image.Name)
 			}
