@@ -101,6 +101,7 @@ func listCVEs(ctx context.Context, ix *index.Index, from, to int, open bool, kee
 	if err != nil {
 		return nil, err
 	}
+	engine.OnlyOpen = open
 	candidates, err := engine.Candidates(named)
 	if err != nil {
 		return nil, err

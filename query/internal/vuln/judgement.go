@@ -50,12 +50,25 @@ func (e *Engine) Judge(v *Vulnerability, keep func(image string) bool) (*Judgeme
 			return nil, err
 		}
 	}
+	if e.OnlyOpen && !j.hasOpenClaim() {
+		return j.finish(), nil
+	}
 	for _, cve := range v.CVEs() {
 		if err := j.claimCommits(cve); err != nil {
 			return nil, err
 		}
 	}
 	return j.finish(), nil
+}
+
+// hasOpenClaim reports whether the vendor or some package's version leaves an image in doubt.
+func (j *Judgement) hasOpenClaim() bool {
+	isOpen := func(c Claim) bool {
+		namesPackage := c.Package != "" && !isGoItself(c.Package)
+		isSpecific := namesPackage || c.IsRedHats()
+		return isSpecific && !c.Status.Clear()
+	}
+	return slices.ContainsFunc(j.sets, func(claims []Claim) bool { return slices.ContainsFunc(claims, isOpen) })
 }
 
 // JudgeAll is [Engine.Judge] for many vulnerabilities, on every core.

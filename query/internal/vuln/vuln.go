@@ -86,6 +86,10 @@ type Finding struct {
 // Engine judges some releases of an index. It keeps what it has read, so one engine
 // should judge many vulnerabilities. It is not safe for concurrent use.
 type Engine struct {
+	// OnlyOpen is for a list of what is open. Commits are then not read for a vulnerability
+	// of which every package is clear, as most are. They could only speak of other images.
+	OnlyOpen bool
+
 	ix    *index.Index
 	fixes fix.Engine
 	// columns numbers the releases that are judged, by position. Others have -1.
