@@ -25,6 +25,8 @@ type CVEOptions struct {
 type CVEList struct {
 	From *Release `json:"from,omitempty"`
 	To   Release  `json:"to"`
+	// Reversed is set if To is older than From.
+	Reversed bool `json:"reversed,omitempty"`
 	// Closed are those that TO closes in some image. Each has only those images, and
 	// its status says whether TO is clear of it everywhere.
 	Closed []CVE `json:"closed"`
@@ -96,6 +98,7 @@ func listCVEs(ctx context.Context, ix *index.Index, from, to int, open bool, kee
 	engine, err := vuln.New(ix, fix.TracksOf(ix, ""), slices.Compact([]int{from, to}))
 	if err == nil && !open {
 		l.From = new(Describe(ix, from))
+		l.Reversed = Reversal(l.From.Version, l.To.Version) != ""
 		named, err = namedCVEs(ix, from, to)
 	}
 	if err != nil {

@@ -37,6 +37,8 @@ type Answer struct {
 	Erratum *ErratumReport `json:"erratum,omitempty"`
 	// Listings are all the releases in which the vendor says that a bug is fixed.
 	Listings []VendorWord `json:"listings,omitempty"`
+	// Risk is set if the question names a risk of the update graph. It then has the streams.
+	Risk *RiskSpread `json:"risk,omitempty"`
 	// Streams has a verdict for each stream that there is evidence for, in order.
 	Streams []Verdict `json:"streams"`
 	// Matches are the changes that the verdicts rest on, oldest first.
@@ -65,11 +67,11 @@ const notSearched = "Only commit messages and branch names in the indexed reposi
 // subject is a Jira key, a Bugzilla number, a CVE, GHSA or GO id, a pull request
 // (ORG/REPO#N), a commit, a component image's digest, an erratum, or a Go module or an RPM at a version,
 // bare or as a URL, in any letter case. A vulnerability is judged image by image.
-// To find nothing is no error.
+// The subject may also be the name of an update's risk. To find nothing is no error.
 func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*Answer, error) {
 	s, err := subject.Parse(text)
 	if err != nil {
-		return nil, err
+		return whichRisk(ix, text, o, err)
 	}
 	all, err := tracksOf(ix, o.Arch)
 	if err != nil {

@@ -20,6 +20,7 @@ reverts. X is a Jira key, a Bugzilla number, a pull request (ORG/REPO#N), a comm
 a component image's digest, bare or as a URL. A CVE, GHSA or GO id is judged image
 by image, and so are MODULE@VERSION and an RPM such as cri-o-1.30.8, which mean that
 version or a later one. An erratum (RHSA-2025:3301) gives its release, CVEs and bugs.
+The name of an update's risk gives the releases that have it, and those that fix it.
 
 With no X, or "-", they are read from standard input, one to a line; a list with
 bullets, a spreadsheet or a scanner's table will do. JSON is an object for one X on

@@ -101,8 +101,9 @@ func CVEHeadline(list *query.CVEList) string {
 			whole++
 		}
 	}
-	return fmt.Sprintf("%s, against %s: %d closed, %d closed in some images only, %d opened",
+	headline := fmt.Sprintf("%s, against %s: %d closed, %d closed in some images only, %d opened",
 		list.To.Version, list.From.Version, whole, len(list.Closed)-whole, len(list.Opened))
+	return joinParts(". ", headline, query.Reversal(list.From.Version, list.To.Version))
 }
 
 // Unseen words the images of a list whose modules cannot be known, or returns "".

@@ -42,15 +42,15 @@ func RiskFix(fixedIn string) string {
 	return "Fixed in " + fixedIn + "."
 }
 
-// RiskIn says how a release stands to a risk.
-func RiskIn(in *query.In) string {
+// replyOfRisk is [Reply] for a risk.
+func replyOfRisk(in *query.In) (short, long string) {
 	switch in.Status {
 	case query.Present:
-		return in.Release + " has the fix: no update to it has this risk."
+		return "yes", "yes, it has the fix: no update to it has this risk"
 	case query.Absent:
-		return "Some updates to " + in.Release + " have this risk. " + RiskFix(in.Take)
+		return "no", "no, some updates to it have this risk"
 	}
-	return "The data declares neither this risk nor its fix for " + in.Release + "."
+	return "unknown", "unknown: neither this risk nor its fix is declared for it"
 }
 
 // RiskItem words a risk.

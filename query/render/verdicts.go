@@ -124,6 +124,8 @@ func Reply(a *query.Answer) (short, long string) {
 	switch status := a.In.Status; {
 	case a.ByImage() && len(a.In.Components) > 0:
 		return replyByImage(a)
+	case a.Risk != nil:
+		return replyOfRisk(a.In)
 	case a.Erratum != nil:
 		return replyOfErratum(a)
 	case status == query.Present && a.Kind == query.Image:

@@ -105,7 +105,7 @@ func (g *Graph) dataCovers(version string) bool {
 
 // Covers reports whether the risks of the updates to a version are known.
 func (g *Graph) Covers(version string) bool {
-	return g.dataCovers(version) || slices.ContainsFunc(g.saved, func(s *savedGraph) bool { return s.decides && s.nodes[version] != nil })
+	return g.dataCovers(version) || g.deciding(version) != nil
 }
 
 // Date returns the date of the newest graph data or saved graph. It is zero if there is neither.

@@ -25,6 +25,10 @@ func styleOf(status query.Standing) style {
 // answer prints the answer for one subject. If it is for one release, the other
 // streams are left out unless all is set.
 func (p *Printer) answer(a *query.Answer, streams []index.StreamSize, all bool) {
+	if a.Risk != nil {
+		p.risk(a)
+		return
+	}
 	switch {
 	case a.Title != "":
 		p.line(bold.of(a.Query), plain.of("  ", a.Title))

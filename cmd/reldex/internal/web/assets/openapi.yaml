@@ -446,7 +446,20 @@ components:
       required: [query, kind, streams, matches]
       properties:
         query: {type: string, description: As it was understood.}
-        kind: {type: string, enum: [issue, pr, commit, image, erratum, package]}
+        kind: {type: string, enum: [issue, pr, commit, image, erratum, package, risk]}
+        risk:
+          type: object
+          description: A risk of the update graph, with the releases to which some update has it.
+          properties:
+            name: {type: string}
+            url: {type: string}
+            message: {type: string}
+            fixedIn: {type: string, description: In the last stream.}
+            applies: {type: string, enum: [always, unevaluated]}
+            promql: {type: string}
+            streams:
+              type: array
+              items: {type: object, properties: {stream: {type: string}, releases: {$ref: "#/components/schemas/Names"}, fixedIn: {type: string}}}
         vulnerability: {$ref: "#/components/schemas/Vulnerability"}
         erratum: {$ref: "#/components/schemas/Erratum"}
         listings: {type: array, items: {$ref: "#/components/schemas/VendorWord"}}
@@ -582,6 +595,7 @@ components:
       description: A vulnerability is under closed if some image became clear. Its status says whether all are.
       required: [to, closed, opened, open]
       properties:
+        reversed: {type: boolean, description: The second release is the older.}
         from: {$ref: "#/components/schemas/Release"}
         to: {$ref: "#/components/schemas/Release"}
         closed: {$ref: "#/components/schemas/CVEs"}

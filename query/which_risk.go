@@ -1,0 +1,103 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/update"
+	"github.com/reldex/reldex/query/internal/route"
+)
+
+// UpdateRisk is the kind of a question that names a risk of the update graph.
+const UpdateRisk Kind = "risk"
+
+// RiskSpread is a risk, in its latest wording, with the releases that it concerns.
+type RiskSpread struct {
+	Risk
+	Streams []RiskStream `json:"streams"`
+}
+
+// RiskStream lists the releases of a stream to which some update has a risk. They need not be in the index.
+type RiskStream struct {
+	Stream   string   `json:"stream"`
+	Releases []string `json:"releases"`
+	FixedIn  string   `json:"fixedIn,omitempty"` // the release that ends it, if one is declared
+}
+
+// whichRisk answers for the risk with a name, in any letter case. If there is none, it
+// returns the error that says why the name is no other subject.
+func whichRisk(ix *index.Index, name string, o WhichOptions, noSubject error) (*Answer, error) {
+	name = strings.TrimSpace(name)
+	if strings.ContainsAny(name, " /#") || o.Image != "" {
+		return nil, noSubject
+	}
+	in, err := findOptional(ix, o.In, o.Arch)
+	if err != nil {
+		return nil, err
+	}
+	arch, err := parseArch(o.Arch)
+	if err != nil {
+		return nil, err
+	}
+	if in >= 0 {
+		arch = ix.Releases()[in].Arch
+	}
+	g, err := route.Load(ix, arch, nil)
+	if err != nil {
+		return nil, err
+	}
+	spread := spreadOf(g, name)
+	if spread == nil && g.Date().IsZero() && isCamelCase(name) {
+		return nil, fmt.Errorf("%w. If it names a risk, first %s", noSubject, risksRemedy)
+	}
+	if spread == nil {
+		return nil, noSubject
+	}
+	answer := &Answer{Query: spread.Name, Kind: UpdateRisk, Title: spread.Message, Streams: []Verdict{}, Matches: []Match{}, Risk: spread}
+	if in >= 0 {
+		answer.In = spread.in(versionOf(ix, in))
+	}
+	return answer, nil
+}
+
+// isCamelCase reports whether a word has a capital letter after a small one, as a risk's name has.
+func isCamelCase(word string) bool {
+	firstSmall := strings.IndexFunc(word, unicode.IsLower)
+	return firstSmall > 0 && strings.ContainsFunc(word[firstSmall:], unicode.IsUpper)
+}
+
+func spreadOf(g *route.Graph, name string) (spread *RiskSpread) {
+	var streams []RiskStream
+	for _, version := range g.Risky() {
+		risks := g.RisksOf(version)
+		i := slices.IndexFunc(risks, func(r update.Risk) bool { return strings.EqualFold(r.Name, name) })
+		if i < 0 {
+			continue
+		}
+		if stream := index.StreamOf(version).String(); len(streams) == 0 || streams[len(streams)-1].Stream != stream {
+			streams = append(streams, RiskStream{Stream: stream})
+		}
+		risk, last := riskOf(g, risks[i], version), &streams[len(streams)-1]
+		last.Releases, last.FixedIn = append(last.Releases, version), risk.FixedIn
+		spread = &RiskSpread{risk, streams}
+	}
+	return spread
+}
+
+// in says that a release has the fix only from the declared fix of its own stream on.
+func (s *RiskSpread) in(version string) *In {
+	in := &In{Release: version, Status: Unknown, Grounds: &Grounds{}}
+	for _, stream := range s.Streams {
+		switch {
+		case stream.Stream != index.StreamOf(version).String():
+		case slices.Contains(stream.Releases, version):
+			in.Status, in.Take = Absent, stream.FixedIn
+		case stream.FixedIn != "" && index.CompareVersions(version, stream.FixedIn) >= 0:
+			in.Status = Present
+		}
+	}
+	return in
+}
