@@ -87,7 +87,7 @@ func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expect
 	}
 	r.work.Wait()
 	r.warnOfModules()
-	if o.For != "" && !r.forTaken.Load() {
+	if o.For != "" && !r.forTaken.Load() && len(r.report.Failures) == 0 {
 		r.warn("--for had no effect: no source is a list of RPMs.")
 	}
 	close(done)
