@@ -78,6 +78,7 @@ func (e *Engine) JudgeAll(ctx context.Context, all []*Vulnerability, keep func(i
 	for worker := range workers {
 		own := *e // it shares what has been read so far, and keeps the rest to itself
 		own.lists, own.systems, own.payloads = maps.Clone(e.lists), maps.Clone(e.systems), maps.Clone(e.payloads)
+		own.rpmOrder = maps.Clone(e.rpmOrder)
 		group.Go(func() (err error) {
 			for i := worker; i < len(all) && err == nil; i += workers {
 				judged[i], err = own.Judge(all[i], keep)

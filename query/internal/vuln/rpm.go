@@ -17,7 +17,11 @@ type Platform struct{ RHEL, OpenShift index.Product }
 // CVE, by what Red Hat says of the product that it was built for. The name may be a
 // source package's. It reports false if Red Hat says nothing that concerns the package.
 func JudgeRPM(flaw *index.Flaw, installed index.RPM, on Platform) (Claim, bool) {
-	c := rpmCase{flaw: flaw, version: installed.Version, build: rpm.BuildOf(installed.Version), on: on}
+	return judgeRPM(flaw, installed, on, rpm.Compare)
+}
+
+func judgeRPM(flaw *index.Flaw, installed index.RPM, on Platform, compare func(a, b string) int) (Claim, bool) {
+	c := rpmCase{flaw: flaw, compare: compare, version: installed.Version, build: rpm.BuildOf(installed.Version), on: on}
 	c.lines = c.ownLines()
 	for i := range flaw.Statements {
 		if s := &flaw.Statements[i]; s.Package == installed.Name || slices.Contains(s.Binaries, installed.Name) {
@@ -37,6 +41,7 @@ type rpmCase struct {
 	flaw    *index.Flaw
 	version string
 	build   rpm.Build
+	compare func(a, b string) int
 	on      Platform
 	lines   [3]index.Product // see ownLines
 
@@ -115,20 +120,30 @@ func (c *rpmCase) byOwnFix() (Claim, bool) {
 	for _, line := range c.lines {
 		var deciding *rpmFix
 		for i, fix := range c.fixes {
-			isBetter := deciding == nil || (rpm.Compare(fix.Version, deciding.Version) < 0) != (c.build.Module != "")
-			if fix.line == line && isBetter {
+			if fix.line == line && c.prefers(fix, deciding) {
 				deciding = &c.fixes[i]
 			}
 		}
 		switch {
 		case deciding == nil:
-		case rpm.Compare(c.version, deciding.Version) >= 0:
+		case c.compare(c.version, deciding.Version) >= 0:
 			return deciding.claim(Fixed, "has the fix for"), true
 		default:
 			return deciding.claim(Affected, "is older than the fix for"), true
 		}
 	}
 	return Claim{}, false
+}
+
+// prefers reports whether a fix decides rather than another of its line, which may be nil.
+func (c *rpmCase) prefers(fix rpmFix, other *rpmFix) bool {
+	switch {
+	case other == nil:
+		return true
+	case c.build.Module != "":
+		return c.compare(fix.Version, other.Version) > 0
+	}
+	return c.compare(fix.Version, other.Version) < 0
 }
 
 // byStatement takes Red Hat's word on a package with no fix: that on its own minor first, and then the worst.
@@ -147,7 +162,7 @@ func (c *rpmCase) byStatement() (Claim, bool) {
 func (c *rpmCase) byHigherFix() (Claim, bool) {
 	for _, fix := range c.fixes {
 		isTelling := fix.line.Minor < c.minor() || !c.flaw.Surveyed.IsZero()
-		if isTelling && rpm.Compare(c.version, fix.Version) < 0 {
+		if isTelling && c.compare(c.version, fix.Version) < 0 {
 			return fix.claim(Affected, "has no fix of its own, and is older than that for"), true
 		}
 	}
@@ -160,7 +175,7 @@ const settlingMonths = 6
 // byInheritance applies to a package of a later line than every fix. A higher version
 // alone shows nothing, for the next minor is branched off months before it comes out.
 func (c *rpmCase) byInheritance() (Claim, bool) {
-	if len(c.fixes) == 0 || slices.ContainsFunc(c.fixes, func(fix rpmFix) bool { return rpm.Compare(c.version, fix.Version) < 0 }) {
+	if len(c.fixes) == 0 || slices.ContainsFunc(c.fixes, func(fix rpmFix) bool { return c.compare(c.version, fix.Version) < 0 }) {
 		return Claim{}, false
 	}
 	last := slices.MaxFunc(c.fixes, func(a, b rpmFix) int { return cmp.Or(a.line.Minor-b.line.Minor, a.Issued.Compare(b.Issued)) })

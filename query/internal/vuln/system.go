@@ -103,6 +103,17 @@ func installed(list *index.RPMList, names []string) (found []index.RPM) {
 	return found
 }
 
+// compareRPMs remembers rpm's order, as thousands of the kernel's CVEs share a few hundred fixes.
+func (e *Engine) compareRPMs(a, b string) int {
+	pair := [2]string{a, b}
+	order, known := e.rpmOrder[pair]
+	if !known {
+		order = rpm.Compare(a, b)
+		e.rpmOrder[pair] = order
+	}
+	return order
+}
+
 func platformOf(list *index.RPMList) (on Platform) {
 	stream := index.StreamOf(list.Release)
 	on.OpenShift = index.Product{OpenShift: true, Major: stream.Major, Minor: stream.Minor}

@@ -77,7 +77,7 @@ func (j *Judgement) claimRPMs(flaw *index.Flaw) error {
 		return nil
 	}
 	slices.Sort(names)
-	lists := &claimsOfLists{j: j, names: slices.Compact(names), judge: func(p index.RPM, on Platform) (Claim, bool) { return JudgeRPM(flaw, p, on) }}
+	lists := &claimsOfLists{j: j, names: slices.Compact(names), judge: func(p index.RPM, on Platform) (Claim, bool) { return judgeRPM(flaw, p, on, j.compareRPMs) }}
 	systems, err := j.systemsWith(lists.names)
 	if err != nil {
 		return err

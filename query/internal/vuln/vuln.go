@@ -100,6 +100,7 @@ type Engine struct {
 	lists    map[string][]*index.ModuleList // by module, then by pin: see listsOf
 	systems  map[string][]system            // by the names of packages: see systemsWith
 	payloads map[int]*index.Release
+	rpmOrder map[[2]string]int // see compareRPMs
 	tracks   fix.Tracks        // see judgedTracks
 	errata   map[string]string // versions, by the errata that payloads and graphs name
 }
@@ -115,7 +116,7 @@ func New(ix *index.Index, tracks fix.Tracks, releases []int) (*Engine, error) {
 	e := &Engine{
 		ix: ix, fixes: fix.New(ix, tracks), releases: releases,
 		columns: slices.Repeat([]int32{-1}, len(ix.Releases())), lists: map[string][]*index.ModuleList{},
-		systems: map[string][]system{}, payloads: map[int]*index.Release{},
+		systems: map[string][]system{}, payloads: map[int]*index.Release{}, rpmOrder: map[[2]string]int{},
 	}
 	for column, release := range releases {
 		e.columns[release] = int32(column)
