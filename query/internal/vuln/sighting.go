@@ -162,7 +162,7 @@ func (j *Judgement) findingsOf(site *Site, s Sighting) (findings []Finding, late
 	if s.Image == AllImages {
 		findings, later = j.In(site.release), func(_ *fix.Track, release int) fix.Status { return j.Status(release) }
 	} else {
-		findings, later = j.Of(s.Image, site.release), j.judgeAfter(s.Image, site.release)
+		findings, later = j.Of(s.Image, site.release), j.judgeOf(s.Image, site.release)
 	}
 	if s.Package != "" {
 		return slices.DeleteFunc(findings, func(f Finding) bool { return f.Package != "" && f.Package != s.Package }), later
@@ -237,32 +237,4 @@ func (j *Judgement) ruleByVendor(site *Site, s Sighting, c Claim) Ruling {
 		return fix.Absent
 	}
 	return r
-}
-
-// judgeAfter judges an image in the releases after one. Where Red Hat has spoken, its silence clears nothing.
-func (j *Judgement) judgeAfter(image string, release int) fix.Judge {
-	judge := j.judgeOf(image)
-	if !slices.ContainsFunc(j.weighedAt(image, release).findings, Finding.IsRedHats) {
-		return judge
-	}
-	return func(t *fix.Track, later int) fix.Status {
-		if j.weighedAt(image, later).statuses == 0 {
-			return fix.Unknown
-		}
-		return judge(t, later)
-	}
-}
-
-// judgeOf judges one image by release. It is clear also where it has nothing more to do with the vulnerability.
-func (j *Judgement) judgeOf(image string) fix.Judge {
-	statusOf := j.follow(image)
-	return func(_ *fix.Track, release int) fix.Status {
-		if j.columns[release] < 0 || slices.Contains(j.partial, release) {
-			return fix.Unknown
-		}
-		if set := statusOf(release); set.has(Affected) || set.has(Unknown) {
-			return fix.Absent
-		}
-		return fix.Present
-	}
 }

@@ -71,14 +71,25 @@ func (j *Judgement) Take(release int) int {
 // TakeFor returns the later release in which one image is clear, or -1. An image is
 // also clear once it has dropped a Go module. That the vendor is silent clears nothing.
 func (j *Judgement) TakeFor(image string, release int) int {
-	judge := j.judgeOf(image)
-	needsWord := slices.ContainsFunc(j.weighedAt(image, release).findings, Finding.IsRedHats)
-	return j.fixes.Tracks.Take(release, func(t *fix.Track, release int) fix.Status {
-		if needsWord && j.weighedAt(image, release).statuses == 0 {
+	return j.fixes.Tracks.Take(release, j.judgeOf(image, release))
+}
+
+// judgeOf judges an image in the releases after one, as [Judgement.TakeFor] does.
+func (j *Judgement) judgeOf(image string, from int) fix.Judge {
+	statusOf := j.follow(image)
+	needsWord := slices.ContainsFunc(j.weighedAt(image, from).findings, Finding.IsRedHats)
+	return func(_ *fix.Track, release int) fix.Status {
+		if !j.judges(release) || slices.Contains(j.partial, release) {
 			return fix.Unknown
 		}
-		return judge(t, release)
-	})
+		switch set := statusOf(release); {
+		case set == 0 && needsWord:
+			return fix.Unknown
+		case set.has(Affected) || set.has(Unknown):
+			return fix.Absent
+		}
+		return fix.Present
+	}
 }
 
 // follow returns the statuses of an image by release. It is quick along a track.
