@@ -36,7 +36,7 @@ func main() {
 	flag.StringVar(&b.reldex, "reldex", "reldex", "the program to time")
 	large := flag.Bool("large", false, "compare with an index ten times as large")
 	csaf := flag.Float64("csaf", 0, "time the reading of this many GB of Red Hat's advisories")
-	triage := flag.Bool("triage", false, "time the triage of a large report")
+	triage := flag.Bool("triage", false, "time only the triage of a large report, on the index that an earlier -keep left")
 	flag.IntVar(&b.fills, "fills", 3, "how many times to run each backfill")
 	keep := flag.String("keep", "", "work in this directory, and leave it")
 	flag.Parse()
@@ -56,6 +56,7 @@ func main() {
 		b.redHat(int64(*csaf * 1e9))
 	default:
 		b.againstOC()
+		b.triage()
 	}
 	check(b.table.Flush())
 }

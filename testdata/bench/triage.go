@@ -20,18 +20,14 @@ const (
 	triageScale = 50_000
 )
 
-// triage times a report of a whole cluster, as Trivy writes it.
+// triage times a report of a whole cluster, as Trivy writes it, against "index".
 func (b *bench) triage() {
-	host, stop := b.serveCorpus()
-	defer stop()
-	b.backfill(1, "triage", host)
-	run(b.on("triage", "ingest", "--offline", filepath.Join(b.unpacked, "advisories"), filepath.Join(b.unpacked, "rpms"))...)
 	report := filepath.Join(b.work, "trivy.json")
 	findings := b.writeTrivy(report)
-	for _, format := range []string{"text", "json", "csv", "html", "openvex"} {
+	for _, format := range []string{"text", "json"} {
 		var peak int64
 		took := median(3, func() time.Duration {
-			c := runExpecting(4, b.on("triage", "triage", report, "-o", format)...)
+			c := runExpecting(4, b.on("index", "triage", report, "-o", format)...)
 			peak = max(peak, c.memory)
 			return c.time
 		})
@@ -60,7 +56,7 @@ func (b *bench) writeTrivy(path string) (findings int) {
 	finding := func(id, name, version string) trivyFinding {
 		return trivyFinding{id, name, version, "HIGH", strings.Repeat("A description. ", 100)}
 	}
-	open := answer[query.CVEList](b.on("triage", "cves", scanned, "--open", "-o", "json"))
+	open := answer[query.CVEList](b.on("index", "cves", scanned, "--open", "-o", "json"))
 	byImage := map[string][]trivyFinding{}
 	var toolchain, rpms []trivyFinding
 	for _, cve := range append(open.Open, open.Unknown...) {
@@ -81,7 +77,7 @@ func (b *bench) writeTrivy(path string) (findings int) {
 	}
 	payload := answer[struct {
 		References struct{ Spec struct{ Tags []tag } }
-	}](b.on("triage", "info", scanned, "-o", "json"))
+	}](b.on("index", "info", scanned, "-o", "json"))
 	var resources []trivyResource
 	for tags := payload.References.Spec.Tags; findings < triageScale; {
 		image := tags[len(resources)%len(tags)]

@@ -51,18 +51,34 @@ func (t *trivyReport) findings(r *Report) (found []Finding) {
 		if resource.Error != "" {
 			r.Failures = append(r.Failures, workload+": "+resource.Error)
 		}
-		// The results of a pod's containers follow one another, each led by that of its
-		// operating system, which alone names the image.
-		image := Image{Name: "an image of " + workload}
-		if len(resource.Metadata) == 1 {
-			image = resource.Metadata[0].image("", image.Name)
+		found = resource.appendTo(found, workload)
+	}
+	return found
+}
+
+// appendTo gives each result its image. The results of a pod's containers follow one
+// another, each led by that of its operating system, which alone names the image.
+// If some image has none, there is no telling where its programs' results start.
+func (r *trivyResource) appendTo(found []Finding, workload string) []Finding {
+	unnamed := Image{Name: "an image of " + workload}
+	programs, systems := unnamed, 0
+	for _, result := range r.Results {
+		if result.Class == "os-pkgs" {
+			systems++
 		}
-		for _, result := range resource.Results {
-			if result.Class == "os-pkgs" {
-				image = resource.imageNamed(result.Target)
-			}
-			found = result.appendTo(found, image, workload)
+	}
+	if len(r.Metadata) == 1 {
+		programs = r.Metadata[0].image("", unnamed.Name)
+	}
+	for _, result := range r.Results {
+		image := programs
+		if result.Class == "os-pkgs" {
+			image = r.imageNamed(result.Target)
 		}
+		if systems >= len(r.Metadata) {
+			programs = image
+		}
+		found = result.appendTo(found, image, workload)
 	}
 	return found
 }
