@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -78,20 +79,20 @@ func (b *bench) writeTrivy(path string) (findings int) {
 	payload := answer[struct {
 		References struct{ Spec struct{ Tags []tag } }
 	}](b.on("index", "info", scanned, "-o", "json"))
-	var resources []trivyResource
-	for tags := payload.References.Spec.Tags; findings < triageScale; {
-		image := tags[len(resources)%len(tags)]
-		programs := append(byImage[image.Name], toolchain[len(toolchain)-ofGo:]...) //nolint:gocritic // each round appends the same
-		resources = append(resources, trivyResource{fmt.Sprint("pod-", len(resources)), []trivyResult{
+	// The report is written piece by piece, for a child's peak memory starts from its parent's.
+	file := must(os.Create(path))
+	before := `{"ClusterName": "cluster", "Resources": [`
+	for pod, tags := 0, payload.References.Spec.Tags; findings < triageScale; pod++ {
+		image := tags[pod%len(tags)]
+		programs := slices.Concat(byImage[image.Name], toolchain[len(toolchain)-ofGo:])
+		resource := trivyResource{fmt.Sprint("pod-", pod), []trivyResult{
 			{image.From.Name + " (redhat 9.4)", "os-pkgs", "redhat", rpms}, {"usr/bin/program", "lang-pkgs", "", programs},
-		}})
-		findings += len(rpms) + len(programs)
+		}}
+		must(fmt.Fprintf(file, "%s%s", before, must(json.MarshalIndent(resource, "", "  "))))
+		before, findings = ",\n", findings+len(rpms)+len(programs)
 	}
-	report := struct {
-		ClusterName string
-		Resources   []trivyResource
-	}{"cluster", resources}
-	check(os.WriteFile(path, must(json.MarshalIndent(report, "", "  ")), 0o644))
+	must(file.WriteString("]}\n"))
+	check(file.Close())
 	return findings
 }
 

@@ -13,11 +13,11 @@ import (
 // A document has the keys of every format in JSON, which are all different. So a report
 // is read in one pass, and its descriptions, which are most of it, are never held.
 type document struct {
-	Trivy  trivyReport  `json:",embed"`
-	Grype  grypeReport  `json:",embed"`
-	Roxctl roxctlReport `json:",embed"`
-	Clair  clairReport  `json:",embed"`
-	Quay   quayReport   `json:",embed"`
+	trivyReport
+	grypeReport
+	roxctlReport
+	clairReport
+	quayReport
 }
 
 // A jsonFormat is one scanner's part of a document.
@@ -79,7 +79,7 @@ func (r *Report) readDocument(decoder *jsontext.Decoder) error {
 	if err := json.UnmarshalDecode(decoder, &d); err != nil {
 		return err
 	}
-	for _, format := range []jsonFormat{&d.Trivy, &d.Grype, &d.Roxctl, &d.Clair, &d.Quay} {
+	for _, format := range []jsonFormat{&d.trivyReport, &d.grypeReport, &d.roxctlReport, &d.clairReport, &d.quayReport} {
 		if format.name() == "" {
 			continue
 		}
