@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	segmentapi "github.com/blevesearch/scorch_segment_api/v2"
+	zap "github.com/blevesearch/zapx/v17"
 )
 
 // A lexicon looks stems up in all the segments of a search. It counts by source
@@ -132,4 +133,24 @@ func (l *lexicon) havingAll(stems []string, part, field int) (func(doc int32) bo
 			return !set.ActualBitmap().Contains(uint32(doc))
 		})
 	}, nil
+}
+
+// eachPosting visits the documents of a list, with how often each has the term, and its field's
+// length. It returns its iterator, which the next call may be given to use again.
+func eachPosting(list segmentapi.PostingsList, spare segmentapi.PostingsIterator, visit func(doc int32, frequency, length uint64)) (segmentapi.PostingsIterator, error) {
+	if list.Count() == 0 {
+		return spare, nil
+	}
+	iterator := list.Iterator(true, true, false, spare)
+	for {
+		next, err := iterator.Next()
+		if next == nil {
+			return iterator, err
+		}
+		posting, ok := next.(*zap.Posting)
+		if !ok {
+			return iterator, unexpected(next)
+		}
+		visit(int32(posting.Number()), posting.Frequency(), posting.NormUint64())
+	}
 }

@@ -1,6 +1,7 @@
 package fulltext
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -8,18 +9,29 @@ import (
 // heads are the words that the names of components and of kinds of object end in.
 const heads = " autoscaler budget claim class config constraints controller daemon definition group manager operator policy pool server "
 
-// addInitials adds the initials of each name of two to four words, for that is
+// A shortName is the initials of the pieces from first to last.
+type shortName struct {
+	text        string
+	first, last int
+}
+
+// initialsOfNames yields the initials of each name of two to four words, for that is
 // how developers write it. A name ends in one of the heads, or is an identifier
 // of three words or more: the initials of any words would spell too much by chance.
-func (q *Query) addInitials(all []piece, wordsOf func(first, last int) uint64) {
-	for first := range all {
-		for last := first + 1; last < min(first+4, len(all)); last++ {
-			run := all[first : last+1]
-			endsInHead := strings.Contains(heads, " "+all[last].text+" ")
-			longIdentifier := len(run) > 2 && !slices.ContainsFunc(run[1:], func(p piece) bool { return !p.glued })
-			isName := endsInHead || longIdentifier
-			if short := initials(run); isName && !stopWords()[short] && !slices.ContainsFunc(run, piece.isStop) {
-				q.add(term{[]string{q.stems.stem(short)}, wordsOf(first, last), initialsWeight, true})
+func initialsOfNames(all []piece) iter.Seq[shortName] {
+	return func(yield func(shortName) bool) {
+		for first := range all {
+			for last := first + 1; last < min(first+4, len(all)); last++ {
+				run := all[first : last+1]
+				endsInHead := strings.Contains(heads, " "+all[last].text+" ")
+				longIdentifier := len(run) > 2 && !slices.ContainsFunc(run[1:], func(p piece) bool { return !p.glued })
+				isName := endsInHead || longIdentifier
+				if !isName || stopWords()[initials(run)] || slices.ContainsFunc(run, piece.isStop) {
+					continue
+				}
+				if !yield(shortName{initials(run), first, last}) {
+					return
+				}
 			}
 		}
 	}

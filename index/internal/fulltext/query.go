@@ -1,13 +1,18 @@
 package fulltext
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 const (
-	// maxWords is where a pasted text is cut off. Each word has a bit in a mask.
+	// maxWords is how many words can be marked, or be in a phrase. Each has a bit in a mask.
 	maxWords = 40
 	// maxTyped is the most words that a person is taken to have typed. A longer
 	// text was pasted: it has no slips, and is in the words that the program uses.
 	maxTyped = 12
+	// minSentence is the fewest words that are taken for pasted if a full stop ends them.
+	minSentence = 6
 )
 
 // The weights of the ways to match a word, against 1 for the word itself.
@@ -27,6 +32,10 @@ type Query struct {
 	terms   []term
 	phrases [][]string // of stems
 	literal bool
+	pasted bool
+	clues []clue // if it was pasted
+	// identifiers has, by word, the number of pieces of each that is a whole identifier.
+	identifiers map[int]int
 }
 
 // A term is a way to match one word or several.
@@ -43,6 +52,11 @@ func Parse(text string) *Query {
 	all := pieces(nil, text)
 	q.phrases = q.quoted(text)
 	masks := q.chooseWords(all)
+	isSentence := len(q.words) >= minSentence && strings.HasSuffix(strings.TrimSpace(text), ".")
+	q.pasted = len(q.words) > maxTyped || isSentence
+	if q.pasted {
+		q.clues = q.cluesOf(all)
+	}
 	all = all[:len(masks)]
 	wordsOf := func(first, last int) (words uint64) {
 		for _, mask := range masks[first : last+1] {
@@ -50,18 +64,39 @@ func Parse(text string) *Query {
 		}
 		return words
 	}
-	q.stems.terms(all, q.typed(), func(stem string, first, last int) {
+	q.stems.terms(all, !q.pasted, func(stem string, first, last int) {
 		t := term{stems: []string{stem}, words: wordsOf(first, last), weight: 1}
 		if first < last {
 			t.weight = joinedWeight
 		}
 		q.add(t)
 	})
-	if q.typed() {
-		q.addSynonyms(all, wordsOf)
-		q.addInitials(all, wordsOf)
+	if q.pasted {
+		return q
+	}
+	q.addSynonyms(all, wordsOf)
+	for short := range initialsOfNames(all) {
+		q.add(term{[]string{q.stems.stem(short.text)}, wordsOf(short.first, short.last), initialsWeight, true})
+	}
+	if !q.HasPhrases() {
+		q.addIdentifiers(text, all)
 	}
 	return q
+}
+
+// addIdentifiers makes a word of each identifier, such as RHEL_VERSION or KubeletDown, so
+// that it counts for more than its parts. Hyphens do not make one: prose has them too.
+func (q *Query) addIdentifiers(text string, all []piece) {
+	q.identifiers = map[int]int{}
+	q.stems.terms(all, false, func(stem string, first, last int) {
+		isWhole := first < last && !all[first].glued && !continuesAfter(all, last)
+		typed := text[all[first].start:all[last].end]
+		if isWhole && !strings.Contains(typed, "-") && !slices.Contains(q.words, typed) && len(q.words) < maxWords {
+			q.identifiers[len(q.words)] = last - first + 1
+			q.add(term{stems: []string{stem}, words: 1 << len(q.words), weight: 1})
+			q.words = append(q.words, typed)
+		}
+	})
 }
 
 // chooseWords sets the words to look for. It returns the mask of each piece, as
@@ -88,7 +123,8 @@ func (q *Query) chooseWords(all []piece) (masks []uint64) {
 	return masks
 }
 
-func (q *Query) typed() bool { return len(q.words) <= maxTyped }
+// Pasted reports whether the text is taken for a pasted paragraph, error or log, and not for typed words.
+func (q *Query) Pasted() bool { return q.pasted }
 
 // add adds a term, unless it stands for nothing or its words have it already.
 func (q *Query) add(t term) {

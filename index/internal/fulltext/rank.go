@@ -109,15 +109,12 @@ func (r *ranking) score(ctx context.Context) (err error) {
 	if r.lexicon, err = newLexicon(r.sources); err != nil {
 		return err
 	}
-	for _, t := range r.terms {
-		if err := r.lookUpAll(t.stems); err != nil {
-			return err
-		}
-	}
-	if err := r.respell(); err != nil {
+	// Memory that is reserved costs nothing until it is used, unlike growing into it.
+	r.candidates = make([]candidate, 0, r.documents)
+	t, err := r.scorer()
+	if err != nil {
 		return err
 	}
-	t := newTally(r)
 	for i, p := range r.parts {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -129,6 +126,26 @@ func (r *ranking) score(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+// A scorer adds the candidates of one part after another.
+type scorer interface{ part(p int) error }
+
+// scorer looks the query's terms up. A hit should have most of some typed words, or all of a
+// phrase's, but has few of a pasted text's. So each has a way of scoring.
+func (r *ranking) scorer() (scorer, error) {
+	if r.pasted && !r.HasPhrases() {
+		return newPasteTally(r)
+	}
+	for _, t := range r.terms {
+		if err := r.lookUpAll(t.stems); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.respell(); err != nil {
+		return nil, err
+	}
+	return newTally(r), nil
 }
 
 // rarity is an inverse document frequency that is never near zero, and does not

@@ -20,7 +20,7 @@ const (
 
 // respell adds what the rarer words may have been meant as, or may be written as.
 func (r *ranking) respell() error {
-	if r.literal || !r.typed() {
+	if r.literal || r.pasted {
 		return nil
 	}
 	slips := 0

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	segmentapi "github.com/blevesearch/scorch_segment_api/v2"
-	zap "github.com/blevesearch/zapx/v17"
 )
 
 const (
@@ -33,6 +32,7 @@ type tally struct {
 	*ranking
 	worth    []float64 // by word
 	total    float64   // of worth
+	exact float64 // the part of total that whole identifiers have
 	needed   float64   // of worth, for a hit
 	required uint64
 	ways     []way // rarest first
@@ -53,8 +53,6 @@ type way struct {
 
 func newTally(r *ranking) *tally {
 	t := &tally{ranking: r, worth: make([]float64, len(r.words)), required: r.required()}
-	// Memory that is reserved costs nothing until it is used, unlike growing into it.
-	r.candidates = make([]candidate, 0, r.documents)
 	for f, field := range fields {
 		t.curves[f] = &curve{field: field}
 	}
@@ -75,9 +73,13 @@ func newTally(r *ranking) *tally {
 		if isVague()[r.stems.stem(r.words[w])] {
 			t.worth[w] *= vagueWorth
 		}
+		if size := r.identifiers[w]; size > 0 {
+			t.worth[w] *= float64(size) * float64(min(count, 1)) // one that nothing has takes nothing from its parts
+			t.exact += t.worth[w]
+		}
 		t.total += t.worth[w]
 	}
-	t.needed = min(minShare*t.total, minWords*r.rarity(0))
+	t.needed = min(minShare*(t.total-t.exact), minWords*r.rarity(0))
 
 	slices.SortStableFunc(t.ways, func(a, b way) int { return cmp.Compare(a.count, b.count) })
 	var later uint64
@@ -106,7 +108,7 @@ func (t *tally) part(p int) error {
 	clear(t.slots)
 	t.touched, t.strengths = slices.Grow(t.touched[:0], size), slices.Grow(t.strengths[:0], size*len(t.words))
 	named, fit := t.matchNames(t.sources[source].Names)
-	if bits.OnesCount64(named) == len(t.words) {
+	if bits.OnesCount64(named) == len(t.words)-len(t.identifiers) {
 		for doc := range int32(size) {
 			t.strengthsOf(doc)
 		}
@@ -160,27 +162,18 @@ func (t *tally) count(way way, p, f int, admits bool) error {
 	if err != nil {
 		return err
 	}
-	t.iterator = way.postings[p][f].Iterator(true, true, false, t.iterator)
-	for {
-		next, err := t.iterator.Next()
-		if next == nil {
-			return err
-		}
-		posting, ok := next.(*zap.Posting)
-		if !ok {
-			return unexpected(next)
-		}
-		doc := int32(posting.Number())
+	t.iterator, err = eachPosting(way.postings[p][f], t.iterator, func(doc int32, frequency, length uint64) {
 		admitted := admits || t.slots[doc] != 0
 		if !admitted || !hasAllStems(doc) {
-			continue
+			return
 		}
-		strength := float32(way.weight) * t.curves[f].strength(posting.Frequency(), posting.NormUint64())
+		strength := float32(way.weight) * t.curves[f].strength(frequency, length)
 		strengths := t.strengthsOf(doc)
 		for w := range eachBit(way.words) {
 			strengths[w] = max(strengths[w], strength) + echo*min(strengths[w], strength)
 		}
-	}
+	})
+	return err
 }
 
 func (t *tally) strengthsOf(doc int32) []float32 {

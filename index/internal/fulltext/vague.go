@@ -18,10 +18,12 @@ reach say see seem show stay stop take tell try turn use want work
 bad big broken break error fail failure issue problem bug unable unavailable wrong incorrect early late long new old good right`
 
 // isVague has the stems of vagueWords.
-var isVague = sync.OnceValue(func() map[string]bool {
+var isVague = sync.OnceValue(func() map[string]bool { return stemsOf(vagueWords) })
+
+func stemsOf(words string) map[string]bool {
 	stems, set := stemmer{}, map[string]bool{}
-	for word := range strings.FieldsSeq(vagueWords) {
+	for word := range strings.FieldsSeq(words) {
 		set[stems.stem(word)] = true
 	}
 	return set
-})
+}

@@ -1,0 +1,131 @@
+package fulltext
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// The weights of the terms of a pasted text, against 1 for a plain word.
+const (
+	identifierWeight = 0.8  // all of one, such as RHEL_VERSION
+	innerPairWeight  = 0.35 // two neighbours within a longer identifier
+	pairWeight       = 0.18 // two words side by side
+	nameWeight       = 0.6  // the initials of a name
+	// These are factors.
+	partWeight        = 0.4 // a word of an identifier, or of a name whose initials follow it
+	numberWeight      = 0.3
+	boilerplateWeight = 0.2
+)
+
+// maxClues bounds the lookups that one pasted text costs. A paragraph has some 100 clues,
+// and a log of 1 MiB, whose lines repeat, some 1,500.
+const maxClues = 4000
+
+// boilerplateWords frame any report of a problem, or say whose product it is about.
+const boilerplateWords = `previously before update release consequence consequently result cause because due led lead occur
+user experience issue would could might attempt situation behavior specific specify example follow expect unexpected potential
+certain include exist during process create prevent impact affect relate provide require success successfully meant made
+additionally however therefore subsequently eventually encounter receive message display report condition scenario case
+custom resource cr object parameter install program cluster container platform red hat openshift open shift amazon google microsoft
+info warn warning debug level msg err ts caller logger`
+
+var isBoilerplate = sync.OnceValue(func() map[string]bool { return stemsOf(boilerplateWords) })
+
+// A clue is a term of a pasted text.
+type clue struct {
+	stem   string
+	weight float64 // by what it is, and how often the text has it; then also by its rarity
+	times  int
+	isWord bool // it is one piece
+}
+
+// cluesOf returns the terms of a pasted text, in the order in which they first come.
+func (q *Query) cluesOf(all []piece) (clues []clue) {
+	places := map[string]int{}
+	add := func(stem string, weight float64, isWord bool) {
+		place, seen := places[stem]
+		switch {
+		case seen:
+			clues[place].times++
+			clues[place].weight = max(clues[place].weight, weight)
+		case weight > 0 && len(clues) < maxClues:
+			places[stem], clues = len(clues), append(clues, clue{stem, weight, 1, isWord})
+		}
+	}
+	weights := q.wordWeights(all)
+	q.stems.terms(all, true, func(stem string, first, last int) {
+		switch {
+		case first == last:
+			add(stem, weights[first], true)
+		case !slices.ContainsFunc(all[first:last+1], piece.isNoise) && !isBoilerplate()[stem]:
+			add(stem, joinedWeightOf(all, weights, first, last), false)
+		}
+	})
+	for short := range initialsOfNames(all) {
+		if _, seen := places[q.stems.stem(short.text)]; !seen {
+			add(q.stems.stem(short.text), nameWeight, false)
+		}
+	}
+	// A word that comes again is what the text is about, but a log repeats everything.
+	for i, c := range clues {
+		clues[i].weight *= math.Pow(float64(min(c.times, 4)), 0.4)
+	}
+	return clues
+}
+
+// wordWeights returns the weight of each piece, as a word.
+func (q *Query) wordWeights(all []piece) []float64 {
+	weights := make([]float64, len(all))
+	for i, p := range all {
+		switch stem := q.stems.stem(p.text); {
+		case p.isStop() || p.isNoise():
+		case isBoilerplate()[stem]:
+			weights[i] = boilerplateWeight
+		case isNumber(p.text):
+			weights[i] = numberWeight
+		case isVague()[stem]:
+			weights[i] = math.Sqrt(vagueWorth)
+		default:
+			weights[i] = 1
+		}
+		if p.glued || continuesAfter(all, i) {
+			weights[i] *= partWeight
+		}
+		// Of "Container Storage Interface (CSI)", developers write only the last.
+		if n := len(p.text); n > 1 && n <= i && initials(all[i-n:i]) == p.text {
+			for spelt := i - n; spelt < i; spelt++ {
+				weights[spelt] *= partWeight
+			}
+		}
+	}
+	return weights
+}
+
+// joinedWeightOf returns the weight of some neighbouring pieces as one term.
+func joinedWeightOf(all []piece, weights []float64, first, last int) float64 {
+	switch {
+	case !all[last].glued:
+		return pairWeight * max(weights[first], weights[last])
+	case all[first].glued || continuesAfter(all, last):
+		return innerPairWeight
+	}
+	return identifierWeight
+}
+
+// continuesAfter reports whether the next piece is of the same identifier.
+func continuesAfter(all []piece, i int) bool { return i+1 < len(all) && all[i+1].glued }
+
+// isNoise reports whether a piece tells of one cluster or one moment, and not of the problem:
+// a version, an address, part of a time, a hash, or the random end of a pod's name.
+func (p piece) isNoise() bool {
+	if !strings.ContainsAny(p.text, "0123456789") {
+		return false
+	}
+	isSmallNumber := len(p.text) < 3 && isNumber(p.text)
+	isHash := len(p.text) >= 7 && strings.Trim(p.text, "0123456789abcdef") == ""
+	// Kubernetes leaves the vowels out of the names that it makes up.
+	isSuffix := p.glued && len(p.text) >= 5 && strings.Trim(p.text, "bcdfghjklmnpqrstvwxz2456789") == ""
+	return isSmallNumber || isHash || isSuffix || strings.Contains(p.text, ".")
+}
