@@ -6,6 +6,13 @@ import (
 	"unicode/utf8"
 )
 
+// URL returns the address at which Red Hat publishes the notes of the note's stream.
+func (n Note) URL() string {
+	stream := StreamOf(n.Release).String()
+	return "https://docs.redhat.com/en/documentation/openshift_container_platform/" + stream +
+		"/html/release_notes/ocp-" + strings.ReplaceAll(stream, ".", "-") + "-release-notes"
+}
+
 // Summary returns the note's first sentence, on one line and without its "Previously".
 func (n Note) Summary() string {
 	sentence := strings.Join(strings.Fields(firstSentence(n.Text)), " ")

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/reldex/reldex/index/internal/fulltext"
 	"github.com/reldex/reldex/index/internal/search"
@@ -15,10 +16,9 @@ import (
 // Search is a search by words. It is not safe for concurrent use.
 type Search struct {
 	ix        *Index
-	text      string
+	text      searchText
 	query     *fulltext.Query
-	ids       []string
-	onlyID    bool // the text is a key or a CVE, and nothing else
+	onlyID    bool // the text has ids, and no other words
 	withNotes bool
 }
 
@@ -33,11 +33,12 @@ type Found struct {
 // Search prepares a search. All of text is taken as words, but that double
 // quotes around some ask for them side by side.
 func (ix *Index) Search(text string) *Search {
-	ids, only := idsIn(text)
-	if only {
-		text = `"` + text + `"` // one CVE is not nearly another of its year
+	s := &Search{ix: ix, text: readSearch(text)}
+	s.query = fulltext.Parse(s.text.words)
+	if s.query.Empty() && len(s.text.ids) > 0 {
+		s.onlyID, s.query = true, fulltext.Parse(`"`+s.text.ids[0]+`"`) // one CVE is not nearly another of its year
 	}
-	return &Search{ix: ix, text: text, query: fulltext.Parse(text), ids: ids, onlyID: only}
+	return s
 }
 
 // IncludeNotes has the search rank the release notes among the changes.
@@ -73,24 +74,40 @@ func (s *Search) rank(ctx context.Context, keep func(Repo) bool, yield func(Foun
 			return nil
 		}
 	}
-	if s.onlyID && len(named) > 0 {
+	isOneKey := s.text.number == 0 && len(strings.Fields(s.text.words)) == 1 && len(s.text.ids) == 0
+	needsNoWords := s.onlyID || isOneKey
+	if needsNoWords && len(named) > 0 {
 		return nil
 	}
-	sources := make([]search.Source, len(repos))
-	for i, h := range s.ix.repos {
-		sources[i] = search.SourceOf(h.Reader, h.segments)
-		sources[i].Names, sources[i].Skip = append([]string{path.Base(h.name)}, repos[i].Images...), !keep(repos[i])
-	}
-	if s.withNotes {
-		sources = append(sources, s.ix.notesSource())
-	}
 	var unread error
-	err = search.Run(ctx, s.query, sources, func(hit search.Hit) bool {
+	err = search.Run(ctx, s.query, s.sources(repos, keep), func(hit search.Hit) bool {
 		var found Found
 		found, unread = s.foundOf(hit)
 		return unread == nil && yield(found)
 	})
 	return cmp.Or(err, unread)
+}
+
+// sources returns each repository, and then the notes.
+func (s *Search) sources(repos []Repo, keep func(Repo) bool) (sources []search.Source) {
+	var newest time.Time
+	for _, repo := range repos {
+		if repo.Newest.After(newest) {
+			newest = repo.Newest
+		}
+	}
+	for i, h := range s.ix.repos {
+		source := search.SourceOf(h.Reader, h.segments)
+		source.Names, source.Skip = append([]string{path.Base(h.name)}, repos[i].Images...), !keep(repos[i])
+		if s.query.Pasted() {
+			source.Weigh = search.PasteWeight(newest)
+		}
+		sources = append(sources, source)
+	}
+	if s.withNotes {
+		sources = append(sources, s.ix.notesSource())
+	}
+	return sources
 }
 
 func (s *Search) foundOf(hit search.Hit) (Found, error) {

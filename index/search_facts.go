@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/reldex/reldex/index/internal/facts"
 	"github.com/reldex/reldex/index/internal/fulltext"
@@ -36,8 +39,11 @@ func (ix *Index) noteOfDocument(id string) (*Note, error) {
 	return nil, cmp.Or(err, fmt.Errorf("%w: search holds a note that the index lacks", ErrDamaged))
 }
 
+// noteWeight keeps the notes from crowding the changes out: they have more of the words that people use, whatever the problem.
+const noteWeight = 0.7
+
 func (ix *Index) notesSource() search.Source {
-	return search.Source{Segments: ix.factSegments[releaseNotes.ID], Text: func(id string) (string, error) {
+	return search.Source{Segments: ix.factSegments[releaseNotes.ID], Weigh: func(string) float64 { return noteWeight }, Text: func(id string) (string, error) {
 		note, err := ix.noteOfDocument(id)
 		if err != nil {
 			return "", err
@@ -61,22 +67,46 @@ func moduleDocuments(lists []storedList) (documents []fulltext.Document) {
 	return documents
 }
 
-// Modules returns the paths of up to n modules that have all of the search's words, best first.
-func (s *Search) Modules(ctx context.Context, n int) ([]string, error) {
-	return s.bestOf(ctx, moduleLists.ID, n, 1, func(path string) (string, error) { return path, nil })
+// Modules returns up to n modules whose paths have all of the search's words, best first,
+// each at the newest version that a pinned commit ships.
+func (s *Search) Modules(ctx context.Context, n int) (modules []Module, err error) {
+	paths, err := s.bestOf(ctx, moduleLists.ID, n, 1, func(path string) (string, error) { return path, nil })
+	if len(paths) == 0 {
+		return nil, err
+	}
+	f, err := moduleLists.Derived(s.ix.facts)
+	if err != nil {
+		return nil, err
+	}
+	all, err := modulePathsTable.All(f)
+	for i := 0; i < len(paths) && err == nil; i++ {
+		var uses moduleUses
+		uses, err = moduleUsesTable.Get(f, slices.Index(all, paths[i]))
+		forms := slices.DeleteFunc(uses.forms, func(m Module) bool { return m.ShippedVersion() == "" })
+		if len(forms) > 0 {
+			modules = append(modules, slices.MaxFunc(forms, func(a, b Module) int { return semver.Compare(a.ShippedVersion(), b.ShippedVersion()) }))
+		}
+	}
+	return modules, err
 }
 
-// Advisories returns the ids of up to n advisories whose summaries and packages have
-// most of the search's words, best first.
-func (s *Search) Advisories(ctx context.Context, n int) ([]string, error) {
-	const most = 0.75
-	return s.bestOf(ctx, advisories.ID, n, most, func(id string) (string, error) {
+// Advisories returns up to n advisories whose summaries and packages have most of the
+// search's words, best first.
+func (s *Search) Advisories(ctx context.Context, n int) (found []Advisory, err error) {
+	const most = 0.8
+	read := map[string]Advisory{}
+	ids, err := s.bestOf(ctx, advisories.ID, n, most, func(id string) (string, error) {
 		a, err := advisories.Get(s.ix.facts, facts.Key{Name: id})
 		if a == nil {
 			return "", err
 		}
+		read[id] = *a
 		return a.Summary + "\n" + strings.Join(a.packageNames(), "\n"), nil
 	})
+	for _, id := range ids {
+		found = append(found, read[id])
+	}
+	return found, err
 }
 
 // bestOf searches one fact set by itself, so that its words do not change how rare those
@@ -85,14 +115,16 @@ func (s *Search) bestOf(ctx context.Context, set facts.ID, n int, share float64,
 	if s.onlyID || s.query.Empty() {
 		return nil, nil
 	}
-	query, looked := fulltext.Parse(s.text), 0
+	query, looked := fulltext.Parse(s.text.words), 0
 	query.Literal()
+	asTyped := fulltext.Parse(s.text.words) // ranking a pasted text keeps only the words that the set has
+	words := bits.OnesCount64(asTyped.Words())
 	var unread error
 	err = search.Run(ctx, query, []search.Source{{Segments: s.ix.factSegments[set], Text: textOf}}, func(hit search.Hit) bool {
 		var text string
 		text, unread = textOf(hit.ID)
-		_, has := query.Match(text)
-		if float64(bits.OnesCount64(has)) >= share*float64(bits.OnesCount64(query.Words())) {
+		_, has := asTyped.Match(text)
+		if float64(bits.OnesCount64(has)) >= share*float64(words) {
 			ids = append(ids, hit.ID)
 		}
 		looked++

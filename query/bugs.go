@@ -15,6 +15,14 @@ type BugList struct {
 	// Notes tell of the images that moved to an unrelated history, all of whose bugs
 	// are listed, and say so if the pair is reversed.
 	Notes []string
+	// Described has, by id, what the release notes say of the bugs. See [BugList.Describe].
+	Described map[string]*Note
+}
+
+// Describe looks the bugs up in the release notes.
+func (list *BugList) Describe(ctx context.Context, ix *index.Index) (err error) {
+	list.Described, err = describe(ctx, ix, list.IDs)
+	return err
 }
 
 // Bugs lists the bugs that a changelog's entries are led by, as `oc adm release

@@ -16,6 +16,7 @@ type Gain struct {
 	ID        string `json:"id"`
 	Component string `json:"component"` // the last part of the repository's name
 	Ref
+	Note *Note `json:"note,omitempty"` // what the release notes say of it
 }
 
 // gains lists the bugs of which [Which] says that one release has the fix and an
@@ -40,12 +41,24 @@ func gains(ctx context.Context, ix *index.Index, from, to int) (gained []Gain, a
 			case had == fix.Present:
 				already++
 			default:
-				gained = append(gained, Gain{id, path.Base(change.Repo), refOf(change)})
+				gained = append(gained, Gain{ID: id, Component: path.Base(change.Repo), Ref: refOf(change)})
 			}
 		}
 	}
 	slices.SortStableFunc(gained, func(a, b Gain) int { return strings.Compare(a.Component, b.Component) })
-	return gained, already, nil
+	return gained, already, describeGains(ctx, ix, gained)
+}
+
+func describeGains(ctx context.Context, ix *index.Index, gained []Gain) error {
+	var bugs []string
+	for _, gain := range gained {
+		bugs = append(bugs, gain.ID)
+	}
+	described, err := describe(ctx, ix, bugs)
+	for i, gain := range gained {
+		gained[i].Note = described[gain.ID]
+	}
+	return err
 }
 
 // judgeBug says how the two releases stand to a bug's fix. Of most bugs, every

@@ -1,9 +1,9 @@
 package query
 
 import (
-	"fmt"
+	"cmp"
+	"context"
 	"slices"
-	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
@@ -21,12 +21,9 @@ type Note struct {
 }
 
 func noteOf(n index.Note) Note {
-	stream := index.StreamOf(n.Release).String()
-	source := fmt.Sprintf("https://docs.redhat.com/en/documentation/openshift_container_platform/%s/html/release_notes/ocp-%s-release-notes",
-		stream, strings.ReplaceAll(stream, ".", "-"))
 	return Note{
 		Release: n.Release, KnownIssue: n.Known, Bugs: n.Bugs,
-		Summary: n.Summary(), Text: n.Text, Workaround: n.Workaround(), Source: source,
+		Summary: n.Summary(), Text: n.Text, Workaround: n.Workaround(), Source: n.URL(),
 	}
 }
 
@@ -58,6 +55,9 @@ func NotesOfBug(ix *index.Index, id string) ([]Note, error) {
 
 // notesOfFix is [NotesOfBug] for a fix that has been found. The id may be empty.
 func notesOfFix(ix *index.Index, id string, f *fix.Fix) (notes []Note, err error) {
+	if !ix.HasNotes() {
+		return nil, nil
+	}
 	for _, bug := range bugsOf(id, f) {
 		found, err := ix.Notes(bug)
 		if err != nil {
@@ -71,6 +71,48 @@ func notesOfFix(ix *index.Index, id string, f *fix.Fix) (notes []Note, err error
 		}
 	}
 	return notes, nil
+}
+
+// erratumOrNotes returns the address of a version's erratum: the one that is stated elsewhere,
+// or else the one that heads its release notes, or "".
+func erratumOrNotes(ix *index.Index, version, stated string) (string, error) {
+	if stated != "" || version == "" {
+		return stated, nil
+	}
+	notes, err := ix.ReleaseNotes(version)
+	if notes == nil || notes.Erratum == "" {
+		return "", err
+	}
+	return index.ErratumURL(notes.Erratum), nil
+}
+
+// addNotes describes the subject by the release notes. They give it its title if no change does.
+func (w *which) addNotes(f *fix.Fix) (err error) {
+	switch w.Kind {
+	case Issue:
+		w.Notes, err = notesOfFix(w.ix, w.Query, f)
+	case PullRequest:
+		w.Notes, err = notesOfFix(w.ix, "", f)
+	}
+	if len(w.Notes) > 0 && w.Title == "" {
+		w.Title = w.Notes[0].Summary
+	}
+	return err
+}
+
+// describe returns the note that describes each of some bugs, for those that have one.
+func describe(ctx context.Context, ix *index.Index, bugs []string) (map[string]*Note, error) {
+	described := map[string]*Note{}
+	for _, bug := range bugs {
+		notes, err := NotesOfBug(ix, bug)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		if len(notes) > 0 {
+			described[bug] = &notes[0]
+		}
+	}
+	return described, nil
 }
 
 // bugsOf returns an id, and then the ids that the same fix has on other branches. A

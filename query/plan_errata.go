@@ -26,7 +26,10 @@ func (p *planner) addErrata() error {
 		if err != nil {
 			return err
 		}
-		stated := p.graph.Errata(version)
+		stated, err := erratumOrNotes(p.ix, version, p.graph.Errata(version))
+		if err != nil {
+			return err
+		}
 		for _, b := range bulletins {
 			p.Errata = append(p.Errata, ReleaseErratum{version, index.ErratumURL(b.ID), b.Title, b.Severity})
 			if b.ID == index.ErratumID(stated) {

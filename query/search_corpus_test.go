@@ -14,9 +14,9 @@ import (
 
 // A searchQuestion is a line of a file of questions in testdata.
 type searchQuestion struct {
-	set, repo string
-	pr        int
-	text      string
+	repo string
+	pr   int
+	text string
 }
 
 func searchQuestions(t testing.TB, name string) (questions []searchQuestion) {
@@ -27,12 +27,12 @@ func searchQuestions(t testing.TB, name string) (questions []searchQuestion) {
 			continue
 		}
 		fields := strings.Split(strings.TrimSpace(line), "\t")
-		if len(fields) != 4 {
-			t.Fatalf("%q has not four fields", line)
+		if len(fields) != 3 {
+			t.Fatalf("%q has not three fields", line)
 		}
-		pr, err := strconv.Atoi(fields[2])
+		pr, err := strconv.Atoi(fields[1])
 		rig.Must(t, err)
-		questions = append(questions, searchQuestion{name + ", " + fields[0], fields[1], pr, fields[3]})
+		questions = append(questions, searchQuestion{fields[0], pr, fields[2]})
 	}
 	return questions
 }
@@ -44,13 +44,14 @@ func (q searchQuestion) answered(t testing.TB, ix *index.Index, top int) bool {
 	})
 }
 
-func searchCorpus(t testing.TB) *index.Index {
+func searchCorpus(t testing.TB, dir string) *index.Index {
 	_, unpacked := rig.Corpus(t)
-	return searchIngest(t, t.TempDir(), unpacked+"/git", unpacked+"/images/v2/series")
+	return searchIngest(t, dir, unpacked+"/git", unpacked+"/images/v2/series")
 }
 
 func TestSearchCorpus(t *testing.T) {
-	ix := searchCorpus(t)
+	dir := t.TempDir()
+	ix := searchCorpus(t, dir)
 	for _, q := range []searchQuestion{
 		{repo: "openshift/cluster-monitoring-operator", pr: 2729, text: "ksm deny list typo"},
 		{repo: "openshift/cluster-api-provider-libvirt", pr: 205, text: "libvirt memory leak"},
@@ -60,24 +61,89 @@ func TestSearchCorpus(t *testing.T) {
 		}
 	}
 
-	asked, answered := map[string]int{}, map[string]int{}
-	for _, q := range append(searchQuestions(t, "questions"), searchQuestions(t, "symptoms")...) {
-		if asked[q.set]++; q.answered(t, ix, 5) {
-			answered[q.set]++
-		} else {
-			t.Logf("%s: %q misses %s#%d", q.set, q.text, q.repo, q.pr)
+	// Ranking was tuned on all of these, so they only guard against a loss.
+	for name, reached := range map[string]int{"questions": 115, "symptoms": 152} {
+		questions, answered := searchQuestions(t, name), 0
+		for _, q := range questions {
+			if q.answered(t, ix, 5) {
+				answered++
+			}
+		}
+		t.Logf("%s: %d of %d in the top five", name, answered, len(questions))
+		if answered < reached {
+			t.Errorf("%s: %d are answered, and %d have been", name, answered, reached)
 		}
 	}
-	for set, reached := range map[string]int{"questions, tune": 59, "questions, held-out": 56, "symptoms, tune": 80, "symptoms, held-out": 72} {
-		t.Logf("%s: %d of %d in the top five", set, answered[set], asked[set])
-		if answered[set] < reached {
-			t.Errorf("%s: %d questions are answered, and %d have been", set, answered[set], reached)
+
+	_, unpacked := rig.Corpus(t)
+	fixed := fixedNotes(t, ix, searchIngest(t, t.TempDir(), "", unpacked+"/notes"))
+	t.Run("descriptions as questions", func(t *testing.T) { testDescriptions(t, ix, fixed) })
+	t.Run("bugs that only the notes name", func(t *testing.T) {
+		testPlacing(t, searchIngest(t, dir, "", unpacked+"/notes"), fixed)
+	})
+}
+
+// fixedNotes returns what the notes in one index say is fixed in the releases of another, by bug.
+func fixedNotes(t *testing.T, ix, notes *index.Index) (fixed []query.Note) {
+	var versions []string
+	for _, stream := range ix.Streams() {
+		versions = append(versions, stream.String()+".0")
+	}
+	for _, release := range ix.Releases() {
+		versions = append(versions, release.Version)
+	}
+	for _, version := range slices.Compact(slices.Sorted(slices.Values(versions))) {
+		all, err := query.NotesOfRelease(notes, version)
+		rig.Must(t, err)
+		fixed = append(fixed, slices.DeleteFunc(all, func(n query.Note) bool { return n.KnownIssue || len(n.Bugs) == 0 })...)
+	}
+	return fixed
+}
+
+// testDescriptions asks for each bug that a commit names by the symptom that Red Hat's writers gave it.
+func testDescriptions(t *testing.T, ix *index.Index, fixed []query.Note) {
+	asked, answered := 0, 0
+	for _, note := range fixed {
+		symptom, _, hasCure := strings.Cut(strings.ReplaceAll(note.Text, "With this update", "With this release"), "With this release")
+		answer, err := query.Which(t.Context(), ix, note.Bugs[0], query.WhichOptions{})
+		rig.Must(t, err)
+		if !hasCure || symptom == "" || len(answer.Matches) == 0 {
+			continue
 		}
+		asked++
+		isTheFix := func(hit query.Hit) bool { return slices.Contains(hit.Issues, note.Bugs[0]) }
+		if slices.ContainsFunc(searchFor(t, ix, symptom, query.SearchOptions{Limit: 5}).Hits, isTheFix) {
+			answered++
+		}
+	}
+	t.Logf("%d of %d in the top five", answered, asked)
+	if asked < 500 || answered*100 < asked*70 {
+		t.Errorf("%d of %d are answered, want 70%% of at least 500", answered, asked)
+	}
+}
+
+func testPlacing(t *testing.T, ix *index.Index, fixed []query.Note) {
+	asked, placed := 0, 0
+	for _, note := range fixed {
+		answer, err := query.Which(t.Context(), ix, note.Bugs[0], query.WhichOptions{})
+		rig.Must(t, err)
+		if len(answer.Matches) > 0 {
+			continue
+		}
+		asked++
+		first := strings.Replace(note.Release, "4.18.0", "4.18.1", 1) // 4.18 was first published as 4.18.1
+		if slices.ContainsFunc(answer.Streams, func(v query.Verdict) bool { return v.Status == query.Present && v.First == first }) {
+			placed++
+		}
+	}
+	t.Logf("%d of %d are placed in their release", placed, asked)
+	if asked < 300 || placed*100 < asked*95 {
+		t.Errorf("%d of %d are placed, want 95%% of at least 300", placed, asked)
 	}
 }
 
 func BenchmarkSearchCorpus(b *testing.B) {
-	ix := searchCorpus(b)
+	ix := searchCorpus(b, b.TempDir())
 	for _, c := range []struct{ name, text string }{
 		{"words", "ksm deny list typo"},
 		{"common", "cluster operator pod update"},

@@ -10,18 +10,19 @@ import (
 func facetsOf(groups []*group) *Facets {
 	var streams, repos, years []string // one value for each hit that has it
 	for _, g := range groups {
-		change := g.match
-		repos = append(repos, repoURL(change.Repo))
-		if !change.Merged.IsZero() {
-			years = append(years, strconv.Itoa(change.Merged.Year()))
+		if change := cmp.Or(g.match, g.headline); change != nil {
+			repos = append(repos, repoURL(change.Repo))
 		}
-		var landed []string
+		for _, year := range yearsOf(g.fix) {
+			years = append(years, strconv.Itoa(year))
+		}
+		var having []string
 		for _, v := range g.streams {
-			if v.Status == Present && !v.Inherited {
-				landed = append(landed, v.Stream)
+			if v.Status == Present {
+				having = append(having, v.Stream)
 			}
 		}
-		streams = append(streams, slices.Compact(landed)...) // once for all architectures
+		streams = append(streams, slices.Compact(having)...) // once for all architectures
 	}
 	return &Facets{countValues(streams), countValues(repos), countValues(years)}
 }

@@ -15,6 +15,7 @@ type filter struct {
 	year     int
 	stream   tracks // if not nil, a fix must be present on one of them
 	from, to int    // releases, or -1
+	after    int    // a release that must lack a fix which a later one has, or -1
 	// candidates, if not nil, are the only changes that can belong to a fix which comes between from and to.
 	candidates map[index.Node]bool
 }
@@ -30,7 +31,7 @@ func newFilter(ix *index.Index, all tracks, o SearchOptions) (f *filter, err err
 		}
 	}
 	if o.Image != "" {
-		if err := f.narrowToImage(ix, strings.ToLower(strings.TrimSpace(o.Image))); err != nil {
+		if err := f.narrowToImages(ix, strings.Split(o.Image, ",")); err != nil {
 			return nil, err
 		}
 	}
@@ -43,6 +44,9 @@ func newFilter(ix *index.Index, all tracks, o SearchOptions) (f *filter, err err
 		return nil, err
 	}
 	if f.from, err = findOptional(ix, o.From, o.Arch); err != nil {
+		return nil, err
+	}
+	if f.after, err = findOptional(ix, o.FixedAfter, o.Arch); err != nil {
 		return nil, err
 	}
 	if f.from >= 0 && f.to >= 0 {
@@ -89,36 +93,59 @@ func candidatesBetween(ix *index.Index, from, to int) (map[index.Node]bool, erro
 
 func (f *filter) mayKeep(change index.Node) bool { return f.candidates == nil || f.candidates[change] }
 
-func (f *filter) narrowToImage(ix *index.Index, image string) error {
-	repos, err := ix.Repos()
+func (f *filter) narrowToImages(ix *index.Index, patterns []string) error {
+	isChosen, err := indexedImages(ix, patterns)
 	if err != nil {
 		return err
 	}
-	kept, names := []string{}, []string{}
+	repos, err := ix.Repos()
+	kept := []string{}
 	for _, r := range repos {
-		names = append(names, r.Images...)
-		if slices.Contains(r.Images, image) && f.repo(r) {
+		if slices.ContainsFunc(r.Images, isChosen) && f.repo(r) {
 			kept = append(kept, r.Name)
 		}
 	}
-	if !slices.Contains(names, image) {
-		similar := slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(name, image) })
-		return fmt.Errorf("image %q is %w%s", image, ErrNotIndexed, suggest(similar))
-	}
 	f.repos = kept
-	return nil
+	return err
 }
 
 func (f *filter) repo(r index.Repo) bool { return f.repos == nil || slices.Contains(f.repos, r.Name) }
 
+// keepsHit is keeps for what may be a note, which no repository holds and which may have no fix.
+func (f *filter) keepsHit(g *group) bool {
+	note := g.found.Note
+	if note == nil {
+		return f.keeps(g.fix)
+	}
+	isOfKeptRepo := func(p *fix.Part) bool { return slices.Contains(f.repos, p.Repo()) }
+	if f.repos != nil && !slices.ContainsFunc(g.fix.Parts, isOfKeptRepo) {
+		return false
+	}
+	onlyByStream := f.year == 0 && f.to < 0 && f.after < 0 && f.from < 0
+	isOfStream := slices.ContainsFunc(f.stream, func(t *fix.Track) bool { return t.Stream == index.StreamOf(note.Release) })
+	isStreamsIssue := note.Known && onlyByStream && isOfStream
+	return isStreamsIssue || f.keeps(g.fix)
+}
+
 // keeps judges a fix as [Which] does, so a filter never contradicts a hit's verdicts.
 func (f *filter) keeps(found *fix.Fix) bool {
-	mergedThen := func(e *fix.Effect) bool { return !e.Undoes && !e.Partial && e.Change.Merged.Year() == f.year }
 	switch {
-	case f.year != 0 && !slices.ContainsFunc(found.Effects(), mergedThen),
+	case f.year != 0 && !slices.Contains(yearsOf(found), f.year),
 		f.to >= 0 && found.Status(f.to) != fix.Present,
-		f.from >= 0 && found.Status(f.from) == fix.Present:
+		f.from >= 0 && found.Status(f.from) == fix.Present,
+		f.after >= 0 && found.Take(f.after) < 0:
 		return false
 	}
 	return f.stream == nil || slices.ContainsFunc(f.stream, func(t *fix.Track) bool { return found.On(t).Status == fix.Present })
+}
+
+// yearsOf returns the years in which a fix, or a backport of all of it, was merged.
+func yearsOf(found *fix.Fix) (years []int) {
+	for _, e := range found.Effects() {
+		year := e.Change.Merged.Year()
+		if !e.Undoes && !e.Partial && !e.Change.Merged.IsZero() && !slices.Contains(years, year) {
+			years = append(years, year)
+		}
+	}
+	return years
 }

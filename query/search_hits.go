@@ -14,18 +14,24 @@ import (
 )
 
 type search struct {
-	ix     *index.Index
-	engine fix.Engine
-	words  *index.Search
-	keep   *filter
-	seen   map[Ref]bool // the changes that earlier hits stand for, by [identity]
+	ix       *index.Index
+	engine   fix.Engine
+	words    *index.Search
+	keep     *filter
+	seen     map[Ref]bool    // the changes that earlier hits stand for, by [identity]
+	seenBugs map[string]bool // and their subjects
+	found    int             // hits so far
+
+	ids     []string // among the words
+	version string   // of a release among the words
+	in      int      // the release to judge each hit for, or -1
 }
 
 // A group is a hit in the making.
 type group struct {
 	found    index.Found
-	match    *index.Change // what was found, or the rebase that brought it in
-	headline *index.Change
+	match    *index.Change // what was found, or the rebase that brought it in; nil for a note
+	headline *index.Change // nil if only a note tells of it
 	subject  string
 	traced   *fix.Fix // from the match
 	fix      *fix.Fix // of the subject
@@ -42,10 +48,13 @@ func (s *search) best(ctx context.Context, n int) (groups []*group, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if g == nil || !s.keep.keeps(g.fix) {
+		if g == nil || !s.keep.keepsHit(g) {
 			continue
 		}
-		s.seen[identity(g.match)] = true // a rebase is one hit, however many of its commits match
+		s.seenBugs[g.subject] = true
+		if g.match != nil {
+			s.seen[identity(g.match)] = true // a rebase is one hit, however many of its commits match
+		}
 		for _, e := range g.fix.Effects() {
 			if !e.Partial {
 				s.seen[identity(e.Change)] = true
@@ -71,6 +80,9 @@ func identity(c *index.Change) Ref {
 // groupOf finds the fix that something found belongs to. It returns nil if an earlier
 // hit stands for that, or the filter is sure to drop it.
 func (s *search) groupOf(found index.Found) (*group, error) {
+	if found.Note != nil {
+		return s.groupOfNote(found)
+	}
 	change, err := s.ix.Change(found.Node)
 	if err != nil {
 		return nil, err
@@ -133,13 +145,13 @@ func (s *search) judge(ctx context.Context, groups []*group) error {
 	return work.Wait()
 }
 
-func (s *search) hit(g *group) (Hit, error) {
-	hit := Hit{
-		Ref: refOf(g.headline), Subject: g.subject, Score: math.Round(g.found.Score*1000) / 1000,
-		Issues: []string{}, Streams: g.streams, Matches: matchesOf(s.ix, g.traced, g.fix),
+func (s *search) hit(g *group) (hit Hit, err error) {
+	hit = Hit{
+		Subject: g.subject, Score: math.Round(g.found.Score*1000) / 1000,
+		Issues: []string{}, Streams: g.streams, Matches: append([]Match{}, matchesOf(s.ix, g.traced, g.fix)...),
 	}
 	for i, m := range hit.Matches {
-		if m.Ref == refOf(g.match) {
+		if g.match != nil && m.Ref == refOf(g.match) {
 			hit.Matches[i].Via, hit.Matches[i].Evidence = "words", "matches the words"
 		}
 		for _, id := range m.Issues {
@@ -148,7 +160,23 @@ func (s *search) hit(g *group) (Hit, error) {
 			}
 		}
 	}
-	excerpt, err := s.words.Excerpt(g.found.Node, hit.Title)
+	if hit.Note, err = s.noteOf(g); err != nil {
+		return hit, err
+	}
+	if g.headline != nil {
+		hit.Ref = refOf(g.headline)
+	} else {
+		hit.Title, hit.Issues = hit.Note.Summary, append(hit.Issues, hit.Note.Bugs...)
+	}
+	if s.in >= 0 {
+		if hit.In, err = inOf(s.ix, g.fix, s.in, false); err != nil {
+			return hit, err
+		}
+	}
+	excerpt := ""
+	if g.match != nil {
+		excerpt, err = s.words.Excerpt(g.found.Node, hit.Title)
+	}
 	hit.Marked, hit.Excerpt = s.mark(hit.Title), s.mark(excerpt)
 	return hit, err
 }

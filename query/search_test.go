@@ -1,6 +1,7 @@
 package query_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -30,6 +31,8 @@ func TestSearchFinds(t *testing.T) {
 		{"an id at the end of a long commit", "OCPBUGS-70001", "#8"},
 		{"an id in a rebase", "OCPBUGS-90001", "#53"},
 		{"a Bugzilla number", "2001001", "#9"},
+		{"a Jira bug's number", "70001", "#8"},
+		{"a pull request's number", "#50", "#50"},
 		{"another project's key", "net-40", "#11"},
 		{"an id before any words", "memory leak OCPBUGS-70001", "#8 #2 #4"},
 		{"an unknown id", "CVE-2025-3333", ""},
@@ -48,7 +51,11 @@ func TestSearchRanksFirst(t *testing.T) {
 	ix := searchIndex(t)
 	message := `E0412 10:11:12.123456 1 sync.go:138] "Failed" err="secret \"tls-a1\" not found" {retry:[*]} +x -y ~2 ^3 (recreate`
 	var log strings.Builder
-	for i := 0; log.Len() < 16<<10; i++ {
+	filler := ""
+	for i := range 200 {
+		filler += fmt.Sprintf("%c%cword ", 'a'+i/26, 'a'+i%26)
+	}
+	for i := 0; log.Len() < 2<<20; i++ {
 		fmt.Fprintln(&log, message, i)
 	}
 	for _, c := range []struct{ name, text, want string }{
@@ -58,7 +65,8 @@ func TestSearchRanksFirst(t *testing.T) {
 		{"a bump that is asked for", "bump yamlkit 1.17", "#117"},
 		{"a message", message, "#51"},
 		{"a message in quotes", `"could not recreate the pod: secret tls-a1 not found"`, "#51"},
-		{"16 KB of log", log.String()[:16<<10], "#51"},
+		{"2 MiB of log", log.String(), "#51"},
+		{"the words that matter, after 200 others", filler + "the detach was throttled", "#50"},
 		{"invalid UTF-8", "memory\xff\xfe leak\x00", "#2"},
 		{"Jira's URL", "https://issues.redhat.com/browse/OCPBUGS-70001?focusedId=1#top", "#8"},
 		{"Bugzilla's URL", "https://bugzilla.redhat.com/show_bug.cgi?id=2001001", "#9"},
@@ -120,6 +128,9 @@ func TestSearchFiltersBeforeTheLimit(t *testing.T) {
 		{"retry", query.SearchOptions{To: "4.1.0"}, "#1", false},
 		{"retry", query.SearchOptions{From: "4.1.0", To: "4.1.1"}, "#50", false},
 		{"memory leak", query.SearchOptions{From: "4.1.1"}, "#4", false},
+		{"retry", query.SearchOptions{Image: "snap*,tunnel-agent", From: "4.1.0", To: "4.1.1"}, "#50", false},
+		{"memory leak", query.SearchOptions{FixedAfter: "4.1.1"}, "#4", false},
+		{"memory leak", query.SearchOptions{FixedAfter: "4.2.0"}, "", false},
 		{"snapshotter rebase", query.SearchOptions{Year: 2025}, "", false},
 		{"snapshotter", query.SearchOptions{Year: 2026}, "#53", false},
 		{"OCPBUGS-56568", query.SearchOptions{Repo: "disk"}, "", false},
@@ -134,7 +145,7 @@ func TestSearchFiltersBeforeTheLimit(t *testing.T) {
 func TestSearchFacetsCountPastTheLimit(t *testing.T) {
 	got := searchFor(t, searchIndex(t), "retry", query.SearchOptions{Limit: 1, Facets: true}).Facets
 	want := &query.Facets{
-		Streams: []query.Count{{Value: "4.1", Hits: 2}, {Value: "4.2", Hits: 1}},
+		Streams: []query.Count{{Value: "4.1", Hits: 2}, {Value: "4.2", Hits: 2}},
 		Repos:   []query.Count{{Value: "https://github.com/example/net", Hits: 2}, {Value: "https://github.com/example/disk", Hits: 1}},
 		Years:   []query.Count{{Value: "2025", Hits: 3}},
 	}
@@ -143,12 +154,38 @@ func TestSearchFacetsCountPastTheLimit(t *testing.T) {
 	}
 }
 
-func TestSearchRefusesNothingAndTooMuch(t *testing.T) {
+func TestSearchRefusesNothing(t *testing.T) {
+	if _, err := query.Search(t.Context(), searchIndex(t), " \n", query.SearchOptions{}); !errors.Is(err, query.ErrInvalid) {
+		t.Errorf("a search for nothing: %v", err)
+	}
+}
+
+func TestSearchUsesIDsAndReleases(t *testing.T) {
 	ix := searchIndex(t)
-	for _, text := range []string{" \n", strings.Repeat("a", 16<<10+1)} {
-		if _, err := query.Search(t.Context(), ix, text, query.SearchOptions{}); !errors.Is(err, query.ErrInvalid) {
-			t.Errorf("a search for %d bytes: %v", len(text), err)
+	for text, want := range map[string]string{
+		"OCPBUGS-56568 4.1.1":        "OCPBUGS-56568 present; #2 present; #5 absent",
+		"is OCPBUGS-56568 in 4.1.0?": "OCPBUGS-56568 absent; #2 absent; #5 absent",
+		"memory leak 4.1.1":          "#2 present; #4 absent",
+		"OCPBUGS-99999 memory leak":  "no OCPBUGS-99999; #2; #4",
+		"utf-8 sha-256":              "",
+	} {
+		results := searchFor(t, ix, text, query.SearchOptions{})
+		var got []string
+		for _, answer := range results.Answers {
+			got = append(got, answer.Query+" "+string(answer.In.Status))
 		}
+		for _, id := range results.Unmatched {
+			got = append(got, "no "+id)
+		}
+		for _, hit := range results.Hits {
+			got = append(got, strings.TrimSpace(hit.Label()+" "+string(cmp.Or(hit.In, &query.In{}).Status)))
+		}
+		if strings.Join(got, "; ") != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+	if _, err := query.Search(t.Context(), ix, "OCPBUGS-56568 4.1.9", query.SearchOptions{}); !errors.Is(err, query.ErrNotIndexed) {
+		t.Errorf("an id in a release that is not indexed: %v", err)
 	}
 }
 

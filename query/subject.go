@@ -4,6 +4,7 @@ import (
 	"io"
 	"iter"
 
+	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/subject"
 )
 
@@ -20,10 +21,13 @@ const (
 	Package     = Kind(subject.Package) // a package at some version or a later one
 )
 
-// KindOf says what [Which] would take a text for. It is not ok for mere words.
+// KindOf says what [Which] would take a text for. It is not ok for mere words,
+// such as "utf-8", though that has the shape of a key.
 func KindOf(text string) (kind Kind, ok bool) {
 	s, err := subject.Parse(text)
-	return Kind(s.Kind), err == nil
+	kind = Kind(s.Kind)
+	isWord := kind == Issue && !isBug(s.ID) && !isCVE(s.ID) && len(index.FindIssues(s.ID)) == 0
+	return kind, err == nil && !isWord
 }
 
 // Subjects reads a list or a table in UTF-8 as it arrives, and yields a text for

@@ -73,6 +73,9 @@ func verdictsOn(ix *index.Index, f *fix.Fix) (verdicts []Verdict, hidden []int, 
 		if v.Lacks, err = lacksOf(ix, judged.Finding); err != nil {
 			return nil, nil, err
 		}
+		if v.Errata, err = erratumOrNotes(ix, v.FirstStable, v.Errata); err != nil {
+			return nil, nil, err
+		}
 		verdicts, hidden = addVerdict(verdicts, v), append(hidden, judged.Hidden...)
 	}
 	if len(verdicts) == 0 && len(ix.Releases()) > 0 {

@@ -39,6 +39,8 @@ type Answer struct {
 	Listings []VendorWord `json:"listings,omitempty"`
 	// Risk is set if the question names a risk of the update graph. It then has the streams.
 	Risk *RiskSpread `json:"risk,omitempty"`
+	// Notes are what the release notes say of a bug, or of its original or backports. The first describes it.
+	Notes []Note `json:"notes,omitempty"`
 	// Streams has a verdict for each stream that there is evidence for, in order.
 	Streams []Verdict `json:"streams"`
 	// Matches are the changes that the verdicts rest on, oldest first.
@@ -145,6 +147,9 @@ func (w *which) answer(f *fix.Fix) (err error) {
 		}
 	}
 	w.Title, w.Listings = cmp.Or(w.Title, f.Title()), listingsOf(w.ix, f)
+	if err := w.addNotes(f); err != nil {
+		return err
+	}
 	if err := w.addMentions(f); err != nil {
 		return err
 	}

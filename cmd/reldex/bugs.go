@@ -16,11 +16,12 @@ func newBugs(a *app) *cobra.Command {
 		Use:   "bugs [FROM] TO",
 		Short: "List the bugs named between two releases",
 		Long: `List the bugs that a changelog names, as
-"oc adm release info --bugs --skip-bug-check" does. Gaps go to standard error.`,
+"oc adm release info --bugs --skip-bug-check" does. With -o text or -o json, each has
+its summary from the release notes, if they describe it. Gaps go to standard error.`,
 		Example: "  reldex bugs 4.17.2 4.17.3",
 		Args:    cobra.RangeArgs(1, 2), ValidArgsFunction: a.completeReleases,
 	}
-	output, o := addOutputFlag(cmd, "name", "json"), addChangelogFlags(cmd)
+	output, o := addOutputFlag(cmd, "name", "text", "json"), addChangelogFlags(cmd)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
 		return a.bugs(ctx, ix, args, *o, output.value)
 	})
@@ -36,9 +37,17 @@ func (a *app) bugs(ctx context.Context, ix *index.Index, args []string, o query.
 	if err != nil {
 		return err
 	}
-	if output == "json" {
+	if output == "json" || output == "text" {
+		if err := bugs.Describe(ctx, ix); err != nil {
+			return err
+		}
+	}
+	switch output {
+	case "json":
 		err = render.BugsJSON(a.out, bugs)
-	} else {
+	case "text":
+		a.out.Bugs(bugs)
+	default:
 		a.out.Lines(bugs.IDs...)
 	}
 	for _, note := range bugs.Notes {

@@ -3,9 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
@@ -15,34 +19,66 @@ func newSearch(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search WORDS...",
 		Short: "Find fixes by words",
-		Long: `Rank fixes by how well their titles, branches, commits and images match some
-words. A fix and its backports are one hit. Everything typed is text, so an error
-message can be pasted; put -- before one that starts with a dash. Double quotes
-that reach reldex ask for a phrase.`,
-		Example: `  reldex search egress ip failover --stream 4.17
-  reldex search '"memory leak"' --from 4.16.20 --to 4.17.3`,
+		Long: `Rank fixes by how well their titles, branches, commits, images and release notes
+match some words. A fix and its backports are one hit. Advisories and Go modules that
+have the words are listed after the hits.
+
+A whole paragraph, an error or a log can be pasted; put -- before one that starts with
+a dash, or give "-" to read it from standard input. Double quotes that reach reldex ask
+for a phrase. With a release among the words, each hit says whether that release has
+it. With an id too, the answer and the exit code are those of "which ID --in RELEASE".`,
+		Example: `  reldex search egress ip failover --fixed-after 4.17.3
+  reldex search '"memory leak"' --from 4.16.20 --to 4.17.3
+  reldex search OCPBUGS-56568 4.17.39
+  reldex search - < operator.log`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	var o query.SearchOptions
 	output, flags := addOutputFlag(cmd, "text", "json"), cmd.Flags()
 	flags.StringVar(&o.Stream, "stream", "", "only the fixes that this `STREAM` has")
-	flags.StringVar(&o.Image, "image", "", "only the repository that the image with this `NAME` is built from")
+	images := flags.StringSlice("image", nil, "only the repositories of the images with this `NAME`, or that fit this pattern; repeatable")
 	flags.StringVar(&o.Repo, "repo", "", "only this `REPOSITORY`: a URL, ORG/REPO or REPO")
 	flags.StringVar(&o.From, "from", "", "only the fixes that this `RELEASE` does not have")
 	flags.StringVar(&o.To, "to", "", "only the fixes that this `RELEASE` has")
+	flags.StringVar(&o.FixedAfter, "fixed-after", "", "only the fixes that this `RELEASE` lacks and a later one has")
 	flags.IntVar(&o.Year, "year", 0, "only what was merged in this `YEAR`")
 	flags.IntVar(&o.Limit, "limit", 10, "show at most `N` hits")
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, words []string) error {
-		if err := a.releaseNames(ix, &o.From, &o.To); err != nil {
+		if err := a.releaseNames(ix, &o.From, &o.To, &o.FixedAfter); err != nil {
 			return err
 		}
-		results, err := query.Search(ctx, ix, strings.Join(words, " "), o)
+		o.Image = strings.Join(*images, ",")
+		text, err := searchText(words, cmd.InOrStdin())
 		if err != nil {
 			return err
 		}
-		text := func(r *query.Results) { a.out.Results(r, ix.Streams()) }
-		return cmp.Or(show(a, output, results, text), outcome(len(results.Hits) > 0 || results.Erratum != nil, results.Gaps))
+		results, err := query.Search(ctx, ix, text, o)
+		if err != nil {
+			return err
+		}
+		printed := func(r *query.Results) { a.out.Results(r, ix.Streams()) }
+		return cmp.Or(show(a, output, results, printed), searchOutcome(results))
 	})
 	return cmd
+}
+
+// searchText joins the arguments or, if they are "-", reads as much of the input as a search does.
+func searchText(words []string, stdin io.Reader) (string, error) {
+	if len(words) > 1 || words[0] != "-" {
+		return strings.Join(words, " "), nil
+	}
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(stdin, unicode.BOMOverride(transform.Nop)), 1<<20))
+	return string(text), err
+}
+
+// searchOutcome is the worst of the answers' outcomes, if there are any.
+func searchOutcome(r *query.Results) (worst error) {
+	for _, answer := range r.Answers {
+		own := outcomeOf(answer)
+		if worst == nil || errors.Is(own, exitGaps) {
+			worst = own
+		}
+	}
+	return cmp.Or(worst, outcome(r.NotSearched == "", r.Gaps))
 }

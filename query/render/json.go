@@ -160,10 +160,15 @@ func BugsJSON(w io.Writer, bugs *query.BugList) error {
 		Priority string `json:"priority"`
 		Summary  string `json:"summary"`
 		Source   int    `json:"source"` // 0 for Bugzilla, 1 for Jira
+		// Note is not oc's. It is where the summary is from.
+		Note *query.Note `json:"note,omitempty"`
 	}
 	list := make([]bug, len(bugs.IDs))
 	for i, id := range bugs.IDs {
 		list[i].ID = id
+		if note := bugs.Described[id]; note != nil {
+			list[i].Summary, list[i].Note = note.Summary, note
+		}
 		if !isBugzilla(id) {
 			list[i].Source = 1
 		}

@@ -56,7 +56,11 @@ func (r *PlanReport) addGains() {
 	all := PlanSection{Heading: "Bugs fixed"}
 	for _, gain := range r.Gained {
 		counts[gain.Component]++
-		all.Items = append(all.Items, PlanItem{Name: gain.ID, URL: r.links.URL(gain.ID), Text: gain.Title + " (" + gain.Component + ")"})
+		summary := gain.Title + " (" + gain.Component + ")"
+		if n := gain.Note; n != nil {
+			summary = n.Summary + " (" + gain.Component + ". " + NoteSource(*n) + ")"
+		}
+		all.Items = append(all.Items, PlanItem{Name: gain.ID, URL: r.links.URL(gain.ID), Text: summary})
 	}
 	text := counted(len(r.Gained), "bug") + " in " + counted(len(counts), "component")
 	if r.AlreadyFixed > 0 {

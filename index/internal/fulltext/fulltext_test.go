@@ -196,3 +196,14 @@ func TestRankStopsWhenCancelled(t *testing.T) {
 		t.Errorf("it yields %v", errs)
 	}
 }
+
+func TestAnIdentifierBeatsItsParts(t *testing.T) {
+	all := source(t, append(slices.Clone(documents),
+		fulltext.Document{ID: "parts", Title: "Print the version of RHEL"},
+		fulltext.Document{ID: "whole", Title: "Mend the build", Body: "It ignored RHEL_VERSION."})...)
+	for _, text := range []string{"RHEL_VERSION", "At 10:11:12, pod build-5d8f7c9b4-x7k2p was started while RHEL_VERSION was unset."} {
+		if got := ids(rank(t, fulltext.Parse(text), evenly, all)); !strings.HasPrefix(got, "whole") {
+			t.Errorf("%q finds %q", text, got)
+		}
+	}
+}

@@ -32,8 +32,8 @@ type Query struct {
 	terms   []term
 	phrases [][]string // of stems
 	literal bool
-	pasted bool
-	clues []clue // if it was pasted
+	pasted  bool
+	clues   []clue // if it was pasted
 	// identifiers has, by word, the number of pieces of each that is a whole identifier.
 	identifiers map[int]int
 }

@@ -32,7 +32,7 @@ type tally struct {
 	*ranking
 	worth    []float64 // by word
 	total    float64   // of worth
-	exact float64 // the part of total that whole identifiers have
+	wholes   uint64    // the words that are whole identifiers
 	needed   float64   // of worth, for a hit
 	required uint64
 	ways     []way // rarest first
@@ -75,11 +75,11 @@ func newTally(r *ranking) *tally {
 		}
 		if size := r.identifiers[w]; size > 0 {
 			t.worth[w] *= float64(size) * float64(min(count, 1)) // one that nothing has takes nothing from its parts
-			t.exact += t.worth[w]
+			t.wholes |= 1 << w
 		}
 		t.total += t.worth[w]
 	}
-	t.needed = min(minShare*(t.total-t.exact), minWords*r.rarity(0))
+	t.needed = min(minShare*(t.total-t.worthOf(t.wholes)), minWords*r.rarity(0))
 
 	slices.SortStableFunc(t.ways, func(a, b way) int { return cmp.Compare(a.count, b.count) })
 	var later uint64
@@ -108,7 +108,7 @@ func (t *tally) part(p int) error {
 	clear(t.slots)
 	t.touched, t.strengths = slices.Grow(t.touched[:0], size), slices.Grow(t.strengths[:0], size*len(t.words))
 	named, fit := t.matchNames(t.sources[source].Names)
-	if bits.OnesCount64(named) == len(t.words)-len(t.identifiers) {
+	if named|t.wholes == t.Words() {
 		for doc := range int32(size) {
 			t.strengthsOf(doc)
 		}

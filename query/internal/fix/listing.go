@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/reldex/reldex/index"
@@ -15,12 +16,27 @@ type Listing struct {
 
 // listingsOf gathers the vendor's word on a bug from every source, by version.
 func listingsOf(ix *index.Index, bug string) (listings []Listing, err error) {
-	errata, err := ix.Errata(bug)
+	errata, errataErr := ix.Errata(bug)
+	notes, notesErr := ix.Notes(bug)
 	for _, erratum := range errata {
 		listings = append(listings, Listing{erratum.Release, erratum.ID, index.ErratumURL(erratum.ID)})
 	}
+	for _, note := range notes {
+		// A later release that has the bug as a known issue belies the note, and so does its own.
+		belies := func(other index.Note) bool {
+			return other.Known && index.StreamOf(other.Release) == index.StreamOf(note.Release) && index.CompareVersions(other.Release, note.Release) >= 0
+		}
+		if !slices.ContainsFunc(notes, belies) && !slices.Contains(listings, ListingOf(note)) {
+			listings = append(listings, ListingOf(note))
+		}
+	}
 	slices.SortStableFunc(listings, func(a, b Listing) int { return index.CompareVersions(a.Version, b.Version) })
-	return listings, err
+	return listings, cmp.Or(errataErr, notesErr)
+}
+
+// ListingOf returns the listing that a release note of a fixed bug is.
+func ListingOf(note index.Note) Listing {
+	return Listing{note.Release, "Red Hat's release note", note.URL()}
 }
 
 // Listed returns a fix that only the vendor's word tells of.

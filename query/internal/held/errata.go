@@ -40,5 +40,12 @@ func ErratumRelease(ix *index.Index, id string) (string, error) {
 		return erratum.Release, nil
 	}
 	versions, err := ErrataReleases(ix)
-	return versions[id], err
+	if versions[id] != "" || err != nil {
+		return versions[id], err
+	}
+	notes, err := ix.ReleaseNotes(id)
+	if notes == nil {
+		return "", err
+	}
+	return notes.Version, nil
 }

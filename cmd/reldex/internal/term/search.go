@@ -1,36 +1,70 @@
 package term
 
 import (
+	"cmp"
+
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/render"
 )
 
-// Results prints the hits of a search in an index with some streams.
+// Results prints what a search found in an index with some streams.
 func (p *Printer) Results(r *query.Results, streams []index.StreamSize) {
+	for _, answer := range r.Answers {
+		batch := p.Batch(streams, false)
+		batch.Add(answer)
+		batch.End()
+	}
+	for _, id := range r.Unmatched {
+		p.line(bold.of(id), yellow.of("  matches nothing in the index"))
+	}
 	if e := r.Erratum; e != nil {
 		p.line(bold.of(e.ID), plain.of("  ", e.Title))
 		p.line(faint.of(render.AboutErratum(e)))
 		p.erratum(e)
 	}
 	for i, hit := range r.Hits {
-		if i > 0 || r.Erratum != nil {
+		if i+len(r.Answers)+len(r.Unmatched) > 0 || r.Erratum != nil {
 			p.line()
 		}
-		p.line(append([]span{cyan.of(render.Name(hit.Ref), "  ")}, highlighted(hit.Marked, plain)...)...)
-		if len(hit.Excerpt) > 0 {
-			p.line(append([]span{plain.of("  ")}, highlighted(hit.Excerpt, faint)...)...)
-		}
-		p.line(landings(hit.Streams, streams)...)
+		p.hit(hit, streams)
 	}
 	if r.More {
 		p.line()
 		p.line(faint.of("There are more: narrow the search, or raise --limit."))
 	}
-	if len(r.Hits) == 0 && r.Erratum == nil {
+	var leads [][]span
+	for _, lead := range r.Leads {
+		leads = append(leads, []span{cyan.of(lead.Subject), plain.of(lead.Title)})
+	}
+	p.block("Ask `reldex which` about", leads)
+	if r.NotSearched != "" {
 		p.line(yellow.of("No evidence."), faint.of(" ", r.NotSearched))
 	}
 	p.Gaps(r.Gaps)
+}
+
+func (p *Printer) hit(hit query.Hit, streams []index.StreamSize) {
+	name := render.Name(hit.Ref)
+	if hit.Repo == "" {
+		name = cmp.Or(hit.Subject, "(no id)")
+	}
+	p.line(append([]span{cyan.of(name, "  ")}, highlighted(hit.Marked, plain)...)...)
+	if len(hit.Excerpt) > 0 {
+		p.line(append([]span{plain.of("  ")}, highlighted(hit.Excerpt, faint)...)...)
+	}
+	if hit.Note != nil {
+		p.releaseNote(*hit.Note, hit.Title)
+	}
+	isOpenIssue := hit.Note != nil && hit.Note.KnownIssue && len(hit.Streams) == 0
+	if isOpenIssue {
+		p.line(yellow.of("  no evidence of a fix"))
+		return
+	}
+	p.line(landings(hit.Streams, streams)...)
+	if hit.In != nil {
+		p.line(append([]span{plain.of("  ")}, reply(&query.Answer{In: hit.In})...)...)
+	}
 }
 
 func highlighted(line []query.Text, rest style) (spans []span) {

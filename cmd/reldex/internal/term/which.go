@@ -43,6 +43,7 @@ func (p *Printer) answer(a *query.Answer, streams []index.StreamSize, all bool) 
 	if a.Erratum != nil {
 		p.line(faint.of(render.AboutErratum(a.Erratum)))
 	}
+	p.releaseNotes(a)
 	if a.In != nil {
 		p.in(a, all)
 	}
@@ -81,15 +82,21 @@ func (p *Printer) streams(a *query.Answer, streams []index.StreamSize) {
 	}
 }
 
-// in prints the answer for one release, and its evidence.
-func (p *Printer) in(a *query.Answer, all bool) {
+// reply is the yes or no of an answer for one release.
+func reply(a *query.Answer) []span {
 	in := a.In
-	_, reply := render.Reply(a)
-	spans := []span{plain.of("In ", in.Release, ": "), styleOf(in.Status).of(reply, ".")}
+	_, words := render.Reply(a)
+	spans := []span{plain.of("In ", in.Release, ": "), styleOf(in.Status).of(words, ".")}
 	if in.Take != "" {
 		spans = append(spans, plain.of(" Take ", in.Take, " or later."))
 	}
-	p.line(spans...)
+	return spans
+}
+
+// in prints the answer for one release, and its evidence.
+func (p *Printer) in(a *query.Answer, all bool) {
+	in := a.In
+	p.line(reply(a)...)
 	if a.ByImage() {
 		p.components(in.Components, a.Kind, all)
 	}
