@@ -82,6 +82,8 @@ type Facets struct {
 	Streams []Count `json:"streams"`
 	Repos   []Count `json:"repos"`
 	Years   []Count `json:"years"`
+	// Partial is set if there may be more hits than were counted, so a filter may keep more.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Count is how many hits have a value.
@@ -128,7 +130,7 @@ func Search(ctx context.Context, ix *index.Index, text string, o SearchOptions) 
 	}
 	holes, err := holesOf(ix)
 	holes = slices.DeleteFunc(holes, func(h hole) bool { return !s.keep.repo(h.Repo) })
-	results.Gaps, results.NotSearched = holes.gaps(ix, func(string, int) bool { return true }), notSearched
+	results.Gaps, results.NotSearched = holes.gaps(ix, func(string, int) bool { return true }), notSearchedIn(ix)
 	return results, err
 }
 

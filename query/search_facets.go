@@ -24,7 +24,7 @@ func facetsOf(groups []*group) *Facets {
 		}
 		streams = append(streams, slices.Compact(having)...) // once for all architectures
 	}
-	return &Facets{countValues(streams), countValues(repos), countValues(years)}
+	return &Facets{countValues(streams), countValues(repos), countValues(years), len(groups) == facetDepth}
 }
 
 // countValues counts equal values, the commonest first.

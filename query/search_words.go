@@ -14,6 +14,10 @@ const (
 	maxSearch = 1 << 20
 	// maxLeads is how many advisories, and how many modules, a search offers.
 	maxLeads = 3
+	// maxErrata is how many errata of a pasted text are looked up.
+	maxErrata = 8
+	// maxFillers is how many other words a yes-or-no question has, as "is OCPBUGS-1 fixed in 4.17.3?" does.
+	maxFillers = 4
 )
 
 // Lead is something other than a fix that a search has met: an advisory, a module
@@ -29,16 +33,20 @@ func (s *search) readWords(text, arch string) {
 	s.words = s.ix.Search(quoteErrata(rest))
 	s.ids = s.words.IDs()
 	for word := range strings.FieldsSeq(rest) {
-		if id := erratumIn(word); id != "" && len(s.ids) < maxLeads && !slices.Contains(s.ids, id) {
+		if id := erratumIn(word); id != "" && len(s.ids) < maxErrata && !slices.Contains(s.ids, id) {
 			s.ids = append(s.ids, id)
 		}
 	}
 	release, notIndexed := findOptional(s.ix, version, arch)
 	s.in = s.keep.after
+	isYesOrNo := version != "" && len(s.ids) > 0 && len(strings.Fields(rest)) <= len(s.ids)+maxFillers
+	if isYesOrNo {
+		s.words = s.ix.Search(quoteErrata(strings.Join(s.ids, " ")))
+	}
 	switch {
 	case notIndexed == nil && release >= 0:
 		s.version, s.in = version, release
-	case notIndexed != nil && len(s.ids) > 0 && len(strings.Fields(rest)) == len(s.ids):
+	case isYesOrNo:
 		s.version = version // nothing else is asked, so Which must say that it is not indexed
 	case notIndexed != nil:
 		s.words = s.ix.Search(quoteErrata(text)) // it may be a library's version

@@ -65,6 +65,14 @@ type Answer struct {
 const notSearched = "Only commit messages and branch names in the indexed repositories were searched. " +
 	"Fixes in RPMs, in base images or in dependencies that a commit does not name leave no trace there."
 
+// notSearchedIn is notSearched for an index that may have release notes.
+func notSearchedIn(ix *index.Index) string {
+	if ix.HasNotes() {
+		return strings.Replace(notSearched, " were searched", ", and the ingested release notes, were searched", 1)
+	}
+	return notSearched
+}
+
 // Which says which releases have a fix, across its backports and reverts. The
 // subject is a Jira key, a Bugzilla number, a CVE, GHSA or GO id, a pull request
 // (ORG/REPO#N), a commit, a component image's digest, an erratum, or a Go module or an RPM at a version,
@@ -226,7 +234,7 @@ func (w *which) addGaps(matters func(repo string, release int) bool) error {
 	w.Gaps = holes.gaps(w.ix, matters)
 	w.Matches = append([]Match{}, w.Matches...)
 	if len(w.Matches)+len(w.Streams)+len(w.Listings) == 0 {
-		w.NotSearched = w.NotSearched + notSearched
+		w.NotSearched = w.NotSearched + notSearchedIn(w.ix)
 		if w.In != nil && len(w.Gaps) > 0 {
 			w.In.Status = Unknown
 		}

@@ -34,8 +34,8 @@ type Query struct {
 	literal bool
 	pasted  bool
 	clues   []clue // if it was pasted
-	// identifiers has, by word, the number of pieces of each that is a whole identifier.
-	identifiers map[int]int
+	// identifiers has, by word, the words that each whole identifier is made of.
+	identifiers map[int]uint64
 }
 
 // A term is a way to match one word or several.
@@ -79,24 +79,34 @@ func Parse(text string) *Query {
 		q.add(term{[]string{q.stems.stem(short.text)}, wordsOf(short.first, short.last), initialsWeight, true})
 	}
 	if !q.HasPhrases() {
-		q.addIdentifiers(text, all)
+		q.addIdentifiers(text, all, wordsOf)
 	}
 	return q
 }
 
 // addIdentifiers makes a word of each identifier, such as RHEL_VERSION or KubeletDown, so
 // that it counts for more than its parts. Hyphens do not make one: prose has them too.
-func (q *Query) addIdentifiers(text string, all []piece) {
-	q.identifiers = map[int]int{}
+func (q *Query) addIdentifiers(text string, all []piece, wordsOf func(first, last int) uint64) {
+	q.identifiers = map[int]uint64{}
 	q.stems.terms(all, false, func(stem string, first, last int) {
 		isWhole := first < last && !all[first].glued && !continuesAfter(all, last)
 		typed := text[all[first].start:all[last].end]
-		if isWhole && !strings.Contains(typed, "-") && !slices.Contains(q.words, typed) && len(q.words) < maxWords {
-			q.identifiers[len(q.words)] = last - first + 1
-			q.add(term{stems: []string{stem}, words: 1 << len(q.words), weight: 1})
-			q.words = append(q.words, typed)
+		isNew := !slices.Contains(q.words, typed) && len(q.words) < maxWords
+		if isWhole && isNew && !strings.Contains(typed, "-") && wordsOf(first, last) != 0 {
+			q.addIdentifier(typed, stem, wordsOf(first, last))
 		}
 	})
+}
+
+func (q *Query) addIdentifier(typed, stem string, parts uint64) {
+	whole := uint64(1) << len(q.words)
+	for i, t := range q.terms {
+		if t.loose && t.words == parts {
+			q.terms[i].words |= whole // its initials, or another name for it
+		}
+	}
+	q.add(term{stems: []string{stem}, words: whole, weight: 1})
+	q.identifiers[len(q.words)], q.words = parts, append(q.words, typed)
 }
 
 // chooseWords sets the words to look for. It returns the mask of each piece, as

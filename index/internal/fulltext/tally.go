@@ -21,6 +21,8 @@ const (
 	// A hit needs minShare of the query's worth, or, of a long one, as much as
 	// minWords of the rarest words have.
 	minShare, minWords = 0.25, 2
+	// Of the worth of an identifier's words, the whole gets wholeShare, and they keep partsShare.
+	wholeShare, partsShare = 0.65, 0.4
 )
 
 // A tally scores the documents of one part at a time.
@@ -73,13 +75,12 @@ func newTally(r *ranking) *tally {
 		if isVague()[r.stems.stem(r.words[w])] {
 			t.worth[w] *= vagueWorth
 		}
-		if size := r.identifiers[w]; size > 0 {
-			t.worth[w] *= float64(size) * float64(min(count, 1)) // one that nothing has takes nothing from its parts
-			t.wholes |= 1 << w
+		if parts := r.identifiers[w]; parts != 0 {
+			t.shareWorth(w, parts, count > 0)
 		}
-		t.total += t.worth[w]
 	}
-	t.needed = min(minShare*(t.total-t.worthOf(t.wholes)), minWords*r.rarity(0))
+	t.total = t.worthOf(r.Words())
+	t.needed = min(minShare*t.total, minWords*r.rarity(0))
 
 	slices.SortStableFunc(t.ways, func(a, b way) int { return cmp.Compare(a.count, b.count) })
 	var later uint64
@@ -92,6 +93,18 @@ func newTally(r *ranking) *tally {
 		}
 	}
 	return t
+}
+
+// shareWorth gives a whole identifier most of the worth of its parts, if any document has it.
+func (t *tally) shareWorth(whole int, parts uint64, exists bool) {
+	t.worth[whole], t.wholes = 0, t.wholes|1<<whole
+	if !exists {
+		return
+	}
+	t.worth[whole] = wholeShare * t.worthOf(parts)
+	for w := range eachBit(parts) {
+		t.worth[w] *= partsShare
+	}
 }
 
 func (t *tally) worthOf(words uint64) (sum float64) {

@@ -88,7 +88,7 @@ func (r *request) whichOptions() (query.WhichOptions, error) {
 func (r *request) searchOptions() (o query.SearchOptions, err error) {
 	o = query.SearchOptions{
 		Stream: r.text("stream"), Image: r.text("image"), Repo: r.text("repo"),
-		From: r.text("from"), To: r.text("to"), Arch: r.text("arch"),
+		From: r.text("from"), To: r.text("to"), FixedAfter: r.text("fixed-after"), Arch: r.text("arch"),
 	}
 	if o.Year, err = r.number("year"); err != nil {
 		return o, err

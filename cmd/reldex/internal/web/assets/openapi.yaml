@@ -113,10 +113,11 @@ paths:
       parameters:
         - {name: q, in: query, required: true, schema: {type: string}, description: Words. Double quotes ask for them side by side.}
         - {name: stream, in: query, schema: {type: string}, description: Keep what this stream contains.}
-        - {name: image, in: query, schema: {type: string}, description: Keep the repositories that this image is built from.}
+        - {name: image, in: query, schema: {type: string}, description: "Keep the repositories of the images with these names or patterns, apart by commas."}
         - {name: repo, in: query, schema: {type: string}, description: "Keep this repository: a URL, ORG/REPO or REPO."}
         - {name: from, in: query, schema: {type: string}, description: Drop what this release contains.}
         - {name: to, in: query, schema: {type: string}, description: Keep what this release contains.}
+        - {name: fixed-after, in: query, schema: {type: string}, description: Keep what this release lacks and a later one has.}
         - {name: year, in: query, schema: {type: integer, minimum: 0}, description: Keep what was merged in this year.}
         - $ref: "#/components/parameters/arch"
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 20}}
@@ -463,13 +464,14 @@ components:
         vulnerability: {$ref: "#/components/schemas/Vulnerability"}
         erratum: {$ref: "#/components/schemas/Erratum"}
         listings: {type: array, items: {$ref: "#/components/schemas/VendorWord"}}
+        notes: {type: array, items: {$ref: "#/components/schemas/Note"}}
         title: {type: string, description: That of the change which answers the question most directly.}
         sameNumber: {type: array, items: {$ref: "#/components/schemas/Ref"}, description: The pull requests of a fork's upstream that have the number asked about.}
         caveat: {type: string, description: What the verdicts cannot know.}
         streams: {type: array, items: {$ref: "#/components/schemas/Verdict"}}
         matches: {type: array, items: {$ref: "#/components/schemas/Match"}}
         mentions: {type: array, items: {$ref: "#/components/schemas/Match"}, description: They name it in passing and count for nothing.}
-        in:
+        in: &in
           type: object
           required: [release, status]
           properties:
@@ -724,6 +726,19 @@ components:
               stream: {type: string}
               first: {type: string}
 
+    Note:
+      type: object
+      description: What Red Hat's release notes say of one fixed bug or known issue.
+      required: [release, summary, text, source]
+      properties:
+        release: {type: string}
+        knownIssue: {type: boolean, description: "The release has the problem, and not its fix."}
+        bugs: {$ref: "#/components/schemas/Names"}
+        summary: {type: string}
+        text: {type: string}
+        workaround: {type: string}
+        source: {type: string}
+
     Results:
       type: object
       required: [query, hits, more]
@@ -743,7 +758,15 @@ components:
               excerpt: {$ref: "#/components/schemas/Line"}
               streams: {type: array, items: {$ref: "#/components/schemas/Verdict"}}
               matches: {type: array, items: {$ref: "#/components/schemas/Match"}}
+              note: {$ref: "#/components/schemas/Note"}
+              in: *in
         more: {type: boolean}
+        answers: {type: array, items: {$ref: "#/components/schemas/Answer"}, description: "For each id among the words, if a release stands there too."}
+        unmatched: {$ref: "#/components/schemas/Names"}
+        leads:
+          type: array
+          description: Advisories and modules that have the words. Each subject is one for which.
+          items: {type: object, required: [subject], properties: {subject: {type: string}, title: {type: string}}}
         erratum: {$ref: "#/components/schemas/Erratum"}
         facets:
           type: object
@@ -752,6 +775,7 @@ components:
             streams: {$ref: "#/components/schemas/Counts"}
             repos: {$ref: "#/components/schemas/Counts"}
             years: {$ref: "#/components/schemas/Counts"}
+            partial: {type: boolean, description: "There may be more hits than were counted."}
         gaps: {$ref: "#/components/schemas/Gaps"}
         notSearched: {type: string}
     Line:
@@ -830,6 +854,7 @@ components:
             required: [id, component, repo, title]
             properties:
               <<: *ref
+              note: {$ref: "#/components/schemas/Note"}
               id: {type: string}
               component: {type: string}
         alreadyFixed: {type: integer, description: How many more bugs are named that from has through backports.}
