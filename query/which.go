@@ -234,7 +234,7 @@ func (w *which) addGaps(matters func(repo string, release int) bool) error {
 	w.Gaps = holes.gaps(w.ix, matters)
 	w.Matches = append([]Match{}, w.Matches...)
 	if len(w.Matches)+len(w.Streams)+len(w.Listings) == 0 {
-		w.NotSearched = w.NotSearched + notSearchedIn(w.ix)
+		w.NotSearched += notSearchedIn(w.ix)
 		if w.In != nil && len(w.Gaps) > 0 {
 			w.In.Status = Unknown
 		}
