@@ -18,6 +18,7 @@ func TestBrowserShowsAVulnerability(t *testing.T) {
 	says(t, "its page", b.types(box, "cve-2025-2222"), "Vulnerability", "Endless loop", "Also GO-2025-2222")
 	says(t, "its grid", b.shown("#grid tbody"), "network-operator", "affected", "storage-driver", "fixed", "from ")
 	b.enters(`#grid a.present[href*="storage-driver"]`)
+	says(t, "its answer", b.shown("#answer"), "for storage-driver alone: yes")
 	says(t, "the evidence", b.shown("#evidence"), "example.com/net v1.6.0", "!network-operator")
 
 	b.types(box, "example.com/net@v1.6.0")

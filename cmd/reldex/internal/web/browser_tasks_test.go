@@ -97,11 +97,11 @@ func TestBrowserOnUnevenIndexes(t *testing.T) {
 	s.add("4.0.2", "amd64", unfetched("b")...)
 	says(t, "the oldest release", b.open(s.url+"/releases/4.0.1"), "5 gaps in the index", "No earlier release")
 	page := b.open(s.url + "/releases/4.0.2")
-	if says(t, "gaps", page, "5 gaps in the index", "unknown changes", "!0 changes"); strings.Count(page, " in the index\n") != 1 {
+	if says(t, "gaps", page, "5 gaps in the index", "unknown number of changes", "!0 changes"); strings.Count(page, " in the index\n") != 1 {
 		t.Errorf("the gaps are counted more than once: %s", page)
 	}
 	b.expects("gaps with one cause are one group, with no commit", `[...document.querySelectorAll(".cause")].filter(e => !e.textContent.includes("bbbbbbbb")).length == 1`)
-	says(t, "a component with no history", b.open(s.url+"/releases/4.0.2?image=lost-1"), "unknown changes", "1 gap in the index")
+	says(t, "a component with no history", b.open(s.url+"/releases/4.0.2?image=lost-1"), "unknown number of changes", "1 gap in the index")
 
 	s.add("4.3.2", "amd64")
 	s.add("4.3.2", "arm64")

@@ -106,7 +106,14 @@ func (v *releaseView) addComparison(r *request) (err error) {
 
 // addContents adds what the index knows of the release by itself.
 func (v *releaseView) addContents(ix *index.Index, position int) (err error) {
+	notes, err := ix.ReleaseNotes(v.Version)
+	if err != nil {
+		return err
+	}
 	v.Erratum = index.ErratumID(v.Errata)
+	if v.Erratum == "" && notes != nil {
+		v.Erratum = notes.Erratum
+	}
 	if v.Notes, err = query.NotesOfRelease(ix, v.Version); err != nil {
 		return err
 	}

@@ -93,7 +93,7 @@ func TestPagesShowGaps(t *testing.T) {
 	for path, phrases := range map[string][]string{
 		"/":                  {"Some history is missing", "example/lost"},
 		"/releases/4.3.3":    {"This changelog is incomplete", "example/lost", "To fill in", "could hide a lost fix"},
-		"/streams/4.3":       {"Some releases have gaps", "4.3.5, 2025-05-13: unknown changes"},
+		"/streams/4.3":       {"Some releases have gaps", "4.3.5, 2025-05-13: an unknown number of changes"},
 		"/fix?q=OCPBUGS-180": {"✓ present 4.3.5", "after a gap: it may have come earlier", "may be incomplete"},
 		"/search?q=sort":     {"from 4.3.5, after a gap"},
 		"/search?q=unheard":  {"could hide a match"},

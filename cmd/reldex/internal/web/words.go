@@ -82,7 +82,7 @@ func shortRepo(address string) string {
 func countOfChanges(n int, hidden bool) string {
 	switch {
 	case hidden && n == 0:
-		return "unknown changes"
+		return "an unknown number of changes"
 	case hidden:
 		return "at least " + count(n, "change", "changes")
 	}
