@@ -28,7 +28,7 @@ func goPage(r *request) (reply, error) {
 		return redirect(address("/compare", nil, "from", words[0], "to", words[1])), nil
 	case isOneWord && index.ErratumID(text) == "" && isRelease(r.ix, words[0]): // before isFix: a digest may be either
 		return redirect(releaseURL(nameOf(r.ix, words[0], ""))), nil
-	case isFix:
+	case isFix, isOneWord && isRisk(r, text):
 		return redirect(fixURL(text)), nil
 	case isOneWord && strings.Contains(strings.ToLower(text), "sha256:"):
 		digest, err := wholeDigest(r, words[0])
@@ -42,6 +42,11 @@ func isRelease(ix *index.Index, name string) bool {
 	_, _, isVersion := index.ParseTag(strings.ToLower(name))
 	_, err := query.FindAll(ix, name, "")
 	return isVersion || err == nil
+}
+
+func isRisk(r *request, name string) bool {
+	answer, err := query.Which(r.Context(), r.ix, name, query.WhichOptions{})
+	return err == nil && answer.Risk != nil
 }
 
 // wholeDigest returns the digest of the one image that starts as a text does, or else the text.

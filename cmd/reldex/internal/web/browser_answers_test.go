@@ -41,6 +41,7 @@ func TestBrowserPlans(t *testing.T) {
 		"blocked-edges/4.3.2.yaml": "to: 4.3.2\nfrom: .*\nname: SlowDrain\nmessage: Nodes drain <b>slowly</b>.\nurl: https://example.com/1\nmatchingRules: [{type: Always}]\n",
 	})
 	says(t, "a release's risks", b.open(s.url+"/releases/4.3.2"), "1 known risk of updates to 4.3.2", "Nodes drain <b>slowly</b>")
+	says(t, "a risk's name", b.types(box, "slowdrain"), "Nodes drain", "not declared", "It applies to every cluster")
 	b.enters(`nav [href="/plan"]`)
 	says(t, "the plan", b.types("[name=from]", "4.3.1"), "Upgrade plan: 4.3.1 to 4.3.2", "SlowDrain", "It applies to every cluster")
 	says(t, "the hop", b.shown(".route .alarm"), "1 known risk")

@@ -77,6 +77,8 @@ func (v *fixView) describe(links render.Links) {
 	switch v.Kind {
 	case query.Issue:
 		v.SubjectURL = links.URL(v.Query)
+	case query.UpdateRisk:
+		v.SubjectURL = v.Risk.URL
 	case query.Erratum:
 		v.SubjectURL = index.ErratumURL(v.Query)
 	case query.PullRequest:

@@ -23,7 +23,7 @@ func templateFuncs() template.FuncMap {
 		"humps": humps, "standingOf": standingOf, "maxWords": func() int { return maxWords },
 		"vendorWord": render.VendorWord, "aboutErratum": render.AboutErratum,
 		"about": render.About, "statusWords": render.StatusWords, "groupImages": render.GroupImages, "some": render.Some,
-		"packageChange": render.PackageChange, "riskItem": render.RiskItem, "riskNames": render.RiskNames, "channels": render.FirstChannels,
+		"packageChange": render.PackageChange, "riskItem": render.RiskItem, "riskExposure": render.RiskExposure, "riskNames": render.RiskNames, "channels": render.FirstChannels,
 		"cveSections": render.CVESections, "cveHeadline": render.CVEHeadline, "unseen": render.Unseen,
 		"join": func(names []string) string { return strings.Join(names, ", ") },
 	}
