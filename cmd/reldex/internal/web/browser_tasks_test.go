@@ -50,11 +50,11 @@ func TestBrowserChecksReleases(t *testing.T) {
 
 func TestBrowserKeepsFilters(t *testing.T) {
 	s, b := servedSite(t), newBrowser(t)
-	b.open(s.url + "/search?q=ocpbugs+fix+retry+network")
+	b.open(s.url + "/search?q=leak+retry+snapshots+login")
 	rig.Must(t, chromedp.Do(b.ctx, chromedp.Focus(chromedp.CSS(`[href="#filters"]`)), chromedp.KeyEvent(kb.Enter), chromedp.KeyEvent(kb.Tab)))
 	b.expects("the filters are two keys away", `document.activeElement.matches("#filters a")`)
 
-	for _, link := range eval[[]string](b, `[...document.querySelectorAll("#filters a:not([href*=stream])")].map(a => a.href + " " + a.querySelector("small").textContent)`) {
+	for _, link := range eval[[]string](b, `[...document.querySelectorAll("#filters a")].map(a => a.href + " " + a.querySelector("small").textContent)`) {
 		address, offered, _ := strings.Cut(link, " ")
 		if listed := strings.Count(s.get(strings.TrimPrefix(address, s.url), http.StatusOK).body, `class="verdicts"`); fmt.Sprint(listed) != offered {
 			t.Errorf("%s offers %s hits, and lists %d", address, offered, listed)

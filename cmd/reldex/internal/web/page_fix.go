@@ -110,9 +110,9 @@ func (v fixView) StoryOf(verdict query.Verdict) string { return render.StoryByIm
 // Title is that of the page, not of the answer.
 func (v fixView) Title() string { return v.frame.Title }
 
-// Reply words the answer for the release that was asked about.
-func (v fixView) Reply() string {
-	_, long := render.Reply(v.Answer)
+// replyOf words an answer for the release that was asked about.
+func replyOf(a *query.Answer) string {
+	_, long := render.Reply(a)
 	return long
 }
 

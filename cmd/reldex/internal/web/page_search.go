@@ -21,7 +21,6 @@ type searchView struct {
 	Previous, Next string
 	JSON           string
 	IsCut          bool // only the start of what was pasted is searched for
-	CountsSome     bool // there may be more hits than the facets count
 }
 
 type hitView struct {
@@ -43,21 +42,11 @@ type choice struct {
 	Chosen     bool
 }
 
-const (
-	facetSize  = 10  // how many of a facet's commonest values are offered
-	facetDepth = 200 // how many hits [query.Facets] count
-)
+// facetSize is how many of a facet's commonest values are offered.
+const facetSize = 10
 
 func searchFilters() []string {
-	return []string{"stream", "repo", "year", "image", "from", "to", "arch"}
-}
-
-// counted returns how many hits some facets count.
-func counted(facets *query.Facets) (hits int) {
-	for _, repo := range facets.Repos {
-		hits += repo.Hits
-	}
-	return hits
+	return []string{"stream", "repo", "year", "image", "from", "to", "fixed-after", "arch"}
 }
 
 func searchPage(r *request) (reply, error) {
@@ -75,8 +64,8 @@ func searchPage(r *request) (reply, error) {
 		return reply{}, err
 	}
 	view := searchView{
-		frame: frame{Title: brief(words), Box: words, Taken: r.notesOn(o.From, o.To)}, Results: results, Options: o,
-		JSON: address("/api/v1/search", r.params, "q", words), IsCut: isCut, CountsSome: counted(results.Facets) >= facetDepth,
+		frame: frame{Title: brief(words), Box: words, Taken: r.notesOn(o.From, o.To, o.FixedAfter)}, Results: results, Options: o,
+		JSON: address("/api/v1/search", r.params, "q", words), IsCut: isCut,
 	}
 	for _, hit := range results.Hits {
 		view.Found = append(view.Found, hitViewOf(r.ix, hit))
@@ -115,6 +104,9 @@ func hitViewOf(ix *index.Index, hit query.Hit) hitView {
 	}
 	return view
 }
+
+// Reply words how one release stands to the hit.
+func (h hitView) Reply() string { return replyOf(&query.Answer{In: h.In}) }
 
 // First returns the rank of the page's first hit.
 func (v searchView) First() int { return v.Options.Offset + 1 }

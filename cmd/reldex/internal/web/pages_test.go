@@ -195,3 +195,24 @@ func TestErrorsLinkTheirSuggestions(t *testing.T) {
 		says(t, path, must(fetch(http.MethodGet, s.url+path, "")).body, `role="alert"`, `href="`+html.EscapeString(link)+`"`)
 	}
 }
+
+func TestPagesShowWhatRedHatPublishes(t *testing.T) {
+	s := servedSite(t)
+	s.ingestFiles(map[string]string{
+		"4.1.0.txt": "kernel-5.14.0-1.el9_4.x86_64\n",
+		"4.1.1.txt": "kernel-5.14.0-2.el9_4.x86_64\n",
+		"ocp-4-1-release-notes.txt": "# Release notes\n\n## RHBA-2025:0002 - Red Hat OpenShift Container Platform 4.1.1 bug fix update\n\nIssued: 5 March 2025\n\n" +
+			"### Known issues\n\n* The wizard can freeze. (OCPBUGS-901)\n\n### Bug fixes\n\n* The wizard lost its place. (OCPBUGS-900)\n",
+	})
+	for path, phrases := range map[string][]string{
+		"/releases/4.1.1":             {"RHBA-2025:0002", "1 known issue", "1 fixed bug", "lost its place", "1 package in the", "5.14.0-1.el9_4 → 5.14.0-2.el9_4"},
+		"/fix?q=OCPBUGS-900&in=4.1.2": {"In 4.1.2 : yes", "lists it as fixed in 4.1.1", "lost its place"},
+		"/fix?q=OCPBUGS-901":          {"Known issue in the release notes of 4.1.1", "!✓"},
+		"/fix?q=RHBA-2025:0002":       {"The erratum of 4.1.1"},
+		"/search?q=wizard+freeze":     {"Known issue in the release notes", "No commit is known", "no evidence of a fix"},
+		"/search?q=leak+in+4.1.0":     {"In 4.1.0: no", "Take 4.1.1"},
+		"/search?q=OCPBUGS-102+4.1.2": {"OCPBUGS-102 in 4.1.2 : yes"},
+	} {
+		says(t, path, s.text(path, http.StatusOK), phrases...)
+	}
+}

@@ -22,6 +22,7 @@ func templateFuncs() template.FuncMap {
 		"date": date, "age": age, "number": number, "count": count, "short": short, "repo": shortRepo, "sign": sign,
 		"humps": humps, "standingOf": standingOf, "maxWords": func() int { return maxWords },
 		"vendorWord": render.VendorWord, "aboutErratum": render.AboutErratum,
+		"reply": replyOf, "noteSource": render.NoteSource,
 		"about": render.About, "statusWords": render.StatusWords, "groupImages": render.GroupImages, "some": render.Some,
 		"packageChange": render.PackageChange, "riskItem": render.RiskItem, "riskExposure": render.RiskExposure, "riskNames": render.RiskNames, "channels": render.FirstChannels,
 		"cveSections": render.CVESections, "cveHeadline": render.CVEHeadline, "unseen": render.Unseen,
