@@ -29,7 +29,8 @@ func TestTimeline(t *testing.T) {
 			// A band that says yes starts at a release with the fix, and ends at the next step.
 			for _, b := range l.Bands {
 				at := slices.IndexFunc(l.Steps, func(m mark) bool { return m.X == b.From })
-				if at < 0 || l.Steps[at].Kind != string(b.Status) || at+1 < len(l.Steps) && b.To != l.Steps[at+1].X {
+				missesNext := at+1 < len(l.Steps) && b.To != l.Steps[at+1].X
+				if at < 0 || l.Steps[at].Kind != string(b.Status) || missesNext {
 					t.Errorf("%s in %s: band %+v among %+v", id, l.Name, b, l.Steps)
 				}
 			}
