@@ -20,7 +20,7 @@ const (
 )
 
 // maxClues bounds the lookups that one pasted text costs. A paragraph has some 100 clues,
-// and a log of 1 MiB, whose lines repeat, some 1,500.
+// and a log's lines mostly repeat.
 const maxClues = 4000
 
 // boilerplateWords frame any report of a problem, or say whose product it is about.

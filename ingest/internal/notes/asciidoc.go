@@ -47,11 +47,10 @@ type converter struct {
 // file converts a file whose headings stand some levels deeper than they are written.
 func (c *converter) file(source string, offset, depth int) error {
 	c.read += len(source)
-	for line := range strings.Lines(source) {
+	for line := range lines(source) {
 		if depth > maxDepth || c.read+c.text.Len() > 2*maxExpanded {
 			return fmt.Errorf("its includes pass the limits of %d levels and %d MiB", maxDepth, maxExpanded>>20)
 		}
-		line = strings.TrimRight(line, " \t\r\n")
 		if c.leavesOut(line) {
 			continue
 		}

@@ -29,14 +29,14 @@ var (
 // Identify tells a file's role and, if it has one, its stream, by its path and its first bytes.
 func Identify(file string, head []byte) (role Role, stream string) {
 	name := strings.ToLower(path.Base(file))
-	isAsciiDoc := strings.HasSuffix(name, ".adoc")
-	if !isAsciiDoc && !bytes.Contains(head, []byte("elease")) {
+	isSource := strings.HasSuffix(name, ".adoc")
+	if !isSource && !bytes.Contains(head, []byte("elease")) {
 		return Unrelated, "" // most files, which need not wait for the patterns
 	}
 	title, id := textTitle().FindSubmatch(head), assemblyID().FindSubmatch(head)
 	named, release := notesName().FindStringSubmatch(name), releaseName().FindStringSubmatch(name)
 	switch {
-	case named != nil && isAsciiDoc:
+	case named != nil && isSource:
 		return Assembly, named[1] + "." + named[2]
 	case named != nil:
 		return Text, named[1] + "." + named[2]
@@ -48,7 +48,7 @@ func Identify(file string, head []byte) (role Role, stream string) {
 		return Release, release[1] + "." + release[2]
 	case name == "common-attributes.adoc":
 		return Included, ""
-	case isAsciiDoc && strings.HasPrefix(name, "rn-"), isAsciiDoc && includedHead().Match(head):
+	case isSource && strings.HasPrefix(name, "rn-"), isSource && includedHead().Match(head):
 		return Included, ""
 	}
 	return Unrelated, ""

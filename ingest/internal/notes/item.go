@@ -72,7 +72,7 @@ func (it *item) takesListItem(line string) bool {
 }
 
 func (it *item) note(release string) index.Note {
-	lines := slices.CompactFunc(it.lines, func(a, b string) bool { return a == "" && b == "" })
-	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "----" })
-	return index.Note{Release: release, Known: it.known, Bugs: it.bugs, Area: it.area, Text: strings.TrimSpace(strings.Join(lines, "\n"))}
+	kept := slices.CompactFunc(it.lines, func(a, b string) bool { return a == "" && b == "" })
+	kept = slices.DeleteFunc(kept, func(line string) bool { return line == "----" })
+	return index.Note{Release: release, Known: it.known, Bugs: it.bugs, Area: it.area, Text: strings.TrimSpace(strings.Join(kept, "\n"))}
 }

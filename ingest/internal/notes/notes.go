@@ -4,6 +4,7 @@
 package notes
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 	"sync"
@@ -34,10 +35,21 @@ var (
 func Parse(text, stream string, releaseOf func(erratum string) string) (releases []index.ReleaseNotes, skipped []string) {
 	first := &section{version: stream + ".0"}
 	p := &parser{stream: stream, sections: []*section{first}, current: first}
-	for line := range strings.Lines(text) {
-		p.line(strings.TrimRight(line, " \t\r\n\u00a0"))
+	for line := range lines(text) {
+		p.line(line)
 	}
 	return settle(p.sections, stream, releaseOf)
+}
+
+// lines yields a text's lines, whatever ends them, with plain spaces and none at their ends.
+func lines(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)) {
+			if !yield(strings.TrimRight(line, " \t\n")) {
+				return
+			}
+		}
+	}
 }
 
 // A section is the part of the notes that tells of one release. The first is what

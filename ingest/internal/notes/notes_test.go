@@ -56,7 +56,7 @@ func TestParse(t *testing.T) {
 			"4.7.5 fixed [OCPBUGS-1]; 4.7.4 fixed [OCPBUGS-2]", 0},
 		{"a later release whose heading is not understood", "# Asynchronous errata updates\n## March\n" + fixed("1"), "", 1},
 	} {
-		for _, text := range []string{c.text, strings.ReplaceAll(c.text, "\n", " \r\n")} {
+		for _, text := range []string{c.text, strings.ReplaceAll(c.text, "\n", " \r\n"), strings.NewReplacer("\n", "\r", " ", "\u00a0").Replace(c.text)} {
 			releases, skipped := notes.Parse(text, "4.7", releaseOf)
 			if got := outline(releases); got != c.want || len(skipped) != c.skipped {
 				t.Errorf("%s: got %q and skipped %q, want %q and %d", c.name, got, skipped, c.want, c.skipped)
