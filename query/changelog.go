@@ -43,8 +43,10 @@ type Log struct {
 	Packages []PackageChange
 	// Closed are the vulnerabilities that some image is cleared of, in a complete log.
 	Closed []CVE
-	Gaps   []Gap
-	Notes  []string // what a reader should know, and that oc's formats have no place for
+	// CVEs is the whole list that Closed is from. It is nil if the index has no feed.
+	CVEs  *CVEList
+	Gaps  []Gap
+	Notes []string // what a reader should know, and that oc's formats have no place for
 }
 
 // Endpoint is a release at one end of a changelog.

@@ -28,6 +28,6 @@ func (c *changelog) addClosed(ctx context.Context, log *Log, start int, images [
 	if len(list.Gaps) > 0 {
 		log.Notes = append(log.Notes, "It may close more vulnerabilities than are listed: `reldex cves` names what is missing.")
 	}
-	log.Closed = list.Closed
+	log.Closed, log.CVEs = list.Closed, list
 	return nil
 }

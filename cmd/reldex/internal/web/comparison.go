@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +15,6 @@ type comparison struct {
 	*query.Log
 	FromName, ToName string
 	Losses           render.LossReport
-	CVEs             *query.CVEList
 	Parts            []part
 	Changes          int
 	Images           []string // that it can be narrowed to
@@ -81,15 +79,6 @@ func compare(r *request, to query.Release) (*comparison, error) {
 	if c.Images, err = imageNames(r, c.FromName, c.ToName); err != nil {
 		return nil, err
 	}
-	images := r.params["image"]
-	if c.Image == "" {
-		images = nil
-	}
-	c.CVEs, err = query.CVEs(r.Context(), r.ix, c.FromName, c.ToName, query.CVEOptions{Images: images, Arch: r.text("arch")})
-	if err != nil && !errors.Is(err, query.ErrNotIndexed) { // of an image that no stream has any longer
-		return nil, err
-	}
-
 	same := r.only("image", "asPublished")
 	c.Downloads, c.Changes = c.downloads(same), distinctChanges(c.Sections)
 	c.Swapped = address("/compare", same, "from", c.ToName, "to", c.FromName)
