@@ -119,7 +119,8 @@ func (j *Judgement) claimTarget(t target, lists []*index.ModuleList) {
 	}
 	for i, list := range lists {
 		p := &j.pins[i]
-		if t.isSilentOn(p.repo, list) {
+		leftOut := j.keep != nil && !slices.ContainsFunc(p.Images, j.keep)
+		if leftOut || t.isSilentOn(p.repo, list) {
 			continue
 		}
 		isRepeat := last.pin != nil && p.repo == last.pin.repo && slices.Equal(p.Images, last.pin.Images) && sameList(list, last.list)
