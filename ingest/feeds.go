@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -158,7 +159,8 @@ func (r *run) readFacts(ctx context.Context, source string) map[string]bool {
 	} else if len(in.taken) > 0 || err != nil {
 		in.taken = map[string]bool{source: true}
 	}
-	if err != nil && ctx.Err() == nil {
+	// What cannot be read in a directory is named by the search for releases.
+	if err != nil && ctx.Err() == nil && !errors.Is(err, feed.ErrUnreadable) {
 		r.failFile(source, err)
 	}
 	return in.taken

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -136,5 +137,20 @@ func TestABackfillKeepsGraphsAndRisks(t *testing.T) {
 	backfill()
 	if ix.Replaced() {
 		t.Error("the same graphs were written again")
+	}
+}
+
+func TestADirectoryWithAFileThatCannotBeReadIsNotTaken(t *testing.T) {
+	files, dir := t.TempDir(), t.TempDir()
+	for name, content := range graphData("", "Seen") {
+		rig.Must(t, os.MkdirAll(filepath.Dir(filepath.Join(files, name)), 0o755))
+		saved(t, files, name, content)
+	}
+	if err := os.Symlink("gone.yaml", filepath.Join(files, "blocked-edges", "unseen.yaml")); err != nil {
+		t.Skip("needs symbolic links")
+	}
+	report := ingestAny(t, dir, files)
+	if data, err := indexed.Open(t, dir).GraphData(); data != nil || err != nil || len(report.Warnings) != 1 {
+		t.Errorf("got %+v, %v, and %+v", data, err, report)
 	}
 }

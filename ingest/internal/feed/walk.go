@@ -6,6 +6,7 @@ package feed
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -93,32 +94,43 @@ type walker struct {
 // textExtensions are those of the files that are looked at in a directory.
 var textExtensions = []string{"", ".json", ".yaml", ".yml", ".txt", ".adoc", ".csv", ".list", ".log", ".out"}
 
+// ErrUnreadable reports that a directory was walked to its end, but that some of it could not be read.
+var ErrUnreadable = errors.New("some of it cannot be read")
+
 func (w *walker) directory() error {
-	return eachFile(w.source, func(name string, path string) error {
+	whole := true
+	err := eachFile(w.source, func() { whole = false }, func(name string, path string) error {
 		extension := strings.ToLower(filepath.Ext(name))
 		endsInVersion := strings.Trim(extension, ".0123456789") == ""
 		if !slices.Contains(textExtensions, extension) && !endsInVersion {
 			return nil
 		}
-		info, err := os.Stat(name)
-		if err != nil || !info.Mode().IsRegular() {
-			return w.ctx.Err() // a broken link, or a pipe
+		info, statErr := os.Stat(name)
+		if statErr == nil && !info.Mode().IsRegular() {
+			return nil // a pipe, or a link to a directory
 		}
-		f, err := os.Open(name)
-		if err != nil {
-			return w.ctx.Err() // the search for releases names it
+		f, openErr := os.Open(name)
+		if cmp.Or(statErr, openErr) != nil {
+			whole = false
+			return w.ctx.Err()
 		}
 		defer f.Close()
 		return w.offer(name, path, info.ModTime(), f)
 	})
+	if err == nil && !whole {
+		return ErrUnreadable
+	}
+	return err
 }
 
-// eachFile walks a directory, less the parts of images and clones.
-func eachFile(dir string, visit func(name, path string) error) error {
+// eachFile walks a directory, less the parts of images and clones. It calls
+// unreadable for each directory that it cannot list.
+func eachFile(dir string, unreadable func(), visit func(name, path string) error) error {
 	return fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			return fs.SkipDir // the search for releases names it
+			unreadable()
+			return fs.SkipDir
 		case !entry.IsDir():
 			return visit(filepath.Join(dir, filepath.FromSlash(path)), path)
 		case slices.Contains([]string{".git", "blobs", "manifests", "release-manifests"}, entry.Name()):
@@ -130,7 +142,7 @@ func eachFile(dir string, visit func(name, path string) error) error {
 
 // Archives returns the compressed archives in a directory, by their names. oc-mirror's are not among them.
 func Archives(dir string) (names []string) {
-	_ = eachFile(dir, func(name, _ string) error { // which passes over what it cannot read
+	_ = eachFile(dir, func() {}, func(name, _ string) error { // Walk reports what cannot be read
 		base := strings.ToLower(filepath.Base(name))
 		endsIn := func(extension string) bool { return strings.HasSuffix(base, extension) }
 		if slices.ContainsFunc([]string{".zip", ".tar.gz", ".tgz", ".tar.zst"}, endsIn) && !strings.HasPrefix(base, "mirror_") {
