@@ -78,7 +78,22 @@ type Pair struct{ By, Of Node }
 
 // Change returns the change at a node, or nil if the node is a commit that a
 // change brought in.
-func (ix *Index) Change(node Node) (*Change, error) {
+func (ix *Index) Change(node Node) (_ *Change, err error) {
+	change, known := ix.recent.Get(node)
+	if !known {
+		if change, err = ix.readChange(node); change == nil {
+			return nil, err
+		}
+		ix.recent.Add(node, change)
+	}
+	return new(*change), nil
+}
+
+// recentChanges is how many changes stay decoded. A question about two streams
+// meets some thousands, each by several links.
+const recentChanges = 8192
+
+func (ix *Index) readChange(node Node) (*Change, error) {
 	h, err := ix.historyOf(node)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/reldex/reldex/index/internal/catalog"
 	"github.com/reldex/reldex/index/internal/facts"
 	"github.com/reldex/reldex/index/internal/repofile"
@@ -28,6 +30,7 @@ type Index struct {
 	streams      []*streamfile.Reader
 	repos        []*history
 	facts        facts.Readers
+	recent       *lru.Cache[Node, *Change]
 	factSegments map[facts.ID]*search.Segments
 	bareModules  func() (*bareModules, error) // read once
 }
@@ -60,6 +63,7 @@ func newIndex(dir string, m manifest, current []byte) *Index {
 		ix.factSegments[set.ID] = search.Open(files, set.Search)
 	}
 	ix.bareModules = store.Once(ix.readBareModules)
+	ix.recent, _ = lru.New[Node, *Change](recentChanges) // only a size below one is an error
 	for _, stream := range m.streams {
 		ix.streams = append(ix.streams, streamfile.Open(files, stream))
 		ix.sizes = append(ix.sizes, StreamSize{stream.Stream, stream.Releases})
