@@ -1,7 +1,7 @@
 package render
 
 import (
-	_ "embed"
+	"embed"
 	"html/template"
 	"io"
 	"strings"
@@ -11,11 +11,13 @@ import (
 	"github.com/reldex/reldex/query"
 )
 
-//go:embed changelog.html
-var pageSource string
+//go:embed *.html
+var templates embed.FS
 
-var page = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page").Funcs(template.FuncMap{
+// documents has a template for each kind of HTML document, under its file's name.
+var documents = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"gaps":      Gaps,
 		"join":      func(names []string) string { return strings.Join(names, ", ") },
 		"printable": Printable,
 		"short":     short,
@@ -31,7 +33,7 @@ var page = sync.OnceValue(func() *template.Template {
 			}
 			return ""
 		},
-	}).Parse(pageSource))
+	}).ParseFS(templates, "*.html"))
 })
 
 type pageData struct {
@@ -41,11 +43,11 @@ type pageData struct {
 
 // HTML writes a changelog as one page, with no script and nothing to fetch.
 func HTML(w io.Writer, log *query.Log, links Links) error {
-	return page().Execute(w, pageData{log, links})
+	return documents().ExecuteTemplate(w, "changelog.html", pageData{log, links})
 }
 
 // HTMLFragment writes the body of the page that [HTML] writes, to put in another.
 // It has no style of its own.
 func HTMLFragment(w io.Writer, log *query.Log, links Links) error {
-	return page().ExecuteTemplate(w, "changelog", pageData{log, links})
+	return documents().ExecuteTemplate(w, "changelog", pageData{log, links})
 }

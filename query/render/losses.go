@@ -1,9 +1,7 @@
 package render
 
 import (
-	_ "embed"
 	"fmt"
-	"html/template"
 	"io"
 	"slices"
 	"strings"
@@ -150,16 +148,9 @@ var asText = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "&", "&amp;", "<", "&lt;", ">", "&gt;")
 })
 
-//go:embed losses.html
-var lossesSource string
-
-var lossesPage = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("losses").Funcs(template.FuncMap{"gaps": Gaps, "remedies": Remedies}).Parse(lossesSource))
-})
-
 // HTML writes the report as one page, with no script and nothing to fetch.
 func (r LossReport) HTML(w io.Writer, links Links) error {
-	return lossesPage().Execute(w, struct {
+	return documents().ExecuteTemplate(w, "losses.html", struct {
 		LossReport
 		Links Links
 	}{r, links})

@@ -1,14 +1,11 @@
 package render
 
 import (
-	_ "embed"
 	"fmt"
-	"html/template"
 	"io"
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"text/tabwriter"
 )
 
@@ -141,12 +138,5 @@ func (item PlanItem) markdown() []string {
 	return slices.Concat(lines, []string{""}, mapped(item.CodeLines(), func(code string) string { return "      " + code }), []string{""})
 }
 
-//go:embed plan.html
-var planSource string
-
-var planPage = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("plan").Funcs(template.FuncMap{"printable": Printable}).Parse(planSource))
-})
-
 // HTML writes the report as one page, with no script and nothing to fetch.
-func (r PlanReport) HTML(w io.Writer) error { return planPage().Execute(w, r) }
+func (r PlanReport) HTML(w io.Writer) error { return documents().ExecuteTemplate(w, "plan.html", r) }

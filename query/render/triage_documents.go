@@ -2,12 +2,9 @@ package render
 
 import (
 	"bufio"
-	_ "embed"
 	"fmt"
-	"html/template"
 	"io"
 	"strings"
-	"sync"
 )
 
 // Markdown writes the report as a document.
@@ -51,17 +48,10 @@ func (t TriageTable) markdown(out *bufio.Writer) {
 	}
 }
 
-//go:embed triage.html
-var triageSource string
-
-var triagePage = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("triage").Funcs(template.FuncMap{"gaps": Gaps, "remedies": Remedies}).Parse(triageSource))
-})
-
 // HTML writes the report as one page, with no script and nothing to fetch.
 func (r TriageReport) HTML(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	if err := triagePage().Execute(out, r); err != nil {
+	if err := documents().ExecuteTemplate(out, "triage.html", r); err != nil {
 		return err
 	}
 	return out.Flush()
