@@ -19,6 +19,8 @@ type RPMList struct {
 	// HasEpochs is set unless it came from `rpm -qa`, which leaves them out.
 	HasEpochs bool
 	Packages  []RPM // by name; a name may stand twice
+
+	revision int // counts the corrections from sources of one authority
 }
 
 // RPM is an installed package.
@@ -34,7 +36,7 @@ var rpmLists = declare(facts.Set[RPMList]{
 	ID:       facts.ID{Name: "rpms", Version: 1, Owner: facts.OfRelease},
 	Fields:   rpmListFields,
 	Key:      func(l *RPMList) facts.Key { return facts.Key{Owner: l.Release, Name: l.Arch} },
-	Prefer:   func(a, b *RPMList) int { return cmp.Compare(a.authority(), b.authority()) },
+	Prefer:   func(a, b *RPMList) int { return cmp.Or(a.authority()-b.authority(), a.revision-b.revision) },
 	PerBlock: 4,
 	Names:    func(l *RPMList) []string { return []string{l.Release, cmp.Or(l.Image, l.Release)} },
 	Derive:   deriveRPMColumns,
@@ -50,6 +52,7 @@ func rpmListFields(c *wire.Codec, l *RPMList) {
 		wire.String(c, &p.Name)
 		wire.String(c, &p.Version)
 	})
+	wire.Section(c, 1, func(c *wire.Codec) { wire.Int(c, &l.revision) })
 }
 
 // authority ranks the sources of a list: the image itself, oc's output, and rpm's.
@@ -81,17 +84,29 @@ func (lists RPMLists) Of(release Summary) (best *RPMList) {
 	return best
 }
 
-// AddRPMList stages a list, and returns the one that is then held for its release
-// and architecture: an earlier one stays if it is from a better source.
-func (w *Writer) AddRPMList(list RPMList) (held *RPMList, changed bool, err error) {
+// AddRPMList stages a list, unless the one that is held for its release and architecture
+// is from a better source. From a source as good, the later reading is the correction.
+func (w *Writer) AddRPMList(list RPMList) (Outcome, error) {
 	list.Packages = slices.Clone(list.Packages)
-	slices.SortStableFunc(list.Packages, func(a, b RPM) int { return strings.Compare(a.Name, b.Name) })
-	added, err := addFacts(w, rpmLists, list)
+	slices.SortFunc(list.Packages, func(a, b RPM) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Version, b.Version))
+	})
+	held, err := stagedFact(w, rpmLists, rpmLists.Key(&list))
 	if err != nil {
-		return nil, false, err
+		return "", err
 	}
-	held, err = stagedFact(w, rpmLists, rpmLists.Key(&list))
-	return held, added > 0, err
+	outcome := Added
+	if held != nil && held.authority() == list.authority() {
+		list.revision = held.revision
+		if !slices.Equal(held.Packages, list.Packages) {
+			list.revision, outcome = held.revision+1, Completed
+		}
+	}
+	changed, err := addFacts(w, rpmLists, list)
+	if changed == 0 {
+		return Known, err
+	}
+	return outcome, err
 }
 
 // RPMLists returns the lists of the release with some version, or those that were

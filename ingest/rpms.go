@@ -90,18 +90,15 @@ func tagsIn(name string) (tags []string) {
 
 // stageRPMs stages a list, and counts it if it changed the index.
 func (r *run) stageRPMs(source string, list index.RPMList) (changed int) {
-	held, isNews, err := r.w.AddRPMList(list)
+	outcome, err := r.w.AddRPMList(list)
 	switch {
 	case err != nil:
 		r.abort(err)
-	case isNews:
+	case outcome == index.Completed:
+		r.warn(fmt.Sprintf("%s replaces another list of RPMs that the index had for %s.", source, list.Release))
 		return 1
-	case held.HasEpochs == list.HasEpochs && !samePackages(held.Packages, list.Packages):
-		r.warn(fmt.Sprintf("%s was passed over: the index has another list of RPMs for %s. To replace it, remove the release and ingest both again.", source, list.Release))
+	case outcome == index.Added:
+		return 1
 	}
 	return 0
-}
-
-func samePackages(a, b []index.RPM) bool {
-	return len(a) == len(b) && !slices.ContainsFunc(a, func(p index.RPM) bool { return !slices.Contains(b, p) })
 }

@@ -85,10 +85,10 @@ func (r Row) remarks() (story string) {
 	if r.GapBefore {
 		story += " (or earlier: a release before it has a gap)"
 	}
-	switch {
-	case r.FirstStable == r.First:
+	switch r.FirstStable {
+	case r.First:
 		return story
-	case r.FirstStable == "":
+	case "":
 		return story + "; in no stable release yet"
 	}
 	return story + "; first stable " + r.FirstStable

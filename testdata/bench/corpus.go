@@ -66,7 +66,8 @@ func (b *bench) against(work string, ours, theirs time.Duration) {
 // downloaded returns the bytes that the corpus's server sends during some work.
 func downloaded(host string, work func()) int64 {
 	sent := func() int64 {
-		reply := must(http.Get("http://" + host + "/stats"))
+		reply, err := http.Get("http://" + host + "/stats")
+		check(err)
 		defer reply.Body.Close()
 		var stats struct {
 			Registry int64 `json:"v2_bytes"`

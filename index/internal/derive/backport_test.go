@@ -180,7 +180,7 @@ func TestRewordedBackports(t *testing.T) {
 		want            []string
 	}{
 		"a short title":           {"Disk gatherer", "[release-1.2] Disk gatherer", says("One"), []string{"2 SimilarTitle 1"}},
-		"a title that is cut off": {gatherer, "Gather the names of storage clas…", says("One"), []string{"2 SimilarTitle 1"}},
+		"a title that is cut off": {gatherer, "Gather the names of storage clas…", says("One"), []string{"2 SimilarTitle 1"}}, //nolint:misspell // it is cut off
 		"a long one, by another":  {gatherer, "Gathers names of storage classes in use now", by("Bo", "One"), []string{"2 SimilarTitle 1"}},
 		"a further clause":        {leak, leak + ", log them", says("One"), []string{"2 SimilarTitle 1 adds"}},
 		"the commit's subject":    {gatherer, "Missing changes", by("Bo", gatherer), []string{"2 SameSubjects 1"}},

@@ -53,7 +53,7 @@ func (h *History) isVague(n int32) bool {
 	bareUpkeep := len(words) < 4 && message.IsHousekeeping(title)
 	return bareUpdate || bareUpkeep || isChore(h.topics[n]) ||
 		slices.ContainsFunc(words, func(word string) bool {
-			return strings.Contains(" various misc assorted typo typos latest ", " "+word+" ")
+			return slices.Contains([]string{"various", "misc", "assorted", "typo", "typos", "latest"}, word)
 		})
 }
 
