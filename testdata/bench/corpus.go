@@ -142,7 +142,4 @@ func (b *bench) upkeep(host string, backfill time.Duration) {
 	b.against("import, against the backfill", run(b.on("imported", "import", base)...).time, backfill)
 	b.row("reindex", short(run(b.on("index", "reindex")...).time))
 	b.row("check", short(run(b.on("index", "check")...).time))
-
-	run(b.on("index", "ingest", "--offline", b.unpacked+"/graph-data")...)
-	b.row("plan 4.16.20 4.18", short(timeOf(11, b.on("index", "plan", "4.16.20", "4.18")...)))
 }
