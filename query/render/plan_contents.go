@@ -56,7 +56,7 @@ func (r *PlanReport) addGains() {
 	all := PlanSection{Heading: "Bugs fixed"}
 	for _, gain := range r.Gained {
 		counts[gain.Component]++
-		summary := gain.Title + " (" + gain.Component + ")"
+		summary := strings.TrimPrefix(gain.Title, gain.ID+": ") + " (" + gain.Component + ")"
 		if n := gain.Note; n != nil {
 			summary = n.Summary + " (" + gain.Component + ". " + NoteSource(*n) + ")"
 		}
