@@ -46,19 +46,18 @@ func NotesOfBug(ix *index.Index, id string) ([]Note, error) {
 	if !ix.HasNotes() {
 		return nil, nil
 	}
-	f, err := fix.New(ix, nil).Issue(id)
+	bugs, err := fix.New(ix, nil).Bugs(id)
 	if err != nil {
 		return nil, err
 	}
-	return notesOfFix(ix, id, f)
+	return notesOfBugs(ix, bugs)
 }
 
-// notesOfFix is [NotesOfBug] for a fix that has been found. The id may be empty.
-func notesOfFix(ix *index.Index, id string, f *fix.Fix) (notes []Note, err error) {
+func notesOfBugs(ix *index.Index, bugs []string) (notes []Note, err error) {
 	if !ix.HasNotes() {
 		return nil, nil
 	}
-	for _, bug := range bugsOf(id, f) {
+	for _, bug := range bugs {
 		found, err := ix.Notes(bug)
 		if err != nil {
 			return nil, err
@@ -90,9 +89,9 @@ func erratumOrNotes(ix *index.Index, version, stated string) (string, error) {
 func (w *which) addNotes(f *fix.Fix) (err error) {
 	switch w.Kind {
 	case Issue:
-		w.Notes, err = notesOfFix(w.ix, w.Query, f)
+		w.Notes, err = notesOfBugs(w.ix, f.Bugs(w.Query))
 	case PullRequest:
-		w.Notes, err = notesOfFix(w.ix, "", f)
+		w.Notes, err = notesOfBugs(w.ix, f.Bugs(""))
 	}
 	if len(w.Notes) > 0 && w.Title == "" {
 		w.Title = w.Notes[0].Summary
@@ -113,25 +112,4 @@ func describe(ctx context.Context, ix *index.Index, bugs []string) (map[string]*
 		}
 	}
 	return described, nil
-}
-
-// bugsOf returns an id, and then the ids that the same fix has on other branches. A
-// change that brings other work too is left out, for its bug may be about that.
-func bugsOf(id string, f *fix.Fix) (bugs []string) {
-	if id != "" {
-		bugs = append(bugs, id)
-	}
-	for _, p := range f.Parts {
-		if p.Original.Start.Via == "commit" && id != "" {
-			continue
-		}
-		for _, e := range p.Effects {
-			bug, hasOne := fix.SoleBug(e.Change)
-			isSameFix := hasOne && !e.Undoes && !e.Partial && !e.Change.Bulk
-			if isSameFix && !slices.Contains(bugs, bug) {
-				bugs = append(bugs, bug)
-			}
-		}
-	}
-	return bugs
 }

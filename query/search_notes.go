@@ -42,7 +42,7 @@ func (s *search) noteOf(g *group) (*Note, error) {
 	if !isBug(g.subject) {
 		return nil, nil
 	}
-	notes, err := notesOfFix(s.ix, g.subject, g.fix)
+	notes, err := notesOfBugs(s.ix, g.fix.Bugs(g.subject))
 	if len(notes) == 0 {
 		return nil, err
 	}

@@ -92,8 +92,36 @@ func (f *Fix) Effects() (all []*Effect) {
 	return all
 }
 
+// Bugs returns an id, and then the ids that the same fix has on other branches. A
+// change that brings other work too is left out, for its bug may be about that.
+func (f *Fix) Bugs(id string) (bugs []string) {
+	if id != "" {
+		bugs = append(bugs, id)
+	}
+	for _, p := range f.Parts {
+		if p.Original.Start.Via == "commit" && id != "" {
+			continue
+		}
+		for _, e := range p.Effects {
+			bug, hasOne := SoleBug(e.Change)
+			isSameFix := hasOne && !e.Undoes && !e.Partial && !e.Change.Bulk
+			if isSameFix && !slices.Contains(bugs, bug) {
+				bugs = append(bugs, bug)
+			}
+		}
+	}
+	return bugs
+}
+
 // assemble traces the starts into parts, and finds the releases that have their changes.
 func (f *Fix) assemble(t *tracer) error {
+	if err := f.traceParts(t); err != nil {
+		return err
+	}
+	return f.findReleases(t)
+}
+
+func (f *Fix) traceParts(t *tracer) error {
 	starts, err := t.withTwins(f.Starts)
 	if err != nil {
 		return err
@@ -114,6 +142,10 @@ func (f *Fix) assemble(t *tracer) error {
 	for _, p := range f.Parts {
 		p.twins = slices.DeleteFunc(slices.Clone(f.Parts), func(other *Part) bool { return !p.isTwinOf(other) })
 	}
+	return nil
+}
+
+func (f *Fix) findReleases(t *tracer) (err error) {
 	for _, e := range f.Effects() {
 		if e.Reach, err = t.reach(e.Change.Node); err != nil {
 			return err

@@ -23,15 +23,31 @@ type Start struct {
 // Issue finds the fix for an id. If nothing fixes the id, it has no parts.
 func (e Engine) Issue(id string) (*Fix, error) {
 	t := newTracer(e.ix)
-	f := &Fix{Engine: e, vulnerability: index.KindOfID(id).IsVulnerability()}
-	var err error
-	if f.Starts, f.Mentions, err = t.naming(id); err != nil {
+	f, err := e.traceIssue(t, id)
+	if err != nil {
 		return nil, err
 	}
 	if f.Listings, err = listingsOf(e.ix, id); err != nil {
 		return nil, err
 	}
-	if err := f.assemble(t); err != nil {
+	return f, f.findReleases(t)
+}
+
+// Bugs is [Fix.Bugs] for an id's fix, without the cost of finding the releases that have it.
+func (e Engine) Bugs(id string) ([]string, error) {
+	f, err := e.traceIssue(newTracer(e.ix), id)
+	if err != nil {
+		return nil, err
+	}
+	return f.Bugs(id), nil
+}
+
+func (e Engine) traceIssue(t *tracer, id string) (f *Fix, err error) {
+	f = &Fix{Engine: e, vulnerability: index.KindOfID(id).IsVulnerability()}
+	if f.Starts, f.Mentions, err = t.naming(id); err != nil {
+		return nil, err
+	}
+	if err := f.traceParts(t); err != nil {
 		return nil, err
 	}
 	followUps, err := f.followUps(t, id)
@@ -39,7 +55,7 @@ func (e Engine) Issue(id string) (*Fix, error) {
 		return f, err
 	}
 	f.Starts = append(f.Starts, followUps...)
-	return f, f.assemble(t)
+	return f, f.traceParts(t)
 }
 
 // Commit finds the fix that a commit is, in every repository that holds it.
