@@ -72,6 +72,12 @@ func (d *Draft) write(tx *bbolt.Tx) error {
 // transaction's branches after its leaves, so little lies beyond that page.
 func (r *Ref) measure(tx *bbolt.Tx) error {
 	r.Size, r.Spine = tx.Size(), tx.Size()
+	if isInline := tx.Bucket([]byte(bucket)).Root() == 0; isInline {
+		// bbolt copies so small a bucket to the heap and follows its offsets there,
+		// where no guard can make a stray one safe. So all of the file is verified.
+		r.Spine = 0
+		return nil
+	}
 	for id := 0; ; {
 		page, err := tx.Page(id)
 		if page == nil {

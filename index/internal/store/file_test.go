@@ -1,0 +1,31 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"testing"
+)
+
+func TestAFileWithAnInlineBucketIsVerifiedWholeOnOpening(t *testing.T) {
+	dir, draft := Dir{Path: t.TempDir()}, new(Draft)
+	draft.put(blockKey("small", 0), []byte("a block"))
+	ref, err := dir.Save("facts", draft)
+	if err != nil {
+		t.Fatal(err)
+	}
+	content, err := os.ReadFile(dir.Join(ref.Name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for at := 0; at < len(content); at += 7 {
+		flipped := slices.Clone(content)
+		flipped[at] ^= 0x40
+		if err := os.WriteFile(dir.Join(ref.Name), flipped, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := dir.Open(ref); !errors.As(err, new(*Damage)) {
+			t.Fatalf("with byte %d flipped: %v", at, err)
+		}
+	}
+}
