@@ -90,7 +90,12 @@ func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*
 	if len(all) == 0 && o.Arch != "" {
 		return nil, fmt.Errorf("a release for %s is %w", o.Arch, ErrNotIndexed)
 	}
-	w := &which{Answer: Answer{Query: s.ID, Kind: Kind(s.Kind)}, ix: ix, engine: fix.New(ix, fix.Tracks(all)), streamImages: o.In == "" || o.AllImages, onward: o.In != "" && o.Onward}
+	isOfOneRelease := o.In != ""
+	w := &which{
+		Answer: Answer{Query: s.ID, Kind: Kind(s.Kind)}, ix: ix, engine: fix.New(ix, fix.Tracks(all)),
+		streamImages: !isOfOneRelease || o.AllImages,
+		onward:       isOfOneRelease && o.Onward,
+	}
 	if w.in, err = findOptional(ix, o.In, o.Arch); err != nil {
 		return nil, err
 	}
