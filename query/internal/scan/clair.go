@@ -2,6 +2,7 @@ package scan
 
 import (
 	"maps"
+	"net/url"
 	"slices"
 )
 
@@ -33,11 +34,21 @@ func (c *clairReport) findings(*Report) (found []Finding) {
 			v := c.Vulnerabilities[id]
 			found = append(found, Finding{
 				ID: leadingID(v.Name), Image: image, Severity: v.Severity,
-				Package: p.Name, Version: p.Version, FixedVersion: v.FixedVersion,
+				Package: p.Name, Version: p.Version, FixedVersion: fixedInRange(v.FixedVersion),
 			})
 		}
 	}
 	return found
+}
+
+// fixedInRange returns the version that has the fix. For some languages' packages, Clair
+// writes a range in its place, as in "fixed=1.2.3&introduced=1.0".
+func fixedInRange(text string) string {
+	bounds, _ := url.ParseQuery(text) // what is no range is a version
+	if bounds.Has("fixed") || bounds.Has("introduced") || bounds.Has("lastAffected") {
+		return bounds.Get("fixed")
+	}
+	return text
 }
 
 // A quayReport is the reply of Quay's /api/v1/repository/REPO/manifest/DIGEST/security.
@@ -55,7 +66,7 @@ type quayReport struct {
 }
 
 func (q *quayReport) name() string {
-	isUnscanned := slices.Contains([]string{"queued", "failed", "unsupported"}, q.Status)
+	isUnscanned := slices.Contains([]string{"queued", "failed", "unsupported", "manifest_layer_too_large"}, q.Status)
 	return nameIf(q.Data.Layer != nil || isUnscanned, "Quay JSON")
 }
 

@@ -1,8 +1,10 @@
 package scan
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -56,4 +58,13 @@ func (g *grypeReport) findings(*Report) (found []Finding) {
 		})
 	}
 	return found
+}
+
+var grypeRemark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`( +KEV)?( +\([^()]*\))?\s*$`) })
+
+// cutGrypeRemark cuts off what Grype writes after a row's last column, such as "(kev, suppressed)".
+// Counted as a cell, it would hide that another cell is empty.
+func cutGrypeRemark(line string) (row, remark string) {
+	start := grypeRemark().FindStringIndex(line)[0] // it fits the end of any line
+	return line[:start], strings.TrimSpace(line[start:])
 }

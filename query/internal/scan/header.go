@@ -38,7 +38,7 @@ var columnNames = [fields]string{
 	fixedField:     "fixedversion fixedin cvefixedin fixedby fixversion fixedinversion",
 	kindField:      "packagetype type ecosystem",
 	purlField:      "purl packageurl",
-	severityField:  "severity cveseverity vulnerabilityseverity rating impact risk",
+	severityField:  "severity severityrating cveseverity vulnerabilityseverity rating impact risk",
 	clusterField:   "cluster",
 	namespaceField: "namespace",
 	workloadField:  "deployment workload pod",
@@ -95,4 +95,9 @@ func (h *header) learn(cells []string) {
 // isOfSuppressed reports whether the table is Trivy's list of what its user chose to ignore.
 func (h *header) isOfSuppressed() bool {
 	return slices.Contains(h.names, "Statement") && slices.Contains(h.names, "Library")
+}
+
+// isOfGrype reports whether the table is Grype's.
+func (h *header) isOfGrype() bool {
+	return len(h.names) > 1 && h.names[0] == "NAME" && h.names[1] == "INSTALLED"
 }

@@ -147,6 +147,13 @@ var alignedCell = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 func (t *table) readAligned(text string) error {
 	var starts []int // of the header's names
 	for line := range strings.Lines(text) {
+		var remark string
+		if t.header.isOfGrype() {
+			line, remark = cutGrypeRemark(line)
+		}
+		if strings.Contains(remark, "suppressed") { // its user chose to ignore it
+			continue
+		}
 		var cells []string
 		var at []int
 		for _, span := range alignedCell().FindAllStringIndex(line[:min(len(line), 4096)], -1) {
@@ -157,6 +164,9 @@ func (t *table) readAligned(text string) error {
 			starts = at
 		case len(cells) < len(starts):
 			cells = spread(cells, at, starts)
+		}
+		if remark != "" {
+			cells = append(cells, remark)
 		}
 		if err := t.addRow(cells); err != nil {
 			return err

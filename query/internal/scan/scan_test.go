@@ -36,7 +36,11 @@ func describe(text string) string {
 		if len(f.Image.Digests) > 0 && !strings.HasSuffix(image, f.Image.Digests[0]) {
 			image += " lacks its digest"
 		}
-		fmt.Fprintln(&b, strings.Join(strings.Fields(fmt.Sprintln(f.ID, f.Severity, f.Kind, f.Package, f.Version, image, f.Workload)), " "))
+		fix := ""
+		if f.FixedVersion != "" {
+			fix = "→ " + f.FixedVersion
+		}
+		fmt.Fprintln(&b, strings.Join(strings.Fields(fmt.Sprintln(f.ID, f.Severity, f.Kind, f.Package, f.Version, fix, image, f.Workload)), " "))
 	}
 	for _, remark := range append(r.PassedOver, r.Failures...) {
 		fmt.Fprintln(&b, "remark:", remark)

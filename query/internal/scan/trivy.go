@@ -8,9 +8,9 @@ import (
 
 // A trivyReport is what `trivy image` or `trivy k8s` writes with --format json.
 type trivyReport struct {
-	ArtifactName, ArtifactType string
-	Metadata                   trivyMetadata
-	Results                    []trivyResult
+	ArtifactName string
+	Metadata     trivyMetadata
+	Results      []trivyResult
 
 	// A cluster's resources stand under one of these keys, by Trivy's version and its --report.
 	ClusterName                          *string
