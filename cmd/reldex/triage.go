@@ -34,7 +34,8 @@ table with a column of ids. It may be a directory of them, or - for standard inp
 A finding is tied to an image by its digest, whatever registry it is in. An image
 that is in no payload is counted apart, and never judged.
 
-The exit code is 4 if any finding is affected, else 3 if any is unknown, else 0.`,
+The exit code is 4 if any finding is affected. Else it is 3 if any is unknown, or
+if none is of a payload's image, and else 0.`,
 		Example: `  reldex triage trivy.json --in 4.17.20
   reldex triage acs-report.zip --severity important -o csv > answered.csv
   reldex triage scans/ --in 4.17.20 -o openvex > openshift.vex.json`,
@@ -84,10 +85,11 @@ func (a *app) showTriage(output *format, t *query.Triaged) error {
 }
 
 func triageOutcome(s query.TriageSummary) error {
+	noneInAPayload := s.Reported > 0 && s.Outside == s.Reported // that must not pass for a clean report
 	switch {
 	case s.Affected > 0:
 		return exitNotFound
-	case s.Unknown > 0:
+	case s.Unknown > 0, noneInAPayload:
 		return exitGaps
 	}
 	return nil
