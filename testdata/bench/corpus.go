@@ -4,7 +4,6 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -105,7 +104,7 @@ func (b *bench) backfills(host string) time.Duration {
 	againBytes := downloaded(host, func() {
 		again = run(b.on("index", append([]string{"backfill", host + "/series/release"}, access(host)...)...)...).time
 	})
-	b.row("  run again", short(again), fmt.Sprint(againBytes/1000, " KB"))
+	b.row("  run again", short(again), kilobytes(againBytes))
 	slow, stop := b.serveCorpus("--delay", "50")
 	defer stop()
 	b.row("  with --delay 50", short(b.backfill(b.fills, "slow", slow).time))
@@ -138,7 +137,7 @@ func (b *bench) upkeep(host string, backfill time.Duration) {
 	run(b.on("index", "remove", newest)...)
 	b.row("export", short(run(b.on("index", "export", base)...).time), megabytes(sizeOf(base)))
 	b.row("adding one release", short(run(b.on("index", append([]string{"ingest", host + "/series/release:" + newest + "-x86_64"}, access(host)...)...)...).time))
-	b.row("  its delta", short(run(b.on("index", "export", delta, "--since", base)...).time), fmt.Sprint(sizeOf(delta)/1000, " KB"))
+	b.row("  its delta", short(run(b.on("index", "export", delta, "--since", base)...).time), kilobytes(sizeOf(delta)))
 	b.against("import, against the backfill", run(b.on("imported", "import", base)...).time, backfill)
 	b.row("reindex", short(run(b.on("index", "reindex")...).time))
 	b.row("check", short(run(b.on("index", "check")...).time))

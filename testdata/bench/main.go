@@ -2,7 +2,8 @@
 
 // Command bench times reldex beside oc and git, as whole processes, on the
 // corpus. With -large it instead compares the corpus's index with a generated
-// one ten times its size, with -csaf it times Red Hat's advisories, and with -triage a scanner's report.
+// one ten times its size. With -growth it times one repository at two sizes, with -layers
+// releases of the real size, with -csaf Red Hat's advisories, and with -triage a scanner's report.
 // docs/performance.md has the results.
 package main
 
@@ -35,6 +36,8 @@ func main() {
 	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	flag.StringVar(&b.reldex, "reldex", "reldex", "the program to time")
 	large := flag.Bool("large", false, "compare with an index ten times as large")
+	growth := flag.Bool("growth", false, "compare a repository of a million commits with one of a tenth of that")
+	layers := flag.Bool("layers", false, "time a backfill of releases whose layers have the real size")
 	csaf := flag.Float64("csaf", 0, "time the reading of this many GB of Red Hat's advisories")
 	triage := flag.Bool("triage", false, "time only the triage of a large report, on the index that an earlier -keep left")
 	flag.IntVar(&b.fills, "fills", 3, "how many times to run each backfill")
@@ -50,6 +53,10 @@ func main() {
 	switch {
 	case *large:
 		b.againstLarge()
+	case *growth:
+		b.growth()
+	case *layers:
+		b.layers()
 	case *triage:
 		b.triage()
 	case *csaf > 0:
@@ -79,8 +86,9 @@ func (b *bench) row(cells ...string) {
 
 // cost is what a process took.
 type cost struct {
-	time   time.Duration
-	memory int64 // at its peak, in bytes
+	time      time.Duration
+	processor time.Duration // on all cores together
+	memory    int64         // at its peak, in bytes
 }
 
 func run(args ...string) cost { return runExpecting(0, args...) }
@@ -92,7 +100,7 @@ func runExpecting(exitCode int, args ...string) cost {
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() != exitCode {
 		log.Panicf("%v: %v", cmd, err)
 	}
-	c := cost{time.Since(began), int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)} //nolint:unconvert // its type varies
+	c := cost{time.Since(began), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)} //nolint:unconvert // its type varies
 	if runtime.GOOS != "darwin" {
 		c.memory <<= 10
 	}
@@ -121,12 +129,12 @@ func access(host string) []string {
 	return []string{"--insecure", "--git-rewrite", "https://github.com/=http://" + host + "/git/"}
 }
 
-// backfill fills a new index some times over, and returns the median time and the highest peak.
+// backfill fills a new index some times over, and returns the median time and the most of the other costs.
 func (b *bench) backfill(times int, index, host string, flags ...string) (c cost) {
 	c.time = median(times, func() time.Duration {
 		check(os.RemoveAll(filepath.Join(b.work, index)))
 		this := run(b.on(index, slices.Concat([]string{"backfill", host + "/series/release"}, access(host), flags)...)...)
-		c.memory = max(c.memory, this.memory)
+		c.memory, c.processor = max(c.memory, this.memory), max(c.processor, this.processor)
 		return this.time
 	})
 	return c
@@ -160,6 +168,8 @@ func short(d time.Duration) string {
 }
 
 func megabytes(n int64) string { return fmt.Sprintf("%.0f MB", float64(n)/1e6) }
+
+func kilobytes(n int64) string { return fmt.Sprint(n/1000, " KB") }
 
 func ratio[T time.Duration | int64](a, b T) string {
 	return fmt.Sprintf("%.1f×", float64(a)/float64(b))
