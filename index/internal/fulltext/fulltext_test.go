@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/reldex/reldex/index/internal/fulltext"
+	"github.com/reldex/reldex/index/internal/store"
 )
 
 var documents = []fulltext.Document{
@@ -27,23 +26,31 @@ var documents = []fulltext.Document{
 	{ID: "parse", Title: "Stop yamlkit from hanging on anchors"},
 }
 
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func write(t testing.TB, documents ...fulltext.Document) (store.Dir, store.Ref) {
+	t.Helper()
+	content, err := fulltext.Build(documents)
+	must(t, err)
+	dir := store.Dir{Path: t.TempDir()}
+	ref, err := dir.Create("search", "zap", content)
+	must(t, err)
+	return dir, ref
+}
+
 func segment(t testing.TB, documents ...fulltext.Document) *fulltext.Segment {
 	t.Helper()
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	content, err := fulltext.Build(documents)
-	must(err)
-	file, err := os.Create(filepath.Join(t.TempDir(), "segment.zap"))
-	must(err)
-	_, err = content.WriteTo(file)
-	must(errors.Join(err, file.Close()))
-	s, err := fulltext.Open(file.Name())
-	must(err)
-	t.Cleanup(func() { must(s.Close()) })
+	dir, ref := write(t, documents...)
+	file, err := dir.Map(ref)
+	must(t, err)
+	t.Cleanup(func() { must(t, file.Close()) })
+	s, err := fulltext.Open(file)
+	must(t, err)
 	return s
 }
 

@@ -20,7 +20,7 @@ type lexicon struct {
 type part struct {
 	*Segment
 	source       int
-	dictionaries [len(fields)]segmentapi.TermDictionary
+	dictionaries [len(fields)]dictionary
 }
 
 // An entry is where a stem occurs. A document counts once for each field.
@@ -36,12 +36,12 @@ func newLexicon(sources []Source) (*lexicon, error) {
 			p := part{Segment: segment, source: s}
 			for f, field := range fields {
 				var err error
-				if p.dictionaries[f], err = segment.file.Dictionary(field.name); err != nil {
+				if p.dictionaries[f], err = segment.dictionary(field.name); err != nil {
 					return nil, err
 				}
 			}
 			l.parts = append(l.parts, p)
-			l.sizes[s] += segment.file.Count()
+			l.sizes[s] += uint64(segment.Len())
 		}
 		l.documents += l.sizes[s]
 	}
@@ -54,10 +54,9 @@ func (l *lexicon) lookUp(stem string) (*entry, error) {
 		return e, nil
 	}
 	e := &entry{postings: make([][len(fields)]segmentapi.PostingsList, len(l.parts))}
-	key := []byte(stem)
 	for i, p := range l.parts {
 		for f, dictionary := range p.dictionaries {
-			list, err := dictionary.PostingsList(key, nil, nil)
+			list, err := dictionary.postings(stem)
 			if err != nil {
 				return nil, err
 			}
@@ -72,13 +71,12 @@ func (l *lexicon) lookUp(stem string) (*entry, error) {
 // has reports whether a source of at least some size has a stem. It costs far
 // less than lookUp.
 func (l *lexicon) has(stem string, size uint64) (bool, error) {
-	key := []byte(stem)
 	for _, p := range l.parts {
 		if l.sizes[p.source] < size {
 			continue
 		}
 		for _, dictionary := range p.dictionaries {
-			if has, err := dictionary.Contains(key); has || err != nil {
+			if _, has, err := dictionary.find(stem); has || err != nil {
 				return has, err
 			}
 		}

@@ -147,7 +147,7 @@ func (t *pasteTally) markBestClues() {
 
 // part adds the candidates of a part.
 func (t *pasteTally) part(p int) (err error) {
-	source, size := t.parts[p].source, int(t.parts[p].file.Count())
+	source, size := t.parts[p].source, t.parts[p].Len()
 	t.sums = slices.Grow(t.sums[:0], size)[:size]
 	clear(t.sums)
 	for i, c := range t.clues {

@@ -1,10 +1,10 @@
 package fulltext
 
 import (
+	"encoding/binary"
 	"fmt"
 	"runtime/debug"
 
-	segmentapi "github.com/blevesearch/scorch_segment_api/v2"
 	zap "github.com/blevesearch/zapx/v17"
 
 	"github.com/reldex/reldex/index/internal/store"
@@ -18,25 +18,47 @@ const Format = int(zap.Version)
 func unexpected[T any](value T) error { return fmt.Errorf("search: zap gave an unexpected %T", value) }
 
 // Segment is a file of documents, open for reading and safe for concurrent use.
+//
+// zap trusts its file, and a search reads only a small part of it. So before each call
+// to zap, a [scout] goes the same way through the file and verifies what lies there.
 type Segment struct {
-	file segmentapi.Segment
+	file   *store.Mapped
+	zap    *zap.SegmentBase
+	footer footer
+	// termsAt has the offset of each field's dictionary, by the field's name.
+	termsAt map[string]int
 }
 
-// Open opens a segment. The caller must have verified the file: zap trusts it.
-func Open(path string) (*Segment, error) {
-	file, err := new(zap.ZapPlugin).Open(path)
-	if err != nil {
+// footer is the end of a segment, as zap.md describes it.
+type footer struct {
+	Documents, StoredIndex, SectionsIndex uint64
+	ChunkMode, Version, Checksum          uint32
+}
+
+// Open reads a segment from a file, which must stay open as long as it is used.
+func Open(file *store.Mapped) (_ *Segment, err error) {
+	defer store.Guard(file.Path, &err, debug.SetPanicOnFault(true))
+	s, end := &Segment{file: file}, len(file.Content)
+	if err := file.Verify(end-zap.FooterSize, end); err != nil {
 		return nil, err
 	}
-	return &Segment{file}, nil
+	f := &s.footer
+	if _, err := binary.Decode(file.Content[end-binary.Size(f):], binary.BigEndian, f); err != nil {
+		return nil, err
+	}
+	if s.termsAt, err = s.scoutFields(); err != nil {
+		return nil, err
+	}
+	s.zap, err = zap.InitSegmentBase(file.Content[:end-zap.FooterSize], f.Checksum, f.ChunkMode, f.Documents, f.StoredIndex, f.SectionsIndex, nil, nil)
+	return s, err
 }
 
-// Close closes the file.
-func (s *Segment) Close() error { return s.file.Close() }
+// Len returns the number of documents.
+func (s *Segment) Len() int { return int(s.footer.Documents) }
 
 // IDs lists the documents.
 func (s *Segment) IDs() (ids []string, err error) {
-	ids = make([]string, s.file.Count())
+	ids = make([]string, s.Len())
 	for i := 0; i < len(ids) && err == nil; i++ {
 		ids[i], err = s.id(int32(i))
 	}
@@ -44,7 +66,10 @@ func (s *Segment) IDs() (ids []string, err error) {
 }
 
 func (s *Segment) id(doc int32) (_ string, err error) {
-	defer store.Guard("a search segment", &err, debug.SetPanicOnFault(true))
-	id, err := s.file.DocID(uint64(doc))
+	defer store.Guard(s.file.Path, &err, debug.SetPanicOnFault(true))
+	if err := s.scoutDocument(doc); err != nil {
+		return "", err
+	}
+	id, err := s.zap.DocID(uint64(doc))
 	return string(id), err
 }

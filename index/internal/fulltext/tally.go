@@ -116,7 +116,7 @@ func (t *tally) worthOf(words uint64) (sum float64) {
 
 // part adds the candidates of a part.
 func (t *tally) part(p int) error {
-	source, size := t.parts[p].source, int(t.parts[p].file.Count())
+	source, size := t.parts[p].source, t.parts[p].Len()
 	t.slots = slices.Grow(t.slots[:0], size)[:size]
 	clear(t.slots)
 	t.touched, t.strengths = slices.Grow(t.touched[:0], size), slices.Grow(t.strengths[:0], size*len(t.words))

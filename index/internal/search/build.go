@@ -12,7 +12,7 @@ import (
 
 // Rules is the version of how this package and package fulltext make segments.
 // Raise it with any change to that: the next write then builds them anew.
-const Rules = 1
+const Rules = 2
 
 // maxSegment bounds the memory that building a segment takes.
 const maxSegment = 12000
@@ -127,6 +127,9 @@ func (e *Entry) Compare(dir store.Dir, documents Documents) error {
 }
 
 func idsOf(dir store.Dir, file SegmentFile) ([]string, error) {
+	if err := dir.Verify(file.Ref); err != nil {
+		return nil, err
+	}
 	segment, err := openSegment(dir, file)
 	if err != nil {
 		return nil, err

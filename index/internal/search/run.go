@@ -38,7 +38,7 @@ func Run(ctx context.Context, query *fulltext.Query, sources []Source, yield fun
 	// A file that changes under a search can give any result, or any error.
 	unchanged := func() error {
 		if i := slices.IndexFunc(segments, (*segment).changed); i >= 0 {
-			return &store.Damage{Path: segments[i].path, Cause: errors.New("it changed during a search")}
+			return &store.Damage{Path: segments[i].file.Path, Cause: errors.New("it changed during a search")}
 		}
 		return nil
 	}
@@ -58,7 +58,7 @@ func open(sources []Source) (ranked []fulltext.Source, all []*segment, err error
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, source := range sources {
 		group.Go(func() (err error) {
-			opened[i], err = source.Segments.verified()
+			opened[i], err = source.Segments.current()
 			return err
 		})
 	}

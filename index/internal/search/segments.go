@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -10,27 +11,31 @@ import (
 	"github.com/reldex/reldex/index/internal/store"
 )
 
-// A segment is an open segment, with what its file was like when it was verified.
-// zap maps the file and trusts it, so a file that has changed since must not be read.
+// A segment is an open segment, with what its file was like when it was opened.
+// Its pages are verified once, so a file that has changed since must not be read.
 type segment struct {
 	*fulltext.Segment
-	path     string
-	verified os.FileInfo
+	file   *store.Mapped
+	opened os.FileInfo
 }
 
 func openSegment(dir store.Dir, file SegmentFile) (_ *segment, err error) {
-	s := &segment{path: dir.Join(file.Name)}
-	s.verified, _ = os.Stat(s.path) // if it fails, Verify says why
-	if err := dir.Verify(file.Ref); err != nil {
+	s := &segment{}
+	s.opened, _ = os.Stat(dir.Join(file.Name)) // if it fails, Map says why
+	if s.file, err = dir.Map(file.Ref); err != nil {
 		return nil, err
 	}
-	s.Segment, err = fulltext.Open(s.path)
-	return s, err
+	if s.Segment, err = fulltext.Open(s.file); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
+func (s *segment) Close() error { return s.file.Close() }
+
 func (s *segment) changed() bool {
-	now, err := os.Stat(s.path)
-	return err != nil || !os.SameFile(now, s.verified) || now.Size() != s.verified.Size() || !now.ModTime().Equal(s.verified.ModTime())
+	now, err := os.Stat(s.file.Path)
+	return err != nil || !os.SameFile(now, s.opened) || now.Size() != s.opened.Size() || !now.ModTime().Equal(s.opened.ModTime())
 }
 
 // Segments are the segments of an entry, opened when they are first needed. They
@@ -48,8 +53,8 @@ func Open(files *store.Files, e Entry) *Segments {
 	return &Segments{entry: e, files: files, opened: make([]*segment, len(e.Segments))}
 }
 
-// verified returns the segments. It opens and verifies again any whose file has changed.
-func (s *Segments) verified() ([]*segment, error) {
+// current returns the segments. It opens again any whose file has changed.
+func (s *Segments) current() ([]*segment, error) {
 	if s == nil {
 		return nil, nil
 	}

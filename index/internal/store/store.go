@@ -45,6 +45,7 @@ type Ref struct {
 
 	// The pages of a bbolt file that point to other pages lie from Spine on.
 	// They are verified on opening, for a loop among them would hang a reader.
+	// In a file that Create wrote, the checksums of its pages lie there.
 	Spine    int64
 	SpineSum uint32
 }
@@ -76,23 +77,6 @@ func (d Dir) Step(name string) error {
 
 // Join returns the path of a file.
 func (d Dir) Join(name string) string { return filepath.Join(d.Path, filepath.Base(name)) }
-
-// Create durably writes a new file, named KIND-RANDOM.EXT.
-func (d Dir) Create(kind, ext string, content io.WriterTo) (Ref, error) {
-	name := newName(kind, ext)
-	if err := d.Step("create " + kind); err != nil {
-		return Ref{}, err
-	}
-	f, err := os.OpenFile(d.Join(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return Ref{}, err
-	}
-	size, err := content.WriteTo(f)
-	if err = errors.Join(err, f.Close()); err != nil {
-		return Ref{}, err
-	}
-	return d.seal(Ref{Name: name, Size: size, Spine: size})
-}
 
 func newName(kind, ext string) string { return kind + "-" + rand.Text()[:12] + "." + ext }
 
