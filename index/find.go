@@ -85,8 +85,18 @@ func (ix *Index) Owners(node Node) (owners []Node, err error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := h.Owners(node.n)
-	return h.nodes(found), err
+	if h.IsStandIn(node.n) {
+		return []Node{node}, nil
+	}
+	l, err := h.landmarks()
+	if err != nil {
+		return nil, err
+	}
+	if l.graph.IsChange(node.n) {
+		owners = []Node{node}
+	}
+	merges := l.trunkThrough(node.n).Merging(node.n)
+	return append(owners, h.nodes(slices.DeleteFunc(merges, h.IsStandIn))...), nil
 }
 
 // Only returns the changes that one release has and another is not known to,

@@ -71,8 +71,9 @@ func newIndex(dir string, m manifest, current []byte) *Index {
 	for i, repo := range m.repos {
 		ix.repos = append(ix.repos, &history{
 			Reader: repofile.Open(files, repo.history), name: repo.name, problem: repo.problem, number: int32(i + 1),
-			pins:     store.Once(func() ([]streamfile.Pin, error) { return ix.catalog.Pins(i) }),
-			segments: search.Open(files, repo.search),
+			pins:      store.Once(func() ([]streamfile.Pin, error) { return ix.catalog.Pins(i) }),
+			landmarks: store.Once(func() (*landmarks, error) { return ix.readLandmarks(ix.repos[i]) }),
+			segments:  search.Open(files, repo.search),
 		})
 	}
 	return ix

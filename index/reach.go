@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index/internal/dag"
-	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
 // Presence is whether a release contains a commit.
@@ -25,14 +24,25 @@ type Reach struct {
 	In       []Presence // by the position of the release
 	Branches []Branch   // those that contain it
 
-	pins []*streamfile.Pin // those that descend from it
+	copies []descent // the commit, and its twins
 }
+
+// A descent tells which landmarks of a repository descend from one of its commits.
+type descent struct {
+	*landmarks
+	trunk  *dag.Trunk
+	commit int32
+}
+
+func (d descent) has(landmark int) bool { return d.trunk.Reached[landmark] >= d.commit }
 
 // Images returns the images of a release that contain the commit.
 func (r *Reach) Images(release int) (names []string) {
-	for _, p := range r.pins {
-		if slices.Contains(p.Releases, int32(release)) {
-			names = append(names, p.Images()...)
+	for _, d := range r.copies {
+		for _, pin := range d.pinsOf(release) {
+			if d.has(int(pin)) {
+				names = append(names, d.pins[pin].Images()...)
+			}
 		}
 	}
 	slices.Sort(names)
@@ -46,26 +56,16 @@ func (ix *Index) Reach(node Node) (*Reach, error) {
 	if err != nil {
 		return nil, err
 	}
-	overview, err := ix.catalog.Overview()
-	if err != nil {
-		return nil, err
-	}
-	r := &Reach{In: make([]Presence, len(ix.Releases()))}
+	r := &Reach{}
 	for _, n := range append([]Node{node}, twins...) {
-		if err := r.add(ix.repos[n.repo-1], n.n, overview.Unsourced); err != nil {
+		l, err := ix.repos[n.repo-1].landmarks()
+		if err != nil {
 			return nil, err
 		}
+		r.add(descent{l, l.trunkThrough(n.n), n.n})
 	}
-	own := overview.Repos[node.repo-1]
-	for _, other := range own.Alternates {
-		if err := r.addAlternate(ix.repos[other], slices.Contains(own.Related, other)); err != nil {
-			return nil, err
-		}
-	}
-	for _, release := range overview.Incomplete {
-		if r.In[release] == Unused {
-			r.In[release] = Unknown
-		}
+	for release, presence := range r.copies[0].elsewhere {
+		r.In[release] = cmp.Or(r.In[release], presence)
 	}
 	if ix.repos[node.repo-1].IsStandIn(node.n) {
 		return r, ix.ruleOutEarlier(r, node)
@@ -74,66 +74,22 @@ func (ix *Index) Reach(node Node) (*Reach, error) {
 }
 
 // add takes in the releases and branches of one repository that holds the commit.
-func (r *Reach) add(h *history, n int32, unsourced []streamfile.Pin) error {
-	graph, err1 := h.Graph()
-	pins, err2 := h.pins()
-	branches, err3 := h.Branches()
-	if err := cmp.Or(err1, err2, err3); err != nil {
-		return err
+func (r *Reach) add(d descent) {
+	before := r.In
+	r.In, r.copies = slices.Clone(d.unreached), append(r.copies, d)
+	for release, presence := range before {
+		r.In[release] = max(r.In[release], presence)
 	}
-	descends := graph.Descendants(n)
-	for i := range pins {
-		switch p := &pins[i]; {
-		case descends.Has(p.Node):
-			r.mark(p, Present)
-		case p.Missing:
-			r.mark(p, Unknown)
-		default:
-			r.mark(p, Absent)
+	for i := range d.pins {
+		if d.has(i) {
+			raise(r.In, &d.pins[i], Present)
 		}
 	}
-	// An image that names no source may yet be built from a commit of this repository.
-	for i := range unsourced {
-		if pinned, err := h.FindPinned(unsourced[i].Commit); err != nil {
-			return err
-		} else if descends.Has(pinned) {
-			r.mark(&unsourced[i], Present)
-		}
-	}
-	for i, branch := range branches {
-		if descends.Has(graph.Tips[i]) {
+	for i, branch := range d.branches {
+		if d.has(len(d.pins) + i) {
 			r.Branches = append(r.Branches, branch)
 		}
 	}
-	return nil
-}
-
-func (r *Reach) mark(p *streamfile.Pin, presence Presence) {
-	if presence == Present {
-		r.pins = append(r.pins, p)
-	}
-	for _, release := range p.Releases {
-		r.In[release] = max(r.In[release], presence)
-	}
-}
-
-// addAlternate takes in the releases that build an image of the commit's repository
-// from another. If that one is a gap it may have the commit, and if it shares the
-// history it should. An unrelated history says nothing either way.
-func (r *Reach) addAlternate(h *history, related bool) error {
-	pins, err := h.pins()
-	for _, p := range pins {
-		for _, release := range p.Releases {
-			switch {
-			case r.In[release] != Unused:
-			case p.Missing:
-				r.In[release] = Unknown
-			case related:
-				r.In[release] = Absent
-			}
-		}
-	}
-	return err
 }
 
 // Twins returns a commit's nodes in the other repositories that hold it.

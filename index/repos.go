@@ -18,6 +18,7 @@ type history struct {
 	name, problem string
 	number        int32 // its position in the index, from 1
 	pins          func() ([]streamfile.Pin, error)
+	landmarks     func() (*landmarks, error)
 	segments      *search.Segments
 }
 

@@ -31,6 +31,10 @@ func BenchmarkFirstAnswer(b *testing.B) {
 	for name, ask := range map[string]func(*index.Index) error{
 		"neighbours":     changelog("4.17.2", "4.17.3"),
 		"across streams": changelog("4.16.20", "4.17.3"),
+		"missing": func(ix *index.Index) error {
+			_, err := query.Missing(ctx, ix, "4.16.49", "4.17.39", query.MissingOptions{})
+			return err
+		},
 		"plan": func(ix *index.Index) error {
 			_, err := query.Plan(ctx, ix, "4.16.20", "4.18", query.PlanOptions{Arch: "amd64"})
 			return err

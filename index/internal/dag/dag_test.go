@@ -87,3 +87,34 @@ func TestParentsFarBack(t *testing.T) {
 		}
 	}
 }
+
+func TestTrunksAgreeWithBruteForce(t *testing.T) {
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 2))
+		g, parents, ancestors := randomGraph(r)
+		onLine := g.FirstParents(g.Len()-1, r.Int32N(g.Len()), r.Int32N(g.Len()))
+		var all []int32
+		for n := range g.Len() {
+			all = append(all, n)
+		}
+		through := r.Int32N(g.Len())
+		trunk := g.Trunk(through, r.Int32N(through+1), func(n int32) bool { return onLine[n] }, all)
+		if !trunk.Holds(through) {
+			t.Fatalf("seed %d: the trunk through %d lacks it", seed, through)
+		}
+		for _, held := range slices.DeleteFunc(slices.Clone(all), func(n int32) bool { return !trunk.Holds(n) }) {
+			var merging []int32
+			for n := range g.Len() {
+				if descends := trunk.Reached[n] >= held; descends != ancestors[n][held] {
+					t.Fatalf("seed %d: %d descends from %d: %t", seed, n, held, descends)
+				}
+				if n != held && onLine[n] && ancestors[n][held] && !ancestors[parents[n][0]][held] {
+					merging = append(merging, n)
+				}
+			}
+			if got := trunk.Merging(held); !slices.Equal(got, merging) {
+				t.Fatalf("seed %d: %d is brought in by %v, want %v", seed, held, got, merging)
+			}
+		}
+	}
+}

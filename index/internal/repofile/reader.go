@@ -178,25 +178,6 @@ func (r *Reader) HashOf(n int32) (git.Hash, error) {
 	return change.Hash, nil
 }
 
-// Owners returns the changes that brought a commit onto a branch: the commit
-// itself, if it is a change, and each merge that did so for another branch.
-func (r *Reader) Owners(commit int32) (owners []int32, err error) {
-	if r.IsStandIn(commit) {
-		return []int32{commit}, nil
-	}
-	graph, err := r.Graph()
-	if err != nil {
-		return nil, err
-	}
-	descends := graph.Descendants(commit)
-	for n := commit; n < r.commits; n++ {
-		if descends.Has(n) && graph.IsChange(n) && !descends.Has(graph.FirstParent(n)) {
-			owners = append(owners, n)
-		}
-	}
-	return owners, nil
-}
-
 // ChangesOnlyBehind returns, in order, the changes on the first-parent lines behind
 // some commits that others do not descend from. Behind a stand-in, every parent counts.
 func (r *Reader) ChangesOnlyBehind(commits, others []int32) (changes []int32, err error) {
