@@ -61,12 +61,13 @@ func (b Branch) Compare(c Branch) int {
 
 // stream reads the 4.17 of release-4.17. It is zero if the name has no version.
 func (b Branch) stream() release.Stream {
-	numbers := strings.Split(b.Name[strings.LastIndexAny(b.Name, "-_/v")+1:], ".")
-	if len(numbers) < 2 {
+	first, rest, _ := strings.Cut(b.Name[strings.LastIndexAny(b.Name, "-_/v")+1:], ".")
+	second, _, _ := strings.Cut(rest, ".")
+	if second == "" {
 		return release.Stream{}
 	}
-	major, majorErr := strconv.ParseUint(numbers[0], 10, 31)
-	minor, minorErr := strconv.ParseUint(numbers[1], 10, 31)
+	major, majorErr := strconv.ParseUint(first, 10, 31)
+	minor, minorErr := strconv.ParseUint(second, 10, 31)
 	if majorErr != nil || minorErr != nil {
 		return release.Stream{}
 	}

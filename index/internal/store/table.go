@@ -95,27 +95,11 @@ func (c *Cursor[T]) Get(i int) (T, error) {
 	return c.last, err
 }
 
-func (c *Cursor[T]) read(i int, record *T) (err error) {
-	if number := 1 + i/c.table.PerBlock; number != c.number {
-		var room []byte
-		c.number = 0 // the block is overwritten even if the read fails
-		if c.room != nil {
-			room = c.room[:]
-		}
-		if c.block, err = c.file.block(blockKey(c.table.Name, number), room); err != nil {
-			return err
-		}
-		c.number = number
+func (c *Cursor[T]) read(i int, record *T) error {
+	text, err := c.text(i)
+	if err != nil {
+		return err
 	}
-	ends := c.block[binary.BigEndian.Uint32(c.block[len(c.block)-4:]) : len(c.block)-4]
-	at, start := 4*(i%c.table.PerBlock), uint32(0)
-	if at < 0 || at >= len(ends) {
-		return c.file.Damaged(fmt.Errorf("table %s has no record %d", c.table.Name, i))
-	}
-	if at > 0 {
-		start = binary.BigEndian.Uint32(ends[at-4:])
-	}
-	text := unsafe.String(&c.block[start], binary.BigEndian.Uint32(ends[at:])-start)
 	if c.room != nil {
 		text = strings.Clone(text)
 	}
@@ -123,4 +107,28 @@ func (c *Cursor[T]) read(i int, record *T) (err error) {
 		return c.file.Damaged(fmt.Errorf("table %s: %w", c.table.Name, err))
 	}
 	return nil
+}
+
+// text returns a record as it is stored. If the cursor has room, the next read overwrites it.
+func (c *Cursor[T]) text(i int) (_ string, err error) {
+	if number := 1 + i/c.table.PerBlock; number != c.number {
+		var room []byte
+		c.number = 0 // the block is overwritten even if the read fails
+		if c.room != nil {
+			room = c.room[:]
+		}
+		if c.block, err = c.file.block(blockKey(c.table.Name, number), room); err != nil {
+			return "", err
+		}
+		c.number = number
+	}
+	ends := c.block[binary.BigEndian.Uint32(c.block[len(c.block)-4:]) : len(c.block)-4]
+	at, start := 4*(i%c.table.PerBlock), uint32(0)
+	if at < 0 || at >= len(ends) {
+		return "", c.file.Damaged(fmt.Errorf("table %s has no record %d", c.table.Name, i))
+	}
+	if at > 0 {
+		start = binary.BigEndian.Uint32(ends[at-4:])
+	}
+	return unsafe.String(&c.block[start], binary.BigEndian.Uint32(ends[at:])-start), nil
 }

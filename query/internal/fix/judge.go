@@ -69,9 +69,28 @@ func (p *Part) twinIsReverted(here place) bool {
 
 // judge is the fix's [Judge]: every status of a release comes from here.
 func (f *Fix) judge(t *Track, release int) Status {
-	known := f.expectedOn(t).factsIn(release)
+	if f.last.track != t || !f.haveSameChanges(f.last.release, release) {
+		f.last = judged{t, release, f.expectedOn(t).factsIn(release)}
+	}
+	known := f.last.facts
 	known.listed = f.listingIn(t, release) != nil
 	return known.status()
+}
+
+// judged is what history says of a release. It holds for the next ones too, until one
+// differs in a change. As few do, that spares a track most of its replays.
+type judged struct {
+	track   *Track
+	release int
+	facts
+}
+
+// haveSameChanges reports whether two releases stand alike to every change that bears on the fix.
+func (f *Fix) haveSameChanges(a, b int) bool {
+	differs := func(p *Part) bool {
+		return slices.ContainsFunc(p.Effects, func(e *Effect) bool { return e.Reach.In[a] != e.Reach.In[b] })
+	}
+	return !slices.ContainsFunc(f.Parts, func(p *Part) bool { return differs(p) || slices.ContainsFunc(p.twins, differs) })
 }
 
 // Status says how a release stands to the fix. Where there is no evidence, it is Absent.
