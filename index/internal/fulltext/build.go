@@ -1,4 +1,4 @@
-// Package fulltext ranks short texts by BM25, with bleve's analysis and its
+// Package fulltext ranks short texts by BM25, with Snowball's stems in bleve's
 // immutable zap segments.
 //
 // It leaves out scorch, bleve's manager of segments. The index already switches
@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/blevesearch/bleve/v2/document"
 	bleveindex "github.com/blevesearch/bleve_index_api"
 	zap "github.com/blevesearch/zapx/v17"
 )
@@ -35,22 +34,9 @@ var fields = [...]field{{"title", 1, 18}, {"body", 0.45, 80}, {"routine", 0.5, 2
 // Build returns a segment that holds some documents, to be written to a file.
 func Build(documents []Document) (io.WriterTo, error) {
 	a := analyzer{stems: stemmer{}}
-	var blanks [len(fields)]*document.TextField
-	for f, field := range fields {
-		blanks[f] = document.NewTextFieldWithIndexingOptions(field.name, nil, nil, bleveindex.IndexField)
-	}
 	analyzed := make([]bleveindex.Document, len(documents))
 	for i, d := range documents {
-		texts := [len(fields)]string{d.Title, d.Body}
-		if d.Routine {
-			texts = [len(fields)]string{2: d.Title + "\n" + d.Body}
-		}
-		doc := document.NewDocument(d.ID)
-		doc.AddField(document.NewTextFieldWithIndexingOptions("_id", nil, []byte(d.ID), bleveindex.StoreField))
-		for f, text := range texts {
-			a.add(doc, blanks[f], text, f == 0)
-		}
-		analyzed[i] = doc
+		analyzed[i] = a.analyze(d)
 	}
 	segment, _, err := new(zap.ZapPlugin).New(analyzed)
 	if err != nil {
@@ -63,41 +49,51 @@ func Build(documents []Document) (io.WriterTo, error) {
 	return writable, nil
 }
 
-// counted is a field whose terms have been counted already. bleve's own way
-// makes three objects of each term, and takes twice as long.
-type counted struct {
-	*document.TextField
-	counts bleveindex.TokenFrequencies
-	length int
-}
-
-func (c *counted) AnalyzedTokenFrequencies() bleveindex.TokenFrequencies { return c.counts }
-func (c *counted) AnalyzedLength() int                                   { return c.length }
-
 // An analyzer counts the terms of one text after another.
 type analyzer struct {
 	stems  stemmer
 	pieces []piece
-	spare  []bleveindex.TokenFreq
+	// counts[n] is what zap takes for a term that occurs n+1 times. It only reads
+	// them, so all terms can share a few.
+	counts []*bleveindex.TokenFreq
 }
 
-// add adds a text to a document, as a field like blank.
-func (a *analyzer) add(doc *document.Document, blank *document.TextField, text string, pairs bool) {
-	if a.pieces = pieces(a.pieces[:0], text); len(a.pieces) == 0 {
-		return
+func (a *analyzer) analyze(d Document) *zapDocument {
+	texts := [len(fields)]string{d.Title, d.Body}
+	if d.Routine {
+		texts = [len(fields)]string{2: d.Title + "\n" + d.Body}
 	}
-	c := &counted{TextField: blank, counts: make(bleveindex.TokenFrequencies, len(a.pieces))}
+	doc := &zapDocument{id: zapField{name: "_id", stored: []byte(d.ID)}}
+	for f, text := range texts {
+		isTitle := f == 0
+		doc.texts[f] = a.count(fields[f].name, text, isTitle)
+	}
+	return doc
+}
+
+// count returns a text as a field. pairs is as for [stemmer.terms].
+func (a *analyzer) count(name, text string, pairs bool) zapField {
+	field := zapField{name: name}
+	if a.pieces = pieces(a.pieces[:0], text); len(a.pieces) == 0 {
+		return field
+	}
+	field.terms = make(bleveindex.TokenFrequencies, len(a.pieces))
 	a.stems.terms(a.pieces, pairs, func(term string, _, _ int) {
-		count := c.counts[term]
-		if count == nil {
-			if len(a.spare) == 0 {
-				a.spare = make([]bleveindex.TokenFreq, 1024)
-			}
-			count, a.spare = &a.spare[0], a.spare[1:]
-			c.counts[term] = count
-		}
-		count.SetFrequency(count.Frequency() + 1)
-		c.length++
+		field.terms[term] = a.oneMore(field.terms[term])
+		field.length++
 	})
-	doc.AddField(c)
+	return field
+}
+
+// oneMore returns the count that follows another, which is nil for a new term.
+func (a *analyzer) oneMore(count *bleveindex.TokenFreq) *bleveindex.TokenFreq {
+	n := 0
+	if count != nil {
+		n = count.Frequency()
+	}
+	if n == len(a.counts) {
+		a.counts = append(a.counts, new(bleveindex.TokenFreq))
+		a.counts[n].SetFrequency(n + 1)
+	}
+	return a.counts[n]
 }

@@ -5,8 +5,6 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/blevesearch/bleve/v2/analysis"
-	"github.com/blevesearch/bleve/v2/analysis/lang/en"
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
 )
@@ -64,11 +62,27 @@ func startsWord(before rune, text string) bool {
 func (p piece) continues(before piece) bool { return p.glued || p.start == before.end }
 
 // stopWords are indexed, for phrases need them, but other queries leave them out.
-var stopWords = sync.OnceValue(func() analysis.TokenMap {
-	words := analysis.NewTokenMap()
-	_ = words.LoadBytes(en.EnglishStopWords) // reading from memory cannot fail
-	for _, word := range strings.Fields("aren couldn didn doesn don hasn haven isn shouldn wasn weren won wouldn s t") {
-		words[word] = true // an apostrophe ends a piece
+// They are the function words of English.
+var stopWords = sync.OnceValue(func() map[string]bool {
+	words := map[string]bool{}
+	for _, kind := range []string{
+		// Articles and quantifiers
+		"a all an any both each few more most no other own same some such that the these this those",
+		// Pronouns
+		"he her hers herself him himself his i it its itself me my myself our ours ourselves she their theirs them themselves " +
+			"they we what which who whom you your yours yourself yourselves",
+		// Auxiliaries
+		"am are be been being cannot could did do does doing had has have having is ought should was were would",
+		// Prepositions
+		"about above after against at before below between by down during for from in into of off on out over through to under up with",
+		// Conjunctions and adverbs
+		"again and as because but further here how if nor not once only or so than then there too until very when where while why",
+		// The parts of contractions, as an apostrophe ends a piece
+		"aren couldn didn doesn don hasn haven isn s shouldn t wasn weren won wouldn",
+	} {
+		for word := range strings.FieldsSeq(kind) {
+			words[word] = true
+		}
 	}
 	return words
 })
