@@ -4,7 +4,6 @@ TESTFLAGS ?=
 
 # ./... leaves testdata out.
 PACKAGES = ./... ./testdata/rig ./testdata/indexed ./testdata/sample/... ./testdata/bench
-DEMO = bin/reldex --index .demo/index
 
 .PHONY: build demo test lint docs bench bench-large dist clean
 
@@ -14,13 +13,7 @@ build:
 demo: build
 	rm -rf .demo
 	go run ./testdata/sample/write .demo
-	$(DEMO) ingest --offline --git-dir .demo/git .demo/releases .demo/published testdata/demo/graph*
-	$(DEMO) changelog 4.1.1 4.1.2
-	$(DEMO) which OCPBUGS-101
-	$(DEMO) search packets dropped
-	$(DEMO) which CVE-2025-2222 --in 4.2.0 || test $$? = 4
-	$(DEMO) triage testdata/demo/scan.csv --in 4.1.1 || test $$? = 4
-	$(DEMO) plan 4.1.2 4.2
+	sh testdata/demo/run.sh
 
 test:
 	go test -timeout 60m $(TESTFLAGS) ./...

@@ -139,6 +139,7 @@ func TestCorpusSeries(t *testing.T) {
 	t.Run("known fixes", func(t *testing.T) { testKnownFixes(t, dir) })
 	t.Run("containment is git's", func(t *testing.T) { testContainment(t, dir, corpus, series) })
 	t.Run("modules", func(t *testing.T) { testModules(t, dir, series) })
+	t.Run("the manual", func(t *testing.T) { testManualOnTheCorpus(t, dir) })
 	t.Run("bundles", func(t *testing.T) { testBundles(t, dir, bundle) })
 }
 

@@ -34,7 +34,7 @@ SHA-256. The same content gives the same bytes, on every architecture.
 DEST is a file, "-" for standard output, or an image in a registry
 (HOST/REPOSITORY:TAG, or with docker:// before it).`,
 		Example: `  reldex export all.reldex
-  reldex export week-2.reldex --since all.reldex
+  reldex export week-1.reldex --since all.reldex
   reldex export registry.example.com/tools/reldex-index:latest`,
 		Args: cobra.ExactArgs(1),
 	}

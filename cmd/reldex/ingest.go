@@ -29,7 +29,7 @@ or from oc's --rpmdb. "-" reads standard input.
 
 A repository that cannot be read leaves a gap, and exit code 3. The release is
 stored all the same, and ingesting it again fills the gap.`,
-		Example: `  reldex ingest quay.io/openshift-release-dev/ocp-release:4.17.3-x86_64
+		Example: `  reldex ingest quay.io/openshift-release-dev/ocp-release:4.17.2-x86_64
   reldex ingest --offline --git-dir /srv/git mirror_000001.tar
   oc adm release info -o json | reldex ingest -`,
 		Args: cobra.MinimumNArgs(1),

@@ -29,28 +29,6 @@ func TestImportsRunOneWay(t *testing.T) {
 	}
 }
 
-func TestTheCommandReferenceIsCurrent(t *testing.T) {
-	var page strings.Builder
-	root := newRoot()
-	fmt.Fprintf(&page, "# Commands\n\nThis page is generated from the program's help, by `make docs`.\n\n```text\n%s\n\nFlags of every command:\n%s```\n",
-		root.Long, root.PersistentFlags().FlagUsages())
-	for _, cmd := range root.Commands() {
-		fmt.Fprintf(&page, "\n## %s\n\n%s.\n\n```text\n%s\n", cmd.Name(), cmd.Short, cmd.UseLine())
-		for _, part := range []string{cmd.Long, cmd.Example, strings.TrimRight(cmd.LocalFlags().FlagUsages(), "\n")} {
-			if part != "" {
-				fmt.Fprintf(&page, "\n%s\n", part)
-			}
-		}
-		page.WriteString("```\n")
-	}
-	page.WriteString("\n## completion\n\n`reldex completion bash`, `zsh`, `fish` or `powershell` prints a script that completes commands,\nflags and the names of indexed releases.\n")
-	const path = "../../docs/commands.md"
-	if *update {
-		rig.Must(t, os.WriteFile(path, []byte(page.String()), 0o644))
-	}
-	same(t, path+" (run `make docs`)", readFile(t, path), page.String())
-}
-
 // TestAnotherModuleCanUseTheLibrary builds testdata/library outside the tree.
 func TestAnotherModuleCanUseTheLibrary(t *testing.T) {
 	root, err := filepath.Abs("../..")

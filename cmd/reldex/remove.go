@@ -20,7 +20,7 @@ func newRemove(a *app) *cobra.Command {
 		Short: "Drop releases, and give their space back",
 		Long: `Drop the releases that are named, and those in --versions, with the history of each
 repository that no other release uses, and the facts that belong to either.`,
-		Example:           "  reldex remove --versions '<4.12' --dry-run",
+		Example:           "  reldex remove --versions '<4.17' --dry-run",
 		ValidArgsFunction: a.completeReleases,
 	}
 	var arch string

@@ -22,6 +22,9 @@ func run(args []string) int {
 	return report(cmd, err)
 }
 
+// askGroup is the heading of the commands that only read the index.
+const askGroup = "Ask:"
+
 func newRoot() *cobra.Command {
 	a := &app{}
 	root := &cobra.Command{
@@ -50,7 +53,7 @@ Exit codes:
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Ask:", []*cobra.Command{newChangelog(a), newBugs(a), newWhich(a), newSearch(a), newMissing(a), newPlan(a), newCVEs(a), newTriage(a), newList(a), newInfo(a), newServe(a)}},
+		{askGroup, []*cobra.Command{newChangelog(a), newBugs(a), newWhich(a), newSearch(a), newMissing(a), newPlan(a), newCVEs(a), newTriage(a), newList(a), newInfo(a), newServe(a)}},
 		{"Fill the index:", []*cobra.Command{newIngest(a), newBackfill(a), newExport(a), newImport(a)}},
 		{"Look after it:", []*cobra.Command{newStatus(a), newCheck(a), newReindex(a), newRemove(a)}},
 	} {

@@ -25,20 +25,28 @@ func systemImages(t *testing.T) (images []v1.Image, needed []v1.Layer) {
 	derived := rig.Layer(rig.LayerFile{Name: "./var/lib/rpm/rpmdb.sqlite", Content: database})
 	const object = "sysroot/ostree/repo/objects/ab/cd.file"
 	ostree := rig.Layer(rig.LayerFile{Name: object, Content: database}, rig.LayerFile{Name: "usr/share/rpm/rpmdb.sqlite", Link: object})
-	text, err := json.Marshal(map[string][]rig.Package{"rpmdb.pkglist": {podman, newer}})
-	rig.Must(t, err)
-	metadata := rig.Layer(rig.LayerFile{Name: "usr/share/openshift/base/meta.json", Content: text})
+	metadata := metadataLayer(t, podman, newer)
 	chunk := mutate.Addendum{Layer: rig.Layer(rig.LayerFile{Name: "usr/bin/podman"}), Annotations: map[string]string{"ostree.components": "podman"}}
 
 	for _, layers := range [][]mutate.Addendum{{{Layer: old}}, {{Layer: old}, {Layer: derived}}, {{Layer: old}, {Layer: metadata}}, {{Layer: ostree}, chunk}} {
-		labels := map[string]string{"io.openshift.metalayer": fmt.Sprint(layers[len(layers)-1].Layer == metadata)}
-		image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: "amd64", RootFS: v1.RootFS{Type: "layers"}, Config: v1.Config{Labels: labels}})
-		rig.Must(t, err)
-		image, err = mutate.Append(image, layers...)
-		rig.Must(t, err)
-		images = append(images, image)
+		images = append(images, systemImage(t, layers[len(layers)-1].Layer == metadata, layers...))
 	}
 	return append(images, images[3]), []v1.Layer{old, derived, metadata, ostree}
+}
+
+func systemImage(t *testing.T, endsInMetadata bool, layers ...mutate.Addendum) v1.Image {
+	labels := map[string]string{"io.openshift.metalayer": fmt.Sprint(endsInMetadata)}
+	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: "amd64", RootFS: v1.RootFS{Type: "layers"}, Config: v1.Config{Labels: labels}})
+	rig.Must(t, err)
+	image, err = mutate.Append(image, layers...)
+	rig.Must(t, err)
+	return image
+}
+
+func metadataLayer(t *testing.T, packages ...rig.Package) v1.Layer {
+	text, err := json.Marshal(map[string][]rig.Package{"rpmdb.pkglist": packages})
+	rig.Must(t, err)
+	return rig.Layer(rig.LayerFile{Name: "usr/share/openshift/base/meta.json", Content: text})
 }
 
 func digestOf(t *testing.T, it interface{ Digest() (v1.Hash, error) }) string {

@@ -29,7 +29,7 @@ for a phrase. With a release among the words, each hit says whether that release
 it. With an id too, the answer and the exit code are those of "which ID --in RELEASE".`,
 		Example: `  reldex search egress ip failover --fixed-after 4.17.3
   reldex search '"memory leak"' --from 4.16.20 --to 4.17.3
-  reldex search OCPBUGS-56568 4.17.39
+  reldex search OCPBUGS-56568 4.17.40
   reldex search - < operator.log`,
 		Args: cobra.MinimumNArgs(1),
 	}

@@ -39,7 +39,7 @@ func (f *Finding) PackageURL() string {
 }
 
 // PURL returns a package URL. The version may be empty. The colon of a digest is escaped,
-// as Trivy and Grype write it; packageurl-go would leave it.
+// as Grype writes it; packageurl-go would leave it.
 func PURL(kind, path, version string) string {
 	escape := func(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 	purl := "pkg:" + kind + "/" + strings.ReplaceAll(escape(path), "%2F", "/")
