@@ -154,7 +154,16 @@ func (c *Change) fixesInTitle(id string) bool {
 	return slices.ContainsFunc(c.Mentions, func(m Mention) bool { return m.ID == id && m.Fix && m.Place == InTitle })
 }
 
-func (h *History) topicOf(title string) string { return strings.Join(h.projects.Topic(title), " ") }
+// topicOf returns the topic of a title. It remembers each, for a title is mostly
+// also that of a commit, and of its backports. All projects must have been learnt.
+func (h *History) topicOf(title string) string {
+	topic, known := h.titleTopics[title]
+	if !known {
+		topic = strings.Join(h.projects.Topic(title), " ")
+		h.titleTopics[title] = topic
+	}
+	return topic
+}
 
 // likeness is the share of the longer topic's words that the other has too.
 func likeness(a, b string) float64 {

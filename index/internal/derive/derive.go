@@ -104,6 +104,7 @@ type History struct {
 	owners      map[int32][]int32 // per commit of work, the changes that hold it
 	mergeOwners map[int32][]int32 // per merge inside a change, the changes that brought it
 	topics      []string          // per change, its title's topic
+	titleTopics map[string]string // see topicOf
 	byTopic     map[string][]int32
 	byIssue     map[string][]int32 // the changes that fix an id
 
@@ -127,6 +128,7 @@ func Derive(commits []Commit, graph *dag.Graph, tips []Tip) *History {
 		graph: graph, bySubject: quotedSubjects(commits), mergeOwners: map[int32][]int32{},
 		work: make([][]int32, len(commits)), owners: make(map[int32][]int32, len(commits)),
 		topics: make([]string, len(commits)), byTopic: map[string][]int32{}, byIssue: map[string][]int32{}, words: map[int32][]string{},
+		titleTopics: make(map[string]string, len(commits)),
 	}
 	for i := range commits {
 		h.byHash[commits[i].Hash] = int32(i)

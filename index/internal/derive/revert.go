@@ -33,9 +33,11 @@ func (h *History) linkReverts(n int32) {
 	for i := 0; i < len(h.work[n]) && change.Size <= Bulk; i++ {
 		add(RevertTrailer, true, h.earlierPRs(n, message.RevertedPRs(h.Commits[h.work[n][i]].Message)))
 	}
-	for _, title := range revert.Titles() {
-		if of, ok := h.lastBefore(n, h.byTopic[h.topicOf(title)]); ok && revert.Titled && len(byName)+len(byTitle) == 0 {
-			add(RevertTitle, false, []int32{of}) // a title that is also a commit's may mean the commit alone
+	if onlyQuotes := revert.Titled && len(byName)+len(byTitle) == 0; onlyQuotes {
+		for _, title := range revert.Titles() {
+			if of, ok := h.lastBefore(n, h.byTopic[h.topicOf(title)]); ok {
+				add(RevertTitle, false, []int32{of}) // a title that is also a commit's may mean the commit alone
+			}
 		}
 	}
 	saysSo := revert.Titled || revert.Hinted

@@ -36,8 +36,11 @@ func (h *History) mainTopics(n int32) (topics []string) {
 	if len(subjects) > maxListed {
 		return nil
 	}
-	if shipping := slices.DeleteFunc(slices.Clone(subjects), func(s string) bool { return !h.ships(s) }); len(shipping) > 0 {
-		subjects = shipping
+	if len(subjects) > 1 { // a sole subject is the main one, whether or not it ships
+		shipping := slices.DeleteFunc(slices.Clone(subjects), func(s string) bool { return !h.ships(s) })
+		if len(shipping) > 0 {
+			subjects = shipping
+		}
 	}
 	for _, subject := range subjects {
 		topics = append(topics, h.topicOf(subject))
