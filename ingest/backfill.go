@@ -129,7 +129,7 @@ func (n *network) inGraph(ctx context.Context, s Selection, arches []string) (fo
 }
 
 // Backfill adds the releases that [Discover] found, newest first. Of one that is
-// in the index it fetches only the manifest. It refreshes the branches of every
+// in the index it asks only whether the tag has moved. It refreshes the branches of every
 // repository that they name, and tries their gaps again. It also brings the feeds of
 // the options up to date, for which there need be no candidates.
 func Backfill(ctx context.Context, w *index.Writer, candidates []Candidate, o Options) (*Report, error) {
@@ -141,7 +141,7 @@ func Backfill(ctx context.Context, w *index.Writer, candidates []Candidate, o Op
 		r.updateFeeds(ctx)
 		for _, candidate := range slices.Backward(candidates) {
 			if ctx.Err() == nil {
-				r.pull(ctx, candidate.Reference)
+				r.pull(ctx, candidate.Reference, candidate.Version)
 			}
 		}
 	})

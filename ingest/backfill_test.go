@@ -123,6 +123,39 @@ func TestBackfillFetchesEachThingOnce(t *testing.T) {
 	}
 }
 
+func TestBackfillAsksOnlyWhetherKnownTagsMoved(t *testing.T) {
+	var refusesHead atomic.Bool
+	var traffic rig.Traffic
+	s := newSite(t, nil, func(h http.Handler) http.Handler {
+		return traffic.Watch(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodHead && refusesHead.Load() {
+				w.WriteHeader(http.StatusMethodNotAllowed)
+				return
+			}
+			h.ServeHTTP(w, r)
+		}))
+	})
+	backfill := func(want string, heads, gets int) {
+		t.Helper()
+		traffic.Take()
+		s.expect(s.backfill(), want)
+		requests := strings.Join(traffic.Take(), "\n")
+		if strings.Count(requests, "HEAD /v2/release/manifests/") != heads || strings.Count(requests, "GET /v2/release/manifests/") != gets {
+			t.Errorf("want %d HEAD and %d GET of manifests:\n%s", heads, gets, requests)
+		}
+	}
+	backfill("9 added, 0 known, 0 failed, 0 gaps", 0, 9)
+	backfill("0 added, 9 known, 0 failed, 0 gaps", 9, 0)
+
+	rebuilt := s.Payloads[0]
+	rebuilt.Images[0].Build++
+	s.registry.Push(t, "release:"+rebuilt.Version+"-x86_64", rebuilt.Image())
+	backfill("1 added, 8 known, 0 failed, 0 gaps", 9, 1)
+
+	refusesHead.Store(true)
+	backfill("0 added, 9 known, 0 failed, 0 gaps", 9, 9)
+}
+
 func TestALostCommitCostsOnlyItselfAndHeals(t *testing.T) {
 	s := newSite(t, nil, nil, rig.GitFilter, rig.GitReachable)
 	lost := s.Network.Write(rig.Object{Parents: []string{s.Network.Tip("release-4.3")}, Message: "A hotfix (#99)\n"})

@@ -52,7 +52,7 @@ func (r *graphReader) read(f *feed.File) error {
 func (r *run) archOf(reply *graph.Reply) string {
 	for _, node := range reply.Nodes {
 		_, digest, _ := strings.Cut(node.Payload, "@")
-		if position, ok := r.digests[digest]; ok {
+		if position, ok := r.known.positions[digest]; ok {
 			return r.base.Releases()[position].Arch
 		}
 	}

@@ -34,7 +34,7 @@ func Sources(ctx context.Context, w *index.Writer, sources []string, o Options) 
 			if source == "-" || disk.IsLocal(source) {
 				r.read(ctx, source)
 			} else {
-				r.pull(ctx, strings.TrimPrefix(source, "docker://"))
+				r.pull(ctx, strings.TrimPrefix(source, "docker://"), "")
 			}
 		}
 		r.readSystems(ctx, sources)
@@ -102,7 +102,7 @@ func (r *run) readPath(ctx context.Context, source string, take func(disk.Found)
 	if taken[source] {
 		return nil
 	}
-	err = disk.Read(ctx, source, disk.Options{Dir: r.Dir, Platform: r.platform(), Known: r.knows, Taken: taken}, take)
+	err = disk.Read(ctx, source, disk.Options{Dir: r.Dir, Platform: r.platform(), Known: r.known.hasDigest, Taken: taken}, take)
 	if !errors.Is(err, disk.ErrNoRelease) {
 		return err
 	}
@@ -130,15 +130,20 @@ func (r *run) readStream(name string, text io.Reader, take func(disk.Found)) err
 	return nil
 }
 
-// pull takes a release from a registry, in the background.
-func (r *run) pull(ctx context.Context, ref string) {
+// pull takes a release from a registry, in the background. version is
+// what the release is expected to be, if that is known.
+func (r *run) pull(ctx context.Context, ref, version string) {
+	download := r.registry.Release
+	if r.known.versions[version] {
+		download = r.registry.Recheck
+	}
 	r.pulls <- struct{}{}
 	r.work.Go(func() {
 		defer func() { <-r.pulls }()
 		var digest string
-		release, err := r.registry.Release(ctx, ref, func(d string) bool {
+		release, err := download(ctx, ref, func(d string) bool {
 			digest = d
-			return r.knows(d)
+			return r.known.hasDigest(d)
 		})
 		switch {
 		case ctx.Err() != nil:

@@ -20,7 +20,13 @@ func (r *run) collectModules(ctx context.Context, p *repo) error {
 	if r.NoModules || ctx.Err() != nil {
 		return nil
 	}
-	pins, err := r.w.WithoutModules(p.name, slices.Collect(maps.Keys(p.pinned)))
+	var pinned []index.Hash
+	for commit := range p.pins {
+		if hash, ok := index.ParseHash(commit); ok {
+			pinned = append(pinned, hash)
+		}
+	}
+	pins, err := r.w.WithoutModules(p.name, pinned)
 	if err != nil || len(pins) == 0 {
 		return err
 	}

@@ -12,18 +12,24 @@ import (
 
 // A repo is a repository that the run's releases name.
 type repo struct {
-	name   string
-	source string        // as the first of them spells it
-	mirror *index.Mirror // as the run found it
-	// pins has the pinned commits that were missing then, and whether each has
-	// been asked for since.
-	pins    map[string]bool
-	pinned  map[index.Hash]bool       // all the pinned commits, missing or not
+	name    string
+	source  string                    // as the first of them spells it
+	mirror  *index.Mirror             // as the run found it
+	pins    map[string]pinState       // by commit
 	trees   map[index.Hash]index.Hash // of the commits that the run has downloaded
 	fetched chan struct{}             // closed when the first fetch has ended; nil if none began
 	settled bool                      // it ended by itself, well or badly, and was not cancelled
 	failure error                     // of the last fetch
 }
+
+// A pinState is how far a run has come with a pinned commit.
+type pinState int
+
+const (
+	pinHeld    pinState = iota + 1 // the run found it in the index
+	pinMissing                     // it did not
+	pinAsked                       // it did not, and has asked for it since
+)
 
 // want notes a release's pinned commits, starts the fetches that are due, and
 // returns the repositories to wait for.
@@ -33,33 +39,23 @@ type repo struct {
 // asks for the others together. A new release needs even those that have its
 // commits: their branches tell whether it has all of a bug's changes.
 func (r *run) want(ctx context.Context, release *index.Release) (needed []*repo, err error) {
-	refresh := r.refresh || !slices.ContainsFunc(r.base.Releases(), func(s index.Summary) bool { return s.Version == release.Version })
+	if err := r.addRepos(release); err != nil {
+		return nil, err
+	}
+	refresh := r.refresh || !r.known.versions[release.Version]
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, image := range release.Images {
-		name := image.Repo()
-		if name == "" {
+		p := r.repos[image.Repo()]
+		if p == nil {
 			continue
 		}
-		p := r.repos[name]
-		if p == nil {
-			p = &repo{name: name, source: image.Source, pins: map[string]bool{}, pinned: map[index.Hash]bool{}, trees: map[index.Hash]index.Hash{}}
-			if p.mirror, err = r.w.Mirror(name); err != nil {
-				return nil, err
-			}
-			r.repos[name] = p
+		if _, noted := p.pins[image.Commit]; !noted { // most releases repeat most pins, and to look one up takes a read
+			p.addPin(image.Commit, !has(p.mirror, image.Commit))
 		}
-		missing := p.addPin(image.Commit)
-		due := missing || refresh
-		if due && p.fetched == nil {
-			p.fetched = make(chan struct{})
-			r.progress.repos.total.Add(1)
-			r.work.Go(func() {
-				defer close(p.fetched)
-				defer r.progress.repos.done.Add(1)
-				r.fetch(ctx, p)
-				p.settled = ctx.Err() == nil
-			})
+		missing := p.pins[image.Commit] != pinHeld
+		if missing || refresh {
+			r.startFetch(ctx, p)
 		}
 		if missing {
 			needed = append(needed, p)
@@ -68,23 +64,48 @@ func (r *run) want(ctx context.Context, release *index.Release) (needed []*repo,
 	return needed, nil
 }
 
-// addPin notes a pinned commit, and reports whether the run found the index without it.
-func (p *repo) addPin(commit string) (missing bool) {
-	if _, missing := p.pins[commit]; missing {
-		return true
+// addRepos notes the repositories that a release names.
+func (r *run) addRepos(release *index.Release) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, image := range release.Images {
+		name := image.Repo()
+		if name == "" || r.repos[name] != nil {
+			continue
+		}
+		mirror, err := r.w.Mirror(name)
+		if err != nil {
+			return err
+		}
+		r.repos[name] = &repo{name: name, source: image.Source, mirror: mirror, pins: map[string]pinState{}, trees: map[index.Hash]index.Hash{}}
 	}
-	hash, ok := index.ParseHash(commit)
-	if ok && p.pinned[hash] {
-		return false // most releases repeat most pins, and to look one up takes a read
+	return nil
+}
+
+// addPin notes a pinned commit, unless it has been noted.
+func (p *repo) addPin(commit string, missing bool) {
+	if _, noted := p.pins[commit]; noted {
+		return
 	}
-	if ok {
-		p.pinned[hash] = true
-	}
-	missing = !has(p.mirror, commit)
+	p.pins[commit] = pinHeld
 	if missing {
-		p.pins[commit] = false
+		p.pins[commit] = pinMissing
 	}
-	return missing
+}
+
+// startFetch starts a repository's first fetch, unless it has begun. The caller holds r.mu.
+func (r *run) startFetch(ctx context.Context, p *repo) {
+	if p.fetched != nil {
+		return
+	}
+	p.fetched = make(chan struct{})
+	r.progress.repos.total.Add(1)
+	r.work.Go(func() {
+		defer close(p.fetched)
+		defer r.progress.repos.done.Add(1)
+		r.fetch(ctx, p)
+		p.settled = ctx.Err() == nil
+	})
 }
 
 func has(mirror *index.Mirror, commit string) bool {
@@ -106,11 +127,14 @@ func (r *run) fetch(ctx context.Context, p *repo) {
 		request.Haves = append(request.Haves, branch.Tip)
 	}
 	r.mu.Lock()
-	for commit, asked := range p.pins {
-		if hash, ok := index.ParseHash(commit); ok && !asked {
+	for commit, state := range p.pins {
+		if state != pinMissing {
+			continue
+		}
+		p.pins[commit] = pinAsked
+		if hash, ok := index.ParseHash(commit); ok {
 			request.Pins = append(request.Pins, hash)
 		}
-		p.pins[commit] = true
 	}
 	r.mu.Unlock()
 	update, err := r.git.Fetch(ctx, request)
@@ -145,7 +169,7 @@ func (r *run) finish(ctx context.Context, p *repo) {
 		return
 	}
 	missing, err := r.missing(p)
-	if p.failure == nil && slices.ContainsFunc(missing, func(commit string) bool { return !p.pins[commit] }) {
+	if p.failure == nil && slices.ContainsFunc(missing, func(commit string) bool { return p.pins[commit] != pinAsked }) {
 		r.fetch(ctx, p)
 		missing, err = r.missing(p)
 	}
@@ -179,5 +203,6 @@ func (r *run) missing(p *repo) ([]string, error) {
 		return nil, err
 	}
 	defer mirror.Close()
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.pins)), func(commit string) bool { return has(mirror, commit) }), nil
+	isHeld := func(commit string) bool { return p.pins[commit] == pinHeld || has(mirror, commit) }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.pins)), isHeld), nil
 }

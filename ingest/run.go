@@ -32,8 +32,8 @@ const (
 type run struct {
 	*network
 	w        *index.Writer
-	base     *index.Index   // as the run found it
-	digests  map[string]int // of the releases in base that need not be read again
+	base     *index.Index  // as the run found it
+	known    knownReleases // those of base
 	git      *history.Client
 	refresh  bool // fetch each repository, even if no pinned commit is missing
 	progress meter
@@ -122,18 +122,7 @@ func (r *run) open(o Options) (err error) {
 	if r.base, err = r.w.Published(); err != nil {
 		return err
 	}
-	r.digests = map[string]int{}
-	for position, s := range r.base.Releases() {
-		if s.Form == index.FormImage {
-			r.digests[s.Digest] = position
-			// A manifest list is known if the image that would be chosen from it is.
-			chosen := o.FilterByOS == "" && s.Arch == cmp.Or(r.arch, "amd64")
-			if chosen || s.Arch == "multi" {
-				r.digests[s.ListDigest] = position
-			}
-		}
-	}
-	delete(r.digests, "")
+	r.known = r.findKnown()
 	return nil
 }
 
@@ -143,27 +132,6 @@ func (r *run) close() {
 	}
 	r.base.Close()
 	r.http.CloseIdleConnections()
-}
-
-func (r *run) knows(digest string) bool {
-	_, known := r.digests[digest]
-	return known
-}
-
-// offerKnown sees to the history of a release that is in the index. pulledFrom
-// is its reference, if a registry named it.
-func (r *run) offerKnown(ctx context.Context, digest, pulledFrom string) {
-	r.progress.releases.done.Add(1)
-	release, err := r.base.Release(r.digests[digest])
-	if err == nil {
-		_, err = r.want(ctx, release)
-	}
-	if err != nil {
-		r.abort(err)
-		return
-	}
-	r.wantRPMs(release, pulledFrom)
-	r.record(release, index.Known)
 }
 
 // offer stages a release once its history has been seen to. It blocks while too
@@ -189,11 +157,11 @@ func (r *run) offer(ctx context.Context, release *index.Release) {
 			r.abort(err)
 			return
 		}
-		r.record(release, outcome)
+		r.record(release.Summary, outcome)
 	})
 }
 
-func (r *run) record(release *index.Release, outcome index.Outcome) {
+func (r *run) record(release index.Summary, outcome index.Outcome) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch outcome {

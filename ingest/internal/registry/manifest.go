@@ -40,6 +40,19 @@ func (s *session) get(ctx context.Context, ref name.Reference) (*remote.Descript
 	return s.puller.Get(ctx, s.repo.Tag(ref.Identifier()))
 }
 
+// digestOf returns the digest that the registry states for a reference, or "" if it
+// does not say. Then [session.get] finds the digest, or the reason why there is none.
+func (s *session) digestOf(ctx context.Context, ref name.Reference) string {
+	if _, ok := ref.(name.Digest); ok {
+		return ref.Identifier()
+	}
+	stated, err := s.puller.Head(ctx, s.repo.Tag(ref.Identifier()))
+	if err != nil {
+		return ""
+	}
+	return stated.Digest.String()
+}
+
 // resolve returns the manifest that raw is, or the one that it lists for the platform.
 func (c *Client) resolve(ctx context.Context, s *session, raw *remote.Descriptor) (*manifest, error) {
 	m := &manifest{raw: raw}

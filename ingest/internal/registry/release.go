@@ -28,12 +28,25 @@ var ErrKnown = errors.New("already known")
 // If known, which may be nil, reports true for the digest that ref leads to,
 // whether a manifest's or a list's, Release stops there and returns [ErrKnown].
 func (c *Client) Release(ctx context.Context, ref string, known func(digest string) bool) (*index.Release, error) {
+	return c.release(ctx, ref, known, false)
+}
+
+// Recheck is [Client.Release] for a reference that is likely to be known. It first asks
+// only where the tag leads, which downloads nothing. A known digest needs no request at all.
+func (c *Client) Recheck(ctx context.Context, ref string, known func(digest string) bool) (*index.Release, error) {
+	return c.release(ctx, ref, known, true)
+}
+
+func (c *Client) release(ctx context.Context, ref string, known func(digest string) bool, likelyKnown bool) (*index.Release, error) {
 	parsed, err := c.parseReference(ref)
 	if err != nil {
 		return nil, err
 	}
 	var image *releaseImage
 	err = c.fromAny(ctx, parsed.Context(), c.retried(func(ctx context.Context, s *session) error {
+		if likelyKnown && known(s.digestOf(ctx, parsed)) {
+			return nil
+		}
 		raw, err := s.get(ctx, parsed)
 		if err != nil {
 			return err
