@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -72,9 +71,7 @@ func (a *app) running(work func(cmd *cobra.Command, args []string) error) func(*
 // sooner than unmapping its files one by one would.
 func (a *app) reading(ask func(ctx context.Context, ix *index.Index, args []string) error) func(*cobra.Command, []string) error {
 	return a.running(func(cmd *cobra.Command, args []string) error {
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(800) // most queries then end before their first collection
-		}
+		setHeapGrowth(shortQueryGrowth)
 		ix, err := index.Open(a.dir)
 		if err != nil {
 			return err

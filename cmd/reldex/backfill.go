@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -15,12 +16,23 @@ import (
 
 // selection is what a backfill takes, from its arguments and flags or from the settings.
 type selection struct {
-	Repository string   `json:"repository"`
-	Graph      string   `json:"graph"`
-	Channels   []string `json:"channels"`
-	Versions   string   `json:"versions"`
-	Arches     []string `json:"arches"`
-	Feeds      []string `json:"feeds"`
+	Repository string    `json:"repository"`
+	Graph      string    `json:"graph"`
+	Channels   []string  `json:"channels"`
+	Versions   rangeText `json:"versions"`
+	Arches     []string  `json:"arches"`
+	Feeds      []string  `json:"feeds"`
+}
+
+// rangeText is a range of versions as the user wrote it.
+type rangeText string
+
+// UnmarshalJSON refuses a number, for YAML has made 4.2 of a bare 4.20 by then.
+func (r *rangeText) UnmarshalJSON(value []byte) error {
+	if json.Unmarshal(value, (*string)(r)) != nil {
+		return errors.New(`versions must be one text in quotes, such as "4.20" or ">=4.16"`)
+	}
+	return nil
 }
 
 func (s *selection) namesReleases() bool { return s.Repository != "" || s.Graph != "" }
@@ -69,7 +81,7 @@ func (s *selection) discover(ctx context.Context, o *ingest.Options) (found []in
 	if len(o.Feeds) > 0 && !s.namesReleases() {
 		return []ingest.Candidate{}, nil
 	}
-	versions, err := index.ParseVersions(s.Versions)
+	versions, err := index.ParseVersions(string(s.Versions))
 	if err != nil {
 		return nil, usagef("%v", err)
 	}
@@ -106,7 +118,7 @@ If it is interrupted or killed, the same command resumes it.`,
 		if err != nil {
 			return err
 		}
-		o.Warn, flagged.Versions = a.log.Note, versions.text
+		o.Warn, flagged.Versions = a.log.Note, rangeText(versions.text)
 		if len(args) > 0 {
 			flagged.Repository = args[0]
 		}

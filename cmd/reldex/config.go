@@ -52,7 +52,11 @@ func readConfig(name string) (c config, err error) {
 	if err := c.read(f); err != nil {
 		return c, fmt.Errorf("settings in %s: %w", path, err)
 	}
-	for _, file := range []*string{&c.Index, &c.GitDir, &c.RegistryConfig, &c.CertificateAuthority, &c.IDMSFile, &c.ICSPFile} {
+	files := []*string{&c.Index, &c.GitDir, &c.RegistryConfig, &c.CertificateAuthority, &c.IDMSFile, &c.ICSPFile}
+	if isFile := !strings.Contains(c.Backfill.Graph, "://"); isFile {
+		files = append(files, &c.Backfill.Graph)
+	}
+	for _, file := range files {
 		if rest, inHome := strings.CutPrefix(*file, "~/"); inHome {
 			home, _ := os.UserHomeDir()
 			*file = filepath.Join(home, rest)

@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -23,9 +21,9 @@ func newIngest(a *app) *cobra.Command {
 A SOURCE is a release image in a registry, or a path: a mirror's tree or archive,
 an OCI or docker layout, extracted manifests, the saved output of
 "oc adm release info", a published changelog, or a directory of any of these.
-It may also be Go's advisories in the OSV format: a file, a directory or a zip.
-Red Hat's CSAF files and archives are read too, and lists of RPMs from "rpm -qa"
-or from oc's --rpmdb. "-" reads standard input.
+It may also be what the feeds have: Go's advisories (OSV), Red Hat's (CSAF), release
+notes or graph data. Saved update graphs are read too, and lists of RPMs from
+"rpm -qa" or from oc's --rpmdb. "-" reads standard input.
 
 A repository that cannot be read leaves a gap, and exit code 3. The release is
 stored all the same, and ingesting it again fills the gap.`,
@@ -82,13 +80,4 @@ func (a *app) fill(cmd *cobra.Command, output *format, o ingest.Options, work fu
 func tookNothing(r *ingest.Report) bool {
 	readSome := slices.ContainsFunc(r.Facts, func(c ingest.FactCount) bool { return c.Read > 0 })
 	return !readSome && len(r.Added)+len(r.Completed)+len(r.Known) == 0
-}
-
-// tuneForWriting trades memory for time while there is memory to spare. The
-// limit is soft: near it, the collector only runs more often.
-func tuneForWriting() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(200)
-		debug.SetMemoryLimit(1500 << 20)
-	}
 }

@@ -78,3 +78,10 @@ func (a *app) completeReleases(cmd *cobra.Command, _ []string, _ string) (names 
 	}
 	return names, cobra.ShellCompDirectiveKeepOrder
 }
+
+// completeReleaseFlags offers the same for the values of some flags.
+func (a *app) completeReleaseFlags(cmd *cobra.Command, flags ...string) {
+	for _, flag := range flags {
+		_ = cmd.RegisterFlagCompletionFunc(flag, a.completeReleases) // the flag exists
+	}
+}

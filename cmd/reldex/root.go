@@ -31,8 +31,8 @@ func newRoot() *cobra.Command {
 		Use:   "reldex",
 		Short: "Changelogs and fixes of OpenShift and OKD releases, offline",
 		Long: `reldex copies release payloads and their components' git histories into one index.
-From then on it says, with no network, what changed between any two releases, and
-which release has a fix.
+From then on it says, with no network, what changed between any two releases, which
+release fixes a bug or a vulnerability, and how to upgrade.
 
 A release is named by its version (4.17.3), its tag (4.17.3-x86_64), its digest or
 its pull spec, or by a file saved from "oc get clusterversion -o yaml".

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
@@ -44,6 +42,7 @@ it. With an id too, the answer and the exit code are those of "which ID --in REL
 	flags.IntVar(&o.Year, "year", 0, "only what was merged in this `YEAR`")
 	flags.IntVar(&o.Limit, "limit", 10, "show at most `N` hits")
 	addArchFlag(cmd, &o.Arch)
+	a.completeReleaseFlags(cmd, "from", "to", "fixed-after")
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, words []string) error {
 		if err := a.releaseNames(ix, &o.From, &o.To, &o.FixedAfter); err != nil {
 			return err
@@ -68,7 +67,7 @@ func searchText(words []string, stdin io.Reader) (string, error) {
 	if len(words) > 1 || words[0] != "-" {
 		return strings.Join(words, " "), nil
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(stdin, unicode.BOMOverride(transform.Nop)), 1<<20))
+	text, err := io.ReadAll(io.LimitReader(userText(stdin), 1<<20))
 	return string(text), err
 }
 

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -46,11 +45,9 @@ if none is of a payload's image, and else 0.`,
 	cmd.Flags().StringVar(&o.Image, "image", "", "the `IMAGE` that was scanned, by name or digest, for findings that name none (default: the whole release)")
 	cmd.Flags().StringVar(&o.Severity, "severity", "", "count only findings of this `SEVERITY` or above, and unrated ones: low, moderate, important or critical")
 	addArchFlag(cmd, &o.Arch)
-	_ = cmd.RegisterFlagCompletionFunc("in", a.completeReleases) // the flag exists
+	a.completeReleaseFlags(cmd, "in")
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(100) // a report can be large, unlike most answers
-		}
+		setHeapGrowth(longQueryGrowth)
 		if err := a.releaseNames(ix, &o.In); err != nil {
 			return err
 		}

@@ -41,6 +41,7 @@ counts: 2, then 3, then 4.`,
 	cmd.Flags().BoolVar(&o.AllImages, "all", false, "name every image and, with --in, also show every stream and every change")
 	images := cmd.Flags().StringSlice("image", nil, "of a vulnerability or a package, only the images with this `NAME`, or that fit this pattern; repeatable")
 	addArchFlag(cmd, &o.Arch)
+	a.completeReleaseFlags(cmd, "in")
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
 		if cmd.Flags().Changed("in") && strings.TrimSpace(o.In) == "" {
 			return usagef("--in names no release")

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -30,9 +28,7 @@ func (a *app) whichMany(ctx context.Context, ix *index.Index, args []string, o q
 			return err
 		}
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(100) // a single query does without collections, but this may run for long
-	}
+	setHeapGrowth(longQueryGrowth)
 	outcomes := map[error]bool{}
 	for subject, err := range a.subjects(args) {
 		if err != nil {

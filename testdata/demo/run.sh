@@ -18,7 +18,7 @@ show() {
 show 'Fill an index on the connected host' 9 --index .demo/connected ingest --offline --git-dir .demo/git \
 	.demo/releases .demo/published testdata/demo/published
 show 'Carry it across the air gap' 9 --index .demo/connected export .demo/all.reldex
-show '' 1 import .demo/all.reldex
+show '' 9 import .demo/all.reldex
 show 'What changed?' 12 changelog 4.1.1 4.1.2 -o text
 show 'Which fix is about this?' 9 search packets dropped
 show 'Does my release have it?' 9 which OCPBUGS-150 --in 4.2.0

@@ -97,9 +97,12 @@ func IsNamedAsReport(name string) bool {
 func (r *Report) readText(source io.Reader) error {
 	const headSize = 64 << 10
 	text := bufio.NewReaderSize(transform.NewReader(limited{source, r}, unicode.BOMOverride(transform.Nop)), headSize)
-	head, _ := text.Peek(headSize) // an error comes again with the next read
+	head, err := text.Peek(headSize) // any other error comes again with the next read
+	if errors.Is(err, io.EOF) && len(bytes.TrimSpace(head)) == 0 {
+		return fmt.Errorf("it is empty, so %w", ErrNoReport)
+	}
 	if bytes.IndexByte(head, 0) >= 0 {
-		return ErrNoReport
+		return fmt.Errorf("it has a NUL byte, so %w", ErrNoReport)
 	}
 	if start := startOfJSON(head); start >= 0 {
 		_, _ = text.Discard(start) // it is buffered

@@ -84,6 +84,8 @@ func TestZipsAndLimits(t *testing.T) {
 		{zipOf(t, "report.csv", "CVE,Severity\nCVE-2024-1000,LOW\n"), "CVE-2024-1000 LOW\n"},
 		{zipOf(t, "xl/workbook.xml", ""), "error: it is a workbook: save its sheet as CSV\n"},
 		{zipOf(t, "logo.png", ""), "error: it is no scanner's report\n"},
+		{"\r\n", "error: it is empty, so it is no scanner's report\n"},
+		{"CVE-2024-1000\x00", "error: it has a NUL byte, so it is no scanner's report\n"},
 		{zipOf(t, "bomb.csv", strings.Repeat("\n", 2<<20)), "error: bomb.csv: " + tooLarge},
 		{`{"ArtifactName": "` + strings.Repeat("x", 2<<20), "error: " + tooLarge},
 	} {
