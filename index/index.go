@@ -32,7 +32,9 @@ type Index struct {
 	facts        facts.Readers
 	recent       *lru.Cache[Node, *Change]
 	factSegments map[facts.ID]*search.Segments
-	bareModules  func() (*bareModules, error) // read once
+	// These are read once.
+	bareModules func() (*bareModules, error)
+	headings    func() (map[string]heading, error) // by version
 }
 
 // Open opens the current generation of the index in dir. It reads little: other
@@ -62,7 +64,7 @@ func newIndex(dir string, m manifest, current []byte) *Index {
 	for _, set := range m.factSets {
 		ix.factSegments[set.ID] = search.Open(files, set.Search)
 	}
-	ix.bareModules = store.Once(ix.readBareModules)
+	ix.bareModules, ix.headings = store.Once(ix.readBareModules), store.Once(ix.readHeadings)
 	ix.recent, _ = lru.New[Node, *Change](recentChanges) // only a size below one is an error
 	for _, stream := range m.streams {
 		ix.streams = append(ix.streams, streamfile.Open(files, stream))

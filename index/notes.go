@@ -39,13 +39,11 @@ var releaseNotes = declare(facts.Set[ReleaseNotes]{
 	},
 	PerBlock: 1,
 	Names: func(r *ReleaseNotes) []string {
-		names := []string{r.Version, r.Erratum}
-		for _, note := range r.Notes {
-			names = append(names, note.Bugs...)
-		}
-		return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+		return slices.DeleteFunc([]string{r.Version, r.Erratum}, func(name string) bool { return name == "" })
 	},
+	Derive:    deriveNotes,
 	Documents: noteDocuments,
+	Rules:     1,
 })
 
 func releaseNotesFields(c *wire.Codec, r *ReleaseNotes) {
@@ -54,13 +52,15 @@ func releaseNotesFields(c *wire.Codec, r *ReleaseNotes) {
 	wire.Int(c, &r.revision)
 	wire.String(c, &r.Erratum)
 	wire.Time(c, &r.Issued)
-	wire.List(c, &r.Notes, func(c *wire.Codec, n *Note) {
-		wire.String(c, &n.Release)
-		wire.Bool(c, &n.Known)
-		wire.Strings(c, &n.Bugs)
-		wire.String(c, &n.Area)
-		wire.String(c, &n.Text)
-	})
+	wire.List(c, &r.Notes, noteFields)
+}
+
+func noteFields(c *wire.Codec, n *Note) {
+	wire.String(c, &n.Release)
+	wire.Bool(c, &n.Known)
+	wire.Strings(c, &n.Bugs)
+	wire.String(c, &n.Area)
+	wire.String(c, &n.Text)
 }
 
 // StagedReleaseNotes returns the notes of a stream's releases as the next publish would have them.
@@ -106,18 +106,4 @@ func (ix *Index) ReleaseNotes(versionOrErratum string) (*ReleaseNotes, error) {
 		}
 	}
 	return nil, err
-}
-
-// Notes returns the notes that end in a bug's id, oldest release first.
-func (ix *Index) Notes(bug string) (notes []Note, err error) {
-	found, err := releaseNotes.Find(ix.facts, bug)
-	for _, r := range found {
-		for _, note := range r.Notes {
-			if slices.Contains(note.Bugs, bug) {
-				notes = append(notes, note)
-			}
-		}
-	}
-	slices.SortStableFunc(notes, func(a, b Note) int { return CompareVersions(a.Release, b.Release) })
-	return notes, err
 }

@@ -32,11 +32,15 @@ func noteDocuments(all []ReleaseNotes) (documents []fulltext.Document) {
 // noteOfDocument is the reverse of [noteDocuments].
 func (ix *Index) noteOfDocument(id string) (*Note, error) {
 	version, place, _ := strings.Cut(id, " ")
-	r, err := releaseNotes.Get(ix.facts, facts.Key{Name: version})
-	if i, _ := strconv.Atoi(place); r != nil && i < len(r.Notes) {
-		return &r.Notes[i], nil
+	f, fileErr := releaseNotes.Derived(ix.facts)
+	headings, headingsErr := ix.headings()
+	h, isHeld := headings[version]
+	if !isHeld {
+		return nil, cmp.Or(fileErr, headingsErr, fmt.Errorf("%w: search holds a note that the index lacks", ErrDamaged))
 	}
-	return nil, cmp.Or(err, fmt.Errorf("%w: search holds a note that the index lacks", ErrDamaged))
+	i, _ := strconv.Atoi(place)
+	note, err := notesTable.Get(f, h.first+i)
+	return &note, err
 }
 
 // noteWeight keeps the notes from crowding the changes out: they have more of the words that people use, whatever the problem.

@@ -78,11 +78,11 @@ func erratumOrNotes(ix *index.Index, version, stated string) (string, error) {
 	if stated != "" || version == "" {
 		return stated, nil
 	}
-	notes, err := ix.ReleaseNotes(version)
-	if notes == nil || notes.Erratum == "" {
+	id, err := ix.NotedErratum(version)
+	if id == "" {
 		return "", err
 	}
-	return index.ErratumURL(notes.Erratum), nil
+	return index.ErratumURL(id), nil
 }
 
 // addNotes describes the subject by the release notes. They give it its title if no change does.

@@ -72,12 +72,6 @@ func (d *Draft) write(tx *bbolt.Tx) error {
 // transaction's branches after its leaves, so little lies beyond that page.
 func (r *Ref) measure(tx *bbolt.Tx) error {
 	r.Size, r.Spine = tx.Size(), tx.Size()
-	if isInline := tx.Bucket([]byte(bucket)).Root() == 0; isInline {
-		// bbolt copies so small a bucket to the heap and follows its offsets there,
-		// where no guard can make a stray one safe. So all of the file is verified.
-		r.Spine = 0
-		return nil
-	}
 	for id := 0; ; {
 		page, err := tx.Page(id)
 		if page == nil {
@@ -94,7 +88,12 @@ func (r *Ref) measure(tx *bbolt.Tx) error {
 // A File is open for reading, and safe for concurrent use. It holds a shared
 // lock on its path until it is closed.
 type File struct {
-	db      *bbolt.DB
+	db *bbolt.DB
+	// The file never changes, so one transaction serves for as long as it is open.
+	// bbolt allows that to one goroutine at a time.
+	mu      sync.Mutex
+	tx      *bbolt.Tx
+	tables  *bbolt.Bucket
 	draft   *Draft   // instead of db, for a file that is only in memory
 	lengths sync.Map // of tables, by name: every lookup starts with one
 }
@@ -104,6 +103,11 @@ func (d *Draft) InMemory() *File { return &File{draft: d} }
 
 // Open opens a file that [Dir.Save] wrote. It needs no right to write.
 func (d Dir) Open(ref Ref) (_ *File, err error) {
+	// A file with no spine may have so small a bucket that bbolt copies it to the heap, and follows
+	// its offsets there. No guard can make a stray one safe, so all of such a file is verified.
+	if ref.Spine == ref.Size && ref.Sum != 0 {
+		ref.Spine, ref.SpineSum = 0, ref.Sum
+	}
 	f, err := d.open(ref, ref.Spine, ref.SpineSum)
 	if err != nil {
 		return nil, err
@@ -116,11 +120,25 @@ func (d Dir) Open(ref Ref) (_ *File, err error) {
 	if err != nil {
 		return nil, &Damage{f.Name(), err}
 	}
-	return &File{db: db}, nil
+	tx, err := db.Begin(false)
+	if err != nil {
+		return nil, errors.Join(&Damage{f.Name(), err}, db.Close())
+	}
+	file := &File{db: db, tx: tx}
+	if err := file.openTables(); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+func (f *File) openTables() (err error) {
+	defer Guard(f.db.Path(), &err, debug.SetPanicOnFault(true))
+	f.tables = f.tx.Bucket([]byte(bucket))
+	return nil
 }
 
 // Close closes the file. Records that were read from it stay valid.
-func (f *File) Close() error { return f.db.Close() }
+func (f *File) Close() error { return errors.Join(f.tx.Rollback(), f.db.Close()) }
 
 // Damaged returns an error that blames the file.
 func (f *File) Damaged(cause error) error {
@@ -136,11 +154,13 @@ func (f *File) block(key, room []byte) (block []byte, err error) {
 		return f.unpack(key, f.draft.blocks[string(key)], room)
 	}
 	defer Guard(f.db.Path(), &err, debug.SetPanicOnFault(true))
-	err = f.db.View(func(tx *bbolt.Tx) (err error) {
-		block, err = f.unpack(key, tx.Bucket([]byte(bucket)).Get(key), room)
-		return err
-	})
-	return block, err
+	return f.unpack(key, f.sealed(key), room)
+}
+
+func (f *File) sealed(key []byte) []byte {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.tables.Get(key)
 }
 
 func (f *File) unpack(key, sealed, room []byte) (block []byte, err error) {
@@ -192,5 +212,6 @@ const keySuffix = 5
 // blockKey is a table's name, a slash and a big-endian number: 0 for the
 // table's count, and from 1 on for its blocks.
 func blockKey(table string, n int) []byte {
-	return binary.BigEndian.AppendUint32([]byte(table+"/"), uint32(n))
+	key := append(make([]byte, 0, len(table)+keySuffix), table...)
+	return binary.BigEndian.AppendUint32(append(key, '/'), uint32(n))
 }
