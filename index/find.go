@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/reldex/reldex/index/internal/dag"
 	"github.com/reldex/reldex/index/internal/streamfile"
 )
@@ -102,24 +104,26 @@ func (ix *Index) Owners(node Node) (owners []Node, err error) {
 // Only returns the changes that one release has and another is not known to,
 // by repository and oldest first. For all that it has, notIn may be -1.
 func (ix *Index) Only(in, notIn int) (repos [][]Node, err error) {
-	for _, h := range ix.repos {
-		pins, err := h.pins()
-		if err != nil {
-			return nil, err
-		}
-		have, lack := nodesOf(pins, in), nodesOf(pins, notIn)
-		if len(have) == 0 || slices.Equal(have, lack) {
-			continue
-		}
-		changes, err := h.ChangesOnlyBehind(have, lack)
-		if err != nil {
-			return nil, err
-		}
-		if len(changes) > 0 {
-			repos = append(repos, h.nodes(changes))
-		}
+	repos = make([][]Node, len(ix.repos))
+	var group errgroup.Group
+	for i, h := range ix.repos {
+		group.Go(func() (err error) {
+			repos[i], err = h.only(in, notIn)
+			return err
+		})
 	}
-	return repos, nil
+	err = group.Wait()
+	return slices.DeleteFunc(repos, func(nodes []Node) bool { return nodes == nil }), err
+}
+
+func (h *history) only(in, notIn int) ([]Node, error) {
+	pins, err := h.pins()
+	have, lack := nodesOf(pins, in), nodesOf(pins, notIn)
+	if len(have) == 0 || slices.Equal(have, lack) {
+		return nil, err
+	}
+	changes, err := h.ChangesOnlyBehind(have, lack)
+	return h.nodes(changes), err
 }
 
 func nodesOf(pins []streamfile.Pin, release int) (nodes []int32) {

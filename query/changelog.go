@@ -124,7 +124,7 @@ func Changelog(ctx context.Context, ix *index.Index, from, to string, o Changelo
 	if err := c.fill(ctx, log, changes.Ranges); err != nil || !o.New {
 		return log, err
 	}
-	return log, dropBackported(ix, log, start, end)
+	return log, dropBackported(ctx, ix, log, start, end)
 }
 
 func endpointOf(r *index.Release) Endpoint {

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -22,31 +21,40 @@ type Gain struct {
 // gains lists the bugs of which [Which] says that one release has the fix and an
 // earlier one has not. It also counts those that both have, by different changes.
 func gains(ctx context.Context, ix *index.Index, from, to int) (gained []Gain, already int, err error) {
-	n, err := newNews(ix, from, to)
+	n, err := newNews(ctx, ix, from, to)
 	if err != nil {
 		return nil, 0, err
 	}
-	gained, seen := []Gain{}, map[string]bool{}
-	for _, change := range n.changes {
-		for _, id := range issuesOf(change) {
-			if !isBug(id) || seen[id] {
-				continue
-			}
-			seen[id] = true
-			had, has, err := n.judgeBug(id)
-			switch {
-			case err != nil || ctx.Err() != nil:
-				return nil, 0, cmp.Or(err, ctx.Err())
-			case has != fix.Present:
-			case had == fix.Present:
-				already++
-			default:
-				gained = append(gained, Gain{ID: id, Component: path.Base(change.Repo), Ref: refOf(change)})
-			}
+	named := bugsNamedBy(n.changes)
+	outcomes, err := inParallel(ctx, named, func(bug Gain) (outcome, error) { return n.judgeBug(bug.ID) })
+	if err != nil {
+		return nil, 0, err
+	}
+	gained = []Gain{}
+	for i, o := range outcomes {
+		switch {
+		case o.has != fix.Present:
+		case o.had == fix.Present:
+			already++
+		default:
+			gained = append(gained, named[i])
 		}
 	}
 	slices.SortStableFunc(gained, func(a, b Gain) int { return strings.Compare(a.Component, b.Component) })
 	return gained, already, describeGains(ctx, ix, gained)
+}
+
+// bugsNamedBy lists each bug once, with the first of some changes that names it.
+func bugsNamedBy(changes []*index.Change) (named []Gain) {
+	seen := map[string]bool{}
+	for _, change := range changes {
+		for _, id := range issuesOf(change) {
+			if isBug(id) && !seen[id] {
+				seen[id], named = true, append(named, Gain{ID: id, Component: path.Base(change.Repo), Ref: refOf(change)})
+			}
+		}
+	}
+	return named
 }
 
 func describeGains(ctx context.Context, ix *index.Index, gained []Gain) error {
@@ -61,25 +69,28 @@ func describeGains(ctx context.Context, ix *index.Index, gained []Gain) error {
 	return err
 }
 
-// judgeBug says how the two releases stand to a bug's fix. Of most bugs, every
-// change is plainly new or plainly backported, which leaves the engine nothing to weigh.
-func (n *news) judgeBug(id string) (had, has fix.Status, err error) {
+// An outcome is how the two releases stand to a fix.
+type outcome struct{ had, has fix.Status }
+
+// judgeBug gives the outcome of a bug's fix. Of most bugs, every change is plainly
+// new or plainly backported, which leaves the engine nothing to weigh.
+func (n *news) judgeBug(id string) (outcome, error) {
 	naming, err := n.ix.Naming(id)
 	if err != nil {
-		return "", "", err
+		return outcome{}, err
 	}
 	all := func(holds func(*index.Change) bool) bool {
 		return !slices.ContainsFunc(naming, func(c *index.Change) bool { return !holds(c) })
 	}
 	switch {
 	case all(n.plainlyNew):
-		return fix.Absent, fix.Present, nil
+		return outcome{fix.Absent, fix.Present}, nil
 	case all(n.plainlyBackported):
-		return fix.Present, fix.Present, nil
+		return outcome{fix.Present, fix.Present}, nil
 	}
 	f, err := n.engine.Issue(id)
 	if err != nil {
-		return "", "", err
+		return outcome{}, err
 	}
-	return f.Status(n.from), f.Status(n.to), nil
+	return outcome{f.Status(n.from), f.Status(n.to)}, nil
 }

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -65,10 +64,10 @@ func Missing(ctx context.Context, ix *index.Index, from, to string, o MissingOpt
 		Fixes: []Loss{}, Unmatched: []Loss{}, Reverted: []Loss{}, Uncertain: []Loss{}, Housekeeping: []Loss{},
 	}
 	m.Reversed = Reversal(m.From, m.To) != ""
-	if m.NotCompared, err = m.eachOnlyIn(ctx, start, end, m.weighLost); err != nil {
+	if err := m.listLost(ctx); err != nil {
 		return nil, err
 	}
-	if _, err := m.eachOnlyIn(ctx, end, start, m.weighGained); err != nil {
+	if err := m.listUndone(ctx); err != nil {
 		return nil, err
 	}
 	holes, err := holesOf(ix)
@@ -97,43 +96,24 @@ func (m *missing) gapMatters(repo string, release int) bool {
 	})
 }
 
-// eachOnlyIn weighs each change that one release has and another has not. It
-// passes over the repositories that the other has no image from, and returns those.
-func (m *missing) eachOnlyIn(ctx context.Context, release, other int, weigh func(*index.Change) error) (unused []string, err error) {
-	repos, err := m.ix.Only(release, other)
-	if err != nil {
-		return nil, err
-	}
-	for _, nodes := range repos {
-		oldest, err := m.ix.Reach(nodes[0])
-		if err != nil {
-			return nil, err
-		}
-		if oldest.In[other] == index.Unknown {
-			continue // it is among the gaps
-		}
-		for _, node := range slices.Backward(nodes) {
-			change, err := m.ix.Change(node)
-			if err != nil {
-				return nil, err
-			}
-			if oldest.In[other] == index.Unused {
-				unused = append(unused, repoURL(change.Repo))
-				break
-			}
-			if err := cmp.Or(weigh(change), ctx.Err()); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return unused, nil
+// A weighedLoss is a loss, with the list that it belongs in.
+type weighedLoss struct {
+	Loss
+	identity Ref
+	list     *[]Loss
 }
 
-// lossOf describes the loss of a change, and marks it as listed.
-func (m *missing) lossOf(change *index.Change, f *fix.Fix) Loss {
-	m.listed[identity(change)] = true
-	return Loss{
+// lossOf describes the loss of a change.
+func (m *missing) lossOf(change *index.Change, f *fix.Fix, list *[]Loss) *weighedLoss {
+	return &weighedLoss{identity: identity(change), list: list, Loss: Loss{
 		Ref: refOf(change), Issues: issuesOf(change), Merged: change.Merged, Routine: change.Routine,
 		Status: Standing(f.Status(m.to)), ArrivesIn: versionOf(m.ix, f.Take(m.to)),
+	}}
+}
+
+// add lists a loss, unless another repository that holds the same change has had it listed.
+func (m *missing) add(loss *weighedLoss) {
+	if !m.listed[loss.identity] {
+		m.listed[loss.identity], *loss.list = true, append(*loss.list, loss.Loss)
 	}
 }

@@ -1,50 +1,74 @@
 package query
 
 import (
+	"context"
 	"slices"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
 )
 
-// weighLost lists a change that only FROM has, unless TO has a counterpart.
-func (m *missing) weighLost(change *index.Change) error {
-	f, err := m.engine.Commit(change.Node)
+// listLost lists the changes that only FROM has, and of which TO has no counterpart.
+func (m *missing) listLost(ctx context.Context) error {
+	repos, unused, err := changesOnlyIn(ctx, m.ix, m.from, m.to)
 	if err != nil {
 		return err
 	}
+	for _, repo := range unused {
+		m.NotCompared = append(m.NotCompared, repoURL(repo))
+	}
+	losses, err := inParallel(ctx, newestFirst(repos), m.weighLost)
+	for _, loss := range losses {
+		if loss != nil {
+			m.add(loss)
+		}
+	}
+	return err
+}
+
+func newestFirst(repos [][]*index.Change) []*index.Change {
+	for _, changes := range repos {
+		slices.Reverse(changes)
+	}
+	return slices.Concat(repos...)
+}
+
+// weighLost returns what it means to lose a change, or nil if nothing is lost.
+func (m *missing) weighLost(change *index.Change) (*weighedLoss, error) {
+	f, err := m.engine.Commit(change.Node)
+	if err != nil {
+		return nil, err
+	}
 	had, has := f.Status(m.from), f.In(m.to)
-	if !had.HasAny() || slices.Contains([]fix.Status{had, fix.Present, fix.Unknown}, has.Status) || m.listed[identity(change)] {
-		return nil
+	if !had.HasAny() || slices.Contains([]fix.Status{had, fix.Present, fix.Unknown}, has.Status) {
+		return nil, nil
 	}
 	if needless, err := m.revertsWhatToLacks(change); needless || err != nil {
-		return err
+		return nil, err
 	}
 	// Where TO's own stream gets the change later, that is proof that it needs it.
 	awaited := len(has.Awaited) > 0
 	var substitute *index.Change
 	if !awaited {
 		if substitute, err = m.substituteFor(f); err != nil {
-			return err
+			return nil, err
 		}
 	}
-
-	loss, list := m.lossOf(change, f), &m.Fixes
+	loss := m.lossOf(change, f, &m.Fixes)
 	meantForTo := awaited || has.Status != fix.Absent || comesFromAbove(f, change, loss.ArrivesIn != "")
 	switch {
 	case meantForTo && isHousekeeping(change):
-		list = &m.Housekeeping
+		loss.list = &m.Housekeeping
 	case has.Status == fix.Partial:
-		list, loss.Note = &m.Uncertain, "it has a part; only the files could show whether it has the rest"
+		loss.list, loss.Note = &m.Uncertain, "it has a part; only the files could show whether it has the rest"
 	case substitute != nil:
-		list, loss.Note = &m.Uncertain, "it has "+fix.Label(substitute)+", another change for the same id"
+		loss.list, loss.Note = &m.Uncertain, "it has "+fix.Label(substitute)+", another change for the same id"
 	case !meantForTo:
-		list = &m.Unmatched
+		loss.list = &m.Unmatched
 	case !awaited && change.UpdatesDependency():
-		list, loss.Note = &m.Uncertain, "it may have this version of the dependency, or a later one; only the files could show"
+		loss.list, loss.Note = &m.Uncertain, "it may have this version of the dependency, or a later one; only the files could show"
 	}
-	*list = append(*list, loss)
-	return nil
+	return loss, nil
 }
 
 // comesFromAbove reports whether all of a change is on the default branch, or

@@ -1,16 +1,21 @@
 package query
 
 import (
+	"context"
 	"slices"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
 )
 
-// weighGained lists what a change that only TO has takes away from FROM.
-func (m *missing) weighGained(change *index.Change) error {
-	targets, err := m.engine.UndoneBy(change)
-	for _, target := range targets {
+// listUndone lists what the changes that only TO has take away from FROM.
+func (m *missing) listUndone(ctx context.Context) error {
+	repos, _, err := changesOnlyIn(ctx, m.ix, m.to, m.from)
+	if err != nil {
+		return err
+	}
+	targets, err := inParallel(ctx, newestFirst(repos), m.engine.UndoneBy)
+	for _, target := range slices.Concat(targets...) {
 		for _, p := range target.Parts {
 			had := p.In(m.from)
 			if !isUndone(had, p.In(m.to)) {
@@ -61,15 +66,12 @@ func (m *missing) listReverted(held *fix.Effect) error {
 		_, change.Title = commit.PullRequest()
 		change.Mentions = slices.DeleteFunc(slices.Clone(change.Mentions), func(m index.Mention) bool { return m.Commit != node })
 	}
-	if m.listed[identity(&change)] {
-		return nil
-	}
 	f, err := m.engine.Commit(change.Node)
 	if err != nil {
 		return err
 	}
 	if status := f.Status(m.to); status == fix.Reverted || status == fix.Partial {
-		m.Reverted = append(m.Reverted, m.lossOf(&change, f))
+		m.add(m.lossOf(&change, f, &m.Reverted))
 	}
 	return nil
 }

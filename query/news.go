@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -32,28 +33,17 @@ type family struct {
 	inFrom bool
 }
 
-// newNews leaves out a repository that FROM has no image from, for it would bring its whole past.
-func newNews(ix *index.Index, from, to int) (*news, error) {
-	n := &news{ix: ix, engine: fix.New(ix, fix.TracksOf(ix, "")), from: from, to: to, isNews: map[index.Node]bool{}, families: map[index.Node]*family{}}
-	repos, err := ix.Only(to, from)
+func newNews(ctx context.Context, ix *index.Index, from, to int) (*news, error) {
+	repos, _, err := changesOnlyIn(ctx, ix, to, from)
 	if err != nil {
 		return nil, err
 	}
-	for _, nodes := range repos {
-		oldest, err := ix.Reach(nodes[0])
-		if err != nil {
-			return nil, err
-		}
-		if oldest.In[from] == index.Unknown || oldest.In[from] == index.Unused {
-			continue
-		}
-		for _, node := range nodes {
-			change, err := ix.Change(node)
-			if err != nil {
-				return nil, err
-			}
-			n.changes, n.isNews[node] = append(n.changes, change), true
-		}
+	n := &news{
+		ix: ix, engine: fix.New(ix, fix.TracksOf(ix, "")), from: from, to: to,
+		changes: slices.Concat(repos...), isNews: map[index.Node]bool{}, families: map[index.Node]*family{},
+	}
+	for _, change := range n.changes {
+		n.isNews[change.Node] = true
 	}
 	return n, n.followLinks()
 }
@@ -116,8 +106,8 @@ func (n *news) plainlyBackported(c *index.Change) bool {
 }
 
 // dropBackported takes the changes that FROM has through backports out of a changelog.
-func dropBackported(ix *index.Index, log *Log, from, to int) error {
-	n, err := newNews(ix, from, to)
+func dropBackported(ctx context.Context, ix *index.Index, log *Log, from, to int) error {
+	n, err := newNews(ctx, ix, from, to)
 	if err != nil {
 		return err
 	}

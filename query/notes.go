@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -101,15 +100,12 @@ func (w *which) addNotes(f *fix.Fix) (err error) {
 
 // describe returns the note that describes each of some bugs, for those that have one.
 func describe(ctx context.Context, ix *index.Index, bugs []string) (map[string]*Note, error) {
+	notes, err := inParallel(ctx, bugs, func(bug string) ([]Note, error) { return NotesOfBug(ix, bug) })
 	described := map[string]*Note{}
-	for _, bug := range bugs {
-		notes, err := NotesOfBug(ix, bug)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		if len(notes) > 0 {
-			described[bug] = &notes[0]
+	for i, bug := range bugs {
+		if len(notes[i]) > 0 {
+			described[bug] = &notes[i][0]
 		}
 	}
-	return described, nil
+	return described, err
 }

@@ -158,7 +158,7 @@ func (s *search) addHits(ctx context.Context, results *Results, o SearchOptions)
 		return err
 	}
 	listed, counted := best[min(o.Offset, len(best)):min(end, len(best))], best[:min(depth, len(best))]
-	if err := s.judge(ctx, slices.Concat(counted, listed)); err != nil {
+	if err := cmp.Or(s.judge(ctx, counted), s.judge(ctx, listed)); err != nil {
 		return err
 	}
 	s.found, results.More = len(best), len(best) > end

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
@@ -128,21 +125,15 @@ func (s *search) groupOfCommit(found index.Found) (*group, error) {
 	return &group{found: found, match: f.Starts[i].Change, headline: f.Starts[i].Change, subject: commit.Commit, traced: f, fix: f}, err
 }
 
-// judge gives some groups their verdicts. That needs nothing of one group for
-// another, so it uses every processor.
+// judge gives its verdicts to each of some groups that has none yet.
 func (s *search) judge(ctx context.Context, groups []*group) error {
-	var work errgroup.Group
-	work.SetLimit(runtime.GOMAXPROCS(0))
-	for i, g := range groups {
-		if slices.Index(groups, g) < i {
-			continue
-		}
-		work.Go(func() (err error) {
+	_, err := inParallel(ctx, groups, func(g *group) (_ struct{}, err error) {
+		if g.streams == nil {
 			g.streams, _, err = verdictsOn(s.ix, g.fix)
-			return cmp.Or(err, ctx.Err())
-		})
-	}
-	return work.Wait()
+		}
+		return struct{}{}, err
+	})
+	return err
 }
 
 func (s *search) hit(g *group) (hit Hit, err error) {

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
 )
@@ -26,19 +23,12 @@ const unrelatedNote = "so the whole of the new history is listed, and what the o
 // fill gives each range its entries: from history, else from published
 // changelogs, else it is a gap.
 func (c *changelog) fill(ctx context.Context, log *Log, ranges []index.Range) error {
-	listed := make([]listedRange, len(ranges))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, r := range ranges {
-		listed[i].Section = Section{Images: r.Images, Source: r.Source, From: r.From, To: r.To}
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return c.fromHistory(&listed[i])
-		})
-	}
-	if err := group.Wait(); err != nil {
+	listed, err := inParallel(ctx, ranges, func(r index.Range) (listedRange, error) {
+		listed := listedRange{Section: Section{Images: r.Images, Source: r.Source, From: r.From, To: r.To}}
+		err := c.fromHistory(&listed)
+		return listed, err
+	})
+	if err != nil {
 		return err
 	}
 	published := 0

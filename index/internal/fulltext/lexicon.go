@@ -1,10 +1,15 @@
 package fulltext
 
 import (
+	"runtime"
+	"runtime/debug"
 	"slices"
 
 	segmentapi "github.com/blevesearch/scorch_segment_api/v2"
 	zap "github.com/blevesearch/zapx/v17"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/reldex/reldex/index/internal/store"
 )
 
 // A lexicon looks stems up in all the segments of a search. It counts by source
@@ -50,22 +55,56 @@ func newLexicon(sources []Source) (*lexicon, error) {
 
 // lookUp returns a stem's entry, and keeps it in entries.
 func (l *lexicon) lookUp(stem string) (*entry, error) {
-	if e := l.entries[stem]; e != nil {
-		return e, nil
-	}
-	e := &entry{postings: make([][len(fields)]segmentapi.PostingsList, len(l.parts))}
-	for i, p := range l.parts {
-		for f, dictionary := range p.dictionaries {
-			list, err := dictionary.postings(stem)
-			if err != nil {
-				return nil, err
-			}
-			e.postings[i][f] = list
-			e.count += list.Count()
+	err := l.lookUpAll([]string{stem})
+	return l.entries[stem], err
+}
+
+// lookUpAll is lookUp for several stems. It shares the parts out among the processors.
+func (l *lexicon) lookUpAll(stems []string) error {
+	fresh := map[string]*entry{}
+	for _, stem := range stems {
+		if l.entries[stem] == nil {
+			fresh[stem] = &entry{postings: make([][len(fields)]segmentapi.PostingsList, len(l.parts))}
 		}
 	}
-	l.entries[stem] = e
-	return e, nil
+	if len(fresh) == 0 {
+		return nil
+	}
+	var group errgroup.Group
+	workers := runtime.GOMAXPROCS(0)
+	for worker := range workers {
+		group.Go(func() (err error) {
+			for p := worker; p < len(l.parts) && err == nil; p += workers {
+				err = l.fill(fresh, p)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for stem, e := range fresh {
+		for _, lists := range e.postings {
+			for _, list := range lists {
+				e.count += list.Count()
+			}
+		}
+		l.entries[stem] = e
+	}
+	return nil
+}
+
+// fill gives some entries the postings of one part.
+func (l *lexicon) fill(entries map[string]*entry, p int) (err error) {
+	defer store.Guard(l.parts[p].file.Path, &err, debug.SetPanicOnFault(true))
+	for f, dictionary := range l.parts[p].dictionaries {
+		for stem, e := range entries {
+			if e.postings[p][f], err = dictionary.postings(stem); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // has reports whether a source of at least some size has a stem. It costs far
@@ -93,15 +132,6 @@ func (l *lexicon) rarest(stems []string) *entry {
 		}
 	}
 	return rarest
-}
-
-func (l *lexicon) lookUpAll(stems []string) error {
-	for _, stem := range stems {
-		if _, err := l.lookUp(stem); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // havingAll narrows the documents that have the rarest of some stems in a field

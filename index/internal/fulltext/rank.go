@@ -137,10 +137,12 @@ func (r *ranking) scorer() (scorer, error) {
 	if r.pasted && !r.HasPhrases() {
 		return newPasteTally(r)
 	}
+	var stems []string
 	for _, t := range r.terms {
-		if err := r.lookUpAll(t.stems); err != nil {
-			return nil, err
-		}
+		stems = append(stems, t.stems...)
+	}
+	if err := r.lookUpAll(stems); err != nil {
+		return nil, err
 	}
 	if err := r.respell(); err != nil {
 		return nil, err

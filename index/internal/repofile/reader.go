@@ -189,8 +189,8 @@ func (r *Reader) ChangesOnlyBehind(commits, others []int32) (changes []int32, er
 	for _, n := range commits {
 		behind[n] = true
 	}
-	for n := graph.Len() - 1; n >= 0; n-- {
-		if !behind[n] {
+	for n := slices.Max(commits); n >= 0; n-- {
+		if !behind[n] || excluded[n] {
 			continue
 		}
 		for parent := range graph.Parents(n) {
@@ -199,7 +199,7 @@ func (r *Reader) ChangesOnlyBehind(commits, others []int32) (changes []int32, er
 				break
 			}
 		}
-		if graph.IsChange(n) && !excluded[n] {
+		if graph.IsChange(n) {
 			changes = append(changes, n)
 		}
 	}

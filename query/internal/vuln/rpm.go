@@ -98,7 +98,7 @@ func (c *rpmCase) ownLines() [3]index.Product {
 	return lines
 }
 
-// decide goes through the rules of docs/errata.md. The claim has no status if the package is not concerned.
+// decide goes through the rules of docs/vulnerabilities.md. The claim has no status if the package is not concerned.
 func (c *rpmCase) decide() Claim {
 	if c.build.RHEL == 0 {
 		return Claim{Status: Unknown, Basis: ByVersion, Why: "is not marked as a build for RHEL, so Red Hat's versions do not apply"}

@@ -1,0 +1,49 @@
+package query
+
+import (
+	"context"
+
+	"github.com/reldex/reldex/index"
+)
+
+// onlyIn is the changes of one repository that one release has by ancestry, and another has not.
+type onlyIn struct {
+	changes []*index.Change // oldest first
+	// unused is the repository's name if the other release has no image from it. There are
+	// then no changes, for they would be its whole past. Nor are there any behind a gap.
+	unused string
+}
+
+// changesOnlyIn compares two releases, repository by repository.
+func changesOnlyIn(ctx context.Context, ix *index.Index, release, other int) (changes [][]*index.Change, unused []string, err error) {
+	nodes, err := ix.Only(release, other)
+	if err != nil {
+		return nil, nil, err
+	}
+	repos, err := inParallel(ctx, nodes, func(nodes []index.Node) (onlyIn, error) { return readOnlyIn(ix, nodes, other) })
+	for _, repo := range repos {
+		if repo.unused != "" {
+			unused = append(unused, repo.unused)
+		}
+		changes = append(changes, repo.changes)
+	}
+	return changes, unused, err
+}
+
+func readOnlyIn(ix *index.Index, nodes []index.Node, other int) (repo onlyIn, err error) {
+	oldest, err := ix.Reach(nodes[0])
+	if err != nil || oldest.In[other] == index.Unknown {
+		return onlyIn{}, err
+	}
+	for _, node := range nodes {
+		change, err := ix.Change(node)
+		if err != nil {
+			return onlyIn{}, err
+		}
+		if oldest.In[other] == index.Unused {
+			return onlyIn{unused: change.Repo}, nil
+		}
+		repo.changes = append(repo.changes, change)
+	}
+	return repo, nil
+}
