@@ -61,7 +61,7 @@ func (b *bench) backfillProduct(p product) cost {
 	}
 	server := httptest.NewServer(serveSite(site))
 	defer server.Close()
-	return b.backfill(1, p.name, strings.TrimPrefix(server.URL, "http://"))
+	return b.backfill(1, p.name, strings.TrimPrefix(server.URL, "http://"), "--no-modules")
 }
 
 // generate writes what a registry and a git server would send.
