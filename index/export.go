@@ -139,20 +139,13 @@ func (e *export) selectFacts(ctx context.Context) error {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		sent, digest, unsent := setOf(e.base.FactsOf(set.ID)), bundle.FactsDigest{ID: set.ID}, bundle.Facts{ID: set.ID}
-		for _, r := range records {
-			if !e.selects(set.Owner, r.Owner) {
-				continue
-			}
-			fingerprint := bundle.DigestFact(r)
-			digest.Records = append(digest.Records, fingerprint)
-			if !sent[fingerprint] {
-				unsent.Records = append(unsent.Records, r)
-			}
+		records = slices.DeleteFunc(records, func(r facts.Record) bool { return !e.selects(set.Owner, r.Owner) })
+		if len(records) == 0 {
+			continue
 		}
-		if len(digest.Records) > 0 {
-			e.inventory.Facts, e.facts = append(e.inventory.Facts, digest), append(e.facts, unsent)
-		}
+		unsent, _ := e.base.FactsOf(set.ID).Compare(records)
+		e.inventory.Facts = append(e.inventory.Facts, bundle.DigestFacts(bundle.Facts{ID: set.ID, Records: records}))
+		e.facts = append(e.facts, bundle.Facts{ID: set.ID, Records: unsent})
 	}
 	return nil
 }

@@ -203,6 +203,42 @@ func TestFactsCrossInBundlesAndDeltas(t *testing.T) {
 	wantRemarks(t, dir, want)
 }
 
+func TestALargeSetCrossesInSmallDeltas(t *testing.T) {
+	source, dir := t.TempDir(), t.TempDir()
+	var bundles [][]byte
+	var o index.ExportOptions
+	// The set becomes large with the second step. The last two add a record, and replace one.
+	for day, names := range [][2]int{{0, 900}, {900, 20_000}, {20_000, 20_001}, {7, 8}} {
+		var remarks []index.Remark
+		for name := names[0]; name < names[1]; name++ {
+			remarks = append(remarks, index.Remark{Name: fmt.Sprint(name), Day: day})
+		}
+		indexed.Write(t, source, func(w *index.Writer) error { return w.AddRemarks(index.IndexRemarks, remarks...) })
+		bundles = append(bundles, indexed.Export(t, source, o))
+		o = since(bundles[day])
+	}
+	mustImport(t, dir, bundles[0])
+	if imported := mustImport(t, dir, bundles[1]); imported.Facts != 19_100 {
+		t.Errorf("the delta in which the set became large has %d records", imported.Facts)
+	}
+	if _, err := importInto(t, dir, bundles[3]); !errors.Is(err, index.ErrNoBase) {
+		t.Errorf("a delta after a skipped one: %v", err)
+	}
+	for _, delta := range bundles[2:] {
+		if imported := mustImport(t, dir, delta); imported.Facts > 1000 || len(delta) > 5000 {
+			t.Errorf("a delta of one record has %d bytes: %+v", len(delta), imported)
+		}
+	}
+	whole, other := indexed.Export(t, source, index.ExportOptions{}), t.TempDir()
+	if !bytes.Equal(indexed.Export(t, dir, index.ExportOptions{}), whole) {
+		t.Error("the deltas do not add up to the whole")
+	}
+	mustImport(t, other, whole)
+	if _, err := importInto(t, other, bundles[3]); err != nil {
+		t.Errorf("a base that came another way is not accepted: %v", err)
+	}
+}
+
 func TestAnUnknownFactSetIsKeptAndReported(t *testing.T) {
 	bundles, want := remarkBundles(t)
 	dir, further := t.TempDir(), t.TempDir()

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index/internal/bundle"
-	"github.com/reldex/reldex/index/internal/facts"
 )
 
 func (w *Writer) hasImported(sum string) bool {
@@ -70,8 +69,11 @@ func (w *Writer) holds(inv bundle.Inventory) (bool, error) {
 	}
 	for _, set := range inv.Facts {
 		staged, err := w.factSet(set.ID)
-		if err != nil || !hasAll(staged.Records(), set.Records) {
+		if err != nil {
 			return false, err
+		}
+		if _, hasAll := set.Compare(staged.Records()); !hasAll {
+			return false, nil
 		}
 	}
 	if err := w.writeStreams(); err != nil {
@@ -88,14 +90,6 @@ func (w *Writer) holds(inv bundle.Inventory) (bool, error) {
 		}
 	}
 	return len(lacking) == 0, nil
-}
-
-func hasAll(records []facts.Record, wanted []uint64) bool {
-	lacking := setOf(wanted)
-	for _, r := range records {
-		delete(lacking, bundle.DigestFact(r))
-	}
-	return len(lacking) == 0
 }
 
 // holdsRepo reports whether a repository's commits are staged. If there are no

@@ -277,7 +277,7 @@ func testBundles(t *testing.T, dir, bundle string) {
 	}
 	reldex(t, 0, inside, "remove", "4.17.3")
 	reldex(t, 0, inside, "export", file)
-	if delta := reldex(t, 0, dir, "export", "-", "--since", file); len(delta) > 200e3 {
+	if delta := reldex(t, 0, dir, "export", "-", "--since", file); len(delta) > 100e3 {
 		t.Errorf("a delta of one release has %d bytes", len(delta))
 	} else {
 		t.Logf("bundle: %d bytes; delta: %d bytes", len(bundle), len(delta))

@@ -35,14 +35,8 @@ type RepoDigest struct {
 
 // ReleaseDigest sums up a release.
 type ReleaseDigest struct {
-	Version uint32 // a store.Key
-	Content uint64 // a fingerprint, which covers its architecture and digests too
-}
-
-// FactsDigest has a fingerprint of each record of a set.
-type FactsDigest struct {
-	facts.ID
-	Records []uint64
+	Version uint32 // a store.Key in format 1, else zero
+	Content uint64 // a fingerprint, which covers its version, architecture and digests too
 }
 
 func inventoryFields(c *wire.Codec, inv *Inventory) {
@@ -59,7 +53,8 @@ func inventoryFields(c *wire.Codec, inv *Inventory) {
 	wire.Section(c, 1, func(c *wire.Codec) {
 		wire.List(c, &inv.Facts, func(c *wire.Codec, f *FactsDigest) {
 			facts.IDFields(c, &f.ID)
-			wire.List(c, &f.Records, wire.Int)
+			wire.Int(c, &f.GroupBytes)
+			wire.List(c, &f.Groups, wire.Int)
 		})
 	})
 	wire.Skip(c)
@@ -70,19 +65,18 @@ func fingerprint(record []byte) uint64 {
 	return binary.BigEndian.Uint64(sum[:])
 }
 
+// shortened cuts a fingerprint to 48 bits, as every delta lists thousands. Among
+// 100,000 of them, something new passes for sent once in three billion times.
+func shortened(fingerprint uint64) uint64 { return fingerprint >> 16 }
+
 // DigestRelease sums up a release as the inventory does. Where a release was read
 // from is no part of its content, except in format 1.
 func (inv *Inventory) DigestRelease(r release.Release) ReleaseDigest {
-	if !inv.isFormat1 {
-		r.Location = ""
+	if inv.isFormat1 {
+		return ReleaseDigest{store.Key(r.Version), fingerprint(streamfile.Encode(&r))}
 	}
-	return ReleaseDigest{store.Key(r.Version), fingerprint(streamfile.Encode(&r))}
-}
-
-// DigestFact returns the fingerprint of a record. Every delta lists them all, so it has only
-// 48 bits: among 100,000 records, a new one passes for sent once in three billion times.
-func DigestFact(r facts.Record) uint64 {
-	return fingerprint(wire.Append(nil, &r, facts.RecordFields)) >> 16
+	r.Location = ""
+	return ReleaseDigest{Content: shortened(fingerprint(streamfile.Encode(&r)))}
 }
 
 // DigestRepo sums up a repository.
@@ -126,10 +120,10 @@ func (inv *Inventory) Repo(name string) RepoDigest {
 	return RepoDigest{}
 }
 
-// FactsOf returns the fingerprints of a set's records.
-func (inv *Inventory) FactsOf(id facts.ID) []uint64 {
+// FactsOf returns the digest of a set, which is zero if the inventory lacks it.
+func (inv *Inventory) FactsOf(id facts.ID) FactsDigest {
 	if i := slices.IndexFunc(inv.Facts, func(f FactsDigest) bool { return f.ID == id }); i >= 0 {
-		return inv.Facts[i].Records
+		return inv.Facts[i]
 	}
-	return nil
+	return FactsDigest{}
 }
