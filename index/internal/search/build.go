@@ -3,7 +3,10 @@ package search
 import (
 	"errors"
 	"maps"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index/internal/fulltext"
 	"github.com/reldex/reldex/index/internal/store"
@@ -86,14 +89,31 @@ func (e Entry) Update(dir store.Dir, of store.Ref, documents Documents) (Entry, 
 	for _, id := range slices.Concat(held...) {
 		delete(documents, id)
 	}
-	for ids := range slices.Chunk(slices.Sorted(maps.Keys(documents)), maxSegment) {
-		file, err := writeSegment(dir, ids, documents)
-		if err != nil {
-			return e, err
-		}
-		kept = append(kept, SegmentFile{file, len(ids)})
+	written, err := writeSegments(dir, documents)
+	if err != nil {
+		return e, err
 	}
-	return Entry{of.Name, fulltext.Format, Rules, kept}, nil
+	return Entry{of.Name, fulltext.Format, Rules, append(kept, written...)}, nil
+}
+
+// building has a place for each segment that is being built. All callers share
+// it, so one large repository can use every core, and many take no more memory.
+var building = make(chan struct{}, runtime.GOMAXPROCS(0))
+
+func writeSegments(dir store.Dir, documents Documents) ([]SegmentFile, error) {
+	batches := slices.Collect(slices.Chunk(slices.Sorted(maps.Keys(documents)), maxSegment))
+	files := make([]SegmentFile, len(batches))
+	var group errgroup.Group
+	for i, ids := range batches {
+		building <- struct{}{}
+		group.Go(func() error {
+			defer func() { <-building }()
+			file, err := writeSegment(dir, ids, documents)
+			files[i] = SegmentFile{file, len(ids)}
+			return err
+		})
+	}
+	return files, group.Wait()
 }
 
 func writeSegment(dir store.Dir, ids []string, documents Documents) (store.Ref, error) {
