@@ -14,10 +14,14 @@ func (all Tracks) Ahead(release int) Tracks {
 }
 
 // After returns the releases of the track that are later than some release.
-// A hotfix stands where its base does.
 func (t *Track) After(release int) []int {
-	base, _, _ := strings.Cut(t.all[release].Version, "-assembly.")
-	return slices.DeleteFunc(slices.Clone(t.Releases), func(r int) bool { return index.CompareVersions(t.all[r].Version, base) <= 0 })
+	return slices.DeleteFunc(slices.Clone(t.Releases), func(r int) bool { return !t.isLater(r, release) })
+}
+
+// isLater reports whether a release is later than another. A hotfix stands where its base does.
+func (t *Track) isLater(release, than int) bool {
+	base, _, _ := strings.Cut(t.all[than].Version, "-assembly.")
+	return index.CompareVersions(t.all[release].Version, base) > 0
 }
 
 // FirstKeeping returns the first of some releases of the track that has a fix which the
@@ -29,4 +33,39 @@ func (t *Track) FirstKeeping(among []int, judge Judge) int {
 		}
 	}
 	return -1
+}
+
+// Take returns the release to move to for a fix, or -1 if none is needed or known: the first
+// stable one from which on the fix is present, in the release's own stream or else
+// in the nearest later one. It returns a candidate only if no stable release has the fix.
+func (all Tracks) Take(release int, judge Judge) int {
+	own, candidate := all.Of(release), -1
+	if judge(own, release) == Present {
+		return -1
+	}
+	for _, t := range all.Ahead(release) {
+		for _, later := range t.keepingFix(judge) {
+			switch {
+			case !t.isLater(later, release):
+			case t.all[later].Stable():
+				return later
+			case candidate < 0:
+				candidate = later
+			}
+		}
+	}
+	return candidate
+}
+
+// keepingFix returns the releases that have a fix, and after which the track does not lose it.
+func (t *Track) keepingFix(judge Judge) (releases []int) {
+	for i, status := range t.Statuses(judge) {
+		switch status {
+		case Present:
+			releases = append(releases, t.Releases[i])
+		case Partial, Reverted, Absent:
+			releases = nil
+		}
+	}
+	return releases
 }

@@ -2,7 +2,6 @@ package fix
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/reldex/reldex/index"
 )
@@ -81,12 +80,6 @@ func (all Tracks) Of(release int) *Track {
 	return &Track{Releases: []int{release}}
 }
 
-// From returns the track of a release, and those that a cluster on it can upgrade to.
-func (all Tracks) From(release int) Tracks {
-	own := all.Of(release)
-	return slices.DeleteFunc(slices.Clone(all), func(t *Track) bool { return t != own && !t.follows(own) })
-}
-
 // Latest returns the position of the track's last release.
 func (t *Track) Latest() int { return t.Releases[len(t.Releases)-1] }
 
@@ -127,43 +120,4 @@ func (t *Track) Statuses(judge Judge) []Status {
 		}
 	}
 	return statuses
-}
-
-// Take returns the release to move to for a fix, or -1 if none is needed or known: the first
-// stable one from which on the fix is present, in the release's own stream or else
-// in the nearest later one. It returns a candidate only if no stable release has the fix.
-func (all Tracks) Take(release int, judge Judge) int {
-	own, candidate := all.Of(release), -1
-	if judge(own, release) == Present {
-		return -1
-	}
-	for _, t := range all {
-		base, _, _ := strings.Cut(t.all[release].Version, "-assembly.") // a hotfix stands where its base does
-		if t != own && !t.follows(own) {
-			continue
-		}
-		for _, later := range t.keepingFix(judge) {
-			switch {
-			case index.CompareVersions(t.all[later].Version, base) <= 0:
-			case t.all[later].Stable():
-				return later
-			case candidate < 0:
-				candidate = later
-			}
-		}
-	}
-	return candidate
-}
-
-// keepingFix returns the releases that have a fix, and after which the track does not lose it.
-func (t *Track) keepingFix(judge Judge) (releases []int) {
-	for i, status := range t.Statuses(judge) {
-		switch status {
-		case Present:
-			releases = append(releases, t.Releases[i])
-		case Partial, Reverted, Absent:
-			releases = nil
-		}
-	}
-	return releases
 }
