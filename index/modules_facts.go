@@ -28,7 +28,7 @@ var (
 		ID:        facts.ID{Name: "go-module-lists", Version: 1, Owner: facts.OfRepository},
 		Fields:    storedListFields,
 		Key:       func(l *storedList) facts.Key { return moduleListKey(l.repo, l.id) },
-		PerBlock:  4, // a repository's lists are much alike
+		PerBlock:  8, // a repository's lists are much alike
 		Derive:    deriveModuleUses,
 		Documents: moduleDocuments,
 		Rules:     1,
