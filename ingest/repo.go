@@ -151,6 +151,7 @@ func (r *run) fetch(ctx context.Context, p *repo) {
 		if !r.NoModules {
 			maps.Copy(p.trees, update.Trees)
 		}
+		update.Trees = nil
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.report.Commits += len(commits)

@@ -1,6 +1,6 @@
 // Package gomod finds the Go modules that a repository's commits ship. It reads only
 // a few directories of each commit, with their go.mod and vendor/modules.txt, and
-// reads what commits share once. docs/modules.md gives the rules and their reasons.
+// reads what commits share once. docs/vulnerabilities.md gives the rules and their reasons.
 package gomod
 
 import (

@@ -30,6 +30,7 @@ type Update struct {
 
 // Commits returns the commits gathered, each once, in no order. Some may be
 // known to the caller already, and those of a shallow clone may lack parents.
+// The update does not hold on to them, for they may be most of the process's memory.
 func (u *Update) Commits(ctx context.Context) ([]index.Commit, error) {
 	if err := u.readSpools(ctx); err != nil {
 		return nil, err
@@ -37,7 +38,9 @@ func (u *Update) Commits(ctx context.Context) ([]index.Commit, error) {
 	if err := u.walkClones(ctx); err != nil {
 		return nil, err
 	}
-	return u.read, nil
+	commits := u.read
+	u.read, u.seen = nil, nil
+	return commits, nil
 }
 
 // Close releases the update's files. Commits that it returned stay valid.
