@@ -4,7 +4,6 @@ package main
 
 import (
 	"encoding/json"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,24 +61,6 @@ func (b *bench) against(work string, ours, theirs time.Duration) {
 	b.row(work, short(ours), short(theirs), ratio(theirs, ours))
 }
 
-// downloaded returns the bytes that the corpus's server sends during some work.
-func downloaded(host string, work func()) int64 {
-	sent := func() int64 {
-		reply, err := http.Get("http://" + host + "/stats")
-		check(err)
-		defer reply.Body.Close()
-		var stats struct {
-			Registry int64 `json:"v2_bytes"`
-			Git      int64 `json:"git_bytes"`
-		}
-		check(json.NewDecoder(reply.Body).Decode(&stats))
-		return stats.Registry + stats.Git
-	}
-	before := sent()
-	work()
-	return sent() - before
-}
-
 func (b *bench) againstOC() {
 	host, stop := b.serveCorpus()
 	defer stop()
@@ -94,17 +75,20 @@ func (b *bench) againstOC() {
 
 // backfills leaves "index" filled, and returns how long that took.
 func (b *bench) backfills(host string) time.Duration {
-	var whole, bare cost
-	wholeBytes := downloaded(host, func() { whole = b.backfill(b.fills, "index", host) }) / int64(b.fills)
-	bareBytes := downloaded(host, func() { bare = b.backfill(b.fills, "bare", host, "--no-modules") }) / int64(b.fills)
+	// A download is counted in a run of its own, as the relay takes time.
+	download := func(index string, flags ...string) int64 {
+		return downloaded(host, func(relay string) { b.backfill(1, index, relay, flags...) })
+	}
+	wholeBytes, bareBytes := download("index"), download("bare", "--no-modules")
+	whole, bare := b.backfill(b.fills, "index", host), b.backfill(b.fills, "bare", host, "--no-modules")
 	b.against("backfill", whole.time, b.ocNeighbours())
+	b.row("  its processor time", short(whole.processor))
 	b.row("  its memory and download", megabytes(whole.memory), megabytes(wholeBytes))
 	b.row("  with --no-modules", short(bare.time), megabytes(bareBytes))
-	var again time.Duration
-	againBytes := downloaded(host, func() {
-		again = run(b.on("index", append([]string{"backfill", host + "/series/release"}, access(host)...)...)...).time
-	})
-	b.row("  run again", short(again), kilobytes(againBytes))
+	again := func(host string) []string {
+		return b.on("index", append([]string{"backfill", host + "/series/release"}, access(host)...)...)
+	}
+	b.row("  run again", short(timeOf(5, again(host)...)), kilobytes(downloaded(host, func(relay string) { run(again(relay)...) })))
 	slow, stop := b.serveCorpus("--delay", "50")
 	defer stop()
 	b.row("  with --delay 50", short(b.backfill(b.fills, "slow", slow).time))
