@@ -27,7 +27,7 @@ func addRegistryFlags(cmd *cobra.Command) *access {
 	flags.StringArrayVar(&c.authorities, "certificate-authority", nil, "a PEM `FILE` of certificates to trust besides the system's")
 	flags.BoolVar(&c.Insecure, "insecure", false, "permit plain HTTP to registries, and unverified certificates")
 	flags.StringArrayVar(&c.mirrorSets, "idms-file", nil, "a `FILE` of ImageDigestMirrorSets, whose mirrors are tried first")
-	flags.StringArrayVar(&c.contentSourceSets, "icsp-file", nil, "a `FILE` of ImageContentSourcePolicies, likewise")
+	flags.StringArrayVar(&c.contentSourceSets, "icsp-file", nil, "a `FILE` of ImageContentSourcePolicies, whose mirrors are tried first")
 	flags.IntVar(&c.PerHost, "max-per-registry", 16, "make at most `N` requests at a time to one host")
 	flags.DurationVar(&c.Timeout, "request-timeout", 30*time.Second, "how long a server may keep silent")
 	flags.DurationVar(&c.RetryFor, "retry-for", 2*time.Minute, "how long to retry a temporary failure")

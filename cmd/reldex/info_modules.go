@@ -18,7 +18,7 @@ type moduleFlags struct {
 func (m *moduleFlags) addTo(flags *pflag.FlagSet) {
 	flags.BoolVar(&m.list, "modules", false, "list each image's Go modules")
 	flags.BoolVar(&m.diff, "modules-diff", false, "list the Go modules that differ between two releases")
-	flags.StringSliceVar(&m.images, "image", nil, "with those two, only the images with this `NAME`, or that fit this pattern; repeatable")
+	flags.StringSliceVar(&m.images, "image", nil, "with --modules or --modules-diff, only the images with this `NAME`, or that fit this pattern; repeatable")
 }
 
 func (c *infoCommand) describeModules(ix *index.Index, args []string) error {
