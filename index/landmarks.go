@@ -27,7 +27,8 @@ type landmarks struct {
 	pinsOf func(release int) []int32
 
 	mu     sync.Mutex
-	trunks []*dag.Trunk // those that were asked for so far
+	trunks []*dag.Trunk   // those that were asked for so far
+	asked  map[int32]bool // the branches that they lie on, by their first commits
 }
 
 func (ix *Index) readLandmarks(h *history) (*landmarks, error) {
@@ -38,7 +39,7 @@ func (ix *Index) readLandmarks(h *history) (*landmarks, error) {
 	if err := cmp.Or(err1, err2, err3, err4); err != nil {
 		return nil, err
 	}
-	l := &landmarks{graph: graph, pins: slices.Clip(pins), branches: branches, unreached: make([]Presence, len(ix.Releases()))}
+	l := &landmarks{graph: graph, pins: slices.Clip(pins), branches: branches, asked: map[int32]bool{}, unreached: make([]Presence, len(ix.Releases()))}
 	for i := range pins {
 		presence := Absent
 		if pins[i].Missing {
@@ -128,8 +129,8 @@ func byRelease(pins []streamfile.Pin, releases int) func(release int) []int32 {
 	}
 }
 
-// trunkThrough returns a trunk that holds a commit, and watches the landmarks. One scan of
-// the graph serves every change of a branch, so a question about a range costs its length.
+// trunkThrough returns a trunk that holds a commit, and watches the landmarks. Two scans of
+// the graph serve every change of a branch, so a question about a range costs its length.
 func (l *landmarks) trunkThrough(n int32) *dag.Trunk {
 	if !l.graph.IsChange(n) {
 		return l.graph.Trunk(n, n, l.graph.IsChange, l.nodes)
@@ -147,7 +148,13 @@ func (l *landmarks) trunkThrough(n int32) *dag.Trunk {
 			branchStart = max(branchStart, tip+1)
 		}
 	}
-	trunk := l.graph.Trunk(n, branchStart, l.graph.IsChange, l.nodes)
+	// Most questions are about one change of a branch, so its past is scanned only for a second.
+	floor := n
+	if l.asked[branchStart] {
+		floor = branchStart
+	}
+	l.asked[branchStart] = true
+	trunk := l.graph.Trunk(n, floor, l.graph.IsChange, l.nodes)
 	l.trunks = append(l.trunks, trunk)
 	return trunk
 }

@@ -95,7 +95,7 @@ type cveLister struct {
 func listCVEs(ctx context.Context, ix *index.Index, from, to int, open bool, keep func(string) bool) (*CVEList, error) {
 	l := &cveLister{ix: ix, from: from, to: to, CVEList: &CVEList{To: Describe(ix, to), Closed: []CVE{}, Opened: []CVE{}, Open: []CVE{}, Caveat: byVersions}}
 	var named []string
-	engine, err := vuln.New(ix, fix.TracksOf(ix, ""), slices.Compact([]int{from, to}))
+	engine, err := vuln.New(ctx, ix, fix.TracksOf(ix, ""), slices.Compact([]int{from, to}))
 	if err == nil && !open {
 		l.From = new(Describe(ix, from))
 		l.Reversed = Reversal(l.From.Version, l.To.Version) != ""

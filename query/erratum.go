@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,7 +55,7 @@ const erratumNotHeld = "The index does not have the erratum itself, with its CVE
 
 // answerErratum says which releases have an erratum: its own and the later ones of that
 // stream or, for one of RHEL's, those whose operating system has its packages.
-func (w *which) answerErratum(id string) (err error) {
+func (w *which) answerErratum(ctx context.Context, id string) (err error) {
 	var b *index.Bulletin
 	if w.Erratum, b, err = findErratum(w.ix, id); err != nil {
 		return err
@@ -66,7 +67,7 @@ func (w *which) answerErratum(id string) (err error) {
 		w.NotSearched = "No indexed release or update graph names this erratum. " + erratumNotHeld
 	case w.Erratum.Release == "":
 		w.Title, w.Caveat = b.Title, onlySystemRPMs
-		return w.answerByImage(func(e *vuln.Engine) (*vuln.Judgement, error) { return e.Judge(vuln.OfErratum(b), w.images) },
+		return w.answerByImage(ctx, func(e *vuln.Engine) (*vuln.Judgement, error) { return e.Judge(vuln.OfErratum(b), w.images) },
 			"No indexed operating system is known to have its packages.")
 	case b == nil:
 		w.Caveat = erratumNotHeld

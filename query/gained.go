@@ -8,6 +8,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/parallel"
 )
 
 // Gain is a bug that an upgrade fixes, with the first change that names it.
@@ -26,7 +27,7 @@ func gains(ctx context.Context, ix *index.Index, from, to int) (gained []Gain, a
 		return nil, 0, err
 	}
 	named := bugsNamedBy(n.changes)
-	outcomes, err := inParallel(ctx, named, func(bug Gain) (outcome, error) { return n.judgeBug(bug.ID) })
+	outcomes, err := parallel.Map(ctx, named, func(bug Gain) (outcome, error) { return n.judgeBug(bug.ID) })
 	if err != nil {
 		return nil, 0, err
 	}

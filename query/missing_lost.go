@@ -6,6 +6,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/parallel"
 )
 
 // listLost lists the changes that only FROM has, and of which TO has no counterpart.
@@ -17,7 +18,7 @@ func (m *missing) listLost(ctx context.Context) error {
 	for _, repo := range unused {
 		m.NotCompared = append(m.NotCompared, repoURL(repo))
 	}
-	losses, err := inParallel(ctx, newestFirst(repos), m.weighLost)
+	losses, err := parallel.Map(ctx, newestFirst(repos), m.weighLost)
 	for _, loss := range losses {
 		if loss != nil {
 			m.add(loss)

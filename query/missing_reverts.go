@@ -6,6 +6,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/parallel"
 )
 
 // listUndone lists what the changes that only TO has take away from FROM.
@@ -14,7 +15,7 @@ func (m *missing) listUndone(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	targets, err := inParallel(ctx, newestFirst(repos), m.engine.UndoneBy)
+	targets, err := parallel.Map(ctx, newestFirst(repos), m.engine.UndoneBy)
 	for _, target := range slices.Concat(targets...) {
 		for _, p := range target.Parts {
 			had := p.In(m.from)

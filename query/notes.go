@@ -6,6 +6,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/parallel"
 )
 
 // Note is what Red Hat's release notes say of one fixed bug or one known issue.
@@ -100,7 +101,7 @@ func (w *which) addNotes(f *fix.Fix) (err error) {
 
 // describe returns the note that describes each of some bugs, for those that have one.
 func describe(ctx context.Context, ix *index.Index, bugs []string) (map[string]*Note, error) {
-	notes, err := inParallel(ctx, bugs, func(bug string) ([]Note, error) { return NotesOfBug(ix, bug) })
+	notes, err := parallel.Map(ctx, bugs, func(bug string) ([]Note, error) { return NotesOfBug(ix, bug) })
 	described := map[string]*Note{}
 	for i, bug := range bugs {
 		if len(notes[i]) > 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/parallel"
 )
 
 // onlyIn is the changes of one repository that one release has by ancestry, and another has not.
@@ -20,7 +21,7 @@ func changesOnlyIn(ctx context.Context, ix *index.Index, release, other int) (ch
 	if err != nil {
 		return nil, nil, err
 	}
-	repos, err := inParallel(ctx, nodes, func(nodes []index.Node) (onlyIn, error) { return readOnlyIn(ix, nodes, other) })
+	repos, err := parallel.Map(ctx, nodes, func(nodes []index.Node) (onlyIn, error) { return readOnlyIn(ix, nodes, other) })
 	for _, repo := range repos {
 		if repo.unused != "" {
 			unused = append(unused, repo.unused)

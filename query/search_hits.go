@@ -8,6 +8,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/parallel"
 )
 
 type search struct {
@@ -127,7 +128,7 @@ func (s *search) groupOfCommit(found index.Found) (*group, error) {
 
 // judge gives its verdicts to each of some groups that has none yet.
 func (s *search) judge(ctx context.Context, groups []*group) error {
-	_, err := inParallel(ctx, groups, func(g *group) (_ struct{}, err error) {
+	_, err := parallel.Map(ctx, groups, func(g *group) (_ struct{}, err error) {
 		if g.streams == nil {
 			g.streams, _, err = verdictsOn(s.ix, g.fix)
 		}

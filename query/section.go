@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/parallel"
 )
 
 // A listedRange is a range with what history says of it.
@@ -23,7 +24,7 @@ const unrelatedNote = "so the whole of the new history is listed, and what the o
 // fill gives each range its entries: from history, else from published
 // changelogs, else it is a gap.
 func (c *changelog) fill(ctx context.Context, log *Log, ranges []index.Range) error {
-	listed, err := inParallel(ctx, ranges, func(r index.Range) (listedRange, error) {
+	listed, err := parallel.Map(ctx, ranges, func(r index.Range) (listedRange, error) {
 		listed := listedRange{Section: Section{Images: r.Images, Source: r.Source, From: r.From, To: r.To}}
 		err := c.fromHistory(&listed)
 		return listed, err

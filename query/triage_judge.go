@@ -72,7 +72,7 @@ func (t *triage) judge(ctx context.Context, least severity) error {
 	position := t.images.position
 	all := fix.TracksOf(t.ix, "")
 	ahead := newUpgrades(t.ix, all, position)
-	engine, err := vuln.New(t.ix, all, ahead.releases)
+	engine, err := vuln.New(ctx, t.ix, all, ahead.releases)
 	if err != nil {
 		return err
 	}

@@ -104,13 +104,13 @@ func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*
 	}
 	switch {
 	case w.Kind == Erratum:
-		return &w.Answer, w.answerErratum(s.ID)
+		return &w.Answer, w.answerErratum(ctx, s.ID)
 	case s.IsRPM():
-		return &w.Answer, w.answerRPM(s)
+		return &w.Answer, w.answerRPM(ctx, s)
 	case w.Kind == Package:
-		return &w.Answer, w.answerModule(s)
+		return &w.Answer, w.answerModule(ctx, s)
 	case isCVE(s.ID):
-		return &w.Answer, w.answerVulnerability(s.ID)
+		return &w.Answer, w.answerVulnerability(ctx, s.ID)
 	case w.images != nil:
 		return nil, fmt.Errorf("an image is %w for %s: only vulnerabilities and packages are judged image by image", ErrInvalid, s)
 	}

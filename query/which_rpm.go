@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/subject"
@@ -13,7 +14,7 @@ const (
 )
 
 // answerRPM says where the operating system first has a package at some version or a later one.
-func (w *which) answerRPM(s subject.Subject) error {
+func (w *which) answerRPM(ctx context.Context, s subject.Subject) error {
 	lists, err := w.ix.AllRPMLists(s.ID)
 	if err != nil {
 		return err
@@ -29,7 +30,7 @@ func (w *which) answerRPM(s subject.Subject) error {
 	if len(lists) > 0 && !isKnown {
 		judge = func(e *vuln.Engine) (*vuln.Judgement, error) { return e.Judge(&vuln.Vulnerability{}, nil) }
 	}
-	return w.answerByImage(judge, "No indexed operating system is known to have the package "+wanted.Name+".")
+	return w.answerByImage(ctx, judge, "No indexed operating system is known to have the package "+wanted.Name+".")
 }
 
 // missingOfSystem says what keeps the vulnerabilities of some releases' operating systems from being listed, or returns "".

@@ -9,11 +9,13 @@
 package vuln
 
 import (
+	"context"
 	"slices"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/held"
+	"github.com/reldex/reldex/query/internal/parallel"
 )
 
 // Status is how an image stands to a vulnerability.
@@ -112,7 +114,7 @@ type pin struct {
 }
 
 // New returns an engine for some releases, which are given by position.
-func New(ix *index.Index, tracks fix.Tracks, releases []int) (*Engine, error) {
+func New(ctx context.Context, ix *index.Index, tracks fix.Tracks, releases []int) (*Engine, error) {
 	e := &Engine{
 		ix: ix, fixes: fix.New(ix, tracks), releases: releases,
 		columns: slices.Repeat([]int32{-1}, len(ix.Releases())), lists: map[string][]*index.ModuleList{},
@@ -129,10 +131,10 @@ func New(ix *index.Index, tracks fix.Tracks, releases []int) (*Engine, error) {
 			e.partial = append(e.partial, release)
 		}
 	}
-	return e, e.readPins()
+	return e, e.readPins(ctx)
 }
 
-func (e *Engine) readPins() error {
+func (e *Engine) readPins(ctx context.Context) error {
 	// To read a few releases is quicker than to read every repository's pins.
 	if e.judgesFew() && len(e.partial) == 0 {
 		return e.readPinsOfReleases()
@@ -141,20 +143,22 @@ func (e *Engine) readPins() error {
 	if err != nil {
 		return err
 	}
-	for _, repo := range append(repos, index.Repo{}) {
-		pins, err := e.ix.Pins(repo.Name)
-		if err != nil {
-			return err
-		}
-		for i := range pins {
-			p := &pins[i]
-			p.Releases = slices.DeleteFunc(p.Releases, func(release int) bool { return e.columns[release] < 0 })
-			if len(p.Releases) > 0 {
-				e.pins = append(e.pins, pin{p, repo.Name})
-			}
+	byRepo, err := parallel.Map(ctx, append(repos, index.Repo{}), e.judgedPins)
+	e.pins = slices.Concat(byRepo...)
+	return err
+}
+
+// judgedPins returns a repository's pins, with only the releases that are judged.
+func (e *Engine) judgedPins(repo index.Repo) (judged []pin, err error) {
+	pins, err := e.ix.Pins(repo.Name)
+	for i := range pins {
+		p := &pins[i]
+		p.Releases = slices.DeleteFunc(p.Releases, func(release int) bool { return !e.judges(release) })
+		if len(p.Releases) > 0 {
+			judged = append(judged, pin{p, repo.Name})
 		}
 	}
-	return nil
+	return judged, err
 }
 
 func (e *Engine) readPinsOfReleases() error {

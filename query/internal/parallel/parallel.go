@@ -1,4 +1,5 @@
-package query
+// Package parallel shares one question's work out among the processors.
+package parallel
 
 import (
 	"cmp"
@@ -9,9 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// inParallel calls work for each item, on every processor, and returns the results in order.
+// Map calls work for each item, and returns the results in order.
 // It starts one goroutine for each processor, not for each item: most items take microseconds.
-func inParallel[T, R any](ctx context.Context, items []T, work func(T) (R, error)) ([]R, error) {
+func Map[T, R any](ctx context.Context, items []T, work func(T) (R, error)) ([]R, error) {
 	results := make([]R, len(items))
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
