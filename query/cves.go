@@ -106,6 +106,9 @@ func listCVEs(ctx context.Context, ix *index.Index, from, to int, open bool, kee
 	}
 	engine.OnlyOpen = open
 	candidates, err := engine.Candidates(named)
+	if err == nil && !open {
+		candidates, err = engine.Differing(candidates)
+	}
 	if err != nil {
 		return nil, err
 	}

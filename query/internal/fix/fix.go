@@ -55,6 +55,7 @@ type Fix struct {
 	vulnerability bool             // the question is about one
 	expected      map[*Track]parts // see expectedOn
 	last          judged
+	presences     [][]index.Presence // of each effect
 }
 
 // A Part is one original change, with every change that brings it to a branch or

@@ -87,10 +87,26 @@ type judged struct {
 
 // haveSameChanges reports whether two releases stand alike to every change that bears on the fix.
 func (f *Fix) haveSameChanges(a, b int) bool {
-	differs := func(p *Part) bool {
-		return slices.ContainsFunc(p.Effects, func(e *Effect) bool { return e.Reach.In[a] != e.Reach.In[b] })
+	if f.presences == nil {
+		f.presences = presencesOf(f.Parts)
 	}
-	return !slices.ContainsFunc(f.Parts, func(p *Part) bool { return differs(p) || slices.ContainsFunc(p.twins, differs) })
+	for _, in := range f.presences {
+		if in[a] != in[b] {
+			return false
+		}
+	}
+	return true
+}
+
+func presencesOf(all parts) (presences [][]index.Presence) {
+	for _, p := range all {
+		for _, own := range append(parts{p}, p.twins...) {
+			for _, e := range own.Effects {
+				presences = append(presences, e.Reach.In)
+			}
+		}
+	}
+	return presences
 }
 
 // Status says how a release stands to the fix. Where there is no evidence, it is Absent.

@@ -12,6 +12,13 @@ type Listing struct {
 	Version string
 	Source  string // an erratum's id, or the name of another document
 	URL     string
+
+	stream index.Stream // of Version
+}
+
+// NewListing returns the listing that a source makes for a version.
+func NewListing(version, source, url string) Listing {
+	return Listing{version, source, url, index.StreamOf(version)}
 }
 
 // listingsOf gathers the vendor's word on a bug from every source, by version.
@@ -19,7 +26,7 @@ func listingsOf(ix *index.Index, bug string) (listings []Listing, err error) {
 	errata, errataErr := ix.Errata(bug)
 	notes, notesErr := ix.Notes(bug)
 	for _, erratum := range errata {
-		listings = append(listings, Listing{erratum.Release, erratum.ID, index.ErratumURL(erratum.ID)})
+		listings = append(listings, NewListing(erratum.Release, erratum.ID, index.ErratumURL(erratum.ID)))
 	}
 	for _, note := range notes {
 		// A later release that has the bug as a known issue belies the note, and so does its own.
@@ -36,14 +43,14 @@ func listingsOf(ix *index.Index, bug string) (listings []Listing, err error) {
 
 // ListingOf returns the listing that a release note of a fixed bug is.
 func ListingOf(note index.Note) Listing {
-	return Listing{note.Release, "Red Hat's release note", note.URL()}
+	return NewListing(note.Release, "Red Hat's release note", note.URL())
 }
 
 // Listed returns a fix that only the vendor's word tells of.
 func (e Engine) Listed(listings ...Listing) *Fix { return &Fix{Engine: e, Listings: listings} }
 
 // isFor reports whether a listing is of a track's stream.
-func (l Listing) isFor(t *Track) bool { return index.StreamOf(l.Version) == t.Stream }
+func (l Listing) isFor(t *Track) bool { return l.stream == t.Stream }
 
 func (f *Fix) firstListingOn(t *Track) *Listing {
 	if i := slices.IndexFunc(f.Listings, func(l Listing) bool { return l.isFor(t) }); i >= 0 {

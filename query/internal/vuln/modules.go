@@ -44,7 +44,9 @@ func (e *Engine) listsOf(path string) (lists []*index.ModuleList, err error) {
 	}
 	lists = make([]*index.ModuleList, len(e.pins))
 	for i, p := range e.pins {
-		if lists[i], err = listOf(p.repo, p.Commit); err != nil {
+		if i > 0 && p.hasSourceOf(e.pins[i-1]) {
+			lists[i] = lists[i-1]
+		} else if lists[i], err = listOf(p.repo, p.Commit); err != nil {
 			return nil, err
 		}
 	}

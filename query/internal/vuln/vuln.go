@@ -11,6 +11,7 @@ package vuln
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
@@ -113,6 +114,8 @@ type pin struct {
 	repo string
 }
 
+func (p pin) hasSourceOf(q pin) bool { return p.Commit == q.Commit && p.repo == q.repo }
+
 // New returns an engine for some releases, which are given by position.
 func New(ctx context.Context, ix *index.Index, tracks fix.Tracks, releases []int) (*Engine, error) {
 	e := &Engine{
@@ -180,6 +183,8 @@ func (e *Engine) readPinsOfReleases() error {
 			}
 		}
 	}
+	// A pin is judged sooner beside one that is much like it.
+	slices.SortStableFunc(e.pins, func(p, q pin) int { return strings.Compare(p.repo, q.repo) })
 	return nil
 }
 
