@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -103,6 +104,22 @@ func TestBusy(t *testing.T) {
 
 	rig.Must(t, srv.admitted.Acquire(t.Context(), maxRequests))
 	s.get("/healthz", http.StatusServiceUnavailable)
+}
+
+func TestAShortQuestionPassesLongOnes(t *testing.T) {
+	s, srv, unblock := blockedSite(t, time.Minute)
+	var long sync.WaitGroup
+	for range 3 * runtime.GOMAXPROCS(0) {
+		long.Go(func() { _, _ = fetch(http.MethodGet, s.url+"/api/v1/search?q=leak", "") })
+	}
+	defer long.Wait()
+	defer unblock()
+	// They give up their places in the line, though they are not done.
+	for srv.turns[heavy].TryAcquire(0) {
+		time.Sleep(time.Millisecond)
+	}
+	rig.Must(t, srv.line.places.Acquire(t.Context(), int64(runtime.GOMAXPROCS(0))))
+	says(t, "with every place taken", s.get("/api/v1/which?q=OCPBUGS-101", http.StatusOK).body, "present")
 }
 
 func TestLimits(t *testing.T) {

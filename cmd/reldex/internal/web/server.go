@@ -35,6 +35,7 @@ type server struct {
 	admitted *semaphore.Weighted
 	uploads  *semaphore.Weighted // the bodies that are in memory
 	outbox   *outbox
+	line     line
 	turns    [costs]*semaphore.Weighted
 	traffic  traffic
 }
@@ -51,6 +52,7 @@ func newServer(o Options) (*server, error) {
 		admitted: semaphore.NewWeighted(maxRequests),
 		uploads:  semaphore.NewWeighted(maxUploads),
 		outbox:   newOutbox(outboxSize, time.Second),
+		line:     line{semaphore.NewWeighted(cores)},
 		turns: [costs]*semaphore.Weighted{
 			free:  semaphore.NewWeighted(maxRequests),
 			light: semaphore.NewWeighted(2 * cores),
@@ -137,6 +139,10 @@ func (s *server) answer(r *request, route route) (re reply, err error) {
 		defer func() { r.body = nil }() // the request outlives this while its reply is sent
 	}
 
+	if route.cost != free {
+		leave := s.line.join(r.Context())
+		defer leave()
+	}
 	turns := s.turns[route.cost]
 	if turns.Acquire(r.Context(), 1) != nil {
 		return re, errBusy
