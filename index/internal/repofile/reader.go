@@ -3,7 +3,6 @@ package repofile
 import (
 	"bytes"
 	"slices"
-	"sync"
 
 	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/index/internal/dag"
@@ -23,8 +22,6 @@ type Reader struct {
 	files     []func() (*store.File, error)
 	derived   func() (*store.File, error)
 	numbering func() (numbering, error)
-	// cursors keep the block of changes that each read last, for changes are mostly read in runs.
-	cursors sync.Pool
 }
 
 // Open returns a reader that is good until files is closed.
@@ -76,19 +73,7 @@ func (r *Reader) IsStandIn(n int32) bool { return n >= r.commits }
 
 // Change returns the change at a node, or nil if a change only brought it in.
 func (r *Reader) Change(n int32) (*derive.Change, error) {
-	if r.Empty() {
-		return nil, nil
-	}
-	cursor, ok := r.cursors.Get().(*store.Cursor[*derive.Change])
-	if !ok {
-		f, err := r.derived()
-		if err != nil {
-			return nil, err
-		}
-		cursor = changesTable.Cursor(f)
-	}
-	defer r.cursors.Put(cursor)
-	change, err := cursor.Get(int(n))
+	change, err := readDerived(r, changesTable, n)
 	if change != nil && wire.Instant(change.Merged).IsZero() {
 		change.Merged = 0
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/reldex/reldex/index/internal/wire"
@@ -37,11 +38,11 @@ func (t Table[T]) Len(f *File) (int, error) {
 	if length, known := f.lengths.Load(t.Name); known {
 		return length.(int), nil
 	}
-	block, err := f.block(blockKey(t.Name, 0), nil)
+	count, err := f.block(blockKey(t.Name, 0), nil)
 	if err != nil {
 		return 0, err
 	}
-	length := int(binary.BigEndian.Uint32(block))
+	length := int(binary.BigEndian.Uint32(count))
 	f.lengths.Store(t.Name, length)
 	return length, nil
 }
@@ -49,7 +50,7 @@ func (t Table[T]) Len(f *File) (int, error) {
 // Get reads a record that must exist.
 func (t Table[T]) Get(f *File, i int) (T, error) {
 	if t.PerBlock == 1 {
-		return (&Cursor[T]{table: t, file: f}).Get(i)
+		return (&Cursor[T]{table: t, file: f, block: new(unpacked)}).Get(i)
 	}
 	cursor := t.Cursor(f)
 	defer cursor.Close()
@@ -59,7 +60,7 @@ func (t Table[T]) Get(f *File, i int) (T, error) {
 // All reads every record.
 func (t Table[T]) All(f *File) ([]T, error) {
 	n, err := t.Len(f)
-	records, cursor := make([]T, n), Cursor[T]{table: t, file: f}
+	records, cursor := make([]T, n), Cursor[T]{table: t, file: f, block: new(unpacked)}
 	for i := 0; i < n && err == nil; i++ {
 		err = cursor.read(i, &records[i])
 	}
@@ -69,24 +70,38 @@ func (t Table[T]) All(f *File) ([]T, error) {
 // A Cursor reads records, and keeps the last block for the next one. It is not
 // safe for concurrent use.
 type Cursor[T any] struct {
-	table  Table[T]
-	file   *File
-	number int
-	block  []byte
-	codec  wire.Codec
-	last   T // where Get decodes, so that it allocates no record
+	table Table[T]
+	file  *File
+	block *unpacked
+	codec wire.Codec
+	last  T // where Get decodes, so that it allocates no record
+}
+
+// unpacked is the block that a cursor read last.
+type unpacked struct {
+	id      blockID
+	content []byte
 	// With room, blocks are unpacked there and records copied out, as a process
 	// pays more for fresh memory than for the copy. Without, records share their block.
-	room *buffer
+	room []byte
 }
+
+type blockID struct {
+	file   *File
+	table  string
+	number int
+}
+
+// blocks pass from one cursor to the next, which often wants the same.
+var blocks = sync.Pool{New: func() any { return &unpacked{room: new(buffer)[:]} }}
 
 // Cursor returns a cursor for reading some of the table's records. It must be closed.
 func (t Table[T]) Cursor(f *File) *Cursor[T] {
-	return &Cursor[T]{table: t, file: f, room: buffers.Get().(*buffer)}
+	return &Cursor[T]{table: t, file: f, block: blocks.Get().(*unpacked)}
 }
 
 // Close ends the cursor's use. Its records stay valid.
-func (c *Cursor[T]) Close() { buffers.Put(c.room) }
+func (c *Cursor[T]) Close() { blocks.Put(c.block) }
 
 // Get reads a record that must exist.
 func (c *Cursor[T]) Get(i int) (T, error) {
@@ -100,7 +115,7 @@ func (c *Cursor[T]) read(i int, record *T) error {
 	if err != nil {
 		return err
 	}
-	if c.room != nil {
+	if c.block.room != nil {
 		text = strings.Clone(text)
 	}
 	if err := wire.DecodeInto(&c.codec, text, record, c.table.Fields); err != nil {
@@ -111,18 +126,15 @@ func (c *Cursor[T]) read(i int, record *T) error {
 
 // text returns a record as it is stored. If the cursor has room, the next read overwrites it.
 func (c *Cursor[T]) text(i int) (_ string, err error) {
-	if number := 1 + i/c.table.PerBlock; number != c.number {
-		var room []byte
-		c.number = 0 // the block is overwritten even if the read fails
-		if c.room != nil {
-			room = c.room[:]
-		}
-		if c.block, err = c.file.block(blockKey(c.table.Name, number), room); err != nil {
+	b := c.block
+	if id := (blockID{c.file, c.table.Name, 1 + i/c.table.PerBlock}); id != b.id {
+		b.id = blockID{} // the room is overwritten even if the read fails
+		if b.content, err = c.file.block(blockKey(id.table, id.number), b.room); err != nil {
 			return "", err
 		}
-		c.number = number
+		b.id = id
 	}
-	ends := c.block[binary.BigEndian.Uint32(c.block[len(c.block)-4:]) : len(c.block)-4]
+	ends := b.content[binary.BigEndian.Uint32(b.content[len(b.content)-4:]) : len(b.content)-4]
 	at, start := 4*(i%c.table.PerBlock), uint32(0)
 	if at < 0 || at >= len(ends) {
 		return "", c.file.Damaged(fmt.Errorf("table %s has no record %d", c.table.Name, i))
@@ -130,5 +142,5 @@ func (c *Cursor[T]) text(i int) (_ string, err error) {
 	if at > 0 {
 		start = binary.BigEndian.Uint32(ends[at-4:])
 	}
-	return unsafe.String(&c.block[start], binary.BigEndian.Uint32(ends[at:])-start), nil
+	return unsafe.String(&b.content[start], binary.BigEndian.Uint32(ends[at:])-start), nil
 }
