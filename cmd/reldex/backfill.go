@@ -112,8 +112,13 @@ If it is interrupted or killed, the same command resumes it.`,
 	cmd.Flags().StringSliceVar(&flagged.Arches, "arch", nil, "only `ARCH`; repeatable (default: all of a repository's, amd64 of a graph)")
 	cmd.Flags().StringArrayVar(&flagged.Feeds, "feed", nil, "keep the feed `NAME[=URL]` current, from its publisher or from a copy: "+strings.Join(ingest.FeedNames(), ", ")+", or all; repeatable")
 	dryRun := cmd.Flags().Bool("dry-run", false, "list the releases, and change nothing")
+	bundle := cmd.Flags().String("export", "", "then write all of the index to the bundle `DEST`, as export does, even if there are gaps")
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "export")
 	a.addWaitFlag(cmd)
 	cmd.RunE = a.running(func(cmd *cobra.Command, args []string) error {
+		if cmd.Flags().Changed("export") && slices.Contains([]string{"", "-"}, *bundle) {
+			return usagef("--export needs a file or an image: the standard output has the backfill's summary")
+		}
 		o, err := flags.options(a.config)
 		if err != nil {
 			return err
@@ -136,9 +141,31 @@ If it is interrupted or killed, the same command resumes it.`,
 		case *dryRun:
 			return show(a, output, candidates, a.out.Candidates)
 		}
-		return a.fill(cmd, output, o, func(ctx context.Context, w *index.Writer, o ingest.Options) (*ingest.Report, error) {
+		filled := a.fill(cmd, output, o, func(ctx context.Context, w *index.Writer, o ingest.Options) (*ingest.Report, error) {
 			return ingest.Backfill(ctx, w, candidates, o)
 		})
+		isStored := filled == nil || errors.Is(filled, exitGaps)
+		if *bundle == "" || !isStored {
+			return filled
+		}
+		return cmp.Or(a.exportAll(cmd, *bundle, o), filled)
 	})
 	return cmd
+}
+
+// exportAll writes a bundle after another command's work, whose answer stays alone on the standard output.
+func (a *app) exportAll(cmd *cobra.Command, dest string, access ingest.Options) error {
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	ix, err := index.Open(a.dir)
+	if err != nil {
+		return err
+	}
+	defer ix.Close()
+	_ = a.out.Flush() // so that the summary comes first; running reports a failure
+	done, err := a.export(ctx, ix, dest, index.ExportOptions{}, access)
+	if err == nil {
+		a.log.Bundle("Exported", done.Bundle, done.Image)
+	}
+	return err
 }
