@@ -138,7 +138,7 @@ func (r *run) pull(ctx context.Context, ref, version string) {
 		download = r.registry.Recheck
 	}
 	r.pulls <- struct{}{}
-	r.work.Go(func() {
+	r.reading.Go(func() {
 		defer func() { <-r.pulls }()
 		var digest string
 		release, err := download(ctx, ref, func(d string) bool {

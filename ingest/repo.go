@@ -163,10 +163,23 @@ func (r *run) fetch(ctx context.Context, p *repo) {
 	}
 }
 
+// complete does what is left of a repository's work once all of its pins are known.
+// It does not wait for other repositories, so that no large one keeps the rest idle.
+func (r *run) complete(ctx context.Context, p *repo) {
+	if p.fetched != nil {
+		<-p.fetched
+		r.finish(ctx, p)
+	}
+	if err := r.collectModules(ctx, p); err != nil {
+		r.abort(err)
+	}
+	p.trees = nil // publishing needs the memory
+}
+
 // finish asks for the pins that came too late for a repository's fetch, and
 // records what is still missing, and why.
 func (r *run) finish(ctx context.Context, p *repo) {
-	if p.fetched == nil || ctx.Err() != nil {
+	if ctx.Err() != nil {
 		return
 	}
 	missing, err := r.missing(p)

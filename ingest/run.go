@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	// maxWaiting bounds the releases that wait in memory for their history.
-	maxWaiting = 512
+	// maxWaiting bounds the releases that wait in memory for their history, each with
+	// about 200 KB. It leaves room for all of one architecture's.
+	maxWaiting = 2048
 	// A checkpoint follows the last after checkpointShare times what that one
 	// took, but within these bounds.
 	checkpointShare              = 20
@@ -38,8 +39,9 @@ type run struct {
 	refresh  bool // fetch each repository, even if no pinned commit is missing
 	progress meter
 
-	abort context.CancelCauseFunc // for errors of the index, which nothing can go on from
-	work  sync.WaitGroup
+	abort   context.CancelCauseFunc // for errors of the index, which nothing can go on from
+	reading sync.WaitGroup          // of the goroutines that read releases
+	work    sync.WaitGroup          // of all others
 	// These bound the releases being read, those that wait for their history, and
 	// the repositories being fetched.
 	pulls, waiting, fetches chan struct{}
@@ -74,16 +76,10 @@ func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expect
 	background.Go(func() { r.reportProgress(done) })
 
 	feed(working, r)
-	r.work.Wait()
+	r.reading.Wait()
 	r.work.Go(func() { r.pullSystems(working) })
 	for _, repo := range r.repos {
-		r.work.Go(func() {
-			r.finish(working, repo)
-			if err := r.collectModules(working, repo); err != nil {
-				abort(err)
-			}
-			repo.trees = nil // publishing needs the memory
-		})
+		r.work.Go(func() { r.complete(working, repo) })
 	}
 	r.work.Wait()
 	r.warnOfModules()

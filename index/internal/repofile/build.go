@@ -47,6 +47,7 @@ func (r *Reader) newBuild(commits []git.Commit, branches []git.Branch) (*build, 
 // returns the other commits, as they are to be stored.
 func (b *build) place(kept int) (places []int32, added []derive.Commit) {
 	places = slices.Repeat([]int32{dag.None}, len(b.commits))
+	added = make([]derive.Commit, 0, len(b.commits)-kept)
 	for place, commit := range b.stored[:kept] {
 		places[b.numbers[commit.Hash]] = int32(place)
 	}
