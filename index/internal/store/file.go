@@ -25,6 +25,7 @@ const bucket = "tables"
 // A Draft is a file in the making. The zero value is empty.
 type Draft struct {
 	blocks map[string][]byte
+	size   int // of the blocks, as they are stored
 }
 
 func (d *Draft) put(key, block []byte) {
@@ -32,6 +33,7 @@ func (d *Draft) put(key, block []byte) {
 		d.blocks = map[string][]byte{}
 	}
 	d.blocks[string(key)] = Seal(key, slices.Clone(s2.EncodeBetter(nil, block)))
+	d.size += len(d.blocks[string(key)])
 }
 
 // Save durably writes a draft as a new file, named KIND-RANDOM.db.
@@ -40,7 +42,10 @@ func (d Dir) Save(kind string, draft *Draft) (Ref, error) {
 	if err := d.Step("create " + kind); err != nil {
 		return Ref{}, err
 	}
-	db, err := bbolt.Open(d.Join(ref.Name), 0o644, &bbolt.Options{PageSize: pageSize, NoSync: true, NoGrowSync: true})
+	db, err := bbolt.Open(d.Join(ref.Name), 0o644, &bbolt.Options{
+		PageSize: pageSize, NoSync: true, NoGrowSync: true,
+		InitialMmapSize: 2 * draft.size, // each time that bbolt has to map more, it copies all that it holds
+	})
 	if err != nil {
 		return Ref{}, err
 	}
