@@ -9,21 +9,16 @@ import (
 const (
 	shortQueryGrowth = 800 // most queries then end before their first collection
 	longQueryGrowth  = 100 // for a large report, or many subjects
-	writingGrowth    = 200
+	steadyGrowth     = 200 // for writing and serving
 )
 
-// setHeapGrowth sets the collector's pace, unless the user has.
-func setHeapGrowth(percent int) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
-	}
-}
+// softLimit is the heap near which the collector runs more often, whatever the growth.
+const softLimit = 1500 << 20
 
-// tuneForWriting trades memory for time while there is memory to spare. The
-// limit is soft: near it, the collector only runs more often.
-func tuneForWriting() {
+// setHeapGrowth trades memory for time while there is memory to spare, unless the user has set the pace.
+func setHeapGrowth(percent int) {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(writingGrowth)
-		debug.SetMemoryLimit(1500 << 20)
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(softLimit)
 	}
 }

@@ -69,20 +69,23 @@ func (p *Part) twinIsReverted(here place) bool {
 
 // judge is the fix's [Judge]: every status of a release comes from here.
 func (f *Fix) judge(t *Track, release int) Status {
-	if f.last.track != t || !f.haveSameChanges(f.last.release, release) {
-		f.last = judged{t, release, f.expectedOn(t).factsIn(release)}
+	listed := f.listingIn(t, release) != nil
+	isRepeat := f.last.track == t && f.last.listed == listed && f.haveSameChanges(f.last.release, release)
+	if !isRepeat {
+		known := f.expectedOn(t).factsIn(release)
+		known.listed = listed
+		f.last = judged{t, release, listed, known.status()}
 	}
-	known := f.last.facts
-	known.listed = f.listingIn(t, release) != nil
-	return known.status()
+	return f.last.status
 }
 
-// judged is what history says of a release. It holds for the next ones too, until one
-// differs in a change. As few do, that spares a track most of its replays.
+// judged is the status of a release. It holds for the next ones too, until one differs in
+// a change or a listing. As few do, that spares a track most of its replays.
 type judged struct {
 	track   *Track
 	release int
-	facts
+	listed  bool
+	status  Status
 }
 
 // haveSameChanges reports whether two releases stand alike to every change that bears on the fix.
