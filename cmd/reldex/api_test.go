@@ -26,8 +26,10 @@ func TestReleasedAPIsStillHold(t *testing.T) {
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, module+"index/...", module+"ingest/...", module+"query/...")
 	rig.Must(t, err)
 	loaded = slices.DeleteFunc(loaded, func(p *packages.Package) bool { return strings.Contains(p.PkgPath, "/internal") })
+	slices.SortFunc(loaded, func(p, q *packages.Package) int { return strings.Compare(p.PkgPath, q.PkgPath) })
 	if path := os.Getenv("RELDEX_WRITE_API"); path != "" {
-		rig.Must(t, os.WriteFile(path, []byte(strings.Join(apiOf(loaded, nil), "\n")+"\n"), 0o644))
+		lines := apiOf(loaded, apiOf(loaded, nil)) // with aliases named as the comparison will name them
+		rig.Must(t, os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o644))
 	}
 	files, err := filepath.Glob("../../testdata/api/*.txt")
 	if err != nil || len(files) == 0 {
