@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"mvdan.cc/sh/v3/expand"
@@ -75,9 +76,21 @@ type shell struct {
 	page    *testing.T // a server runs until the page ends
 	dir     string
 	runner  *interp.Runner
-	output  bytes.Buffer
+	output  screen
 	current example
 	server  string // the HOST:PORT of the last `reldex serve`
+}
+
+// A screen takes what is printed. The commands of a pipeline write to it at once.
+type screen struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (s *screen) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.Write(p)
 }
 
 func newShell(t *testing.T, site *manualSite) *shell {
@@ -114,18 +127,18 @@ func (s *shell) run(t *testing.T, e example) {
 	script, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	rig.Must(t, err)
 	s.current = e
-	s.output.Reset()
+	s.output.text.Reset()
 	for _, statement := range script.Stmts {
 		var status interp.ExitStatus
 		if err := s.runner.Run(t.Context(), statement); !errors.As(err, &status) {
 			rig.Must(t, err)
 		}
 		if !mayExitWith(e.Command, int(status)) {
-			t.Fatalf("%s: exit code %d\n%.3000s", e.Command, status, &s.output)
+			t.Fatalf("%s: exit code %d\n%.3000s", e.Command, status, &s.output.text)
 		}
 	}
-	if e.Shown != "" && !isShownBy(s.output.String(), e.Shown) {
-		t.Errorf("%s is shown to print\n%s\nbut prints\n%.3000s", e.Command, e.Shown, &s.output)
+	if e.Shown != "" && !isShownBy(s.output.text.String(), e.Shown) {
+		t.Errorf("%s is shown to print\n%s\nbut prints\n%.3000s", e.Command, e.Shown, &s.output.text)
 	}
 }
 
