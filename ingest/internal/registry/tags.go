@@ -29,7 +29,7 @@ const (
 )
 
 // Tags lists a repository's tags in order, from the first of its mirrors that
-// answers, else from the repository itself.
+// answers, else from the repository itself. It may leave out signatures' tags.
 func (c *Client) Tags(ctx context.Context, repository string) (tags []string, err error) {
 	repo, err := c.parseRepository(repository)
 	if err != nil {
@@ -56,6 +56,7 @@ func (c *Client) listTags(ctx context.Context, s *session) ([]string, error) {
 	}
 	next := &url.URL{Scheme: s.repo.Scheme(), Host: s.repo.RegistryStr(), Path: "/v2/" + s.repo.RepositoryStr() + "/tags/list", RawQuery: "n=1000"}
 	tags, visited, idlePages := map[string]bool{}, map[string]bool{}, 0
+	triedShortcut := false
 	for next != nil {
 		switch {
 		case visited[next.String()], idlePages == maxIdlePages:
@@ -72,6 +73,13 @@ func (c *Client) listTags(ctx context.Context, s *session) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
+		if shortcut := page.pastSignatures(); shortcut != nil && !triedShortcut {
+			triedShortcut = true
+			// Not every registry can start from a tag that it lacks. Its own link then stands.
+			if landing, err := getTagPage(ctx, client, shortcut); err == nil && landing.startsAtLastSignatures() {
+				page = tagPage{Tags: append(page.Tags, landing.Tags...), next: landing.next}
+			}
+		}
 		idlePages++
 		for _, tag := range page.Tags {
 			if !tags[tag] {
@@ -86,6 +94,31 @@ func (c *Client) listTags(ctx context.Context, s *session) ([]string, error) {
 type tagPage struct {
 	Tags []string
 	next *url.URL // nil on the last page
+}
+
+// Signatures have tags such as sha256-3fa9….sig, and are half of a signed repository's.
+// In the order of names they stand together, and those from lastSignatures on come last.
+const signatures, lastSignatures = "sha256-", "sha256-f"
+
+// pastSignatures returns a link that passes over most signatures, if the registry lists
+// tags by name and the page ends among them. Otherwise it returns nil.
+func (p tagPage) pastSignatures() *url.URL {
+	if p.next == nil || len(p.Tags) == 0 {
+		return nil
+	}
+	query, last := p.next.Query(), p.Tags[len(p.Tags)-1]
+	listsByName := query.Get("last") == last && slices.IsSorted(p.Tags)
+	if !listsByName || !strings.HasPrefix(last, signatures) || last >= lastSignatures {
+		return nil
+	}
+	query.Set("last", lastSignatures)
+	link := *p.next
+	link.RawQuery = query.Encode()
+	return &link
+}
+
+func (p tagPage) startsAtLastSignatures() bool {
+	return len(p.Tags) > 0 && strings.HasPrefix(p.Tags[0], lastSignatures)
 }
 
 func getTagPage(ctx context.Context, client *http.Client, at *url.URL) (page tagPage, err error) {

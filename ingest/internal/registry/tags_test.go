@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -40,6 +41,54 @@ func TestEachPageOfTagsIsRetried(t *testing.T) {
 		tags, err := newClient(t, Options{}).Tags(t.Context(), host+"/release")
 		if requests := traffic.Take(); len(tags) != 5 || len(requests) != 1+2*5 {
 			t.Errorf("%s: got %q, %v after %q", fault, tags, err, requests)
+		}
+	}
+}
+
+func TestSignaturesArePassedOverWithoutLosingATag(t *testing.T) {
+	t.Parallel()
+	const perPage = 20
+	releases := []string{"4.1.0", "4.1.1", "v4.2.0", "v4.2.1"}
+	for name, c := range map[string]struct {
+		signatures, pages int
+		// withoutTag says where a registry goes on from a tag that it lacks, or -1 if it refuses.
+		withoutTag func(at int) int
+	}{
+		"by the specification":           {256, 2, func(at int) int { return at }},
+		"one tag is skipped":             {256, 2, func(at int) int { return at + 1 }},
+		"a release would be the one":     {240, 14, func(at int) int { return at + 1 }},
+		"the list starts again":          {256, 14, func(int) int { return 0 }},
+		"a tag that it lacks is refused": {256, 14, func(int) int { return -1 }},
+	} {
+		all := slices.Clone(releases)
+		for i := range c.signatures {
+			all = append(all, fmt.Sprintf("sha256-%02x%062d.sig", i, 0))
+		}
+		slices.Sort(all)
+		var pages atomic.Int64
+		registry := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			pages.Add(1)
+			start, exists := slices.BinarySearch(all, r.FormValue("last"))
+			if exists {
+				start++
+			} else if r.FormValue("last") != "" {
+				start = c.withoutTag(start)
+			}
+			if start < 0 {
+				http.NotFound(w, r)
+				return
+			}
+			page := all[start:min(start+perPage, len(all))]
+			if start+perPage < len(all) {
+				w.Header().Set("Link", fmt.Sprintf(`<?last=%s>; rel="next"`, page[perPage-1]))
+			}
+			fmt.Fprintf(w, `{"tags": ["%s"]}`, strings.Join(page, `", "`))
+		})
+		tags, err := newClient(t, Options{}).Tags(t.Context(), rig.ServeRegistry(t, registry).Host+"/release")
+		tags = slices.DeleteFunc(tags, func(tag string) bool { return strings.HasSuffix(tag, ".sig") })
+		const ping = 1
+		if !slices.Equal(tags, releases) || int(pages.Load()) != ping+c.pages {
+			t.Errorf("%s: got %q, %v after %d requests", name, tags, err, pages.Load())
 		}
 	}
 }
