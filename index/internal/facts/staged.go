@@ -3,6 +3,7 @@ package facts
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/reldex/reldex/index/internal/store"
 )
@@ -89,11 +90,13 @@ func (s *Staged) Records() (records []Record) {
 func (s *Staged) drafts() (e Entry, facts, derived *store.Draft, err error) {
 	records := s.Records()
 	e, facts = Entry{ID: s.ID, Records: len(records), PerBlock: unknownPerBlock}, new(store.Draft)
+	var deriving sync.WaitGroup
 	if s.kind != nil {
 		e.PerBlock, e.Rules = s.kind.layout()
-		derived, err = s.kind.derive(records)
+		deriving.Go(func() { derived, err = s.kind.derive(records) })
 	}
 	e.table().Put(facts, records...)
+	deriving.Wait()
 	return e, facts, derived, err
 }
 

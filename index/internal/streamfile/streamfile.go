@@ -118,17 +118,26 @@ func getter[T any](all []T) func(int) (T, error) {
 
 func (s stored) assemble(image func(int) (release.Image, error), file func(int) (release.File, error), gate func(int) (release.GateSet, error)) (*release.Release, error) {
 	r := s.Release
-	return &r, errors.Join(gather(&r.Images, s.images, image), gather(&r.Files, s.files, file), gather(&r.Gates, s.gates, gate))
+	var imagesErr, filesErr, gatesErr error
+	r.Images, imagesErr = gather(s.images, image)
+	r.Files, filesErr = gather(s.files, file)
+	r.Gates, gatesErr = gather(s.gates, gate)
+	return &r, errors.Join(imagesErr, filesErr, gatesErr)
 }
 
-func gather[T any](parts *[]T, numbers []int32, get func(int) (T, error)) error {
-	*parts = slices.Grow(*parts, len(numbers))
-	for _, n := range numbers {
-		part, err := get(int(n))
-		if err != nil {
-			return err
-		}
-		*parts = append(*parts, part)
+// gather returns the parts that have some numbers. It reads them in the order of their
+// table, where neighbours share a block.
+func gather[T any](numbers []int32, get func(int) (T, error)) (parts []T, err error) {
+	var order []int
+	for i := range numbers {
+		order = append(order, i)
 	}
-	return nil
+	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(numbers[i], numbers[j]) })
+	parts = slices.Grow(parts, len(numbers))[:len(numbers)]
+	for _, i := range order {
+		if parts[i], err = get(int(numbers[i])); err != nil {
+			return nil, err
+		}
+	}
+	return parts, nil
 }
