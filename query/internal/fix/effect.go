@@ -36,6 +36,10 @@ type Effect struct {
 	spared   []index.Node
 }
 
+// IsFollowUp reports whether the change belongs to the fix only by the bug that a
+// backport names. It does not name the id that was asked about.
+func (e *Effect) IsFollowUp() bool { return e.Start.followUp }
+
 func (e *Effect) isOneCommit() bool { return e.commit != index.Node{} }
 
 // revertsItself reports whether the change brings the commit that matters, and also reverts it.

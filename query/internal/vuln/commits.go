@@ -52,29 +52,41 @@ type repoFix struct {
 
 type commitEvidence struct {
 	status fix.Status
-	change *index.Change // the last that decides it
+	change *index.Change // the last that decides it; if the fix is present, no follow-up
 }
 
 func (f *repoFix) claimsOn(p *pin, release int, track *fix.Track) claimSet {
-	evidence := commitEvidence{status: f.Status(release)}
-	if evidence.status != fix.Absent {
-		found := f.In(release)
-		hasIt := func(e *fix.Effect) bool { return slices.Contains(e.Reach.Images(release), p.Images[0]) }
-		if len(found.Changes) > 0 {
-			evidence.change = found.Changes[len(found.Changes)-1].Change
-		}
-		// The release may have the fix by another image of the repository.
-		if evidence.status == fix.Present && slices.ContainsFunc(found.Changes, func(e *fix.Effect) bool { return !hasIt(e) }) {
-			evidence = commitEvidence{status: fix.Absent}
-		}
-	}
-	if evidence.status == fix.Absent && !f.isMissedOn(track) {
+	evidence := f.evidenceOn(p, release)
+	isNeedless := evidence.status == fix.Absent && !f.isMissedOn(track)
+	// A follow-up only shares a bug with the fix, so it cannot clear an image by itself.
+	hasOnlyFollowUps := evidence.status == fix.Present && evidence.change == nil
+	if isNeedless || hasOnlyFollowUps {
 		return noClaims
 	}
 	if _, known := f.claims[evidence]; !known {
 		f.claims[evidence] = f.j.note(evidence.claim())
 	}
 	return f.claims[evidence]
+}
+
+func (f *repoFix) evidenceOn(p *pin, release int) commitEvidence {
+	evidence := commitEvidence{status: f.Status(release)}
+	if evidence.status == fix.Absent {
+		return evidence
+	}
+	changes := f.In(release).Changes
+	if evidence.status == fix.Present {
+		// The release may have the fix by another image of the repository.
+		isLacking := func(e *fix.Effect) bool { return !slices.Contains(e.Reach.Images(release), p.Images[0]) }
+		if slices.ContainsFunc(changes, isLacking) {
+			return commitEvidence{status: fix.Absent}
+		}
+		changes = slices.DeleteFunc(slices.Clone(changes), (*fix.Effect).IsFollowUp)
+	}
+	if len(changes) > 0 {
+		evidence.change = changes[len(changes)-1].Change
+	}
+	return evidence
 }
 
 // isMissedOn reports whether to lack the fix means anything on a track. A fix that
