@@ -24,7 +24,7 @@ func (s severity) String() string { return severityNames[s] }
 // severityOf reads any scanner's word, such as "High" or "IMPORTANT_VULNERABILITY_SEVERITY".
 func severityOf(text string) severity {
 	word := strings.ToLower(strings.TrimSpace(text))
-	if end := strings.IndexAny(word, "_ "); end >= 0 {
+	if end := strings.IndexAny(word, "_ .,;:("); end >= 0 {
 		word = word[:end]
 	}
 	switch word {
