@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -176,6 +177,52 @@ func TestALostCommitCostsOnlyItselfAndHeals(t *testing.T) {
 	s.expect(s.ingest("4.3.2-x86_64"), "0 added, 1 known, 0 failed, 0 gaps")
 	if changes, err := indexed.Open(t, s.dir).PullRequest("github.com/example/network-operator", 99); len(changes) != 1 {
 		t.Errorf("a pinned commit beside every branch is no change: %v", err)
+	}
+}
+
+func TestTheCauseOfAGapOutlastsACheckpoint(t *testing.T) {
+	var broken atomic.Bool
+	checkpointed := make(chan struct{})
+	s := newSite(t, nil, func(h http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			switch {
+			case broken.Load() && strings.Contains(r.URL.Path, "network-operator"):
+				http.NotFound(w, r)
+				return
+			case broken.Load() && strings.Contains(r.URL.Path, "console"):
+				<-checkpointed // the release waits for this repository
+			}
+			h.ServeHTTP(w, r)
+		})
+	}, rig.GitFilter)
+	s.backfill()
+	payload := s.Payloads[8]
+	payload.Version = "4.3.2"
+	for i := range payload.Images {
+		payload.Images[i].Commit = strings.Repeat("a", 40)
+	}
+	s.registry.Push(t, "release:4.3.2-x86_64", payload.Image())
+	broken.Store(true)
+	indexed.Write(t, s.dir, func(w *index.Writer) error {
+		checkpoint := sync.OnceFunc(func() {
+			defer close(checkpointed)
+			if err := w.Publish(t.Context()); err != nil {
+				t.Error(err)
+			}
+		})
+		s.options.Progress = func(p ingest.Progress) {
+			if p.Repos == 2 {
+				checkpoint()
+			}
+		}
+		_, err := ingest.Sources(t.Context(), w, []string{s.registry.Host + "/release:4.3.2-x86_64"}, s.options)
+		return err
+	})
+	repos, err := indexed.Open(t, s.dir).Repos()
+	rig.Must(t, err)
+	network := repos[slices.IndexFunc(repos, func(r index.Repo) bool { return strings.HasSuffix(r.Name, "network-operator") })]
+	if !strings.Contains(network.Problem, "no such repository") {
+		t.Errorf("the cause is %q", network.Problem)
 	}
 }
 

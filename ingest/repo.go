@@ -20,6 +20,7 @@ type repo struct {
 	fetched chan struct{}             // closed when the first fetch has ended; nil if none began
 	settled bool                      // it ended by itself, well or badly, and was not cancelled
 	failure error                     // of the last fetch
+	problem string                    // why pins are missing after it, if any are
 }
 
 // A pinState is how far a run has come with a pinned commit.
@@ -195,13 +196,11 @@ func (r *run) finish(ctx context.Context, p *repo) {
 	if p.failure != nil {
 		cause = p.failure.Error()
 	}
-	if len(missing) > 0 {
-		r.w.SetProblem(p.name, cause)
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
 	case len(missing) > 0:
+		p.problem = cause
 		r.report.Gaps = append(r.report.Gaps, Gap{p.source, missing, cause})
 	case p.failure != nil && r.refresh:
 		r.report.Failures = append(r.report.Failures, Failure{p.source, "its branches were not refreshed: " + cause})
@@ -219,4 +218,14 @@ func (r *run) missing(p *repo) ([]string, error) {
 	defer mirror.Close()
 	isHeld := func(commit string) bool { return p.pins[commit] == pinHeld || has(mirror, commit) }
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.pins)), isHeld), nil
+}
+
+// recordProblems stores why pins are missing. It must wait until all releases are staged,
+// for a checkpoint clears the problem of a repository whose staged pins are all held.
+func (r *run) recordProblems() {
+	for _, p := range r.repos {
+		if p.problem != "" {
+			r.w.SetProblem(p.name, p.problem)
+		}
+	}
 }

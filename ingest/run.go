@@ -82,6 +82,7 @@ func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expect
 		r.work.Go(func() { r.complete(working, repo) })
 	}
 	r.work.Wait()
+	r.recordProblems()
 	r.warnOfModules()
 	if o.For != "" && !r.forTaken.Load() && len(r.report.Failures) == 0 {
 		r.warn("--for had no effect: no source is a list of RPMs.")
