@@ -97,6 +97,38 @@ func TestDeltasChain(t *testing.T) {
 	}
 }
 
+func TestADeltaFollowsOneThatAddedNothing(t *testing.T) {
+	advise := func(dir string, numbers ...int) {
+		indexed.Write(t, dir, func(w *index.Writer) error {
+			var advisories []index.Advisory
+			for _, n := range numbers {
+				advisories = append(advisories, index.Advisory{ID: fmt.Sprintf("GO-2026-%04d", n), Summary: "Slow parsing"})
+			}
+			_, err := w.AddAdvisories(advisories...)
+			return err
+		})
+	}
+	var published, local []int // enough to be listed in groups, and some between them
+	for n := range 1200 {
+		published = append(published, 2*n)
+		local = append(local, 2*n+1)
+	}
+	s, source := half(t)
+	advise(source, published...)
+	first := indexed.Export(t, source, index.ExportOptions{})
+	empty := indexed.Export(t, source, since(first))
+	indexed.Ingest(t, source, s.GitDir, s.ReleaseDir)
+
+	site := t.TempDir()
+	mustImport(t, site, first)
+	mustImport(t, site, empty)
+	advise(site, local[:100]...)
+	mustImport(t, site, indexed.Export(t, source, since(empty)))
+	if got, want := len(indexed.Open(t, site).Releases()), len(s.Payloads); got != want {
+		t.Errorf("the site has %d releases, want %d", got, want)
+	}
+}
+
 func TestExportNarrowsByVersion(t *testing.T) {
 	_, source := whole(t)
 	versions, err := index.ParseVersions("4.1")

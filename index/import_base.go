@@ -30,16 +30,10 @@ func (w *Writer) recordImport(sum string, inv bundle.Inventory, touched map[stri
 			return fmt.Errorf("%w: import the bundle with SHA-256 %s first, or a whole export", ErrNoBase, inv.Base)
 		}
 	}
-	if slices.Contains(w.next.imported, sum) {
-		return nil
+	// Even a bundle that added nothing is noted: the site may add facts of its own before the next delta.
+	if !slices.Contains(w.next.imported, sum) {
+		w.next.imported, w.dirty = append(w.next.imported, sum), true
 	}
-	// An index that held exactly its content needs no note to take the next delta.
-	if !w.dirty {
-		if held, err := w.holds(inv); held || err != nil {
-			return err
-		}
-	}
-	w.next.imported, w.dirty = append(w.next.imported, sum), true
 	return nil
 }
 
