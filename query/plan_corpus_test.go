@@ -95,9 +95,7 @@ func declaredRisks(t *testing.T, data, from, to string) (names []string) {
 
 func TestPlansOnTheCorpus(t *testing.T) {
 	_, unpacked := rig.Corpus(t)
-	dir := t.TempDir()
-	indexed.Ingest(t, dir, unpacked+"/git", unpacked+"/images/v2/series", unpacked+"/graph-data")
-	planned{indexed.Open(t, dir), unpacked + "/graph-data"}.run(t)
+	planned{corpusIndex(t, "graph-data"), unpacked + "/graph-data"}.run(t)
 }
 
 type planned struct {

@@ -44,14 +44,8 @@ func (q searchQuestion) answered(t testing.TB, ix *index.Index, top int) bool {
 	})
 }
 
-func searchCorpus(t testing.TB, dir string) *index.Index {
-	_, unpacked := rig.Corpus(t)
-	return searchIngest(t, dir, unpacked+"/git", unpacked+"/images/v2/series")
-}
-
 func TestSearchCorpus(t *testing.T) {
-	dir := t.TempDir()
-	ix := searchCorpus(t, dir)
+	ix := corpusIndex(t)
 	for _, q := range []searchQuestion{
 		{repo: "openshift/cluster-monitoring-operator", pr: 2729, text: "ksm deny list typo"},
 		{repo: "openshift/cluster-api-provider-libvirt", pr: 205, text: "libvirt memory leak"},
@@ -79,7 +73,7 @@ func TestSearchCorpus(t *testing.T) {
 	fixed := fixedNotes(t, ix, searchIngest(t, t.TempDir(), "", unpacked+"/notes"))
 	t.Run("descriptions as questions", func(t *testing.T) { testDescriptions(t, ix, fixed) })
 	t.Run("bugs that only the notes name", func(t *testing.T) {
-		testPlacing(t, searchIngest(t, dir, "", unpacked+"/notes"), fixed)
+		testPlacing(t, corpusIndex(t, "notes"), fixed)
 	})
 }
 
@@ -143,7 +137,7 @@ func testPlacing(t *testing.T, ix *index.Index, fixed []query.Note) {
 }
 
 func BenchmarkSearchCorpus(b *testing.B) {
-	ix := searchCorpus(b, b.TempDir())
+	ix := corpusIndex(b)
 	for _, c := range []struct{ name, text string }{
 		{"words", "ksm deny list typo"},
 		{"common", "cluster operator pod update"},

@@ -16,7 +16,7 @@ import (
 	"github.com/reldex/reldex/testdata/rig"
 )
 
-func TestVerdictsOnTheCorpus(t *testing.T) { judged{searchCorpus(t, t.TempDir())}.run(t) }
+func TestVerdictsOnTheCorpus(t *testing.T) { judged{corpusIndex(t)}.run(t) }
 
 // judged compares an index of the corpus with the cases that were judged by their diffs.
 type judged struct{ ix *index.Index }
