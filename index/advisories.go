@@ -12,8 +12,12 @@ import (
 
 // Advisory is an entry of a database of vulnerabilities in Go modules.
 type Advisory struct {
-	ID       string
-	Aliases  []string // the CVEs and GHSAs that it is about
+	ID      string
+	Aliases []string // the CVEs and GHSAs that it is about
+	// Related are flaws that are close, but not the same, such as the attack that it answers.
+	Related []string
+	// Referred are the other vulnerabilities whose pages it links to.
+	Referred []string
 	Summary  string
 	Severity string // "low", "moderate", "important" or "critical", if it says
 	// Modified is the publisher's date. Of two copies, the later one is kept.
@@ -46,13 +50,14 @@ var advisories = declare(facts.Set[Advisory]{
 	Prefer:   func(a, b *Advisory) int { return a.Modified.Compare(b.Modified) },
 	PerBlock: 32,
 	Names: func(a *Advisory) []string {
-		names := append([]string{a.ID}, a.Aliases...)
+		names := slices.Concat([]string{a.ID}, a.Aliases, a.Related, a.Referred)
 		for _, m := range a.Modules {
 			names = append(names, m.Path)
 		}
 		return names
 	},
 	Documents: advisoryDocuments,
+	Rules:     1,
 })
 
 func advisoryDocuments(all []Advisory) (documents []fulltext.Document) {
@@ -91,6 +96,10 @@ func advisoryFields(c *wire.Codec, a *Advisory) {
 		wire.Bool(c, &m.Vague)
 	})
 	wire.Bool(c, &a.Mirrored)
+	wire.Section(c, 1, func(c *wire.Codec) {
+		wire.Strings(c, &a.Related)
+		wire.Strings(c, &a.Referred)
+	})
 }
 
 // AddAdvisories stages advisories, and counts those that are new or later than what was held.
@@ -98,7 +107,7 @@ func (w *Writer) AddAdvisories(all ...Advisory) (changed int, err error) {
 	return addFacts(w, advisories, all...)
 }
 
-// Advisories returns the advisories with some id or alias, or of the module with
+// Advisories returns the advisories that name some id in any way, or are of the module with
 // some path, by id. Given "", it returns all. None is withdrawn.
 func (ix *Index) Advisories(name string) (found []Advisory, err error) {
 	if name == "" {

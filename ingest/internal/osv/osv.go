@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -37,7 +38,8 @@ type entry struct {
 	ID, Summary, Details string
 	Modified, Published  time.Time
 	Withdrawn            *time.Time
-	Aliases              []string
+	Aliases, Related     []string
+	References           []struct{ URL string }
 	Affected             []affected
 	Database             struct {
 		Severity     string
@@ -92,6 +94,10 @@ func Parse(text []byte) (*index.Advisory, error) {
 	for _, alias := range e.Aliases {
 		a.Aliases = append(a.Aliases, index.VulnerabilityID(alias))
 	}
+	for _, related := range e.Related {
+		a.Related = append(a.Related, index.VulnerabilityID(related))
+	}
+	a.Referred = referred(&e, slices.Concat([]string{a.ID}, a.Aliases, a.Related))
 	for _, affected := range e.Affected {
 		if strings.EqualFold(affected.Package.Ecosystem, "Go") {
 			a.Modules = append(a.Modules, affected.module())
@@ -102,6 +108,19 @@ func Parse(text []byte) (*index.Advisory, error) {
 		return nil, ErrOtherEcosystem
 	}
 	return a, nil
+}
+
+var idInURL = regexp.MustCompile(`(?i)\b(?:CVE-\d{4}-\d{4,}|GHSA(?:-[a-z0-9]{4}){3})\b`)
+
+// referred returns the ids in an entry's links, but for those that it names otherwise.
+func referred(e *entry, named []string) (ids []string) {
+	for _, reference := range e.References {
+		id := index.VulnerabilityID(idInURL.FindString(reference.URL))
+		if id != "" && !slices.Contains(named, id) && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // summaryOf returns an entry's summary, or else the first sentence of its details.

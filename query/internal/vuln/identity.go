@@ -51,7 +51,9 @@ func (v *Vulnerability) addFlaws(find func(cve string) (*index.Flaw, error)) err
 func (v *Vulnerability) addAdvisories(ix *index.Index, id string) error {
 	found, err := ix.Advisories(id)
 	for _, a := range found {
-		v.add(a)
+		if a.ID == id || slices.Contains(a.Aliases, id) {
+			v.add(a)
+		}
 	}
 	return err
 }
