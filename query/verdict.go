@@ -24,6 +24,8 @@ const (
 type Verdict struct {
 	Stream string   `json:"stream"`
 	Status Standing `json:"status"`
+	// Disputed is set if the status is unknown because the evidence disagrees.
+	Disputed bool `json:"disputed,omitempty"`
 	// First is set if the status is present: the release from which on it is so.
 	First       string   `json:"first,omitempty"`
 	FirstStable string   `json:"firstStable,omitempty"`

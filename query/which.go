@@ -50,6 +50,9 @@ type Answer struct {
 	// SameNumber are the pull requests of a fork's upstream that have the number asked about.
 	SameNumber []Ref `json:"sameNumber,omitempty"`
 	In         *In   `json:"in,omitempty"`
+	// Disputed and NoEvidence repeat those of In. With no In, NoEvidence says that no stream has any.
+	Disputed   bool  `json:"disputed,omitempty"`
+	NoEvidence bool  `json:"noEvidence,omitempty"`
 	Gaps       []Gap `json:"gaps,omitempty"`
 	// Unsearched are the other repositories with gaps. They cannot make a no into
 	// a yes, but may hide that an id which was found has more changes.
@@ -79,6 +82,18 @@ func notSearchedIn(ix *index.Index) string {
 // bare or as a URL, in any letter case. A vulnerability is judged image by image.
 // The subject may also be the name of an update's risk. To find nothing is no error.
 func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*Answer, error) {
+	a, err := answerWhich(ctx, ix, text, o)
+	if err != nil {
+		return nil, err
+	}
+	a.NoEvidence = a.NotSearched != ""
+	if a.In != nil {
+		a.Disputed, a.NoEvidence = a.In.Disputed, a.In.NoEvidence
+	}
+	return a, nil
+}
+
+func answerWhich(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*Answer, error) {
 	s, err := subject.Parse(text)
 	if err != nil {
 		return whichRisk(ix, text, o, err)

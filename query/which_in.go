@@ -9,6 +9,10 @@ import (
 type In struct {
 	Release string   `json:"release"`
 	Status  Standing `json:"status"`
+	// Disputed is set if the status is unknown because the evidence disagrees.
+	Disputed bool `json:"disputed,omitempty"`
+	// NoEvidence is set if nothing speaks for the fix or against it, which is not a "no".
+	NoEvidence bool `json:"noEvidence,omitempty"`
 	// Take is the first later stable release from which on the fix is present: of the
 	// same stream if there is one, else of the nearest that has it. It is a
 	// candidate only if no stable release has the fix.
