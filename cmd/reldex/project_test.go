@@ -13,6 +13,8 @@ import (
 	"github.com/reldex/reldex/testdata/sample"
 )
 
+const module = "github.com/reldex/reldex/"
+
 func TestImportsRunOneWay(t *testing.T) {
 	for packages, forbidden := range map[string][]string{
 		"index/...":  {module + "ingest", module + "query", module + "cmd", module + "testdata", "net/http"},
