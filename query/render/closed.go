@@ -2,6 +2,7 @@ package render
 
 import (
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 )
 
 // closedIn returns the sections of a changelog's vulnerabilities.
@@ -9,5 +10,5 @@ func closedIn(log *query.Log) []CVESection { return CVESections(&query.CVEList{C
 
 // Line words a row but for its id.
 func (r CVERow) Line() string {
-	return Printable(r.Summary + " (" + r.Where(8) + ")")
+	return document.Printable(r.Summary + " (" + r.Where(8) + ")")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 )
 
 //go:embed *.html
@@ -19,7 +20,7 @@ var documents = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"gaps":      Gaps,
 		"join":      func(names []string) string { return strings.Join(names, ", ") },
-		"printable": Printable,
+		"printable": document.Printable,
 		"short":     short,
 		"remark":    Remark,
 		"package":   PackageChange,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 )
 
 type imageSet struct {
@@ -53,7 +54,7 @@ func (r PlanReport) ImageSet(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	comment := fmt.Sprintf("# The route: %s\n# The mirror must also keep %s.\n", Printable(withArrows(r.Hops)), Printable(r.From))
+	comment := fmt.Sprintf("# The route: %s\n# The mirror must also keep %s.\n", document.Printable(withArrows(r.Hops)), document.Printable(r.From))
 	if len(platform.Channels) > 1 {
 		comment += "# oc-mirror may add a channel's newest release, to join it to the next channel.\n"
 	}

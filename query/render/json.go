@@ -9,6 +9,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 )
 
 // oc's document. Its maps are the format's own.
@@ -125,11 +126,11 @@ func jsonSection(log *query.Log, s query.Section, links Links) jsonImage {
 	for _, e := range s.Entries {
 		entry := jsonEntry{Subject: escape(e.Title), PR: e.PR, Merged: e.Merged}
 		if log.Complete {
-			entry.Subject = Printable(entry.Subject)
+			entry.Subject = document.Printable(entry.Subject)
 		}
 		if e.Reverted != nil {
 			entry.Reverted = new(*e.Reverted)
-			entry.Reverted.Title = Printable(e.Reverted.Title)
+			entry.Reverted.Title = document.Printable(e.Reverted.Title)
 		}
 		for _, id := range log.Issues(e) {
 			if isBugzilla(id) {

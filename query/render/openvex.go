@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/internal/scan"
 )
 
@@ -67,7 +68,7 @@ func OpenVEX(w io.Writer, t *query.Triaged, issued time.Time) error {
 }
 
 func statementOf(f *query.Finding, release query.Release) vexStatement {
-	s := vexStatement{Status: string(f.Status), Notes: Printable(findingEvidence(f)), Products: productsOf(f, release)}
+	s := vexStatement{Status: string(f.Status), Notes: document.Printable(findingEvidence(f)), Products: productsOf(f, release)}
 	s.Vulnerability.Name = publishedID(f.ID)
 	for _, alias := range f.Aliases {
 		s.Vulnerability.Aliases = append(s.Vulnerability.Aliases, publishedID(alias))

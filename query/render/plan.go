@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 )
 
 // PlanOptions are the settings of [PlanOf].
@@ -90,7 +91,7 @@ func PlanOf(u *query.Upgrade, o PlanOptions) PlanReport {
 
 func (r *PlanReport) line(label, text string, alarm bool) {
 	if text != "" {
-		r.Summary = append(r.Summary, PlanLine{label, Printable(text), alarm})
+		r.Summary = append(r.Summary, PlanLine{label, document.Printable(text), alarm})
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/reldex/reldex/query/document"
 )
 
 // joinParts joins those of some texts that are not empty.
@@ -22,12 +24,12 @@ func mapped(texts []string, change func(string) string) []string {
 	return changed
 }
 
-// CodeLines returns the lines of the item's code, each [Printable].
+// CodeLines returns the lines of the item's code, each [document.Printable].
 func (item PlanItem) CodeLines() []string {
 	if item.Code == "" {
 		return nil
 	}
-	return mapped(strings.Split(item.Code, "\n"), Printable)
+	return mapped(strings.Split(item.Code, "\n"), document.Printable)
 }
 
 // Link returns the item's URL if that is a web page's, and else "". A feed may state anything.
@@ -43,7 +45,7 @@ func (item PlanItem) Link() string {
 func (r PlanReport) Text(w io.Writer) error {
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	line := func(indent string, cells ...string) {
-		fmt.Fprintln(out, indent+strings.Join(mapped(cells, Printable), "\t"))
+		fmt.Fprintln(out, indent+strings.Join(mapped(cells, document.Printable), "\t"))
 	}
 	line("", r.Headline)
 	line("")
@@ -108,7 +110,7 @@ func (r PlanReport) Markdown(w io.Writer) error {
 	return err
 }
 
-func markdownText(text string) string { return asText().Replace(Printable(text)) }
+func markdownText(text string) string { return asText().Replace(document.Printable(text)) }
 
 func markdownTable(table [][]string) (lines []string) {
 	cell := func(text string) string { return strings.ReplaceAll(markdownText(text), "|", `\|`) }

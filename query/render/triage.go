@@ -10,10 +10,11 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 )
 
 // A TriageReport is a judged report, in the words and the order that every form of it has.
-// All of its text is [Printable].
+// All of its text is [document.Printable].
 type TriageReport struct {
 	Headline string
 	// Remarks say how the release was chosen, what was not counted, and what was amiss.
@@ -67,7 +68,7 @@ func TriageOf(t *query.Triaged) TriageReport {
 
 func (t *TriageTable) add(cells ...string) {
 	for i, cell := range cells {
-		cells[i] = Printable(cell)
+		cells[i] = document.Printable(cell)
 	}
 	t.Rows = append(t.Rows, cells)
 }
@@ -90,7 +91,7 @@ func triageRemarks(t *query.Triaged) (remarks []string) {
 		remarks = append(remarks, "The report has no findings.")
 	}
 	for _, note := range t.Notes {
-		remarks = append(remarks, Printable(note))
+		remarks = append(remarks, document.Printable(note))
 	}
 	return remarks
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 )
 
 // Piece is a piece of a title. If it is an id, it has a URL.
@@ -14,9 +15,9 @@ type Piece struct {
 	URL  string
 }
 
-// Title cuts a title at the ids that stand in it. The pieces are [Printable].
+// Title cuts a title at the ids that stand in it. The pieces are [document.Printable].
 func (l Links) Title(title string) (pieces []Piece) {
-	title = Printable(title)
+	title = document.Printable(title)
 	at := 0
 	for _, issue := range index.FindIssues(title) {
 		// An id inside an address is a link already.
@@ -41,7 +42,7 @@ func Remark(s query.Section) string {
 
 // Gap words a gap, less its remedy.
 func Gap(g query.Gap) string {
-	g.Repo, g.Cause = Printable(g.Repo), Printable(g.Cause) // a payload's and a server's words
+	g.Repo, g.Cause = document.Printable(g.Repo), document.Printable(g.Cause) // a payload's and a server's words
 	releases := strings.Join(g.Releases, ", ")
 	if n := len(g.Releases); n > 4 {
 		releases = fmt.Sprintf("%d releases from %s to %s", n, g.Releases[0], g.Releases[n-1])

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
 )
 
@@ -62,7 +63,7 @@ func (p *Printer) Write(data []byte) (int, error) {
 // printable maps a character of a document to what is printed for it.
 func printable(r rune) rune {
 	switch {
-	case r == '\n' || r == '\t' || !render.IsControl(r):
+	case r == '\n' || r == '\t' || !document.IsControl(r):
 		return r
 	case r == '\r':
 		return -1
@@ -79,6 +80,12 @@ func (p *Printer) Exact() io.Writer {
 	return p.w
 }
 
+// Document prints a document as text.
+func (p *Printer) Document(d *document.Document, o document.Options) error {
+	o.Colour = p.colour
+	return d.Text(p.w, o)
+}
+
 // JSON prints a value as indented JSON. Control characters are escaped, so a
 // program reads the text as it was.
 func (p *Printer) JSON(value any) error {
@@ -90,7 +97,7 @@ func (p *Printer) JSON(value any) error {
 		return err
 	}
 	// The encoder escapes only the control characters below the space.
-	isUnescaped := func(r rune) bool { return r > ' ' && render.IsControl(r) }
+	isUnescaped := func(r rune) bool { return r > ' ' && document.IsControl(r) }
 	rest := text.Bytes()
 	for at := bytes.IndexFunc(rest, isUnescaped); at >= 0; at = bytes.IndexFunc(rest, isUnescaped) {
 		r, size := utf8.DecodeRune(rest[at:])
@@ -128,7 +135,7 @@ func (s style) of(parts ...string) span { return span{s, strings.Join(parts, "")
 
 func (p *Printer) line(spans ...span) {
 	for _, s := range spans {
-		text := render.Printable(s.text)
+		text := document.Printable(s.text)
 		if p.colour && s.style != plain && text != "" {
 			text = "\x1b[" + string(s.style) + "m" + text + "\x1b[0m"
 		}

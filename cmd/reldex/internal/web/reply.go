@@ -17,6 +17,7 @@ const (
 	htmlType     = "text/html; charset=utf-8"
 	textType     = "text/plain; charset=utf-8"
 	markdownType = "text/markdown; charset=utf-8"
+	csvType      = "text/csv; charset=utf-8"
 	jsonType     = "application/json"
 )
 

@@ -65,7 +65,7 @@ func routes() []route {
 		{pattern: "/triage/findings", cost: heavy, answer: triagePage, refuse: refuseTriage, maxBody: maxReportBytes, volatile: true},
 		page("/releasetag/{release}", free, controllerPage),
 		page("/releasestream/{stream}/release/{release}", free, controllerPage),
-		page("/assets/style.css", free, asset("style.css", "text/css; charset=utf-8")),
+		page("/assets/style.css", free, styleSheet),
 		page("/assets/pages.js", free, asset("pages.js", "text/javascript; charset=utf-8")),
 		page("/assets/icon.svg", free, asset("icon.svg", "image/svg+xml")),
 		page("/", free, noSuchRoute),

@@ -16,6 +16,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
 )
 
@@ -24,8 +25,11 @@ const (
 	maxURLBytes    = 64 << 10 // for a pasted log of maxWords, with its escapes
 	maxRequests    = 1024     // waiting, being answered or being sent
 
-	securityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+
+// securityPolicy also allows the style of a saved document, which a browser may open from here.
+var securityPolicy = "default-src 'none'; script-src 'self'; style-src 'self' " + document.StyleSource() +
+	"; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 type server struct {
 	live     *liveIndex

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reldex/reldex/query/document"
+)
+
+// addReportFlag gives a command the formats that every report has, and any of its own.
+func addReportFlag(cmd *cobra.Command, own ...string) *format {
+	return addOutputFlag(cmd, append([]string{"text", "json", "markdown", "html", "csv"}, own...)...)
+}
+
+// printReport prints an answer as JSON, or else its document in the format asked for.
+func printReport[Answer any](a *app, output *format, answer Answer, d *document.Document, o document.Options) error {
+	switch output.value {
+	case "json":
+		return a.out.JSON(answer)
+	case "markdown":
+		return d.Markdown(a.out, o)
+	case "html":
+		return d.HTML(a.out, o)
+	case "csv":
+		return cmp.Or(d.CSV(a.out), a.log.Document(d.Warnings(), o))
+	}
+	return a.out.Document(d, o)
+}
+
+// completeFlag adds the flag that unfolds a report.
+func completeFlag(cmd *cobra.Command, name, usage string) *document.Options {
+	o := &document.Options{CompleteFlag: "--" + name}
+	cmd.Flags().BoolVar(&o.Complete, name, false, usage)
+	return o
+}
