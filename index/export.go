@@ -135,6 +135,9 @@ func digestRepo(name, problem string, history *repofile.Reader) (bundle.RepoDige
 
 func (e *export) selectFacts(ctx context.Context) error {
 	for _, set := range e.ix.manifest.factSets {
+		if staysInIndex(set.ID) {
+			continue
+		}
 		records, err := set.Stored(e.ix.files.Dir)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err

@@ -90,6 +90,16 @@ func (r *Reader) All() ([]*release.Release, error) {
 	return releases, err
 }
 
+// MayHaveImage is a quick test before [Reader.WithImage]. It is seldom wrongly true, and never wrongly false.
+func (r *Reader) MayHaveImage(digest string) (bool, error) {
+	f, err := r.derived()
+	if err != nil {
+		return false, err
+	}
+	candidates, err := digestsLookup.Find(f, store.Key(digest))
+	return len(candidates) > 0, err
+}
+
 // WithImage returns the places of the releases that have an image with a digest.
 func (r *Reader) WithImage(digest string) (places []int, err error) {
 	f, err := r.derived()

@@ -1,0 +1,111 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+)
+
+// A ContentsReader reads what images hold. It keeps what it has read, and what it returns
+// must not be changed. It is safe for concurrent use.
+type ContentsReader struct {
+	ix *Index
+
+	mu     sync.Mutex
+	images map[string][]Contents // by digest
+	linked map[string]Linked
+	rpms   map[string][]InstalledRPM
+}
+
+// Contents returns a reader that is good until the index is closed.
+func (ix *Index) Contents() *ContentsReader {
+	return &ContentsReader{ix: ix, images: map[string][]Contents{}, linked: map[string]Linked{}, rpms: map[string][]InstalledRPM{}}
+}
+
+// Of returns what the image with a digest holds, or nil if it was never read. The
+// architecture is the release's, and chooses from a manifest list. For a release of several
+// architectures, or of an unknown one, that is amd64's image, or else any that was read.
+func (r *ContentsReader) Of(digest, arch string) (*Contents, error) {
+	images, err := r.withDigest(digest)
+	if len(images) == 0 || err != nil {
+		return nil, err
+	}
+	fitsAny := arch == "" || arch == "multi"
+	if fitsAny {
+		arch = "amd64"
+	}
+	if i := slices.IndexFunc(images, func(c Contents) bool { return c.Arch == "" || c.Arch == arch }); i >= 0 {
+		return &images[i], nil
+	}
+	if fitsAny {
+		return &images[0], nil
+	}
+	return nil, nil
+}
+
+func (r *ContentsReader) withDigest(digest string) ([]Contents, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if images, known := r.images[digest]; known {
+		return images, nil
+	}
+	images, err := imageContents.Find(r.ix.facts, digest)
+	for i := range images {
+		err = cmp.Or(err, r.fillRPMs(&images[i].RPMDatabase))
+		for k := range images[i].Programs {
+			err = cmp.Or(err, r.fillLinked(&images[i].Programs[k]))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.images[digest] = images
+	return images, nil
+}
+
+func (r *ContentsReader) fillLinked(p *Program) (err error) {
+	p.Linked, err = sharedValue(r.ix, linkedCode, r.linked, p.linkedID)
+	return err
+}
+
+func (r *ContentsReader) fillRPMs(d *RPMDatabase) (err error) {
+	d.RPMs, err = sharedValue(r.ix, imageRPMs, r.rpms, d.rpmsID)
+	return err
+}
+
+// In returns what the images of a release hold, by their names. Those that were never read are left out.
+func (r *ContentsReader) In(release *Release) (map[string]*Contents, error) {
+	byName := map[string]*Contents{}
+	for _, image := range release.Images {
+		contents, err := r.Of(image.Digest(), release.Arch)
+		if err != nil {
+			return nil, err
+		}
+		if contents != nil {
+			byName[image.Name] = contents
+		}
+	}
+	return byName, nil
+}
+
+// StreamsWithContents returns the streams in which some image may have been read. That
+// spares a question about every release the reading of every payload.
+func (ix *Index) StreamsWithContents() (streams []Stream, err error) {
+	images, err := imageContents.All(ix.facts)
+	if err != nil {
+		return nil, err
+	}
+	for _, stream := range ix.streams {
+		for _, image := range images {
+			found, err := stream.MayHaveImage(image.Digest)
+			if err != nil {
+				return nil, err
+			}
+			if found {
+				streams = append(streams, stream.Stream)
+				break
+			}
+		}
+	}
+	return streams, nil
+}
