@@ -24,7 +24,7 @@ type Change struct {
 	Node    Node
 	Repo    string // as [RepoName] gives it
 	Commit  Hash   // zero if it is known only from a published changelog
-	PR      int    // 0 if it has none
+	PR      int    // 0 if it has none, or if its number now stands for another: see [Index.PullRequest]
 	Title   string
 	Head    string // the branch that was merged
 	Branch  Branch // the one it was merged into, without a tip; zero if none holds it
@@ -65,9 +65,12 @@ type Link struct {
 	By, Of   Node
 	Revert   bool
 	Evidence string
-	Partial  bool   // By covers only some of Of's commits
-	Adds     bool   // By's fix is more than its originals, or other than Of
-	Pairs    []Pair // the commits that are known to correspond
+	// ByID and ByWords mark a backport that no commit or number vouches for: it only
+	// names the same id as Of, or has the words of its title or its subjects.
+	ByID, ByWords bool
+	Partial       bool   // By covers only some of Of's commits
+	Adds          bool   // By's fix is more than its originals, or other than Of
+	Pairs         []Pair // the commits that are known to correspond
 	// Omits are the commits of Of that a backport lacks, unless Of is a rebase. One
 	// that passes for the same fix may have some, though it is not Partial.
 	Omits []Node
@@ -111,6 +114,9 @@ func (ix *Index) readChange(node Node) (*Change, error) {
 	change.Published.From, change.Published.To = stored.From, stored.To
 	if !h.IsStandIn(node.n) {
 		change.Commit = stored.Hash
+		if change.PR, err = h.ownNumber(node.n, stored); err != nil {
+			return nil, err
+		}
 	}
 	if stored.Merged != 0 {
 		change.Merged = time.Unix(stored.Merged, 0).UTC()
@@ -122,13 +128,38 @@ func (ix *Index) readChange(node Node) (*Change, error) {
 		if !l.Evidence.Known() {
 			return nil, fmt.Errorf("%s has a kind of link that this version does not know: %w", h.name, ErrTooNew)
 		}
-		link := Link{h.node(l.By), h.node(l.Of), l.Evidence.IsRevert(), l.Evidence.String(), l.Partial, l.Adds, nil, h.nodes(l.Omits)}
+		link := Link{
+			By: h.node(l.By), Of: h.node(l.Of), Partial: l.Partial, Adds: l.Adds, Omits: h.nodes(l.Omits),
+			Evidence: l.Evidence.String(), Revert: l.Evidence.IsRevert(), ByID: l.Evidence == derive.SameIssue, ByWords: l.Evidence.IsWords(),
+		}
 		for _, pair := range l.Pairs {
 			link.Pairs = append(link.Pairs, Pair{h.node(pair.By), h.node(pair.Of)})
 		}
 		change.Links = append(change.Links, link)
 	}
 	return change, nil
+}
+
+// ownNumber returns the number of a change's pull request, or 0 if a later change with another title has it too.
+func (h *history) ownNumber(n int32, change *derive.Change) (int, error) {
+	if change.PR == 0 {
+		return 0, nil
+	}
+	candidates, err := h.Numbered(change.PR)
+	for _, candidate := range candidates {
+		if int32(candidate) == n {
+			continue
+		}
+		other, err := h.Change(int32(candidate))
+		if err != nil {
+			return 0, err
+		}
+		isLater := cmp.Or(cmp.Compare(other.Merged, change.Merged), cmp.Compare(int32(candidate), n)) > 0
+		if other.PR == change.PR && other.Title != change.Title && isLater {
+			return 0, nil
+		}
+	}
+	return change.PR, err
 }
 
 func (h *history) nodes(commits []int32) (nodes []Node) {

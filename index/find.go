@@ -34,8 +34,10 @@ func (ix *Index) Naming(id string) (changes []*Change, err error) {
 	return changes, nil
 }
 
-// PullRequest returns a repository's changes that have a number. A fork can have
-// several, for its history holds its upstream's pull requests too.
+// PullRequest returns a repository's changes that were merged under a number. A fork
+// can have several, for its history holds its upstream's pull requests too. The fork
+// counts from 1 again, so its own is the latest. The others have no PR, so that only
+// their commits name them.
 func (ix *Index) PullRequest(repo string, number int) ([]*Change, error) {
 	h := ix.historyNamed(repo)
 	if h == nil {
@@ -45,7 +47,17 @@ func (ix *Index) PullRequest(repo string, number int) ([]*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ix.changesAmong(h, candidates, func(c *Change) bool { return c.PR == number })
+	var numbered []int
+	for _, n := range candidates {
+		stored, err := h.Change(int32(n))
+		if err != nil {
+			return nil, err
+		}
+		if stored.PR == number {
+			numbered = append(numbered, n)
+		}
+	}
+	return ix.changesAmong(h, numbered, func(*Change) bool { return true })
 }
 
 func (ix *Index) changesAmong(h *history, candidates []int, matches func(*Change) bool) (changes []*Change, err error) {

@@ -34,7 +34,8 @@ type Index struct {
 	factSegments map[facts.ID]*search.Segments
 	// These are read once.
 	bareModules func() (*bareModules, error)
-	headings    func() (map[string]heading, error) // by version
+	riskTickets func() (map[string][]string, error) // the names of risks, by ticket
+	headings    func() (map[string]heading, error)  // by version
 }
 
 // Open opens the current generation of the index in dir. It reads little: other
@@ -65,6 +66,7 @@ func newIndex(dir string, m manifest, current []byte) *Index {
 		ix.factSegments[set.ID] = search.Open(files, set.Search)
 	}
 	ix.bareModules, ix.headings = store.Once(ix.readBareModules), store.Once(ix.readHeadings)
+	ix.riskTickets = store.Once(ix.readRiskTickets)
 	ix.recent, _ = lru.New[Node, *Change](recentChanges) // only a size below one is an error
 	for _, stream := range m.streams {
 		ix.streams = append(ix.streams, streamfile.Open(files, stream))

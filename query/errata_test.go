@@ -138,8 +138,8 @@ func TestAListedBugIsInItsReleaseUntilARevert(t *testing.T) {
 	w.expectIn("OCPBUGS-1", "4.2.0", query.Absent, "")
 	w.expect("OCPBUGS-2", "4.1 reverted")
 	w.expectIn("OCPBUGS-2", "4.1.2", query.Present, "")
-	w.expect("OCPBUGS-3", "4.1.1")
-	if in := w.which("OCPBUGS-3", "4.1.1").In; in.Vendor.History != query.Absent || len(in.Awaited) != 1 {
+	w.expect("OCPBUGS-3", "4.1.2")
+	if in := w.which("OCPBUGS-3", "4.1.1").In; !in.Disputed || in.Vendor.History != query.Absent || len(in.Awaited) != 1 {
 		t.Errorf("the disagreement is not shown: %+v", in.Grounds)
 	}
 	if e := w.expect("RHSA-2026:0001", "4.1.1").Erratum; len(e.CVEs) != 1 || len(e.Bugs) != 3 {

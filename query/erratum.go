@@ -11,6 +11,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/held"
+	"github.com/reldex/reldex/query/internal/parallel"
 	"github.com/reldex/reldex/query/internal/vuln"
 )
 
@@ -26,6 +27,9 @@ type ErratumReport struct {
 	Release string          `json:"release,omitempty"`
 	CVEs    []Vulnerability `json:"cves"`
 	Bugs    []string        `json:"bugs"`
+	// DisputedBugs are those of Bugs that other evidence denies, for the release that was
+	// asked about if it has the erratum, or else for the erratum's own.
+	DisputedBugs []string `json:"disputedBugs,omitempty"`
 }
 
 // findErratum returns nil if the index knows nothing of an erratum, and no bulletin if it knows only its release.
@@ -77,6 +81,31 @@ func (w *which) answerErratum(ctx context.Context, id string) (err error) {
 	}
 	if w.Streams, _, err = verdictsOn(w.ix, f); err == nil && w.in >= 0 {
 		w.In, err = inOf(w.ix, f, w.in, false)
+	}
+	if err != nil || b == nil {
+		return err
+	}
+	return w.addDisputedBugs(ctx)
+}
+
+func (w *which) addDisputedBugs(ctx context.Context) error {
+	release := w.in
+	if w.In == nil || w.In.Status != Present {
+		own := where(w.ix, releaseName{version: w.Erratum.Release}.hasVersion)
+		if len(own) == 0 {
+			return nil
+		}
+		release = own[0]
+	}
+	engine := fix.New(w.ix, fix.TracksOf(w.ix, ""))
+	disputed, err := parallel.Map(ctx, w.Erratum.Bugs, func(bug string) (bool, error) {
+		f, err := engine.Issue(bug)
+		return err == nil && f.In(release).Disputed, err
+	})
+	for i, isDisputed := range disputed {
+		if isDisputed {
+			w.Erratum.DisputedBugs = append(w.Erratum.DisputedBugs, w.Erratum.Bugs[i])
+		}
 	}
 	return err
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // VendorWord is the vendor's word that a bug is fixed in a release, and so in the
-// later ones of its stream unless history shows a revert.
+// later ones of its stream. Where history disagrees, the answer is disputed.
 type VendorWord struct {
 	Basis   string `json:"basis"`   // "vendor"
 	Release string `json:"release"` // which need not be indexed
@@ -38,7 +38,7 @@ func vendorsWord(found fix.Finding) *VendorWord {
 		return nil
 	}
 	listing := listingOf(*found.Listing)
-	if found.Status == fix.Present {
+	if found.Disputed {
 		listing.History = dissent(found.History)
 	}
 	return &listing
@@ -46,9 +46,16 @@ func vendorsWord(found fix.Finding) *VendorWord {
 
 // dissent returns a status by history if it contradicts a listing.
 func dissent(history fix.Status) Standing {
-	switch history {
-	case fix.Absent, fix.Partial, fix.Reverted:
+	if history.Lacks() {
 		return Standing(history)
 	}
 	return ""
+}
+
+// knownIssueOf describes the known issue of a finding, or returns nil.
+func knownIssueOf(found fix.Finding) *Note {
+	if found.KnownIssue == nil {
+		return nil
+	}
+	return new(noteOf(*found.KnownIssue))
 }

@@ -3,6 +3,7 @@ package query
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reldex/reldex/index"
@@ -15,6 +16,8 @@ type Ref struct {
 	PR     int    `json:"pr,omitempty"`     // 0 if it came without a pull request
 	Commit string `json:"commit,omitempty"` // empty if it is known from a published changelog
 	Title  string `json:"title"`
+	// PartOfPR is set if only the commit is meant, and PR is the pull request that brought it in.
+	PartOfPR bool `json:"partOfPR,omitempty"`
 }
 
 func refOf(c *index.Change) Ref {
@@ -35,9 +38,28 @@ func commitRef(ix *index.Index, node index.Node) (Ref, error) {
 	return Ref{Repo: repoURL(repo), Commit: commit.Hash.String(), Title: title}, nil
 }
 
+func (r Ref) isPullRequest() bool { return r.PR != 0 && !r.PartOfPR }
+
+// Name returns ORG/REPO#12, or ORG/REPO@COMMIT. [Which] takes it for the same change.
+func (r Ref) Name() string {
+	repo := r.Repo
+	if parts := strings.SplitN(repo, "/", 4); len(parts) == 4 {
+		repo = parts[3] // what follows https://HOST/
+	}
+	switch {
+	case r.isPullRequest():
+		return repo + r.Label()
+	case r.Commit == "":
+		return r.Title
+	case repo == "":
+		return r.Label()
+	}
+	return repo + "@" + r.Label()
+}
+
 // Label returns "#12" for a pull request, and else the commit's first digits.
 func (r Ref) Label() string {
-	if r.PR != 0 {
+	if r.isPullRequest() {
 		return fmt.Sprint("#", r.PR)
 	}
 	return r.Commit[:min(len(r.Commit), 8)]
@@ -45,7 +67,7 @@ func (r Ref) Label() string {
 
 // URL returns the page of the pull request, or else of the commit.
 func (r Ref) URL() string {
-	if r.PR != 0 {
+	if r.isPullRequest() {
 		return fmt.Sprint(r.Repo, "/pull/", r.PR)
 	}
 	return r.Repo + "/commit/" + r.Commit

@@ -63,7 +63,7 @@ func (m *missing) listReverted(held *fix.Effect) error {
 		if err != nil {
 			return err
 		}
-		change.Node, change.Commit, change.Bulk = node, commit.Hash, false
+		change.Node, change.Commit, change.PR, change.Bulk = node, commit.Hash, 0, false
 		_, change.Title = commit.PullRequest()
 		change.Mentions = slices.DeleteFunc(slices.Clone(change.Mentions), func(m index.Mention) bool { return m.Commit != node })
 	}

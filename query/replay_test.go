@@ -135,7 +135,7 @@ func TestCommitsOfARebaseAreRevertedOneByOne(t *testing.T) {
 	w.a.Merge("release-4.2", 3, "fork/x", "Unblock logins", undo(w.commitOf(rebase, 0)), undo(w.commitOf(rebase, 1)))
 	w.release("4.2.2")
 	w.expect("OCPBUGS-1", "4.1.1, 4.2 reverted")
-	w.expectLost("4.2.1", "4.2.2", 1, 1)
+	w.expectLost("4.2.1", "4.2.2", 0, 0) // the rebase's number would name all of it
 }
 
 func TestMissingSeesWhatWhichCallsReverted(t *testing.T) {

@@ -16,7 +16,7 @@ const (
 	Partial    = Standing(fix.Partial)    // some of its changes are there, and others are not
 	Reverted   = Standing(fix.Reverted)   // it was there, and has been taken out
 	Unreleased = Standing(fix.Unreleased) // it is merged for the stream, but in no indexed release
-	Unknown    = Standing(fix.Unknown)    // a gap hides the answer
+	Unknown    = Standing(fix.Unknown)    // a gap hides the answer, or the evidence disagrees
 	Absent     = Standing(fix.Absent)     // of a release: the fix comes later, or there is no evidence of it
 )
 
@@ -39,6 +39,8 @@ type Verdict struct {
 
 	// Vendor is the vendor's word on a bug in this stream, if there is any.
 	Vendor *VendorWord `json:"vendor,omitempty"`
+	// KnownIssue is the release note by which the stream still has the bug.
+	KnownIssue *Note `json:"knownIssue,omitempty"`
 
 	Changes []Landing `json:"changes,omitempty"` // those that decide the status
 	Lacks   []Ref     `json:"lacks,omitempty"`   // if it is partial, the changes and commits that have no counterpart
@@ -62,8 +64,9 @@ type Landing struct {
 
 // Step is a release at which a stream's standing changed.
 type Step struct {
-	Release string   `json:"release"`
-	Status  Standing `json:"status"`
+	Release  string   `json:"release"`
+	Status   Standing `json:"status"`
+	Disputed bool     `json:"disputed,omitempty"`
 }
 
 // verdictsOn judges each stream that there is something to say of. It also returns
@@ -93,13 +96,17 @@ func verdictOf(ix *index.Index, judged fix.Verdict) Verdict {
 	v := Verdict{
 		Stream: judged.Track.Stream.String(), Status: Standing(judged.Status), Changes: landingsOf(judged.Changes, judged.Release),
 		Inherited: judged.Inherited, OldestIndexed: judged.OldestIndexed, GapBefore: judged.GapBefore, NeedsFiles: judged.NeedsFiles,
-		Vendor: vendorsWord(judged.Finding),
+		Vendor: vendorsWord(judged.Finding), KnownIssue: knownIssueOf(judged.Finding), Disputed: judged.Disputed,
 	}
 	if judged.Track.Arch != "" {
 		v.Arches = []string{judged.Track.Arch}
 	}
 	for _, step := range judged.Steps {
-		v.History = append(v.History, Step{releases[step.Release].Version, Standing(step.Status)})
+		s := Step{Release: releases[step.Release].Version, Status: Standing(step.Status)}
+		if step.Status == fix.Disputed {
+			s.Status, s.Disputed = Unknown, true
+		}
+		v.History = append(v.History, s)
 	}
 	if v.Status == Present {
 		v.First = v.History[len(v.History)-1].Release

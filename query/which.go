@@ -39,6 +39,8 @@ type Answer struct {
 	Listings []VendorWord `json:"listings,omitempty"`
 	// Risk is set if the question names a risk of the update graph. It then has the streams.
 	Risk *RiskSpread `json:"risk,omitempty"`
+	// LinkedRisks are the risks of the update graph that link to the ticket asked about.
+	LinkedRisks []RiskSpread `json:"linkedRisks,omitempty"`
 	// Notes are what the release notes say of a bug, or of its original or backports. The first describes it.
 	Notes []Note `json:"notes,omitempty"`
 	// Streams has a verdict for each stream that there is evidence for, in order.
@@ -108,6 +110,7 @@ func answerWhich(ctx context.Context, ix *index.Index, text string, o WhichOptio
 	isOfOneRelease := o.In != ""
 	w := &which{
 		Answer: Answer{Query: s.ID, Kind: Kind(s.Kind)}, ix: ix, engine: fix.New(ix, fix.Tracks(all)),
+		arch:         o.Arch,
 		streamImages: !isOfOneRelease || o.AllImages,
 		onward:       isOfOneRelease && o.Onward,
 	}
@@ -156,6 +159,7 @@ type which struct {
 	ix     *index.Index
 	engine fix.Engine
 	in     int    // a release, or -1
+	arch   string // that was asked for, if any
 	repo   string // if set, no other repository can hold the answer
 
 	images       func(name string) bool // nil for all
@@ -189,6 +193,9 @@ func (w *which) answer(f *fix.Fix) (err error) {
 		if w.In.Status == Unknown {
 			hidden = []int{w.in}
 		}
+	}
+	if err := w.addLinkedRisks(f); err != nil || w.Risk != nil {
+		return err
 	}
 	isAnswered := w.In == nil || w.In.Vendor != nil
 	if len(f.Parts) == 0 && len(f.Listings) > 0 && isAnswered {

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,9 +45,8 @@ func (w *which) findPullRequest(name string, number int) (*fix.Fix, error) {
 	if len(changes) == 0 {
 		return w.nothing(), err
 	}
-	// A fork's history also holds its upstream's pull requests. The fork counts
-	// from 1 again, so of two with one number its own is the later.
-	own := slices.MaxFunc(changes, func(a, b *index.Change) int { return a.Merged.Compare(b.Merged) })
+	// The others are a fork's upstream's, or a published changelog's account of the same.
+	own := slices.MaxFunc(changes, func(a, b *index.Change) int { return cmp.Or(a.PR-b.PR, a.Merged.Compare(b.Merged)) })
 	var merges []index.Node
 	for _, change := range changes {
 		if change.Title == own.Title {
@@ -121,5 +121,7 @@ func (w *which) commitMatch(node index.Node, owners []fix.Start) (Match, error) 
 	if len(owners) > 0 {
 		inner.PR, inner.Branch = owners[0].Change.PR, owners[0].Change.Branch
 	}
-	return matchOf(w.ix, w.engine.Tracks, inner, reach), err
+	m := matchOf(w.ix, w.engine.Tracks, inner, reach)
+	m.PartOfPR = m.PR != 0
+	return m, err
 }

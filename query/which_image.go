@@ -67,7 +67,7 @@ func (w *which) answerExactly(positions []int) error {
 	}
 	has := presentIn(positions, fix.Absent)
 	w.In = &In{
-		Release: versionOf(w.ix, w.in), Status: Standing(has(nil, w.in)),
+		Release: versionOf(w.ix, w.in), Status: Standing(has(nil, w.in)), NoEvidence: len(positions) == 0,
 		Take: versionOf(w.ix, w.engine.Tracks.Take(w.in, has)), Grounds: &Grounds{},
 	}
 	return w.addGaps(func(repo string, release int) bool { return repo == "" && release == w.in && w.In.Status != Present })

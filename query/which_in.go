@@ -24,9 +24,13 @@ type In struct {
 // Grounds are the evidence for how one release stands to a fix.
 type Grounds struct {
 	// Vendor is the vendor's word on a bug in the release's stream, which may name a later release.
-	Vendor  *VendorWord `json:"vendor,omitempty"`
-	Changes []Landing   `json:"changes,omitempty"` // those in the release that decide its status
-	Lacks   []Ref       `json:"lacks,omitempty"`   // if it is partial, the changes and commits that have no counterpart
+	Vendor *VendorWord `json:"vendor,omitempty"`
+	// KnownIssue is the release note by which the release still has the bug.
+	KnownIssue *Note `json:"knownIssue,omitempty"`
+	// OpenRisk names an update risk that links to the bug, and that the release still has.
+	OpenRisk string    `json:"openRisk,omitempty"`
+	Changes  []Landing `json:"changes,omitempty"` // those in the release that decide its status
+	Lacks    []Ref     `json:"lacks,omitempty"`   // if it is partial or disputed, the changes and commits that have no counterpart
 	// Awaited are the changes that its stream gets only later. An absent release
 	// with some is known to lack the fix; with none, there is merely no evidence.
 	Awaited []Landing `json:"awaited,omitempty"`
@@ -49,7 +53,11 @@ func inOf(ix *index.Index, f *fix.Fix, release int, byRepo bool) (*In, error) {
 	lacks, err := lacksOf(ix, found)
 	in := &In{
 		Release: versionOf(ix, release), Status: Standing(found.Status), Take: versionOf(ix, f.Take(release)),
-		Grounds: &Grounds{Vendor: vendorsWord(found), Changes: landingsOf(found.Changes, release), Lacks: lacks, Awaited: landingsOf(found.Awaited, release), NeedsFiles: found.NeedsFiles},
+		Disputed: found.Disputed, NoEvidence: found.NoEvidence,
+		Grounds: &Grounds{
+			Vendor: vendorsWord(found), KnownIssue: knownIssueOf(found), Lacks: lacks, NeedsFiles: found.NeedsFiles,
+			Changes: landingsOf(found.Changes, release), Awaited: landingsOf(found.Awaited, release),
+		},
 	}
 	if !byRepo {
 		return in, err

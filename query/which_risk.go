@@ -8,6 +8,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/update"
+	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/route"
 )
 
@@ -38,14 +39,7 @@ func whichRisk(ix *index.Index, name string, o WhichOptions, noSubject error) (*
 	if err != nil {
 		return nil, err
 	}
-	arch, err := parseArch(o.Arch)
-	if err != nil {
-		return nil, err
-	}
-	if in >= 0 {
-		arch = ix.Releases()[in].Arch
-	}
-	g, err := route.Load(ix, arch, nil)
+	g, err := graphFor(ix, in, o.Arch)
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +55,69 @@ func whichRisk(ix *index.Index, name string, o WhichOptions, noSubject error) (*
 		answer.In = spread.in(versionOf(ix, in))
 	}
 	return answer, nil
+}
+
+// graphFor loads the update graph of a release's architecture or, for -1, of a named one.
+func graphFor(ix *index.Index, release int, arch string) (*route.Graph, error) {
+	arch, err := parseArch(arch)
+	if err != nil {
+		return nil, err
+	}
+	if release >= 0 {
+		arch = ix.Releases()[release].Arch
+	}
+	return route.Load(ix, arch, nil)
+}
+
+// addLinkedRisks adds the risks that link to the ticket asked about. If nothing else
+// tells of the ticket, they are the answer. Otherwise a release that still has one
+// is disputed, whatever else speaks for it.
+func (w *which) addLinkedRisks(f *fix.Fix) error {
+	if w.Kind != Issue || isCVE(w.Query) {
+		return nil
+	}
+	names, err := w.ix.RisksLinkingTo(w.Query)
+	if len(names) == 0 {
+		return err
+	}
+	g, err := graphFor(w.ix, w.in, w.arch)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if spread := spreadOf(g, name); spread != nil {
+			w.LinkedRisks = append(w.LinkedRisks, *spread)
+		}
+	}
+	if len(w.LinkedRisks) == 0 {
+		return nil
+	}
+	deciding, byRisk := worstRisk(w.LinkedRisks, versionOf(w.ix, w.in))
+	switch {
+	case len(f.Parts)+len(f.Listings) == 0:
+		w.Kind, w.Risk, w.Title, w.Matches = UpdateRisk, deciding, deciding.Message, []Match{}
+		if w.In != nil {
+			w.In = byRisk
+		}
+	case w.In == nil || byRisk.Status != Absent:
+	case w.In.Status == Present:
+		w.In.Status, w.In.Disputed, w.In.Take, w.In.OpenRisk = Unknown, true, byRisk.Take, deciding.Name
+	default:
+		w.In.NoEvidence, w.In.OpenRisk = false, deciding.Name
+	}
+	return nil
+}
+
+// worstRisk returns a risk that a version still has, or else one that it has the fix of, or else the first.
+func worstRisk(risks []RiskSpread, version string) (*RiskSpread, *In) {
+	for _, status := range []Standing{Absent, Present} {
+		for i := range risks {
+			if in := risks[i].in(version); in.Status == status {
+				return &risks[i], in
+			}
+		}
+	}
+	return &risks[0], risks[0].in(version)
 }
 
 // isCamelCase reports whether a word has a capital letter after a small one, as a risk's name has.
@@ -99,5 +156,6 @@ func (s *RiskSpread) in(version string) *In {
 			in.Status = Present
 		}
 	}
+	in.NoEvidence = in.Status == Unknown
 	return in
 }

@@ -101,7 +101,7 @@ func (w *world) expect(subject, want string) *query.Answer {
 func (w *world) expectIn(subject, release string, status query.Standing, take string) {
 	w.t.Helper()
 	got := *w.which(subject, release).In
-	if want := (query.In{Release: release, Status: status, Take: take, Grounds: got.Grounds}); got != want {
+	if want := (query.In{Release: release, Status: status, Take: take}); got.Release != release || got.Status != status || got.Take != take {
 		w.t.Errorf("%s: got %+v, want %+v", subject, got, want)
 	}
 }

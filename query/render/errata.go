@@ -16,9 +16,28 @@ func VendorWord(l query.VendorWord) string {
 	case query.Partial:
 		return words + ", but history shows only part of the fix"
 	case query.Absent:
-		return words + ", but the changes that name it are not there"
+		return words + ", but history lacks the changes that fix it"
 	}
 	return words
+}
+
+// Dispute names both sides of a disputed answer about a bug.
+func Dispute(g *query.Grounds) string {
+	speaksFor := "history has the fix"
+	if g.Vendor != nil && g.Vendor.History != "" {
+		return VendorWord(*g.Vendor)
+	}
+	if g.Vendor != nil && len(g.Changes) == 0 {
+		speaksFor = VendorWord(*g.Vendor)
+	}
+	if g.KnownIssue != nil {
+		return speaksFor + ", but " + knownIssue(*g.KnownIssue)
+	}
+	return speaksFor + ", but some updates to it have the risk " + g.OpenRisk
+}
+
+func knownIssue(n query.Note) string {
+	return "the release notes of " + n.Release + " list it as a known issue"
 }
 
 // AboutErratum words an erratum's release, day and severity.
@@ -32,6 +51,9 @@ func AboutErratum(e *query.ErratumReport) string {
 	}
 	if e.Severity != "" {
 		parts = append(parts, "Severity: "+e.Severity+".")
+	}
+	if len(e.DisputedBugs) > 0 {
+		parts = append(parts, "Other evidence disputes the fix of "+strings.Join(e.DisputedBugs, ", ")+".")
 	}
 	return strings.Join(append(parts, e.URL), " ")
 }

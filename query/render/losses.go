@@ -88,21 +88,7 @@ func (r LossReport) NotComparedHeading() string {
 
 // Name returns a change's name as people write it, and as [query.Which] takes it:
 // ORG/REPO#12, or ORG/REPO@COMMIT.
-func Name(ref query.Ref) string {
-	repo := ref.Repo
-	if parts := strings.SplitN(repo, "/", 4); len(parts) == 4 {
-		repo = parts[3]
-	}
-	switch {
-	case ref.PR != 0:
-		return repo + ref.Label()
-	case repo == "" && ref.Commit != "":
-		return ref.Label()
-	case ref.Commit != "":
-		return repo + "@" + ref.Label()
-	}
-	return ref.Title
-}
+func Name(ref query.Ref) string { return ref.Name() }
 
 // Markdown writes the report as a document.
 func (r LossReport) Markdown(w io.Writer, links Links) error {

@@ -99,6 +99,8 @@ func (r Row) steps() string {
 	for i, step := range r.History {
 		words := "back in "
 		switch {
+		case step.Disputed:
+			words = "disputed from "
 		case step.Status == query.Partial:
 			words = "in part in "
 		case step.Status == query.Reverted:
@@ -107,6 +109,8 @@ func (r Row) steps() string {
 			words = "gone from "
 		case i == 0:
 			words = "first in "
+		case r.History[i-1].Disputed:
+			words = "undisputed from "
 		case r.History[i-1].Status == query.Partial:
 			words = "whole in "
 		}
@@ -126,6 +130,8 @@ func Reply(a *query.Answer) (short, long string) {
 		return replyByImage(a)
 	case a.Risk != nil:
 		return replyOfRisk(a.In)
+	case a.In.Disputed:
+		return "disputed", "unknown, as the evidence is disputed: " + Dispute(a.In.Grounds)
 	case a.Erratum != nil:
 		return replyOfErratum(a)
 	case status == query.Present && a.Kind == query.Image:
@@ -144,6 +150,14 @@ func Reply(a *query.Answer) (short, long string) {
 		return "no", "no, it does not have the image"
 	case len(a.In.Awaited) > 0, a.In.Vendor != nil:
 		return "no", "no, its stream got the fix later"
+	case a.In.OpenRisk != "":
+		return "no", "no, some updates to it have the risk " + a.In.OpenRisk
+	case a.In.KnownIssue != nil && a.In.NoEvidence:
+		return "no evidence", "there is no evidence of the fix, and " + knownIssue(*a.In.KnownIssue)
+	case a.In.KnownIssue != nil:
+		return "no", "no, " + knownIssue(*a.In.KnownIssue)
+	case !a.In.NoEvidence && a.Kind != query.Issue && a.Kind != query.Package:
+		return "no", "no, it has neither the change nor a known backport"
 	}
 	return "no evidence", "there is no evidence of the fix"
 }

@@ -76,6 +76,9 @@ func (e Evidence) Known() bool { return e.row() >= 0 }
 // IsRevert reports whether the evidence is of a revert, not of a backport.
 func (e Evidence) IsRevert() bool { return e.Known() && kinds[e.row()].revert }
 
+// IsWords reports whether the evidence of a backport is only that two changes say the same.
+func (e Evidence) IsWords() bool { return e == SameTitle || e == SameSubjects || e == SimilarTitle }
+
 func (e Evidence) String() string {
 	if !e.Known() {
 		return "unknown evidence"

@@ -7,7 +7,7 @@ import (
 	"github.com/reldex/reldex/index"
 )
 
-const anID = `(?:[A-Z][A-Z0-9]+-|BZ ?# ?)\d+`
+const anID = `(?:[A-Z][A-Z0-9]+-|OCPBUGS#|BZ ?# ?)\d+`
 
 var (
 	// An item's own ids end a line in brackets, or have a line to themselves. Others are only mentioned.
@@ -48,6 +48,7 @@ func idsEnding(line string) string {
 }
 
 func (it *item) addBug(id string) {
+	id = strings.Replace(id, "OCPBUGS#", "OCPBUGS-", 1)
 	switch {
 	case strings.HasPrefix(id, "BZ"):
 		id = strings.TrimLeft(id, "BZ# ")

@@ -5,7 +5,8 @@
 //  2. Follow their links, to originals, backports and reverts. Each original is
 //     one part of the fix, and each change has an effect on it (trace.go, effect.go).
 //  3. Replay the effects that a release has, to learn how it stands to each part (replay.go).
-//  4. Judge the release by the parts that it should have (expect.go, judge.go).
+//  4. Judge the release by the parts that it should have (expect.go, judge.go), and
+//     weigh that against the vendor's word (listing.go).
 //
 // Steps 3 and 4 are lists of rules, of which the first that applies decides.
 package fix
@@ -27,12 +28,17 @@ const (
 	Unreleased Status = "unreleased" // of a stream only
 	Unknown    Status = "unknown"
 	Absent     Status = "absent"
+	// Disputed is what a [Step] has in place of Unknown, if the evidence disagrees.
+	Disputed Status = "disputed"
 	// Unconcerned is the status of a release that has no image which the fix is for.
 	Unconcerned Status = ""
 )
 
 // HasAny reports whether all or some of the fix is there.
 func (s Status) HasAny() bool { return s == Present || s == Partial }
+
+// Lacks reports whether all or some of the fix is known not to be there.
+func (s Status) Lacks() bool { return s == Absent || s == Partial || s == Reverted }
 
 // An Engine finds fixes in one index. It is safe for concurrent use.
 type Engine struct {
@@ -52,9 +58,11 @@ type Fix struct {
 	// Listings are the vendor's word on which releases have it.
 	Listings []Listing
 
+	id            string           // that was asked about; empty for a change
+	knownIssues   []index.Note     // oldest release first
 	vulnerability bool             // the question is about one
 	expected      map[*Track]parts // see expectedOn
-	last          judged
+	last          replayed
 	presences     [][]index.Presence // of each effect
 }
 
@@ -79,7 +87,7 @@ func (f *Fix) ByRepo() (fixes []*Fix) {
 		belongs := func(other *Part) bool { return other.Repo() == p.Repo() || slices.Contains(p.twins, other) }
 		i := slices.IndexFunc(fixes, func(own *Fix) bool { return slices.ContainsFunc(own.Parts, belongs) })
 		if i < 0 {
-			i, fixes = len(fixes), append(fixes, &Fix{Engine: f.Engine, vulnerability: f.vulnerability})
+			i, fixes = len(fixes), append(fixes, &Fix{Engine: f.Engine, id: f.id, vulnerability: f.vulnerability})
 		}
 		fixes[i].Parts = append(fixes[i].Parts, p)
 	}

@@ -1,64 +1,76 @@
 package fix
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/reldex/reldex/index"
 )
 
-// facts are what is known of a fix in one release. A new kind of evidence
-// gets a field here and a rule in releaseRules.
-type facts struct {
-	// How many of the parts that the release should have stand each way.
-	present, partial, reverted, unknown, absent int
-	// listed is set if the vendor's word holds for it.
-	listed bool
-}
+// partCounts are how many of the parts that a release should have stand each way.
+type partCounts struct{ present, partial, reverted, unknown, absent int }
 
-// A releaseRule gives a release's status, if the rule applies.
-type releaseRule struct {
+// A historyRule gives a release's status by its commits alone, if the rule applies.
+type historyRule struct {
 	name    string
-	applies func(facts) bool
+	applies func(partCounts) bool
 	status  Status
 }
 
-var releaseRules = [...]releaseRule{
-	{"the vendor lists it, and history shows no revert since", func(f facts) bool { return f.listed }, Present},
-	{"it has only some of a part", func(f facts) bool { return f.partial > 0 }, Partial},
-	{"it has some parts and not others", func(f facts) bool { return f.present > 0 && f.absent+f.reverted > 0 }, Partial},
-	{"a gap hides a part", func(f facts) bool { return f.unknown > 0 }, Unknown},
-	{"it has every part", func(f facts) bool { return f.present > 0 }, Present},
-	{"what it had is reverted", func(f facts) bool { return f.reverted > 0 }, Reverted},
-	{"it has none", func(f facts) bool { return f.absent > 0 }, Absent},
+var historyRules = [...]historyRule{
+	{"it has only some of a part", func(n partCounts) bool { return n.partial > 0 }, Partial},
+	{"it has some parts and not others", func(n partCounts) bool { return n.present > 0 && n.absent+n.reverted > 0 }, Partial},
+	{"a gap hides a part", func(n partCounts) bool { return n.unknown > 0 }, Unknown},
+	{"it has every part", func(n partCounts) bool { return n.present > 0 }, Present},
+	{"what it had is reverted", func(n partCounts) bool { return n.reverted > 0 }, Reverted},
+	{"it has none", func(n partCounts) bool { return n.absent > 0 }, Absent},
 }
 
-func (f facts) status() Status {
-	for _, rule := range releaseRules {
-		if rule.applies(f) {
+func (n partCounts) status() Status {
+	for _, rule := range historyRules {
+		if rule.applies(n) {
 			return rule.status
 		}
 	}
 	return Unconcerned
 }
 
-func (all parts) factsIn(release int) (f facts) {
+// evidence is all that speaks of a fix in one release.
+type evidence struct {
+	history    Status
+	listed     bool        // the vendor says that it is fixed
+	knownIssue *index.Note // the vendor says that it is not
+}
+
+// status weighs the evidence. No kind of it outranks another.
+func (e evidence) status() Status {
+	speaksFor := e.listed || e.history == Present
+	speaksAgainst := e.knownIssue != nil || e.history.Lacks()
+	switch {
+	case speaksFor && speaksAgainst:
+		return Disputed
+	case speaksFor:
+		return Present
+	}
+	return e.history
+}
+
+func (all parts) countIn(release int) (n partCounts) {
 	here := inRelease(release)
 	for _, p := range all {
 		switch s := p.replay(here); {
 		case s.Status == Present && !p.twinIsReverted(here):
-			f.present++
+			n.present++
 		case s.Status == Partial:
-			f.partial++
+			n.partial++
 		case s.Status == Reverted && !all.replace(s, here):
-			f.reverted++
+			n.reverted++
 		case s.Status == Unknown:
-			f.unknown++
+			n.unknown++
 		case s.Status == Absent:
-			f.absent++
+			n.absent++
 		}
 	}
-	return f
+	return n
 }
 
 // twinIsReverted reports whether a revert of the part is known only to another
@@ -67,24 +79,29 @@ func (p *Part) twinIsReverted(here place) bool {
 	return slices.ContainsFunc(p.twins, func(twin *Part) bool { return twin.replay(here).Status == Reverted })
 }
 
-// judge is the fix's [Judge]: every status of a release comes from here.
-func (f *Fix) judge(t *Track, release int) Status {
-	listed := f.listingIn(t, release) != nil
-	isRepeat := f.last.track == t && f.last.listed == listed && f.haveSameChanges(f.last.release, release)
-	if !isRepeat {
-		known := f.expectedOn(t).factsIn(release)
-		known.listed = listed
-		f.last = judged{t, release, listed, known.status()}
+// evidenceIn gathers what speaks of a release. Every status of a release comes from here.
+func (f *Fix) evidenceIn(t *Track, release int) evidence {
+	if f.last.track != t || !f.haveSameChanges(f.last.release, release) {
+		f.last = replayed{t, release, f.expectedOn(t).countIn(release).status()}
 	}
-	return f.last.status
+	e := evidence{history: f.last.status, listed: f.listingIn(t, release) != nil}
+	e.knownIssue = f.knownIssueIn(t, release, e.history, e.listed)
+	return e
 }
 
-// judged is the status of a release. It holds for the next ones too, until one differs in
-// a change or a listing. As few do, that spares a track most of its replays.
-type judged struct {
+// judge is the fix's [Judge].
+func (f *Fix) judge(t *Track, release int) Status {
+	if status := f.evidenceIn(t, release).status(); status != Disputed {
+		return status
+	}
+	return Unknown
+}
+
+// replayed is the status of a release by its history. It holds for the next ones too,
+// until one differs in a change. As few do, that spares a track most of its replays.
+type replayed struct {
 	track   *Track
 	release int
-	listed  bool
 	status  Status
 }
 
@@ -117,7 +134,7 @@ func (f *Fix) Status(release int) Status {
 	if status := f.judge(f.Tracks.Of(release), release); status != Unconcerned {
 		return status
 	}
-	if parts(f.Parts).factsIn(release).status() == Unknown {
+	if parts(f.Parts).countIn(release).status() == Unknown {
 		return Unknown
 	}
 	return Absent
@@ -125,93 +142,13 @@ func (f *Fix) Status(release int) Status {
 
 // Concerns reports whether a release has an image that the fix is for, or may have.
 func (f *Fix) Concerns(release int) bool {
-	return parts(f.Parts).factsIn(release).status() != Unconcerned
+	return parts(f.Parts).countIn(release).status() != Unconcerned
 }
 
 // Take returns the later release to take for the fix, or -1. See [Tracks.Take].
 func (f *Fix) Take(release int) int { return f.Tracks.Take(release, f.judge) }
 
-// A Finding is the status of a release, with the evidence for it.
-type Finding struct {
-	Status  Status
-	Release int
-	// Changes are in the release, and decide its status.
-	Changes []*Effect
-	// Awaited are not in the release, but in a later one of its stream or on its branch.
-	Awaited []*Effect
-	// If the status is Partial, the release has no counterpart of these changes and commits.
-	LacksChanges []*index.Change
-	LacksCommits []index.Node
-	// NeedsFiles is set if the release has a backport that is not seen to be whole.
-	// Only the files could show whether it has the rest in another form.
-	NeedsFiles bool
-	// Listing is the one that holds for the release, or else the first of its stream.
-	// History is the status that commits alone give.
-	Listing *Listing
-	History Status
-}
-
-// Images returns the images of the release that have the changes.
-func (f Finding) Images() (names []string) {
-	for _, e := range f.Changes {
-		names = append(names, e.Reach.Images(f.Release)...)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// In judges a release.
-func (f *Fix) In(release int) Finding {
-	return f.explain(f.Tracks.Of(release), release, f.Status(release))
-}
-
-func (f *Fix) explain(t *Track, release int, status Status) Finding {
-	found, expected := Finding{Status: status, Release: release}, f.expectedOn(t)
-	found.Listing, found.History = cmp.Or(f.listingIn(t, release), f.firstListingOn(t)), expected.factsIn(release).status()
-	for _, p := range expected {
-		s := p.In(release)
-		found.Changes, found.LacksCommits = append(found.Changes, s.pieces...), append(found.LacksCommits, s.lacks...)
-		switch {
-		case s.Status == Absent:
-			found.Awaited = append(found.Awaited, p.awaitedOn(t)...)
-			if status == Partial {
-				found.LacksChanges = append(found.LacksChanges, p.Original.Change)
-			}
-		case s.Last != nil && !expected.replace(s, inRelease(release)):
-			found.Changes = append(found.Changes, s.Last)
-			if s.Status == Partial && !s.Last.Undoes {
-				found.NeedsFiles = true
-			}
-		}
-	}
-	found.Changes, found.Awaited = Distinct(found.Changes), Distinct(found.Awaited)
-	return found
-}
-
-// awaitedOn returns the change by which a track gets the part in the end, if it does.
-func (p *Part) awaitedOn(t *Track) []*Effect {
-	for _, end := range []place{t.branch(), inRelease(t.Latest())} {
-		if s := p.replay(end); s.Status.HasAny() {
-			return []*Effect{s.Last}
-		}
-	}
-	return nil
-}
-
-// Distinct keeps the first effect of each change, in whichever repository.
-func Distinct(effects []*Effect) (kept []*Effect) {
-	for _, e := range effects {
-		if !slices.ContainsFunc(kept, func(old *Effect) bool { return sameChange(old.Change, e.Change) }) {
-			kept = append(kept, e)
-		}
-	}
-	return kept
-}
-
-// sameChange reports whether two changes are one, though perhaps held by two repositories.
-func sameChange(a, b *index.Change) bool {
-	if a.Commit == (index.Hash{}) {
-		return a.Node == b.Node
-	}
-	return a.Commit == b.Commit
+// ByHistory returns how a release stands by commits alone. It is Unconcerned if they say nothing.
+func (f *Fix) ByHistory(release int) Status {
+	return f.evidenceIn(f.Tracks.Of(release), release).history
 }

@@ -21,26 +21,6 @@ func NewListing(version, source, url string) Listing {
 	return Listing{version, source, url, index.StreamOf(version)}
 }
 
-// listingsOf gathers the vendor's word on a bug from every source, by version.
-func listingsOf(ix *index.Index, bug string) (listings []Listing, err error) {
-	errata, errataErr := ix.Errata(bug)
-	notes, notesErr := ix.Notes(bug)
-	for _, erratum := range errata {
-		listings = append(listings, NewListing(erratum.Release, erratum.ID, index.ErratumURL(erratum.ID)))
-	}
-	for _, note := range notes {
-		// A later release that has the bug as a known issue belies the note, and so does its own.
-		belies := func(other index.Note) bool {
-			return other.Known && index.StreamOf(other.Release) == index.StreamOf(note.Release) && index.CompareVersions(other.Release, note.Release) >= 0
-		}
-		if !slices.ContainsFunc(notes, belies) && !slices.Contains(listings, ListingOf(note)) {
-			listings = append(listings, ListingOf(note))
-		}
-	}
-	slices.SortStableFunc(listings, func(a, b Listing) int { return index.CompareVersions(a.Version, b.Version) })
-	return listings, cmp.Or(errataErr, notesErr)
-}
-
 // ListingOf returns the listing that a release note of a fixed bug is.
 func ListingOf(note index.Note) Listing {
 	return NewListing(note.Release, "Red Hat's release note", note.URL())
@@ -48,6 +28,35 @@ func ListingOf(note index.Note) Listing {
 
 // Listed returns a fix that only the vendor's word tells of.
 func (e Engine) Listed(listings ...Listing) *Fix { return &Fix{Engine: e, Listings: listings} }
+
+// readVendorsWord gathers the errata and release notes that list the bug as fixed, and
+// the notes that call it a known issue, under its own id or that of a backport.
+func (f *Fix) readVendorsWord() error {
+	errata, err := f.ix.Errata(f.id)
+	if err != nil {
+		return err
+	}
+	for _, erratum := range errata {
+		f.Listings = append(f.Listings, NewListing(erratum.Release, erratum.ID, index.ErratumURL(erratum.ID)))
+	}
+	for _, bug := range f.Bugs(f.id) {
+		notes, err := f.ix.Notes(bug)
+		if err != nil {
+			return err
+		}
+		for _, note := range notes {
+			switch listing := ListingOf(note); {
+			case note.Known:
+				f.knownIssues = append(f.knownIssues, note)
+			case bug == f.id && !slices.Contains(f.Listings, listing):
+				f.Listings = append(f.Listings, listing)
+			}
+		}
+	}
+	slices.SortStableFunc(f.Listings, func(a, b Listing) int { return index.CompareVersions(a.Version, b.Version) })
+	slices.SortStableFunc(f.knownIssues, func(a, b index.Note) int { return index.CompareVersions(a.Release, b.Release) })
+	return nil
+}
 
 // isFor reports whether a listing is of a track's stream.
 func (l Listing) isFor(t *Track) bool { return l.stream == t.Stream }
@@ -59,37 +68,71 @@ func (f *Fix) firstListingOn(t *Track) *Listing {
 	return nil
 }
 
-// listingIn returns the first listing that holds for a release, or nil. A listing holds
-// for its own release, and for the later ones of its stream until history shows a revert.
+// listingIn returns the first listing that speaks for a release, or nil. A listing speaks
+// for its own release and the later ones of its stream, up to a revert that came after it.
 func (f *Fix) listingIn(t *Track, release int) *Listing {
 	for i, l := range f.Listings {
-		if l.isFor(t) && index.CompareVersions(l.Version, t.all[release].Version) <= 0 && !f.isRevertedSince(l, t, release) {
+		if l.isFor(t) && isAtMost(l.Version, f.versionOf(release)) && !f.isRevertedSince(l, t, release) {
 			return &f.Listings[i]
 		}
 	}
 	return nil
 }
 
+// listingShown returns the listing that speaks for a release, or else the first of its stream.
+func (f *Fix) listingShown(t *Track, release int) *Listing {
+	return cmp.Or(f.listingIn(t, release), f.firstListingOn(t))
+}
+
 // isRevertedSince reports whether a release has a revert, or may have, that a listing's own release lacks.
 func (f *Fix) isRevertedSince(l Listing, t *Track, release int) bool {
-	listed, isIndexed := t.find(l.Version)
+	if f.versionOf(release) == l.Version {
+		return false
+	}
 	return slices.ContainsFunc(f.Effects(), func(e *Effect) bool {
 		mayHave := e.Reach.In[release] == index.Present || e.Reach.In[release] == index.Unknown
-		hadIt := isIndexed && e.Reach.In[listed] == index.Present
-		return e.Undoes && mayHave && !hadIt && t.all[release].Version != l.Version
+		if !e.Undoes || !mayHave {
+			return false
+		}
+		listed, isIndexed := t.lastUpTo(l.Version)
+		return !isIndexed || e.Reach.In[listed] != index.Present
 	})
 }
 
-// find returns the release of a track that has a version.
-func (t *Track) find(version string) (release int, found bool) {
-	i := slices.IndexFunc(t.Releases, func(release int) bool { return t.all[release].Version == version })
-	if i < 0 {
-		return 0, false
+// lastUpTo returns the release of a track that has a version, or else the last one before it.
+func (t *Track) lastUpTo(version string) (release int, found bool) {
+	for _, release := range slices.Backward(t.Releases) {
+		if isAtMost(t.all[release].Version, version) {
+			return release, true
+		}
 	}
-	return t.Releases[i], true
+	return 0, false
 }
 
-// ByHistory returns how a release stands by commits alone. It is Unconcerned if they say nothing.
-func (f *Fix) ByHistory(release int) Status {
-	return f.expectedOn(f.Tracks.Of(release)).factsIn(release).status()
+// knownIssueIn returns the note by which a release still has the bug, or nil. A known
+// issue always speaks for its own release. It speaks for the rest of its stream until
+// history has the fix, or the vendor lists a later release as fixed.
+func (f *Fix) knownIssueIn(t *Track, release int, history Status, listed bool) *index.Note {
+	for i, note := range slices.Backward(f.knownIssues) {
+		version := f.versionOf(release)
+		if note.Release == version {
+			return &f.knownIssues[i]
+		}
+		if history == Present || index.StreamOf(note.Release) != t.Stream {
+			continue
+		}
+		isFixedSince := slices.ContainsFunc(f.Listings, func(l Listing) bool {
+			return !isAtMost(l.Version, note.Release) && isAtMost(l.Version, version)
+		})
+		// A later note matters too, if it takes back a listing.
+		applies := listed || isAtMost(note.Release, version)
+		if applies && !isFixedSince {
+			return &f.knownIssues[i]
+		}
+	}
+	return nil
 }
+
+func isAtMost(version, limit string) bool { return index.CompareVersions(version, limit) <= 0 }
+
+func (f *Fix) versionOf(release int) string { return f.ix.Releases()[release].Version }

@@ -104,8 +104,29 @@ func TestEachExpectRule(t *testing.T) {
 	}
 }
 
-func TestEachReleaseRule(t *testing.T) {
-	for f, want := range map[facts]Status{
+func TestNoKindOfEvidenceOutranksAnother(t *testing.T) {
+	t.Parallel()
+	note := &index.Note{Known: true}
+	for e, want := range map[evidence]Status{
+		{listed: true}:                       Present,
+		{listed: true, history: Present}:     Present,
+		{listed: true, history: Unknown}:     Present,
+		{listed: true, history: Absent}:      Disputed,
+		{listed: true, history: Partial}:     Disputed,
+		{listed: true, history: Reverted}:    Disputed,
+		{listed: true, knownIssue: note}:     Disputed,
+		{history: Present, knownIssue: note}: Disputed,
+		{history: Absent, knownIssue: note}:  Absent,
+		{history: Reverted}:                  Reverted,
+	} {
+		if got := e.status(); got != want {
+			t.Errorf("%+v is %q, want %q", e, got, want)
+		}
+	}
+}
+
+func TestEachHistoryRule(t *testing.T) {
+	for f, want := range map[partCounts]Status{
 		{partial: 1, present: 2, unknown: 1}: Partial,
 		{present: 1, absent: 1, unknown: 1}:  Partial,
 		{present: 1, reverted: 1}:            Partial,
@@ -134,7 +155,7 @@ func TestTheManualTellsTheRulesInOrder(t *testing.T) {
 	for _, rule := range expectRules {
 		names = append(names, rule.name)
 	}
-	for _, rule := range releaseRules {
+	for _, rule := range historyRules {
 		names = append(names, rule.name)
 	}
 	rest := strings.Join(strings.Fields(strings.ToLower(string(manual))), " ")

@@ -27,7 +27,7 @@ func (e Engine) Issue(id string) (*Fix, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.Listings, err = listingsOf(e.ix, id); err != nil {
+	if err := f.readVendorsWord(); err != nil {
 		return nil, err
 	}
 	return f, f.findReleases(t)
@@ -43,7 +43,7 @@ func (e Engine) Bugs(id string) ([]string, error) {
 }
 
 func (e Engine) traceIssue(t *tracer, id string) (f *Fix, err error) {
-	f = &Fix{Engine: e, vulnerability: index.KindOfID(id).IsVulnerability()}
+	f = &Fix{Engine: e, id: id, vulnerability: index.KindOfID(id).IsVulnerability()}
 	if f.Starts, f.Mentions, err = t.naming(id); err != nil {
 		return nil, err
 	}
@@ -124,7 +124,10 @@ func (f *Fix) Title() string {
 func (t *tracer) naming(id string) (fixes, mentions []Start, err error) {
 	changes, err := t.ix.Naming(id)
 	for _, change := range changes {
-		t.changes[change.Node] = change
+		change, err := t.change(change.Node)
+		if err != nil {
+			return nil, nil, err
+		}
 		for _, m := range change.Mentions {
 			switch {
 			case m.ID != id:

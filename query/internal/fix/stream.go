@@ -65,7 +65,10 @@ func (f *Fix) On(t *Track) Verdict {
 	if len(f.expectedOn(t)) == 0 && f.firstListingOn(t) == nil {
 		return Verdict{Track: t, FirstStable: -1}
 	}
-	v := t.Follow(f.judge)
+	v := t.Follow(func(t *Track, release int) Status { return f.evidenceIn(t, release).status() })
+	if v.Status == Disputed {
+		v.Status = Unknown
+	}
 	v.Finding = f.explain(t, v.Release, v.Status)
 	if v.Status == Absent && len(v.Awaited) > 0 && !t.isHotfix() {
 		v.Status = Unreleased

@@ -19,7 +19,13 @@ func newTracer(ix *index.Index) *tracer {
 }
 
 func (t *tracer) change(node index.Node) (*index.Change, error) {
-	return remembered(t.changes, node, t.ix.Change)
+	return remembered(t.changes, node, func(node index.Node) (*index.Change, error) {
+		change, err := t.ix.Change(node)
+		if err != nil {
+			return nil, err
+		}
+		return withoutRefutedLinks(t.ix, change)
+	})
 }
 
 func (t *tracer) reach(node index.Node) (*index.Reach, error) {
@@ -141,7 +147,7 @@ func (t *tracer) descend(original *Effect, queue []*Effect) (_ *Part, err error)
 				return nil, err
 			}
 			next, bears := e.down(link, by)
-			if !bears {
+			if !bears || e.isTooEarlyToCopy(link, by) {
 				continue
 			}
 			if old := found[link.By]; old == nil || !outweighs(old, next) {

@@ -53,12 +53,13 @@ func (t *tracer) targets(change *index.Change, found []Start, seen map[index.Nod
 // RevertIn returns the change by which a release lacks another that it has by
 // ancestry, or nil.
 func RevertIn(ix *index.Index, node index.Node, release int) (*index.Change, error) {
-	change, err := ix.Change(node)
+	t := newTracer(ix)
+	change, err := t.change(node)
 	if change == nil || len(change.Links) == 0 {
 		return nil, err
 	}
 	f := &Fix{Starts: []Start{{Change: change}}}
-	if err := f.assemble(newTracer(ix)); err != nil {
+	if err := f.assemble(t); err != nil {
 		return nil, err
 	}
 	for _, p := range f.Parts {

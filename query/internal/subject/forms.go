@@ -55,6 +55,13 @@ func bugzillaNumber(text string) (Subject, bool) {
 	return Subject{Kind: Issue, ID: number}, labelled && len(number) >= 5 && len(number) <= 7
 }
 
+// notedKey reads OCPBUGS#41971, as the release notes spell some keys.
+func notedKey(text string) (Subject, bool) {
+	project, number, _ := strings.Cut(text, "#")
+	id := strings.ToUpper(strings.TrimSpace(project)) + "-" + number
+	return Subject{Kind: Issue, ID: id}, isNumber(number) && isBug(id)
+}
+
 // commit reads a commit's digits, alone or as ORG/REPO@DIGITS.
 func commit(text string) (Subject, bool) {
 	hash := text[strings.LastIndexByte(text, '@')+1:]

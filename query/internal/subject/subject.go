@@ -90,7 +90,7 @@ func read(text string) (Subject, bool) {
 	if strings.Contains(text, "sha256:") {
 		return digest(text)
 	}
-	for _, form := range []func(string) (Subject, bool){digest, erratum, module, forgeAddress, bugzillaNumber, commit, pullRequest, bareID, advisoryID, embeddedID, rpm} {
+	for _, form := range []func(string) (Subject, bool){digest, erratum, module, forgeAddress, bugzillaNumber, commit, notedKey, pullRequest, bareID, advisoryID, embeddedID, rpm} {
 		if s, ok := form(text); ok {
 			return s, true
 		}

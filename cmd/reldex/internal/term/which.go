@@ -44,11 +44,13 @@ func (p *Printer) answer(a *query.Answer, streams []index.StreamSize, all bool) 
 		p.line(faint.of(render.AboutErratum(a.Erratum)))
 	}
 	p.releaseNotes(a)
+	for _, risk := range a.LinkedRisks {
+		p.line(yellow.of("  The update risk ", risk.Name, " links to it"))
+	}
 	if a.In != nil {
 		p.in(a, all)
 	}
 	for _, other := range a.SameNumber {
-		other.PR = 0 // only its commit names it
 		p.line(faint.of("Its upstream has a pull request of that number too, ", render.Name(other), ": ", other.Title))
 	}
 	if a.In != nil && !all {
@@ -102,7 +104,8 @@ func (p *Printer) in(a *query.Answer, all bool) {
 	}
 
 	var lines []span
-	if in.Vendor != nil && a.Erratum == nil {
+	isInReply := in.Disputed && in.Vendor != nil && in.Vendor.History != ""
+	if in.Vendor != nil && a.Erratum == nil && !isInReply {
 		lines = append(lines, listing(*in.Vendor))
 	}
 	for _, c := range in.Awaited {

@@ -70,7 +70,7 @@ func (b *Batch) End() {
 	b.p.Gaps(b.gaps)
 	subjects := 0
 	var totals []string
-	for _, word := range []string{"found", "yes", "in part", "reverted", "no", "no evidence", "unknown", "not understood"} {
+	for _, word := range []string{"found", "yes", "in part", "reverted", "no", "no evidence", "disputed", "unknown", "not understood"} {
 		if n := b.totals[word]; n > 0 {
 			subjects, totals = subjects+n, append(totals, humanize.Comma(int64(n))+" "+word)
 		}
