@@ -33,7 +33,7 @@ type BulletinCVE struct {
 
 // Statement is Red Hat's word on one package or one image of one product.
 type Statement struct {
-	Claim   Claim
+	Status  VendorStatus
 	Product Product
 	// Justification is CSAF's label for why it is not affected, such as component_not_present.
 	Justification string
@@ -41,7 +41,8 @@ type Statement struct {
 	Erratum string
 	Issued  time.Time
 
-	// Package is a source package, and Binaries are the RPMs that are built from it.
+	// Package is a source package, and Binaries are the RPMs that are built from it. If there
+	// are none, all are meant. An RPM whose source is not stated stands as its own.
 	Package  string
 	Binaries []string
 	Version  string // of the package that has the fix: [EPOCH:]VERSION-RELEASE
@@ -54,15 +55,15 @@ type Statement struct {
 	WholeCommit bool
 }
 
-// Claim is what a statement says. The numbers are stored.
-type Claim uint8
+// VendorStatus is what a statement says. The numbers are stored.
+type VendorStatus uint8
 
-// The claims of CSAF's product statuses.
+// CSAF's product statuses.
 const (
-	ClaimFixed         Claim = 1
-	ClaimAffected      Claim = 2
-	ClaimNotAffected   Claim = 3
-	ClaimInvestigating Claim = 4
+	VendorFixed         VendorStatus = 1
+	VendorAffected      VendorStatus = 2
+	VendorNotAffected   VendorStatus = 3
+	VendorInvestigating VendorStatus = 4
 )
 
 // Product is a version of RHEL or of OpenShift.
@@ -76,6 +77,11 @@ type Product struct {
 
 // AnyMinor is the minor of a product that stands for a whole major version.
 const AnyMinor = -1
+
+// Family returns the major version that a product is of: RHEL 9 for RHEL 9.4.
+func (p Product) Family() Product {
+	return Product{OpenShift: p.OpenShift, Major: p.Major, Minor: AnyMinor}
+}
 
 // IsVEX reports whether the bulletin is a CVE's, and so lists all that Red Hat has said of it.
 func (b *Bulletin) IsVEX() bool { return KindOfID(b.ID).IsVulnerability() }
@@ -93,7 +99,7 @@ var bulletins = declare(facts.Set[Bulletin]{
 		return append([]string{b.Release}, b.Bugs...)
 	},
 	Derive: deriveFlaws,
-	Rules:  1,
+	Rules:  2,
 })
 
 func bulletinFields(c *wire.Codec, b *Bulletin) {
@@ -115,7 +121,7 @@ func bulletinFields(c *wire.Codec, b *Bulletin) {
 }
 
 func statementFields(c *wire.Codec, s *Statement) {
-	wire.Int(c, &s.Claim)
+	wire.Int(c, &s.Status)
 	wire.Bool(c, &s.Product.OpenShift)
 	wire.Int(c, &s.Product.Major)
 	wire.Int(c, &s.Product.Minor)

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -14,7 +13,9 @@ type Flaw struct {
 	ID, Title, Severity string
 	// Surveyed is the date of the CVE's VEX file, which covers every product. If it
 	// is zero, only errata are held, and their silence about a product means nothing.
-	Surveyed   time.Time
+	Surveyed time.Time
+	// Published is when the flaw became public, by its VEX file.
+	Published  time.Time
 	Statements []FlawStatement
 }
 
@@ -22,43 +23,43 @@ type Flaw struct {
 type FlawStatement struct {
 	Statement
 	Release string // the version that its erratum is of, if that is held
+	// OfSource is set if Red Hat names only the source package. Binaries then has the
+	// RPMs that are known to be built from it.
+	OfSource bool
+	// OnNodes is set if one of its RPMs is among those that OpenShift's nodes have had.
+	OnNodes bool
 
 	group int32 // its binaries' place in the table of groups
 }
 
-// A group is the RPMs of one source package. Thousands of CVEs share the kernel's.
-type group struct {
-	binaries []string
-	flaws    []int32 // the places of those that name it
-}
-
-// The tables that are derived from bulletins. The first group has no RPMs, and
-// lists the flaws that concern OpenShift's images or releases.
+// The tables that are derived from bulletins. A group is the RPMs of one statement, and is
+// stored once: thousands of CVEs share the kernel's. The first group has no RPMs. It stands
+// for OpenShift's images and releases.
 const (
 	flawsByID      store.Lookup = "flaws-by-id"
 	groupsByBinary store.Lookup = "groups-by-binary"
 )
 
-func flawTable() store.Table[Flaw] {
-	return store.Table[Flaw]{Name: "flaws", PerBlock: 16, Fields: func(c *wire.Codec, f *Flaw) {
-		wire.String(c, &f.ID)
-		wire.String(c, &f.Title)
-		wire.String(c, &f.Severity)
-		wire.Time(c, &f.Surveyed)
-		wire.List(c, &f.Statements, func(c *wire.Codec, s *FlawStatement) {
-			statementFields(c, &s.Statement)
-			wire.String(c, &s.Release)
-			wire.Int(c, &s.group)
-		})
-	}}
-}
+var flawTable = store.Table[Flaw]{Name: "flaws", PerBlock: 4, Fields: func(c *wire.Codec, f *Flaw) {
+	wire.String(c, &f.ID)
+	wire.String(c, &f.Title)
+	wire.String(c, &f.Severity)
+	wire.Time(c, &f.Surveyed)
+	wire.Time(c, &f.Published)
+	wire.List(c, &f.Statements, func(c *wire.Codec, s *FlawStatement) {
+		statementFields(c, &s.Statement)
+		wire.String(c, &s.Release)
+		wire.Bool(c, &s.OfSource)
+		wire.Bool(c, &s.OnNodes)
+		wire.Int(c, &s.group)
+	})
+}}
 
-func groupTable() store.Table[group] {
-	return store.Table[group]{Name: "groups", PerBlock: 8, Fields: func(c *wire.Codec, g *group) {
-		wire.Strings(c, &g.binaries)
-		wire.Ints(c, &g.flaws)
-	}}
-}
+var (
+	groupBinaries = store.Table[[]string]{Name: "groups", PerBlock: 2, Fields: wire.Strings}
+	// groupFlaws has, for each group, the places of the flaws that name it.
+	groupFlaws = store.Table[[]int32]{Name: "flaws-of-groups", PerBlock: 16, Fields: wire.Ints}
+)
 
 // Flaw returns what Red Hat says of a CVE, or nil.
 func (ix *Index) Flaw(cve string) (*Flaw, error) {
@@ -71,7 +72,7 @@ func (ix *Index) Flaw(cve string) (*Flaw, error) {
 		return nil, err
 	}
 	for _, place := range places {
-		flaw, err := flawTable().Get(file, place)
+		flaw, err := flawTable.Get(file, place)
 		if err != nil {
 			return nil, err
 		}
@@ -82,18 +83,15 @@ func (ix *Index) Flaw(cve string) (*Flaw, error) {
 	return nil, nil
 }
 
-func fillBinaries(file *store.File, flaw *Flaw) error {
-	groups := groupTable().Cursor(file)
-	defer groups.Close()
+func fillBinaries(file *store.File, flaw *Flaw) (err error) {
+	read := map[int32][]string{0: nil}
 	for i, s := range flaw.Statements {
-		if s.Package == "" {
-			continue
+		if _, known := read[s.group]; !known {
+			if read[s.group], err = groupBinaries.Get(file, int(s.group)); err != nil {
+				return err
+			}
 		}
-		g, err := groups.Get(int(s.group))
-		if err != nil {
-			return err
-		}
-		flaw.Statements[i].Binaries = g.binaries
+		flaw.Statements[i].Binaries = read[s.group]
 	}
 	return nil
 }
@@ -110,13 +108,17 @@ func (ix *Index) Flaws(rpms []string) ([]Flaw, error) {
 		return nil, err
 	}
 	var places []int32
-	for g := range maps.Values(groups) {
-		places = append(places, g.flaws...)
+	for group := range groups {
+		naming, err := groupFlaws.Get(file, int(group))
+		if err != nil {
+			return nil, err
+		}
+		places = append(places, naming...)
 	}
 	slices.Sort(places)
 	places = slices.Compact(places)
 
-	cursor := flawTable().Cursor(file)
+	cursor := flawTable.Cursor(file)
 	defer cursor.Close()
 	flaws := make([]Flaw, len(places))
 	for i, place := range places {
@@ -124,14 +126,14 @@ func (ix *Index) Flaws(rpms []string) ([]Flaw, error) {
 			return nil, err
 		}
 		for j, s := range flaws[i].Statements {
-			flaws[i].Statements[j].Binaries = groups[s.group].binaries
+			flaws[i].Statements[j].Binaries = groups[s.group]
 		}
 	}
 	return flaws, nil
 }
 
 // groupsWith returns the first group and those with some of the RPMs, less their other binaries.
-func groupsWith(file *store.File, rpms []string) (map[int32]group, error) {
+func groupsWith(file *store.File, rpms []string) (map[int32][]string, error) {
 	places, wanted := []int{0}, map[string]bool{}
 	for _, name := range rpms {
 		found, err := groupsByBinary.Find(file, store.Key(name))
@@ -141,16 +143,13 @@ func groupsWith(file *store.File, rpms []string) (map[int32]group, error) {
 		places, wanted[name] = append(places, found...), true
 	}
 	slices.Sort(places)
-	cursor := groupTable().Cursor(file)
-	defer cursor.Close()
-	groups := map[int32]group{}
+	groups := map[int32][]string{}
 	for _, place := range slices.Compact(places) {
-		g, err := cursor.Get(place)
+		binaries, err := groupBinaries.Get(file, place)
 		if err != nil {
 			return nil, err
 		}
-		g.binaries = slices.DeleteFunc(g.binaries, func(name string) bool { return !wanted[name] })
-		groups[int32(place)] = g
+		groups[int32(place)] = slices.DeleteFunc(binaries, func(name string) bool { return !wanted[name] })
 	}
 	return groups, nil
 }

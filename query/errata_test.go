@@ -63,7 +63,7 @@ func TestImagesAreJoinedByDigestElseByCommit(t *testing.T) {
 	}
 	onlyInVEX := rig.CSAF{ID: "CVE-2026-0005", Rows: []rig.CSAFRow{
 		{Status: "fixed", Product: rig.OpenShift("4.1"), Erratum: "RHBA-2026:0002", PURLs: []string{rig.ImagePURL("ose-tools", own.Images[2].Digest(), "")}},
-		{Status: "known_not_affected", Product: rig.OpenShift("4"), PURLs: []string{rig.ImagePURL("ose-a-rhel9", "", "")}},
+		{Status: "known_not_affected", Product: rig.OpenShift("4"), PURLs: []string{rig.ImagePURL("ose-a-rhel8", "", "")}},
 	}}
 	w.publish(nil, onlyInVEX, erratumOf("4.1.1", nil,
 		fixed("CVE-2026-0001", "ose-unlike", a.Digest(), "0000000"),

@@ -13,7 +13,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -185,12 +184,8 @@ func (v *vulnerability) severity(b *index.Bulletin) string {
 }
 
 var (
-	releaseInTitle = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:Red Hat )?OpenShift Container Platform (?:release )?v?(\d+\.\d+\.\d+)\b`)
-	})
-	bugInAddress = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^https?://(?:bugzilla\.redhat\.com/(?:show_bug\.cgi\?id=)?|(?:issues\.redhat\.com|redhat\.atlassian\.net)/browse/)([\w-]+)$`)
-	})
+	releaseInTitle = regexp.MustCompile(`^(?:Red Hat )?OpenShift Container Platform (?:release )?v?(\d+\.\d+\.\d+)\b`)
+	bugInAddress   = regexp.MustCompile(`^https?://(?:bugzilla\.redhat\.com/(?:show_bug\.cgi\?id=)?|(?:issues\.redhat\.com|redhat\.atlassian\.net)/browse/)([\w-]+)$`)
 )
 
 // release returns the version that an erratum's title begins with, or else its first note.
@@ -200,7 +195,7 @@ func (d *document) release() string {
 		texts = append(texts, d.Document.Notes[0].Text)
 	}
 	for _, text := range texts {
-		if match := releaseInTitle().FindStringSubmatch(strings.Join(strings.Fields(text), " ")); match != nil {
+		if match := releaseInTitle.FindStringSubmatch(strings.Join(strings.Fields(text), " ")); match != nil {
 			return match[1]
 		}
 	}
@@ -217,7 +212,7 @@ func (d *document) bugs() (bugs []string) {
 		}
 	}
 	for _, reference := range d.Document.References {
-		match := bugInAddress().FindStringSubmatch(reference.URL)
+		match := bugInAddress.FindStringSubmatch(reference.URL)
 		if match != nil && !trackers[match[1]] && index.KindOfID(match[1]).IsID() {
 			bugs = append(bugs, match[1])
 		}

@@ -33,7 +33,7 @@ func TestAFileIsFoldedIntoStatements(t *testing.T) {
 	rig.Must(t, err)
 	var got []string
 	for _, s := range b.Statements {
-		got = append(got, strings.Join(strings.Fields(fmt.Sprintln(s.Claim, s.Product, s.Erratum, s.Package, s.Binaries, s.Version, s.Image, s.Digests, s.Commit, s.WholeCommit)), " "))
+		got = append(got, strings.Join(strings.Fields(fmt.Sprintln(s.Status, s.Product, s.Erratum, s.Package, s.Binaries, s.Version, s.Image, s.Digests, s.Commit, s.WholeCommit)), " "))
 	}
 	want := []string{
 		"1 {false 9 2 true} RHBA-2026:0002 openssl [] 1:3.0-1.el9_2 [] false",

@@ -22,7 +22,7 @@ type statements struct {
 
 // A subject is what the pairs of one statement have in common.
 type subject struct {
-	claim         index.Claim
+	status        index.VendorStatus
 	product       index.Product
 	erratum       erratum
 	version       string // of a fixed package
@@ -51,7 +51,7 @@ func (s *statements) of(v *vulnerability) (places []int32) {
 	subjects := s.subjects(v)
 	fixedImages := map[string]bool{}
 	for about, components := range subjects {
-		if about.claim == index.ClaimFixed {
+		if about.status == index.VendorFixed {
 			fixedImages[components[0].image+about.commit] = true
 		}
 	}
@@ -76,26 +76,31 @@ func (s *statements) of(v *vulnerability) (places []int32) {
 
 // subjects sorts the pairs that a vulnerability lists.
 func (s *statements) subjects(v *vulnerability) map[subject][]*component {
-	subjects, errata := map[subject][]*component{}, s.errata(v)
-	for claim, ids := range map[index.Claim][]string{
-		index.ClaimFixed: v.Status.Fixed, index.ClaimAffected: v.Status.Affected,
-		index.ClaimNotAffected: v.Status.NotAffected, index.ClaimInvestigating: v.Status.Investigating,
+	subjects, errata, justifications := map[subject][]*component{}, s.errata(v), v.justifications()
+	mended := map[index.Product]bool{}
+	for _, id := range v.Status.Fixed {
+		mended[s.catalog.pairs[id].product] = true
+	}
+	for status, ids := range map[index.VendorStatus][]string{
+		index.VendorFixed: v.Status.Fixed, index.VendorAffected: v.Status.Affected,
+		index.VendorNotAffected: v.Status.NotAffected, index.VendorInvestigating: v.Status.Investigating,
 	} {
 		for _, id := range ids {
 			p, matters := s.catalog.pairs[id]
-			// Only a build can have a fix. And a build that is "not affected" is merely
-			// another part of the same erratum, which was not changed for this CVE.
-			if !matters || p.isBuild != (claim == index.ClaimFixed) {
+			if !matters {
 				continue
 			}
-			about := subject{claim: claim, product: p.product, version: p.version, commit: p.commit}
-			if claim == index.ClaimFixed {
-				about.erratum = cmp.Or(errata[id], s.ownErratum())
+			about := subject{status: status, product: p.product}
+			switch status {
+			case index.VendorFixed:
+				about.erratum, about.version, about.commit = cmp.Or(errata[id], s.ownErratum()), p.version, p.commit
+			case index.VendorNotAffected:
+				if s.isOnlyUnchanged(p, mended) {
+					continue
+				}
+				about.justification = justifications[id]
 			}
-			if claim == index.ClaimNotAffected {
-				about.justification = v.justification(id)
-			}
-			if p.version == "" {
+			if about.version == "" {
 				about.name = cmp.Or(p.image, p.rpm)
 			}
 			subjects[about] = append(subjects[about], p.component)
@@ -104,13 +109,28 @@ func (s *statements) subjects(v *vulnerability) map[subject][]*component {
 	return subjects
 }
 
-func (v *vulnerability) justification(pair string) string {
+// isOnlyUnchanged reports whether "not affected" means no more than that an erratum did not
+// change a component for this CVE. An erratum says so of all its other builds, and VEX files
+// repeat that. An image's build counts only in a product that no erratum has mended.
+func (s *statements) isOnlyUnchanged(p pair, mended map[index.Product]bool) bool {
+	switch {
+	case !s.bulletin.IsVEX():
+		return true
+	case p.image != "":
+		return p.isBuild && mended[p.product]
+	}
+	return p.isBuild
+}
+
+// justifications returns, by pair, why it is not affected.
+func (v *vulnerability) justifications() map[string]string {
+	labels := map[string]string{}
 	for _, flag := range v.Flags {
-		if slices.Contains(flag.Products, pair) {
-			return flag.Label
+		for _, pair := range flag.Products {
+			labels[pair] = flag.Label
 		}
 	}
-	return ""
+	return labels
 }
 
 func (s *statements) ownErratum() erratum {
@@ -138,11 +158,11 @@ func (s *statements) errata(v *vulnerability) map[string]erratum {
 
 // statements makes one statement of an image, and one for each source package of some RPMs.
 func (about subject) statements(components []*component) (made []index.Statement) {
-	s := index.Statement{Claim: about.claim, Product: about.product, Justification: about.justification, Erratum: about.erratum.id, Issued: about.erratum.issued}
+	s := index.Statement{Status: about.status, Product: about.product, Justification: about.justification, Erratum: about.erratum.id, Issued: about.erratum.issued}
 	var sources, binaries, digests []string
 	for _, c := range components {
 		switch {
-		case c.digest != "":
+		case c.digest != "" && about.status == index.VendorFixed:
 			digests = append(digests, c.digest)
 		case c.isSource:
 			sources = append(sources, c.rpm)

@@ -91,3 +91,9 @@ func leadingNumber(text string) (n int, rest string) {
 	}
 	return n, rest
 }
+
+// Major returns the first number of [EPOCH:]VERSION-RELEASE.
+func Major(version string) int {
+	major, _ := leadingNumber(withoutEpoch(version))
+	return major
+}

@@ -1,10 +1,10 @@
 package vuln
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/held"
@@ -20,10 +20,13 @@ func (e *Engine) join(s *index.FlawStatement, release int, isOwn bool) ([]string
 	if names := imagesWithDigest(payload, s); len(names) > 0 {
 		return names, nil
 	}
+	if strings.Contains(s.Image, "-rhel8") && twinIn(index.StreamOf(payload.Version), s.Image) == otherTwin {
+		return nil, nil // it has the same name and commit as the image that is shipped
+	}
 	if names := imagesWithCommit(payload, s); len(names) > 0 {
 		return names, nil
 	}
-	named := imagesNamed(payload, s.Image)
+	named := e.imagesNamed(payload, s.Image)
 	canCompare := s.Commit != "" && isOwn && held.Commits(payload)
 	if len(named) == 0 || !canCompare {
 		return named, nil
@@ -49,6 +52,9 @@ func imagesWhere(payload *index.Release, fits func(index.Image) bool) (names []s
 }
 
 func imagesWithDigest(payload *index.Release, s *index.FlawStatement) []string {
+	if len(s.Digests) == 0 {
+		return nil
+	}
 	return imagesWhere(payload, func(image index.Image) bool {
 		digits := strings.TrimPrefix(image.Digest(), "sha256:")
 		return slices.ContainsFunc(s.Digests, func(digest string) bool { return strings.HasPrefix(digits, digest) })
@@ -67,18 +73,79 @@ func imagesWithCommit(payload *index.Release, s *index.FlawStatement) []string {
 	return nil
 }
 
-func imagesNamed(payload *index.Release, vendorsName string) []string {
+// imagesNamed returns a release's names for the image that Red Hat calls so. All joining by name is done here.
+func (e *Engine) imagesNamed(payload *index.Release, vendorsName string) []string {
 	name := payloadName(vendorsName)
-	if name == "rhcos" {
+	if name == systemsVendorName {
 		system, _ := payload.SystemImage()
 		name = system.Name
 	}
 	return imagesWhere(payload, func(image index.Image) bool { return image.Name == name })
 }
 
-var rhelMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-rhel\d+\b`) })
+// systemsVendorName is Red Hat's name for the operating system's image.
+const systemsVendorName = "rhcos"
 
-// payloadName makes machine-config-operator of ose-machine-config-rhel9-operator. Not every name is so regular.
+var rhelMark = regexp.MustCompile(`-rhel\d+\b`)
+
+// payloadName makes machine-config-operator of ose-machine-config-rhel9-operator.
 func payloadName(vendorsName string) string {
-	return rhelMark().ReplaceAllString(strings.TrimPrefix(vendorsName, "ose-"), "")
+	name := strings.TrimSuffix(rhelMark.ReplaceAllString(strings.TrimPrefix(vendorsName, "ose-"), ""), "-container")
+	return cmp.Or(irregularNames[name], name)
+}
+
+// irregularNames has the payload's names for the images that Red Hat calls otherwise.
+var irregularNames = map[string]string{
+	"assisted-installer-ui":              "agent-installer-ui",
+	"cluster-api":                        "cluster-capi-controllers",
+	"frr":                                "metallb-frr",
+	"image-customization-controller":     "machine-image-customization-controller",
+	"machine-api-provider-aws":           "aws-machine-controllers",
+	"machine-api-provider-azure":         "azure-machine-controllers",
+	"machine-api-provider-gcp":           "gcp-machine-controllers",
+	"machine-api-provider-openstack":     "openstack-machine-api-provider",
+	"oc-mirror-plugin":                   "oc-mirror",
+	"openshift-route-controller-manager": "route-controller-manager",
+	"vmware-vsphere-csi-driver":          "vsphere-csi-driver",
+	"vmware-vsphere-csi-driver-operator": "vsphere-csi-driver-operator",
+
+	"container-networking-plugins-microshift": "containernetworking-plugins-microshift",
+}
+
+// A twin says whether a stream ships an image, or its twin for another major of RHEL.
+// ose-console is built on RHEL 8 and ose-console-rhel9 on RHEL 9, and both are the payload's console.
+type twin int
+
+const (
+	shippedTwin twin = iota
+	eitherTwin       // the stream has images of both kinds, and its payloads do not say which this is
+	otherTwin
+)
+
+// earlyOnRHEL9 are the images that moved to RHEL 9 between 4.12 and 4.14. Most others
+// moved in 4.15, and the rest in 4.16.
+var earlyOnRHEL9 = []string{
+	"agent-installer-node-agent", "agent-installer-utils", "cluster-node-tuning-operator", "driver-toolkit", "etcd", "hyperkube",
+	"ironic", "ironic-agent", "ironic-machine-os-downloader", "ironic-static-ip-manager", "ovn-kubernetes", "ovn-kubernetes-microshift",
+}
+
+// isOnRHEL8 goes by an image's name. Only since RHEL 9 do all names have a mark.
+func isOnRHEL8(vendorsName string) bool {
+	return strings.Contains(vendorsName, "-rhel8") || !strings.Contains(vendorsName, "-rhel")
+}
+
+func twinIn(stream index.Stream, vendorsName string) twin {
+	if vendorsName == systemsVendorName {
+		return shippedTwin
+	}
+	shipsRHEL8 := stream.Major == 4 && stream.Minor < 16
+	mayHaveMoved := shipsRHEL8 && stream.Minor >= 12 && slices.Contains(earlyOnRHEL9, payloadName(vendorsName))
+	isMixed := shipsRHEL8 && stream.Minor == 15
+	switch {
+	case isMixed, mayHaveMoved:
+		return eitherTwin
+	case shipsRHEL8 == isOnRHEL8(vendorsName):
+		return shippedTwin
+	}
+	return otherTwin
 }

@@ -11,18 +11,18 @@ func TestAnRPMIsJudgedWithinItsOwnLine(t *testing.T) {
 	issued := time.Date(2024, 4, 1, 0, 0, 0, 0, time.UTC)
 	rhel := func(minor int) index.Product { return index.Product{Major: 9, Minor: minor} }
 	stream := func(minor int) index.Product { return index.Product{OpenShift: true, Major: 4, Minor: minor} }
-	say := func(claim index.Claim, product index.Product, version string) index.FlawStatement {
-		return index.FlawStatement{Statement: index.Statement{Claim: claim, Product: product, Package: "tls", Binaries: []string{"tls-libs"}, Version: version, Issued: issued}}
+	say := func(status index.VendorStatus, product index.Product, version string) index.FlawStatement {
+		return index.FlawStatement{Statement: index.Statement{Status: status, Product: product, Package: "tls", Binaries: []string{"tls-libs"}, Version: version, Issued: issued}}
 	}
 	errata := func(statements ...index.FlawStatement) *index.Flaw { return &index.Flaw{Statements: statements} }
 	vex := func(months int, statements ...index.FlawStatement) *index.Flaw {
 		return &index.Flaw{Statements: statements, Surveyed: issued.AddDate(0, months, 1)}
 	}
-	eus2, main3 := say(index.ClaimFixed, index.Product{Major: 9, Minor: 2, Extended: true}, "3.7-21.el9_2.3"), say(index.ClaimFixed, rhel(3), "3.7-23.el9_3.4")
-	main4, ocp15 := say(index.ClaimFixed, rhel(4), "1:3.8-4.el9_4"), say(index.ClaimFixed, stream(15), "1.28-2.rhaos4.15.el9")
-	ocpsRHEL := say(index.ClaimFixed, stream(15), "3.7-21.el9_2.3")
-	open, spared := say(index.ClaimAffected, rhel(index.AnyMinor), ""), say(index.ClaimNotAffected, rhel(2), "")
-	module := say(index.ClaimFixed, rhel(4), "18.20-1.module+el9.4.0+1+a")
+	eus2, main3 := say(index.VendorFixed, index.Product{Major: 9, Minor: 2, Extended: true}, "3.7-21.el9_2.3"), say(index.VendorFixed, rhel(3), "3.7-23.el9_3.4")
+	main4, ocp15 := say(index.VendorFixed, rhel(4), "1:3.8-4.el9_4"), say(index.VendorFixed, stream(15), "1.28-2.rhaos4.15.el9")
+	ocpsRHEL := say(index.VendorFixed, stream(15), "3.7-21.el9_2.3")
+	open, spared := say(index.VendorAffected, rhel(index.AnyMinor), ""), say(index.VendorNotAffected, rhel(2), "")
+	module := say(index.VendorFixed, rhel(4), "18.20-1.module+el9.4.0+1+a")
 
 	for _, c := range []struct {
 		name, version string

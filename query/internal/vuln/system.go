@@ -2,6 +2,7 @@ package vuln
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,12 +20,21 @@ var releasePackages = []string{"redhat-release", "redhat-release-eula"}
 // A system is the operating system of a judged release.
 type system struct {
 	release int
+	stream  index.Stream
 	image   string
 	// before and after are the nearest lists of its track. Both are its own, if it has one.
-	before, after *index.RPMList
+	before, after *packageList
 }
 
 func (s system) isListed() bool { return s.before != nil && s.before == s.after }
+
+// A packageList is a release's list of RPMs, with what follows from it.
+type packageList struct {
+	*index.RPMList
+	platform Platform
+	// vanished are the packages that only earlier lists of the track have, as they were last seen.
+	vanished *index.RPMList
+}
 
 // systemsWith returns the judged releases' systems, whose lists have at least the packages with some names.
 func (e *Engine) systemsWith(names []string) (systems []system, err error) {
@@ -55,47 +65,71 @@ func (e *Engine) systemsOn(t *fix.Track, lists index.RPMLists) (systems []system
 	if err != nil {
 		return nil, err
 	}
-	image, _ := latest.SystemImage()
-	systems = make([]system, len(t.Releases))
-	var before, after *index.RPMList
+	own, err := e.listsOn(t, lists)
+	if err != nil {
+		return nil, err
+	}
+	image, hasImage := latest.SystemImage()
 	for i, release := range t.Releases {
-		own := lists.Of(e.ix.Releases()[release])
-		before = cmp.Or(own, before)
-		systems[i] = system{release, image.Name, before, own}
-	}
-	for i := range slices.Backward(systems) {
-		after = cmp.Or(systems[i].after, after)
-		systems[i].after = after
-	}
-	systems = slices.DeleteFunc(systems, func(s system) bool {
-		isUnseen := s.image == "" && !s.isListed()
-		return !e.judges(s.release) || e.fixes.Tracks.Of(s.release) != t || isUnseen
-	})
-	for i := range systems {
-		systems[i].image = cmp.Or(image.Name, "rhel-coreos")
-		if e.judgesFew() {
-			err = cmp.Or(err, e.fillList(systems[i].before), e.fillList(systems[i].after))
+		s := system{release: release, stream: t.Stream, image: cmp.Or(image.Name, "rhel-coreos"), after: cmp.Or(own[i:]...)}
+		for _, list := range own[:i+1] {
+			s.before = cmp.Or(list, s.before)
+		}
+		isKnown := hasImage || s.isListed()
+		if isKnown && e.judges(release) && e.fixes.Tracks.Of(release) == t {
+			systems = append(systems, s)
 		}
 	}
-	return systems, err
+	return systems, nil
 }
 
-// fillList gives a list all of its packages.
-func (e *Engine) fillList(list *index.RPMList) error {
-	if list == nil {
-		return nil
+// listsOn returns the list of each of a track's releases, or nil where it has none.
+func (e *Engine) listsOn(t *fix.Track, lists index.RPMLists) (own []*packageList, err error) {
+	own = make([]*packageList, len(t.Releases))
+	var previous *packageList
+	for i, release := range t.Releases {
+		summary := e.ix.Releases()[release]
+		list := lists.Of(summary)
+		if list != nil && e.judgesFew() {
+			if list, err = e.ix.RPMs(summary); err != nil {
+				return nil, err
+			}
+		}
+		if list == nil {
+			continue
+		}
+		own[i] = &packageList{list, platformOf(list), vanishedSince(previous, list)}
+		// Packages come and go until a stream's first release.
+		if isPreRelease := strings.Contains(summary.Version, "-"); !isPreRelease {
+			previous = own[i]
+		}
 	}
-	whole, err := e.ix.RPMLists(list.Release)
-	if i := slices.IndexFunc(whole, func(l index.RPMList) bool { return l.Arch == list.Arch }); i >= 0 {
-		list.Packages = whole[i].Packages
-	}
-	return err
+	return own, nil
 }
+
+// vanishedSince returns the packages that a list lacks, and that the one before it had or had lost.
+func vanishedSince(previous *packageList, list *index.RPMList) *index.RPMList {
+	vanished := new(index.RPMList)
+	if previous == nil {
+		return vanished
+	}
+	for _, earlier := range []*index.RPMList{previous.vanished, previous.RPMList} {
+		for _, p := range earlier.Packages {
+			if _, found := slices.BinarySearchFunc(list.Packages, p, byName); !found {
+				vanished.Packages = append(vanished.Packages, p)
+			}
+		}
+	}
+	slices.SortStableFunc(vanished.Packages, byName)
+	return vanished
+}
+
+func byName(a, b index.RPM) int { return strings.Compare(a.Name, b.Name) }
 
 // installed returns the packages of a list that have some names, which are sorted.
 func installed(list *index.RPMList, names []string) (found []index.RPM) {
 	for _, name := range names {
-		i, _ := slices.BinarySearchFunc(list.Packages, name, func(p index.RPM, name string) int { return strings.Compare(p.Name, name) })
+		i, _ := slices.BinarySearchFunc(list.Packages, index.RPM{Name: name}, byName)
 		for ; i < len(list.Packages) && list.Packages[i].Name == name; i++ {
 			found = append(found, list.Packages[i])
 		}
@@ -114,9 +148,8 @@ func (e *Engine) compareRPMs(a, b string) int {
 	return order
 }
 
-func platformOf(list *index.RPMList) (on Platform) {
-	stream := index.StreamOf(list.Release)
-	on.OpenShift = index.Product{OpenShift: true, Major: stream.Major, Minor: stream.Minor}
+func platformOf(list *index.RPMList) Platform {
+	on := Platform{OpenShift: productOf(index.StreamOf(list.Release))}
 	for _, p := range installed(list, releasePackages) {
 		on.RHEL = rpm.RHELOf(p.Version)
 	}
@@ -124,15 +157,18 @@ func platformOf(list *index.RPMList) (on Platform) {
 }
 
 // installedNames returns the names of the packages that the judged releases, which must be few, may have.
-func (e *Engine) installedNames() (names []string, err error) {
+func (e *Engine) installedNames() ([]string, error) {
 	systems, err := e.systemsWith(nil)
+	names := map[string]bool{}
 	for _, s := range systems {
-		for _, list := range slices.Compact([]*index.RPMList{s.before, s.after}) {
-			for _, p := range cmp.Or(list, &index.RPMList{}).Packages {
-				names = append(names, p.Name)
+		for _, list := range []*packageList{s.before, s.after} {
+			if list == nil {
+				continue
+			}
+			for _, p := range slices.Concat(list.Packages, list.vanished.Packages) {
+				names[p.Name] = true
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names), err
+	return slices.Sorted(maps.Keys(names)), err
 }

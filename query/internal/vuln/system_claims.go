@@ -9,29 +9,39 @@ import (
 
 // claimsOfLists judges the packages with some names in each list, and once where lists repeat them.
 type claimsOfLists struct {
-	j      *Judgement
-	names  []string
-	judge  func(index.RPM, Platform) (Claim, bool)
-	last   []index.RPM
-	lastOn Platform
-	claims claimSet
+	j     *Judgement
+	names []string // sorted
+	judge func(index.RPM, Platform) (Claim, bool)
+
+	last         *packageList // the list that was judged last, and what came of it
+	lastPackages []index.RPM
+	lastVanished []index.RPM
+	claims       claimSet
 }
 
-func (c *claimsOfLists) of(list *index.RPMList) claimSet {
+func (c *claimsOfLists) of(list *packageList) claimSet {
 	if list == nil {
 		return noClaims
 	}
-	packages, on := installed(list, c.names), platformOf(list)
-	if on == c.lastOn && slices.Equal(packages, c.last) {
+	packages, vanished := installed(list.RPMList, c.names), installed(list.vanished, c.names)
+	samePlatform := c.last != nil && c.last.platform == list.platform
+	if samePlatform && slices.Equal(packages, c.lastPackages) && slices.Equal(vanished, c.lastVanished) {
 		return c.claims
 	}
-	var claims []Claim
+	claims := make([]Claim, 0, len(packages))
 	for _, p := range packages {
-		if claim, concerned := c.judge(p, on); concerned {
+		if claim, concerned := c.judge(p, list.platform); concerned {
 			claims = append(claims, claim)
 		}
 	}
-	c.last, c.lastOn, c.claims = packages, on, c.j.note(claims...)
+	// A list may have been cut short, so a package that vanishes from it is not thereby fixed.
+	for _, p := range vanished {
+		if was, concerned := c.judge(p, list.platform); concerned && !was.Status.Clear() {
+			why := "was last listed as " + p.Version + ", which is not known to have the fix; later lists lack it, and may be incomplete"
+			claims = append(claims, Claim{Status: Unknown, Basis: ByVersion, Package: p.Name, RPM: true, Why: why})
+		}
+	}
+	c.last, c.lastPackages, c.lastVanished, c.claims = list, packages, vanished, c.j.note(claims...)
 	return c.claims
 }
 
@@ -41,19 +51,23 @@ var noList = Claim{Status: Unknown, Basis: ByVersion, RPM: true, Why: "the opera
 // these agree, for a stream's packages do not go back: what is fixed stays so, and what is
 // affected was not fixed before. It reports false if they do not settle it.
 func (c *claimsOfLists) in(s system) (claims claimSet, settled bool) {
-	before, after := c.of(s.before), c.of(s.after)
-	all := func(list *index.RPMList, claims claimSet, fits func(Status) bool) bool {
-		isUnlike := func(claim Claim) bool { return !fits(claim.Status) }
-		return list == nil || !slices.ContainsFunc(c.j.sets[claims], isUnlike)
+	if s.isListed() {
+		return c.of(s.before), true
 	}
-	isAffected := func(s Status) bool { return s == Affected }
+	before, after := c.of(s.before), c.of(s.after)
+	all := func(fits func(Status) bool) bool {
+		isUnlike := func(claim Claim) bool { return !fits(claim.Status) }
+		return !slices.ContainsFunc(c.j.sets[before], isUnlike) && !slices.ContainsFunc(c.j.sets[after], isUnlike)
+	}
 	switch {
-	case s.isListed():
-		return before, true
-	case s.before != nil && all(s.before, before, Status.Clear) && all(s.after, after, Status.Clear):
+	case before == noClaims && after == noClaims:
+		return noClaims, s.before != nil || s.after != nil
+	case before != noClaims && all(Status.Clear):
 		return c.borrow(before, "as in "+s.before.Release), true
-	case s.after != nil && all(s.before, before, isAffected) && all(s.after, after, isAffected):
+	case after != noClaims && all(func(s Status) bool { return s == Affected }):
 		return c.borrow(after, "as still in "+s.after.Release), true
+	case after != noClaims && all(func(s Status) bool { return s == NotAffected }):
+		return c.borrow(after, "as in "+s.after.Release), true
 	}
 	return noClaims, false
 }
@@ -77,54 +91,34 @@ func (j *Judgement) claimRPMs(flaw *index.Flaw) error {
 		return nil
 	}
 	slices.Sort(names)
-	lists := &claimsOfLists{j: j, names: slices.Compact(names), judge: func(p index.RPM, on Platform) (Claim, bool) { return judgeRPM(flaw, p, on, j.compareRPMs) }}
+	lists := &claimsOfLists{j: j, names: slices.Compact(names), judge: newRPMJudge(flaw, j.compareRPMs).judge}
 	systems, err := j.systemsWith(lists.names)
-	if err != nil {
-		return err
-	}
 	for _, s := range systems {
-		summary := j.ix.Releases()[s.release]
-		if index.StreamOf(summary.Version).Product != "ocp" {
-			continue // OKD's system is not RHEL
+		if s.stream.Product == "ocp" { // OKD's system is not RHEL
+			j.claim(ByVersion, []string{s.image}, []int{s.release}, j.claimsOnSystem(flaw, lists, s))
 		}
-		claims, settled := lists.in(s)
-		if claims == noClaims || !s.isListed() {
-			if shipped := shippedWith(flaw, summary.Version, s.isListed()); len(shipped) > 0 {
-				claims, settled = j.note(slices.Concat(shipped, j.otherThan(shipped, claims))...), true
-			}
-		}
-		if !settled {
-			claims = j.note(noList)
-		}
-		j.claim(ByVersion, []string{s.image}, []int{s.release}, claims)
 	}
-	return nil
+	return err
 }
 
-// otherThan returns those of some claims that are about other packages than the shipped ones.
-func (j *Judgement) otherThan(shipped []Claim, claims claimSet) []Claim {
-	return slices.DeleteFunc(slices.Clone(j.sets[claims]), func(c Claim) bool {
+// claimsOnSystem goes by the lists, and by Red Hat's word alone where they say nothing.
+func (j *Judgement) claimsOnSystem(flaw *index.Flaw, lists *claimsOfLists, s system) claimSet {
+	claims, settled := lists.in(s)
+	if s.isListed() && claims != noClaims {
+		return claims
+	}
+	shipped := shippedWith(flaw, j.ix.Releases()[s.release].Version, s.isListed())
+	if !settled {
+		hasNeighbour := s.before != nil || s.after != nil
+		return j.note(append(shipped, withoutList(flaw, s.stream, shipped, hasNeighbour)...)...)
+	}
+	if len(shipped) == 0 {
+		return claims
+	}
+	others := slices.DeleteFunc(slices.Clone(j.sets[claims]), func(c Claim) bool {
 		return slices.ContainsFunc(shipped, func(fixed Claim) bool { return fixed.FixedVersion == c.FixedVersion })
 	})
-}
-
-// shippedWith returns the word of the errata of a release and of those before it in its stream,
-// on the packages that they fixed. It stands where no list shows those packages.
-func shippedWith(flaw *index.Flaw, version string, isListed bool) (claims []Claim) {
-	for i := range flaw.Statements {
-		s := &flaw.Statements[i]
-		isNamed := func(c Claim) bool { return c.Package == s.Package }
-		if s.Package == "" || !follows(version, s.Release) || slices.ContainsFunc(claims, isNamed) {
-			continue
-		}
-		c := fixedClaim(s, s.Package, s.Release)
-		c.Package, c.FixedVersion, c.RPM = s.Package, s.Version, true
-		if isListed {
-			c.Why += "; the operating system does not have that package"
-		}
-		claims = append(claims, c)
-	}
-	return claims
+	return j.note(append(shipped, others...)...)
 }
 
 // ShipsRPM judges which operating systems have a package at some version or a later one.

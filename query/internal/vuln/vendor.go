@@ -1,28 +1,36 @@
 package vuln
 
 import (
-	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
-	"github.com/reldex/reldex/query/internal/held"
+	"github.com/reldex/reldex/query/internal/rpm"
 )
+
+// outsidePayload ends the reason of a claim that stands under Red Hat's own name for an image.
+const outsidePayload = "; no image of the payload is known to be this one"
 
 // claimVendor takes in what Red Hat says of the images of each track.
 func (j *Judgement) claimVendor(flaw *index.Flaw) error {
 	for _, t := range j.judgedTracks() {
+		byImage := statementsOnImages(flaw, t.Stream)
 		byErratum := map[string][]*index.FlawStatement{}
-		for i := range flaw.Statements {
-			switch s := &flaw.Statements[i]; {
-			case s.Image == "" || !isOfStream(s.Product, t.Stream):
-			case s.Claim == index.ClaimFixed:
-				byErratum[s.Erratum] = append(byErratum[s.Erratum], s)
-			default:
-				if err := j.claimEveryBuild(s, t); err != nil {
-					return err
+		for _, image := range slices.Sorted(maps.Keys(byImage)) {
+			hasFix := false
+			for _, s := range byImage[image] {
+				if s.Status == index.VendorFixed {
+					byErratum[s.Erratum], hasFix = append(byErratum[s.Erratum], s), true
 				}
+			}
+			// A file goes on calling an image affected after its fix has shipped.
+			if hasFix {
+				continue
+			}
+			if err := j.claimEveryBuild(flaw, byImage[image], t); err != nil {
+				return err
 			}
 		}
 		for _, erratum := range slices.Sorted(maps.Keys(byErratum)) {
@@ -34,95 +42,129 @@ func (j *Judgement) claimVendor(flaw *index.Flaw) error {
 	return nil
 }
 
+// statementsOnImages returns what is said of a stream's images, by the payload's names.
+// Where Red Hat speaks of the twin that the stream ships, its word on the other is left out.
+func statementsOnImages(flaw *index.Flaw, stream index.Stream) map[string][]*index.FlawStatement {
+	byImage := map[string][]*index.FlawStatement{}
+	for i := range flaw.Statements {
+		if s := &flaw.Statements[i]; s.Image != "" && isOfStream(s.Product, stream) {
+			name := payloadName(s.Image)
+			byImage[name] = append(byImage[name], s)
+		}
+	}
+	isOfOtherTwin := func(s *index.FlawStatement) bool { return twinIn(stream, s.Image) == otherTwin }
+	for name, statements := range byImage {
+		if own := slices.DeleteFunc(slices.Clone(statements), isOfOtherTwin); len(own) > 0 {
+			byImage[name] = own
+		}
+	}
+	return byImage
+}
+
 func isOfStream(p index.Product, stream index.Stream) bool {
 	sameMinor := p.Minor == index.AnyMinor || p.Minor == stream.Minor
-	return stream.Product == "ocp" && stream.Build == "" && p.Major == stream.Major && sameMinor
+	return p.OpenShift && stream.Product == "ocp" && stream.Build == "" && p.Major == stream.Major && sameMinor
 }
 
-// follows reports whether a version is another, or a later one of its stream.
-func follows(version, first string) bool {
-	return first != "" && index.StreamOf(version) == index.StreamOf(first) && index.CompareVersions(version, first) >= 0
+func productOf(stream index.Stream) index.Product {
+	return index.Product{OpenShift: true, Major: stream.Major, Minor: stream.Minor}
 }
 
-// claimEveryBuild takes in a statement that names no build, and so can be joined only by name.
-func (j *Judgement) claimEveryBuild(s *index.FlawStatement, t *fix.Track) error {
+// predates reports whether a statement on all of OpenShift 4 is from before work on a stream began.
+// Red Hat assesses a flaw when it becomes public, and does not come back to it for each new stream.
+func predates(flaw *index.Flaw, s *index.FlawStatement, stream index.Product) bool {
+	const monthsOfDevelopment = 6
+	isOfAllStreams := s.Product.OpenShift && s.Product.Minor == index.AnyMinor
+	return isOfAllStreams && !flaw.Published.IsZero() && flaw.Published.AddDate(0, monthsOfDevelopment, 0).Before(rpm.ReleaseDate(stream))
+}
+
+// claimEveryBuild takes in the statements on one image that has no fix. They can be joined only by name.
+func (j *Judgement) claimEveryBuild(flaw *index.Flaw, statements []*index.FlawStatement, t *fix.Track) error {
 	latest, err := j.release(t.Latest())
 	if err != nil {
 		return err
 	}
-	j.claim(ByVendor, imagesNamed(latest, s.Image), j.judgedOn(t), j.note(statementClaim(s, s.Image)))
-	return nil
-}
+	s := deciding(statements)
+	claim, images, twin := statementClaim(s, s.Image), j.imagesNamed(latest, s.Image), twinIn(t.Stream, s.Image)
+	isOfThisStream := s.Product.Minor != index.AnyMinor
 
-// claimErratum takes in the images that one erratum fixed. They have the fix from its
-// release on, and the releases before lack it.
-func (j *Judgement) claimErratum(fixes []*index.FlawStatement, t *fix.Track) error {
-	version, err := j.versionOf(fixes, t)
-	if version == "" || index.StreamOf(version) != t.Stream {
-		return err
+	var doubt string
+	switch {
+	case predates(flaw, s, productOf(t.Stream)):
+		doubt = "that is from before " + productName(productOf(t.Stream))
+	case len(images) == 0, twin == shippedTwin:
+	case isOfThisStream && !claim.Status.Clear():
+	case twin == otherTwin:
+		doubt = "this stream ships its twin for another RHEL"
+	case claim.Status.Clear() && !isOfThisStream && !namesBothTwins(statements):
+		doubt = "this stream may ship its twin for another RHEL"
 	}
-	all := j.ix.Releases()
-	lacksFix := func(release int) bool { return !follows(all[release].Version, version) }
-	nearest := t.Latest()
-	if i := slices.IndexFunc(t.Releases, func(release int) bool { return !lacksFix(release) }); i >= 0 {
-		nearest = t.Releases[i]
-	}
-	payload, err := j.release(nearest)
-	if err != nil {
-		return err
-	}
-	joined, anyJoined := make([][]string, len(fixes)), false
-	for i, s := range fixes {
-		if joined[i], err = j.join(s, nearest, payload.Version == version); err != nil {
+	switch {
+	case claim.Status.Clear():
+		if doubt != "" {
+			return nil
+		}
+	case doubt != "":
+		// Versions tell more than such a statement can. It is shown only where there are none.
+		if advisories, err := j.ix.Advisories(flaw.ID); len(advisories) > 0 || err != nil {
 			return err
 		}
-		anyJoined = anyJoined || len(joined[i]) > 0
+		claim.Status, claim.Why = Unknown, claim.Why+", but "+doubt
 	}
-	with := slices.DeleteFunc(j.judgedOn(t), lacksFix)
-	without := slices.DeleteFunc(j.judgedOn(t), func(release int) bool { return !lacksFix(release) })
-	for i, s := range fixes {
-		fixed := fixedClaim(s, "it", version)
-		awaited := Claim{Status: Affected, Basis: ByVendor, Advisory: s.Erratum, Why: "Red Hat's fix comes only with " + version + " (" + s.Erratum + ")"}
-		// An erratum that mends nothing of the payload is told under Red Hat's own names.
-		if !anyJoined {
-			const outside = "; no image of the payload is known to be this one"
-			joined[i], fixed.Why, awaited.Why = []string{s.Image}, fixed.Why+outside, awaited.Why+outside
-		}
-		j.claim(ByVendor, joined[i], with, j.note(fixed))
-		j.claim(ByVendor, joined[i], without, j.note(awaited))
+	if len(images) == 0 && !claim.Status.Clear() {
+		images, claim.Why = []string{s.Image}, claim.Why+outsidePayload
 	}
+	j.claim(ByVendor, images, j.judgedOn(t), j.note(claim))
 	return nil
 }
 
-func fixedClaim(s *index.FlawStatement, subject, version string) Claim {
-	return Claim{Status: Fixed, Basis: ByVendor, Advisory: s.Erratum, Why: "Red Hat fixed " + subject + " in " + version + " (" + s.Erratum + ")"}
+func namesBothTwins(statements []*index.FlawStatement) bool {
+	return slices.ContainsFunc(statements, func(s *index.FlawStatement) bool { return isOnRHEL8(s.Image) != isOnRHEL8(statements[0].Image) })
 }
 
-// versionOf returns the release of the erratum that made some fixes, or "". If nothing names
-// it, that is the track's first with a fixed digest, or else the first with the commit that was
-// made after the erratum: an image is often mended by building the same commit again.
-func (j *Judgement) versionOf(fixes []*index.FlawStatement, t *fix.Track) (version string, err error) {
-	if j.errata == nil && fixes[0].Release == "" {
-		j.errata, err = held.ErrataReleases(j.ix)
-	}
-	if version := cmp.Or(fixes[0].Release, j.errata[fixes[0].Erratum]); version != "" || err != nil {
-		return version, err
-	}
-	for _, release := range t.Releases {
-		payload, err := j.release(release)
-		if err != nil {
-			return "", err
-		}
-		hasFix := func(s *index.FlawStatement) bool {
-			isLater := !s.Issued.IsZero() && !payload.Created.Before(s.Issued)
-			hasCommit := isLater && len(imagesWithCommit(payload, s)) > 0
-			return hasCommit || len(imagesWithDigest(payload, s)) > 0
-		}
-		if slices.ContainsFunc(fixes, hasFix) {
-			return payload.Version, nil
+// deciding returns the worst of some statements that name no fix. One on a whole major
+// version yields to one on a minor of it, and one on a minor to one on a later minor.
+func deciding(statements []*index.FlawStatement) (worst *index.FlawStatement) {
+	for _, s := range statements {
+		yields := slices.ContainsFunc(statements, func(other *index.FlawStatement) bool {
+			return other.Product.Family() == s.Product.Family() && other.Product.Minor > s.Product.Minor
+		})
+		isWorse := worst == nil || statusOf(s.Status).Compare(statusOf(worst.Status)) < 0
+		if isWorse && !yields {
+			worst = s
 		}
 	}
-	return "", nil
+	return worst
+}
+
+func statusOf(status index.VendorStatus) Status {
+	switch status {
+	case index.VendorAffected:
+		return Affected
+	case index.VendorNotAffected:
+		return NotAffected
+	}
+	return Unknown
+}
+
+// statementClaim is the claim of a statement about every build of a package or an image.
+func statementClaim(s *index.FlawStatement, subject string) Claim {
+	c := Claim{Status: statusOf(s.Status), Basis: ByVendor, Justification: s.Justification}
+	subject += " of " + productName(s.Product)
+	switch s.Status {
+	case index.VendorAffected:
+		c.Why = "Red Hat says that " + subject + " is affected, and names no fix"
+	case index.VendorNotAffected:
+		c.Why = "Red Hat says that " + subject + " is not affected"
+		if s.Justification != "" {
+			c.Why += ": " + strings.ReplaceAll(s.Justification, "_", " ")
+		}
+	case index.VendorFixed:
+		c.Why = "Red Hat says that " + subject + " is fixed, but not in which build"
+	default:
+		c.Why = "Red Hat is still investigating " + subject
+	}
+	return c
 }
 
 // release reads a release once.
@@ -145,13 +187,4 @@ func (e *Engine) judgedTracks() fix.Tracks {
 
 func (e *Engine) judgedOn(t *fix.Track) []int {
 	return slices.DeleteFunc(slices.Clone(t.Releases), func(release int) bool { return !e.judges(release) })
-}
-
-// OfErratum returns the packages of an erratum as one vulnerability, which is fixed where they all are.
-func OfErratum(b *index.Bulletin) *Vulnerability {
-	flaw := &index.Flaw{ID: b.ID}
-	for _, s := range b.Statements {
-		flaw.Statements = append(flaw.Statements, index.FlawStatement{Statement: s})
-	}
-	return &Vulnerability{ID: b.ID, Flaws: []*index.Flaw{flaw}}
 }
