@@ -40,6 +40,7 @@ func main() {
 	layers := flag.Bool("layers", false, "time a backfill of releases whose layers have the real size")
 	csaf := flag.Float64("csaf", 0, "time the reading of this many GB of Red Hat's advisories")
 	triage := flag.Bool("triage", false, "time only the triage of a large report, on the index that an earlier -keep left")
+	feed := flag.Bool("feed", false, "time only the questions on a feed of Red Hat's real size, likewise")
 	flag.IntVar(&b.fills, "fills", 3, "how many times to run each backfill")
 	keep := flag.String("keep", "", "work in this directory, and leave it")
 	flag.Parse()
@@ -59,11 +60,14 @@ func main() {
 		b.layers()
 	case *triage:
 		b.triage()
+	case *feed:
+		b.largeFeed()
 	case *csaf > 0:
 		b.redHat(int64(*csaf * 1e9))
 	default:
 		b.againstOC()
 		b.triage()
+		b.largeFeed()
 	}
 	check(b.table.Flush())
 }
