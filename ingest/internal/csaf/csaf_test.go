@@ -49,6 +49,26 @@ func TestAFileIsFoldedIntoStatements(t *testing.T) {
 	}
 }
 
+func TestImagesAreKnownInEveryShape(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ status, purl, want string }{
+		{"known_affected", "pkg:rpm/redhat/openshift4/ose-cli-rhel9?arch=src", "ose-cli-rhel9"},
+		{"known_affected", "pkg:rpm/redhat/ose-installer-container?arch=src", "ose-installer-container"},
+		{"known_affected", "pkg:oci/ose-cli-rhel9@" + digest, "ose-cli-rhel9"},
+		{"known_not_affected", "pkg:oci/ose-cli-rhel9@" + digest, "ose-cli-rhel9"},
+		{"fixed", "pkg:oci/ose-cli-rhel9?tag=1764871234", "ose-cli-rhel9"},
+		{"fixed", "pkg:generic/redhat/rhcos@4.19.9.6.202602252137?arch=x86_64", "rhcos"},
+		{"known_affected", "pkg:rpm/redhat/nodejs:18/npm", ""},
+		{"known_affected", "pkg:rpm/redhat/systemd-container", ""},
+	} {
+		file := rig.CSAF{ID: vex.ID, Rows: []rig.CSAFRow{{Status: c.status, Product: rig.OpenShift("4.19"), PURLs: []string{c.purl}}}}
+		b, err := Parse(bytes.NewReader(file.JSON()))
+		if err != nil || len(b.Statements) != 1 || b.Statements[0].Image != c.want {
+			t.Errorf("%s %s gives %+v, %v", c.status, c.purl, b.Statements, err)
+		}
+	}
+}
+
 func TestAnErratumNamesItsRelease(t *testing.T) {
 	for title, want := range map[string]string{
 		"Red Hat Security Advisory: OpenShift Container Platform 4.17.3 bug fix and security update": "4.17.3",

@@ -19,9 +19,11 @@ func JudgeRPM(flaw *index.Flaw, installed index.RPM, on Platform) (Claim, bool) 
 
 // An rpmJudge judges many packages against one flaw.
 type rpmJudge struct {
-	flaw    *index.Flaw
-	compare func(a, b string) int
-	naming  map[string][]rpmStatement // by the name of an RPM
+	flaw       *index.Flaw
+	compare    func(a, b string) int
+	statements []rpmStatement
+	subjects   map[string]*rpmSubject // by the name of an RPM
+	work       rpmCase                // each case in turn, so that its lists are made once
 }
 
 // An rpmStatement is a statement on a package. If it names a fixed build, line is the minor
@@ -32,71 +34,107 @@ type rpmStatement struct {
 	line  index.Product
 }
 
+// An rpmSubject is what is said of an RPM. Those of which the same is said share one, and
+// its last claim: kernel-core and kernel-modules are judged once.
+type rpmSubject struct {
+	statements []*rpmStatement
+	isSource   bool // it has the name of its source package
+
+	lastVersion  string
+	lastPlatform Platform
+	lastClaim    Claim
+}
+
 func newRPMJudge(flaw *index.Flaw, compare func(a, b string) int) *rpmJudge {
-	return &rpmJudge{flaw, compare, map[string][]rpmStatement{}}
+	r := &rpmJudge{flaw: flaw, compare: compare, subjects: map[string]*rpmSubject{}, statements: make([]rpmStatement, len(flaw.Statements))}
+	for i := range flaw.Statements {
+		s := &flaw.Statements[i]
+		r.statements[i] = rpmStatement{s, rpm.BuildOf(s.Version), lineOf(s.Product)}
+		if built := r.statements[i].build.Product; built.Minor != index.AnyMinor {
+			r.statements[i].line = built
+		}
+	}
+	return r
 }
 
 func (r *rpmJudge) judge(installed index.RPM, on Platform) (Claim, bool) {
-	statements := r.statementsOn(installed.Name)
-	if len(statements) == 0 {
+	subject := r.subjectOf(installed.Name)
+	if len(subject.statements) == 0 {
 		return Claim{}, false
 	}
-	c := rpmCase{rpmJudge: r, RPM: installed, build: rpm.BuildOf(installed.Version), on: on}
-	c.findOwnLines()
-	for _, s := range statements {
-		c.add(s)
+	isRepeat := subject.lastVersion != "" && subject.lastVersion == installed.Version && subject.lastPlatform == on
+	if !isRepeat {
+		c := &r.work
+		*c = rpmCase{
+			rpmJudge: r, subject: subject, version: installed.Version, build: rpm.BuildOf(installed.Version), on: on,
+			lines: c.lines[:0], fixes: c.fixes[:0], unfixed: c.unfixed[:0], elsewhere: c.elsewhere[:0],
+		}
+		c.findOwnLines()
+		for _, s := range subject.statements {
+			c.add(s)
+		}
+		subject.lastVersion, subject.lastPlatform, subject.lastClaim = installed.Version, on, c.decide()
 	}
-	claim := c.decide()
+	claim := subject.lastClaim
 	claim.Package, claim.Version, claim.RPM = installed.Name, installed.Version, true
 	return claim, claim.Status != ""
 }
 
-// statementsOn returns the statements that name an RPM. Red Hat's word on the RPM itself
-// takes the place of that on its source, in one product.
-func (r *rpmJudge) statementsOn(name string) []rpmStatement {
-	found, known := r.naming[name]
-	if known {
-		return found
+func (r *rpmJudge) subjectOf(name string) *rpmSubject {
+	if subject := r.subjects[name]; subject != nil {
+		return subject
 	}
-	var ownWord []index.Product
-	for i := range r.flaw.Statements {
-		s := &r.flaw.Statements[i]
-		if s.Package != name && !slices.Contains(s.Binaries, name) {
-			continue
+	var naming []*rpmStatement
+	isSource := false
+	for i, s := range r.statements {
+		if s.Package == name || slices.Contains(s.Binaries, name) {
+			naming = append(naming, &r.statements[i])
 		}
-		statement := rpmStatement{s, rpm.BuildOf(s.Version), lineOf(s.Product)}
-		if s.Version != "" && statement.build.Product.Minor != index.AnyMinor {
-			statement.line = statement.build.Product
+		if s.OfSource && s.Package == name {
+			isSource = true
 		}
-		if s.Version == "" && !s.OfSource {
-			ownWord = append(ownWord, s.Product)
-		}
-		found = append(found, statement)
 	}
-	r.naming[name] = slices.DeleteFunc(found, func(s rpmStatement) bool {
-		return s.Version == "" && s.isOnlyOfSourceOf(name) && slices.Contains(ownWord, s.Product)
-	})
-	return r.naming[name]
+	if !isSource {
+		naming = withoutOverruledSources(naming)
+	}
+	for _, other := range r.subjects {
+		if other.isSource == isSource && slices.Equal(other.statements, naming) {
+			r.subjects[name] = other
+			return other
+		}
+	}
+	r.subjects[name] = &rpmSubject{statements: naming, isSource: isSource}
+	return r.subjects[name]
 }
 
-func (s rpmStatement) isOnlyOfSourceOf(name string) bool { return s.OfSource && s.Package != name }
+// withoutOverruledSources lets Red Hat's word on an RPM itself take the place of a different
+// word on its source, in one product.
+func withoutOverruledSources(statements []*rpmStatement) []*rpmStatement {
+	return slices.DeleteFunc(slices.Clone(statements), func(source *rpmStatement) bool {
+		overrules := func(own *rpmStatement) bool {
+			return !own.OfSource && own.Version == "" && own.Product == source.Product && own.Status != source.Status
+		}
+		return source.OfSource && source.Version == "" && slices.ContainsFunc(statements, overrules)
+	})
+}
 
 func lineOf(p index.Product) index.Product {
 	p.Extended = false
 	return p
 }
 
-func sameFamily(a, b index.Product) bool { return a.Family() == b.Family() }
+func sameFamily(a, b index.Product) bool { return a.OpenShift == b.OpenShift && a.Major == b.Major }
 
 // An rpmCase is what bears on one installed package.
 type rpmCase struct {
 	*rpmJudge
-	index.RPM
-	build rpm.Build
-	on    Platform
-	lines []index.Product // see findOwnLines
+	subject *rpmSubject
+	version string
+	build   rpm.Build
+	on      Platform
+	lines   []index.Product // see findOwnLines
 
-	fixes     []rpmStatement         // for its major version of RHEL, or for OpenShift if it is OpenShift's
+	fixes     []*rpmStatement        // for its major version of RHEL, or for OpenShift if it is OpenShift's
 	unfixed   []*index.FlawStatement // that hold for its product
 	elsewhere []*index.FlawStatement // that are of its major version, but cannot be held against it
 }
@@ -116,7 +154,7 @@ func (c *rpmCase) findOwnLines() {
 	}
 }
 
-func (c *rpmCase) add(s rpmStatement) {
+func (c *rpmCase) add(s *rpmStatement) {
 	isOfOwnLine := slices.Contains(c.lines, s.line)
 	isOfOwnFamily := sameFamily(s.line, c.build.Product)
 	if s.Version == "" {
@@ -132,7 +170,7 @@ func (c *rpmCase) add(s rpmStatement) {
 	sameRHEL := s.build.RHEL == c.build.RHEL || s.line.OpenShift
 	switch {
 	case !isComparable, !sameRHEL, s.build.Module != c.build.Module:
-	case s.isOnlyOfSourceOf(c.Name) && rpm.Major(c.Version) > rpm.Major(s.Version):
+	case s.OfSource && !c.subject.isSource && rpm.Major(c.version) > rpm.Major(s.Version):
 		// It may be numbered apart from its source, as bpftool 7.3 is from kernel 5.14.
 		c.elsewhere = append(c.elsewhere, s.FlawStatement)
 	default:

@@ -45,14 +45,14 @@ func isOpen(s *index.FlawStatement) bool { return s.Status != index.VendorNotAff
 func (c *rpmCase) byOwnFix() (Claim, bool) {
 	for _, line := range c.lines {
 		var first *rpmStatement
-		for i, fix := range c.fixes {
+		for _, fix := range c.fixes {
 			if fix.line == line && c.prefers(fix, first) {
-				first = &c.fixes[i]
+				first = fix
 			}
 		}
 		switch {
 		case first == nil:
-		case c.isOlderThan(*first):
+		case c.isOlderThan(first):
 			return first.claim(Affected, "is older than the fix for"), true
 		default:
 			return first.claim(Fixed, "has the fix for"), true
@@ -61,10 +61,10 @@ func (c *rpmCase) byOwnFix() (Claim, bool) {
 	return Claim{}, false
 }
 
-func (c *rpmCase) isOlderThan(fix rpmStatement) bool { return c.compare(c.Version, fix.Version) < 0 }
+func (c *rpmCase) isOlderThan(fix *rpmStatement) bool { return c.compare(c.version, fix.Version) < 0 }
 
 // prefers reports whether a fix decides rather than another of its line, which may be nil.
-func (c *rpmCase) prefers(fix rpmStatement, other *rpmStatement) bool {
+func (c *rpmCase) prefers(fix *rpmStatement, other *rpmStatement) bool {
 	switch {
 	case other == nil:
 		return true
@@ -80,7 +80,7 @@ func (c *rpmCase) byStatement() Claim {
 	if c.build.Product.OpenShift {
 		stream = c.build.Product
 	}
-	claim := statementClaim(s, c.nameIn(s))
+	claim := statementClaim(s, nameIn(s))
 	if claim.Status == Affected && predates(c.flaw, s, stream) {
 		claim.Status, claim.Why = Unknown, claim.Why+", but that is from before "+productName(stream)
 	}
@@ -88,11 +88,11 @@ func (c *rpmCase) byStatement() Claim {
 }
 
 // nameIn returns what a statement calls the package.
-func (c *rpmCase) nameIn(s *index.FlawStatement) string {
+func nameIn(s *index.FlawStatement) string {
 	if s.OfSource {
 		return s.Package
 	}
-	return c.Name
+	return "this RPM"
 }
 
 // byHigherFix applies if the package is older than the fix of another line. A later line's
@@ -117,8 +117,8 @@ func (c *rpmCase) byInheritance() (Claim, bool) {
 	if len(c.fixes) == 0 || slices.ContainsFunc(c.fixes, c.isOlderThan) {
 		return Claim{}, false
 	}
-	last := slices.MaxFunc(c.fixes, func(a, b rpmStatement) int { return cmp.Or(a.line.Minor-b.line.Minor, a.Issued.Compare(b.Issued)) })
-	isOfMainLine := slices.ContainsFunc(c.fixes, func(fix rpmStatement) bool { return fix.line == last.line && fix.isOfMainLine() })
+	last := slices.MaxFunc(c.fixes, func(a, b *rpmStatement) int { return cmp.Or(a.line.Minor-b.line.Minor, a.Issued.Compare(b.Issued)) })
+	isOfMainLine := slices.ContainsFunc(c.fixes, func(fix *rpmStatement) bool { return fix.line == last.line && fix.isOfMainLine() })
 	isOpenSince := slices.ContainsFunc(c.elsewhere, func(s *index.FlawStatement) bool { return isOpen(s) && s.Product.Minor > last.line.Minor })
 	if !isOfMainLine || isOpenSince || c.minor() <= last.line.Minor {
 		return Claim{}, false
@@ -131,7 +131,7 @@ func (c *rpmCase) byInheritance() (Claim, bool) {
 
 // isOfMainLine reports whether later minors of RHEL are made from the line of a fix. Until the
 // next minor comes out, a minor's extended support is that line too, and vex-feed names it so.
-func (s rpmStatement) isOfMainLine() bool {
+func (s *rpmStatement) isOfMainLine() bool {
 	if s.Product.OpenShift || s.line.OpenShift || s.line.Minor < 0 {
 		return false
 	}
@@ -139,7 +139,7 @@ func (s rpmStatement) isOfMainLine() bool {
 	return !s.Product.Extended || wasNewestMinor
 }
 
-func (s rpmStatement) nextMinorsRelease() time.Time {
+func (s *rpmStatement) nextMinorsRelease() time.Time {
 	return rpm.ReleaseDate(index.Product{Major: s.line.Major, Minor: s.line.Minor + 1})
 }
 
@@ -151,7 +151,7 @@ func (c *rpmCase) byEveryMinor() (Claim, bool) {
 	s := *c.elsewhere[0]
 	s.Product = s.Product.Family()
 	differs := func(other *index.FlawStatement) bool { return other.Status != s.Status }
-	return statementClaim(&s, c.nameIn(&s)), !slices.ContainsFunc(c.elsewhere, differs)
+	return statementClaim(&s, nameIn(&s)), !slices.ContainsFunc(c.elsewhere, differs)
 }
 
 // minor returns the latest of the package's own lines.
@@ -162,7 +162,7 @@ func (c *rpmCase) minor() int {
 	return c.build.Product.Minor
 }
 
-func (s rpmStatement) claim(status Status, relation string) Claim {
+func (s *rpmStatement) claim(status Status, relation string) Claim {
 	why := relation + " " + productName(s.line) + ", " + s.Version
 	if s.Erratum != "" {
 		why += " (" + s.Erratum + ")"

@@ -8,6 +8,7 @@ import (
 )
 
 func TestAnRPMIsJudgedWithinItsOwnLine(t *testing.T) {
+	t.Parallel()
 	issued := time.Date(2024, 4, 1, 0, 0, 0, 0, time.UTC)
 	rhel := func(minor int) index.Product { return index.Product{Major: 9, Minor: minor} }
 	stream := func(minor int) index.Product { return index.Product{OpenShift: true, Major: 4, Minor: minor} }
@@ -22,6 +23,14 @@ func TestAnRPMIsJudgedWithinItsOwnLine(t *testing.T) {
 	main4, ocp15 := say(index.VendorFixed, rhel(4), "1:3.8-4.el9_4"), say(index.VendorFixed, stream(15), "1.28-2.rhaos4.15.el9")
 	ocpsRHEL := say(index.VendorFixed, stream(15), "3.7-21.el9_2.3")
 	open, spared := say(index.VendorAffected, rhel(index.AnyMinor), ""), say(index.VendorNotAffected, rhel(2), "")
+	sourceOnly := main4
+	sourceOnly.OfSource, sourceOnly.Version = true, "3.8-4.el9_4"
+	openSource := open
+	openSource.OfSource = true
+	newestAsEUS := say(index.VendorFixed, index.Product{Major: 9, Minor: 3, Extended: true}, "3.7-23.el9_3.4")
+	open2, open4, open5 := say(index.VendorAffected, rhel(2), ""), say(index.VendorAffected, rhel(4), ""), say(index.VendorAffected, rhel(5), "")
+	openShift4 := vex(0, say(index.VendorAffected, stream(index.AnyMinor), ""))
+	openShift4.Published = issued
 	module := say(index.VendorFixed, rhel(4), "18.20-1.module+el9.4.0+1+a")
 
 	for _, c := range []struct {
@@ -49,6 +58,20 @@ func TestAnRPMIsJudgedWithinItsOwnLine(t *testing.T) {
 		{"its own stream's fix", "1.28-2.rhaos4.15.el9", 2, errata(ocp15), Fixed},
 		{"streams are mended side by side", "1.30-1.rhaos4.17.el9", 4, errata(ocp15), Unknown},
 		{"RHEL's fix says nothing of OpenShift's build", "9.0-1.rhaos4.15.el9", 4, errata(main4), Unknown},
+		{"nor however old the file is", "1.30-1.rhaos4.17.el9", 4, vex(24, ocp15), Unknown},
+		{"nor is extended support", "3.9-1.el9_6", 6, vex(24, eus2), Unknown},
+		{"but for that of the newest minor", "3.9-1.el9_6", 6, vex(0, newestAsEUS), Fixed},
+		{"nothing is inherited past an affected minor", "3.9-1.el9_6", 6, vex(24, main3, open5), Unknown},
+		{"its own minor is affected", "3.8-1.el9", 4, vex(0, spared, open4), Affected},
+		{"a minor that the file does not know", "3.9-1.el9_6", 6, vex(0, open2, open4), Unknown},
+		{"no minor, and all are affected", "3.8-1.el9", -1, vex(0, open2, open4), Affected},
+		{"no minor, and they differ", "3.8-1.el9", -1, vex(0, spared, open4), Unknown},
+		{"its source's fix", "3.8-4.el9_4", 4, vex(0, sourceOnly), Fixed},
+		{"unless it is numbered apart", "7.3-1.el9_4", 4, vex(0, sourceOnly), Unknown},
+		{"its own word before its source's", "3.8-1.el9", 4, vex(0, openSource, say(index.VendorNotAffected, rhel(index.AnyMinor), "")), NotAffected},
+		{"a fix that names no build", "3.8-1.el9", 4, vex(0, say(index.VendorFixed, rhel(4), "")), Unknown},
+		{"all of OpenShift 4", "1.29-1.rhaos4.16.el9", 4, openShift4, Affected},
+		{"but not a stream of years later", "1.35-1.rhaos4.22.el9", 8, openShift4, Unknown},
 		{"another major", "3.6-1.el8_6", 4, vex(0, main4), ""},
 		{"another stream of a module", "20.1-1.module+el9.4.0+1+a", 4, errata(module), Unknown},
 		{"another vendor's build", "9.0-1.fc40", 4, vex(6, main4), Unknown},

@@ -128,6 +128,12 @@ func byName(a, b index.RPM) int { return strings.Compare(a.Name, b.Name) }
 
 // installed returns the packages of a list that have some names, which are sorted.
 func installed(list *index.RPMList, names []string) (found []index.RPM) {
+	if len(list.Packages) < len(names) { // a list that was read for the kernel has five of its seventy RPMs
+		return slices.DeleteFunc(slices.Clone(list.Packages), func(p index.RPM) bool {
+			_, isNamed := slices.BinarySearch(names, p.Name)
+			return !isNamed
+		})
+	}
 	for _, name := range names {
 		i, _ := slices.BinarySearchFunc(list.Packages, index.RPM{Name: name}, byName)
 		for ; i < len(list.Packages) && list.Packages[i].Name == name; i++ {

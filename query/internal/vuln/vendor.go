@@ -129,9 +129,13 @@ func deciding(statements []*index.FlawStatement) (worst *index.FlawStatement) {
 		yields := slices.ContainsFunc(statements, func(other *index.FlawStatement) bool {
 			return other.Product.Family() == s.Product.Family() && other.Product.Minor > s.Product.Minor
 		})
-		isWorse := worst == nil || statusOf(s.Status).Compare(statusOf(worst.Status)) < 0
-		if isWorse && !yields {
+		if yields {
+			continue
+		}
+		if worst == nil || statusOf(s.Status).Compare(statusOf(worst.Status)) < 0 {
 			worst = s
+		} else if s.Status == worst.Status && s.OfSource {
+			worst = s // it names the package
 		}
 	}
 	return worst
