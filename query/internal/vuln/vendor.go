@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
@@ -15,6 +16,10 @@ const outsidePayload = "; no image of the payload is known to be this one"
 
 // claimVendor takes in what Red Hat says of the images of each track.
 func (j *Judgement) claimVendor(flaw *index.Flaw) error {
+	hasVersions := sync.OnceValues(func() (bool, error) {
+		advisories, err := j.ix.Advisories(flaw.ID)
+		return slices.ContainsFunc(advisories, func(a index.Advisory) bool { return slices.Contains(a.Aliases, flaw.ID) }), err
+	})
 	for _, t := range j.judgedTracks() {
 		byImage := statementsOnImages(flaw, t.Stream)
 		byErratum := map[string][]*index.FlawStatement{}
@@ -29,7 +34,7 @@ func (j *Judgement) claimVendor(flaw *index.Flaw) error {
 			if hasFix {
 				continue
 			}
-			if err := j.claimEveryBuild(flaw, byImage[image], t); err != nil {
+			if err := j.claimEveryBuild(flaw, byImage[image], t, hasVersions); err != nil {
 				return err
 			}
 		}
@@ -79,7 +84,7 @@ func predates(flaw *index.Flaw, s *index.FlawStatement, stream index.Product) bo
 }
 
 // claimEveryBuild takes in the statements on one image that has no fix. They can be joined only by name.
-func (j *Judgement) claimEveryBuild(flaw *index.Flaw, statements []*index.FlawStatement, t *fix.Track) error {
+func (j *Judgement) claimEveryBuild(flaw *index.Flaw, statements []*index.FlawStatement, t *fix.Track, hasVersions func() (bool, error)) error {
 	latest, err := j.release(t.Latest())
 	if err != nil {
 		return err
@@ -106,7 +111,7 @@ func (j *Judgement) claimEveryBuild(flaw *index.Flaw, statements []*index.FlawSt
 		}
 	case doubt != "":
 		// Versions tell more than such a statement can. It is shown only where there are none.
-		if advisories, err := j.ix.Advisories(flaw.ID); len(advisories) > 0 || err != nil {
+		if has, err := hasVersions(); has || err != nil {
 			return err
 		}
 		claim.Status, claim.Why = Unknown, claim.Why+", but "+doubt
