@@ -30,6 +30,7 @@ import (
 // lists, or "-" for Options.Stdin. It may also hold advisories and other published facts.
 func Sources(ctx context.Context, w *index.Writer, sources []string, o Options) (*Report, error) {
 	return start(ctx, w, o, false, len(sources), func(ctx context.Context, r *run) {
+		r.images.sources = sources
 		for _, source := range sources {
 			if source == "-" || disk.IsLocal(source) {
 				r.read(ctx, source)
@@ -37,7 +38,6 @@ func Sources(ctx context.Context, w *index.Writer, sources []string, o Options) 
 				r.pull(ctx, strings.TrimPrefix(source, "docker://"), "")
 			}
 		}
-		r.readSystems(ctx, sources)
 	})
 }
 
@@ -63,7 +63,7 @@ func (r *run) read(ctx context.Context, source string) {
 			if found.Release.Arch == "" {
 				found.Release.Arch = r.arch
 			}
-			r.wantRPMs(found.Release, "")
+			r.wantImages(found.Release, "")
 			r.offer(ctx, found.Release)
 		}
 	}
@@ -157,7 +157,7 @@ func (r *run) pull(ctx context.Context, ref, version string) {
 		case err != nil:
 			r.fail(ref, err)
 		default:
-			r.wantRPMs(release, ref)
+			r.wantImages(release, ref)
 			r.offer(ctx, release)
 		}
 	})

@@ -82,19 +82,19 @@ func (r *run) offerKnown(ctx context.Context, digest, pulledFrom string) {
 	r.record(r.base.Releases()[position], index.Known)
 }
 
-// wantKnown is [run.want] and [run.wantRPMs] for the release at a position. It reads
-// the release only for what its pins do not tell: where a repository is, and its RPMs' image.
+// wantKnown is [run.want] and [run.wantImages] for the release at a position. It reads
+// the release only for what its pins do not tell: where a repository is, and its images.
 func (r *run) wantKnown(ctx context.Context, position int, pulledFrom string) error {
 	pins, err := r.known.pins()
 	if err != nil {
 		return err
 	}
-	if r.RPMs || !r.hasRepos(pins[position]) {
+	if r.RPMs || r.wantsContents(r.base.Releases()[position].Version) || !r.hasRepos(pins[position]) {
 		release, err := r.base.Release(position)
 		if err != nil {
 			return err
 		}
-		r.wantRPMs(release, pulledFrom)
+		r.wantImages(release, pulledFrom)
 		if err := r.addRepos(release); err != nil {
 			return err
 		}

@@ -39,6 +39,9 @@ type Options struct {
 
 	// RPMs also reads the list of packages from each release's operating system.
 	RPMs bool
+	// Contents, if set, also reads the Go programs and the RPMs in the component images of
+	// the releases with these versions. For those releases it implies RPMs.
+	Contents *index.Versions
 	// For is the version of the release that a list of RPMs among the sources is
 	// of. Without it, the file's name must hold the version.
 	For string

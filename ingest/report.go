@@ -16,6 +16,9 @@ type Report struct {
 	Warnings []string  `json:"warnings,omitempty"`
 	Failures []Failure `json:"failures"`
 	Gaps     []Gap     `json:"gaps"`
+	// Images is set if Options.Contents is.
+	Images    *ImageCount `json:"images,omitempty"`
+	ImageGaps []ImageGap  `json:"imageGaps,omitempty"`
 	// Facts counts what was read besides releases, by kind.
 	Facts   []FactCount `json:"facts,omitempty"`
 	Commits int         `json:"commits"` // that were read
@@ -45,17 +48,36 @@ type Gap struct {
 	Cause   string   `json:"cause"`
 }
 
+// ImageCount counts the component images whose contents were asked for.
+type ImageCount struct {
+	Read   int `json:"read"`
+	Known  int `json:"known"`  // the index had them already
+	Layers int `json:"layers"` // that were read; the others were known
+}
+
+// ImageGap is a component image that is missing, refused or damaged. Its releases are
+// stored all the same, and a later run fills the gap.
+type ImageGap struct {
+	Image    string   `json:"image"`
+	Digest   string   `json:"digest"`
+	Releases []string `json:"releases"`
+	Cause    string   `json:"cause"`
+}
+
 // Progress is how many releases a run has read, and how many repositories it has
 // stored. The totals grow as it finds more.
 type Progress struct {
 	Releases, TotalReleases int
 	Repos, TotalRepos       int
 	Bytes                   int64
+	// These are of the component images, once it is known how large they are.
+	Images, TotalImages         int
+	LayerBytes, TotalLayerBytes int64
 }
 
 type meter struct {
-	releases, repos struct{ done, total atomic.Int64 }
-	bytes           atomic.Int64
+	releases, repos, images, layerBytes struct{ done, total atomic.Int64 }
+	bytes                               atomic.Int64
 }
 
 func (m *meter) addBytes(n int64) { m.bytes.Add(n) }
@@ -64,5 +86,7 @@ func (m *meter) read() Progress {
 	return Progress{
 		int(m.releases.done.Load()), int(m.releases.total.Load()),
 		int(m.repos.done.Load()), int(m.repos.total.Load()), m.bytes.Load(),
+		int(m.images.done.Load()), int(m.images.total.Load()),
+		m.layerBytes.done.Load(), m.layerBytes.total.Load(),
 	}
 }

@@ -46,7 +46,7 @@ type run struct {
 	// the repositories being fetched.
 	pulls, waiting, fetches chan struct{}
 
-	systems  systems
+	images   *imageFinder
 	forTaken atomic.Bool // a list of RPMs has gone to the release that Options.For names
 
 	mu     sync.Mutex
@@ -60,7 +60,6 @@ type run struct {
 func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expected int, feed func(context.Context, *run)) (_ *Report, err error) {
 	r := &run{w: w, refresh: refresh, repos: map[string]*repo{}, moduleProblems: map[string][]string{}, waiting: make(chan struct{}, maxWaiting)}
 	r.report = Report{Added: []string{}, Completed: []string{}, Known: []string{}, Failures: []Failure{}, Gaps: []Gap{}}
-	r.systems.wanted = map[string]*system{}
 	if err := r.open(o); err != nil {
 		return nil, err
 	}
@@ -77,7 +76,7 @@ func start(ctx context.Context, w *index.Writer, o Options, refresh bool, expect
 
 	feed(working, r)
 	r.reading.Wait()
-	r.work.Go(func() { r.pullSystems(working) })
+	r.work.Go(func() { r.readImages(working) })
 	for _, repo := range r.repos {
 		r.work.Go(func() { r.complete(working, repo) })
 	}
@@ -120,6 +119,7 @@ func (r *run) open(o Options) (err error) {
 		return err
 	}
 	r.known = r.findKnown()
+	r.images = newImageFinder(r.network, r.base.Contents())
 	return nil
 }
 
@@ -217,11 +217,7 @@ func (r *run) reportProgress(done <-chan struct{}) {
 func (r *run) sortedReport() *Report {
 	report := &r.report
 	for _, tags := range [][]string{report.Added, report.Completed, report.Known, report.NoDigest} {
-		slices.SortFunc(tags, func(a, b string) int {
-			left, _, _ := index.ParseTag(a)
-			right, _, _ := index.ParseTag(b)
-			return cmp.Or(index.CompareVersions(left, right), strings.Compare(a, b))
-		})
+		slices.SortFunc(tags, compareTags)
 	}
 	slices.SortFunc(report.Failures, func(a, b Failure) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortFunc(report.Gaps, func(a, b Gap) int { return strings.Compare(a.Repo, b.Repo) })
@@ -229,4 +225,10 @@ func (r *run) sortedReport() *Report {
 	report.Warnings = slices.Compact(slices.Sorted(slices.Values(report.Warnings)))
 	report.Bytes = r.progress.bytes.Load()
 	return report
+}
+
+func compareTags(a, b string) int {
+	left, _, _ := index.ParseTag(a)
+	right, _, _ := index.ParseTag(b)
+	return cmp.Or(index.CompareVersions(left, right), strings.Compare(a, b))
 }

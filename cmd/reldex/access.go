@@ -17,6 +17,7 @@ type access struct {
 	cmd                           *cobra.Command
 	rewrites, authorities         []string
 	mirrorSets, contentSourceSets []string
+	contents                      contentsRange
 }
 
 // addRegistryFlags adds the flags for registries, named as oc names them.
@@ -39,6 +40,7 @@ func (c *access) addHistoryFlags() *access {
 	flags := c.cmd.Flags()
 	flags.StringVar(&c.FilterByOS, "filter-by-os", "", "choose from a manifest list by a `PATTERN` for OS/ARCH[/VARIANT]")
 	flags.BoolVar(&c.RPMs, "rpms", false, "also read the operating system's list of RPMs from its image")
+	flags.VarPF(&c.contents, "contents", "", "also read the Go programs and RPMs in the component images, of all releases or of a range; implies --rpms for those").NoOptDefVal = allContents
 	flags.StringVar(&c.GitDir, "git-dir", "", "read clones from `DIR`/HOST/ORG/REPO before asking any server")
 	flags.StringArrayVar(&c.rewrites, "git-rewrite", nil, "given `FROM=TO`, fetch from TO what payloads place at the prefix FROM")
 	flags.BoolVar(&c.NoModules, "no-modules", false, "do not collect the Go modules of the pinned commits")
@@ -57,6 +59,8 @@ func (c *access) options(settings config) (ingest.Options, error) {
 	if !c.cmd.Flags().Changed("rpms") {
 		o.RPMs = settings.RPMs
 	}
+	contents := cmp.Or(c.contents, settings.Contents)
+	o.Contents, _ = contents.versions() // Set has checked it
 	o.GitDir, o.RegistryConfig = cmp.Or(o.GitDir, settings.GitDir), cmp.Or(o.RegistryConfig, settings.RegistryConfig)
 	given := func(files ...string) []string {
 		return slices.DeleteFunc(files, func(f string) bool { return f == "" })

@@ -103,7 +103,7 @@ If it is interrupted or killed, the same command resumes it.`,
 		Example: `  reldex backfill quay.io/openshift-release-dev/ocp-release --arch amd64 --versions '>=4.14'
   reldex backfill --graph https://api.openshift.com/api/upgrades_info/v1/graph --channel stable-4.17
   reldex backfill --feed all`,
-		Args: cobra.MaximumNArgs(1),
+		Args: cobra.MatchAll(refuseDetachedRange, cobra.MaximumNArgs(1)),
 	}
 	var flagged selection
 	output, flags, versions := addOutputFlag(cmd, "text", "json"), addRegistryFlags(cmd).addHistoryFlags(), addVersionsFlag(cmd)
@@ -111,7 +111,7 @@ If it is interrupted or killed, the same command resumes it.`,
 	cmd.Flags().StringSliceVar(&flagged.Channels, "channel", nil, "a `CHANNEL` of the graph, such as stable-4.17; repeatable")
 	cmd.Flags().StringSliceVar(&flagged.Arches, "arch", nil, "only `ARCH`; repeatable (default: all of a repository's, amd64 of a graph)")
 	cmd.Flags().StringArrayVar(&flagged.Feeds, "feed", nil, "keep the feed `NAME[=URL]` current, from its publisher or from a copy: "+strings.Join(ingest.FeedNames(), ", ")+", or all; repeatable")
-	dryRun := cmd.Flags().Bool("dry-run", false, "list the releases, and change nothing")
+	dryRun := cmd.Flags().Bool("dry-run", false, "list the releases, or with --contents say how much it would download, and change nothing")
 	bundle := cmd.Flags().String("export", "", "then write all of the index to the bundle `DEST`, as export does, even if there are gaps")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "export")
 	a.addWaitFlag(cmd)
@@ -138,6 +138,8 @@ If it is interrupted or killed, the same command resumes it.`,
 		case len(candidates) == 0 && wanted.namesReleases():
 			a.log.Note("No release there matches.")
 			return errors.Join(show(a, output, []ingest.Candidate{}, a.out.Candidates), exitNotFound)
+		case *dryRun && o.Contents != nil:
+			return a.estimate(cmd, output, referencesFor(candidates, o.Contents), o)
 		case *dryRun:
 			return show(a, output, candidates, a.out.Candidates)
 		}

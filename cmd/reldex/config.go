@@ -35,6 +35,7 @@ type config struct {
 	JiraURL              string           `json:"jiraURL"`
 	Trackers             []render.Tracker `json:"trackers"`
 	RPMs                 bool             `json:"rpms"`
+	Contents             contentsRange    `json:"contents"`
 	Backfill             selection        `json:"backfill"`
 }
 

@@ -30,12 +30,13 @@ stored all the same, and ingesting it again fills the gap.`,
 		Example: `  reldex ingest quay.io/openshift-release-dev/ocp-release:4.17.2-x86_64
   reldex ingest --offline --git-dir /srv/git mirror_000001.tar
   oc adm release info -o json | reldex ingest -`,
-		Args: cobra.MinimumNArgs(1),
+		Args: cobra.MatchAll(cobra.MinimumNArgs(1), refuseDetachedRange),
 	}
 	output, flags := addOutputFlag(cmd, "text", "json"), addRegistryFlags(cmd).addHistoryFlags()
 	cmd.Flags().StringVar(&flags.Arch, "arch", "", "the `ARCH` to choose from a manifest list, and to record where a source states none")
 	cmd.Flags().StringVar(&flags.Dir, "dir", "", "the `DIR` that file://REPOSITORY:TAG refers to")
 	cmd.Flags().StringVar(&flags.For, "for", "", "the `RELEASE` that a list of RPMs is of (default: the version in the file's name)")
+	dryRun := cmd.Flags().Bool("dry-run", false, "with --contents, say how much it would download, and change nothing")
 	a.addWaitFlag(cmd)
 	cmd.RunE = a.running(func(cmd *cobra.Command, sources []string) error {
 		o, err := flags.options(a.config)
@@ -43,6 +44,12 @@ stored all the same, and ingesting it again fills the gap.`,
 			return err
 		}
 		o.Stdin = a.stdin
+		switch {
+		case *dryRun && o.Contents == nil:
+			return usagef("--dry-run gives the size of what --contents would download: add --contents")
+		case *dryRun:
+			return a.estimate(cmd, output, sources, o)
+		}
 		return a.fill(cmd, output, o, func(ctx context.Context, w *index.Writer, o ingest.Options) (*ingest.Report, error) {
 			return ingest.Sources(ctx, w, sources, o)
 		})
@@ -70,7 +77,7 @@ func (a *app) fill(cmd *cobra.Command, output *format, o ingest.Options, work fu
 			return err
 		case len(report.Failures) > 0 && tookNothing(report):
 			return exitFailure
-		case len(report.Failures)+len(report.Gaps) > 0:
+		case len(report.Failures)+len(report.Gaps)+len(report.ImageGaps) > 0:
 			return exitGaps
 		}
 		return nil

@@ -131,7 +131,7 @@ func (c *Client) findBundle(ctx context.Context, s *session, ref name.Reference)
 	if raw.MediaType.IsIndex() {
 		return layer, ErrNotBundle
 	}
-	m, err := c.resolve(ctx, s, raw)
+	m, err := s.resolve(ctx, raw, c.platform)
 	if err != nil {
 		return layer, err
 	}

@@ -1,16 +1,24 @@
 package registry
 
 import (
+	"cmp"
 	"context"
+	"regexp"
+	"sync"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/partial"
 )
 
-// Image calls use with the image at a reference, whose layers are downloaded and verified
-// as they are read. After a temporary failure, or one at a mirror, use is called again.
-func (c *Client) Image(ctx context.Context, ref string, use func(v1.Image) error) error {
+// Image calls use with the image at a reference, whose blobs are downloaded and verified as
+// they are read. platform chooses from a manifest list, as [Options.Platform] does. After a
+// temporary failure, or one at a mirror, use is called again.
+func (c *Client) Image(ctx context.Context, ref, platform string, use func(v1.Image) error) error {
 	parsed, err := c.parseReference(ref)
+	if err != nil {
+		return err
+	}
+	filter, err := regexp.Compile(cmp.Or(platform, DefaultPlatform))
 	if err != nil {
 		return err
 	}
@@ -19,17 +27,15 @@ func (c *Client) Image(ctx context.Context, ref string, use func(v1.Image) error
 		if err != nil {
 			return err
 		}
-		m, err := c.resolve(ctx, s, raw)
+		m, err := s.resolve(ctx, raw, filter)
 		if err != nil {
 			return err
 		}
-		config, err := s.readBlob(ctx, m.Config, MaxConfigBytes)
-		if err != nil {
-			return err
-		}
-		image, err := partial.CompressedToImage(lazyImage{&releaseImage{manifest: m, config: config}, func(digest v1.Hash) (v1.Layer, error) {
-			return s.puller.Layer(ctx, s.repo.Digest(digest.String()))
-		}})
+		image, err := partial.CompressedToImage(lazyImage{
+			releaseImage: &releaseImage{manifest: m},
+			readConfig:   sync.OnceValues(func() ([]byte, error) { return s.readBlob(ctx, m.Config, MaxConfigBytes) }),
+			openLayer:    func(digest v1.Hash) (v1.Layer, error) { return s.puller.Layer(ctx, s.repo.Digest(digest.String())) },
+		})
 		if err != nil {
 			return err
 		}
@@ -37,12 +43,15 @@ func (c *Client) Image(ctx context.Context, ref string, use func(v1.Image) error
 	}))
 }
 
-// lazyImage has its manifest and configuration in memory, and asks for a layer when it is needed.
+// lazyImage has its manifest in memory, and asks for a blob when it is needed.
 type lazyImage struct {
 	*releaseImage
-	open func(v1.Hash) (v1.Layer, error)
+	readConfig func() ([]byte, error)
+	openLayer  func(v1.Hash) (v1.Layer, error)
 }
 
+func (im lazyImage) RawConfigFile() ([]byte, error) { return im.readConfig() }
+
 func (im lazyImage) LayerByDigest(digest v1.Hash) (partial.CompressedLayer, error) {
-	return im.open(digest)
+	return im.openLayer(digest)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -54,10 +55,10 @@ func (s *session) digestOf(ctx context.Context, ref name.Reference) string {
 }
 
 // resolve returns the manifest that raw is, or the one that it lists for the platform.
-func (c *Client) resolve(ctx context.Context, s *session, raw *remote.Descriptor) (*manifest, error) {
+func (s *session) resolve(ctx context.Context, raw *remote.Descriptor, platform *regexp.Regexp) (*manifest, error) {
 	m := &manifest{raw: raw}
 	if raw.MediaType.IsIndex() {
-		chosen, err := c.choose(raw.Manifest)
+		chosen, err := choose(raw.Manifest, platform)
 		if err != nil {
 			return nil, err
 		}
@@ -77,7 +78,7 @@ func (c *Client) resolve(ctx context.Context, s *session, raw *remote.Descriptor
 }
 
 // choose returns the one image of a manifest list that the platform filter matches.
-func (c *Client) choose(text []byte) (v1.Hash, error) {
+func choose(text []byte, filter *regexp.Regexp) (v1.Hash, error) {
 	list, err := v1.ParseIndexManifest(bytes.NewReader(text))
 	if err != nil {
 		return v1.Hash{}, fmt.Errorf("manifest list: %w", err)
@@ -88,14 +89,14 @@ func (c *Client) choose(text []byte) (v1.Hash, error) {
 		if p := image.Platform; p != nil && p.OS != "unknown" { // that is an attestation
 			platform := path.Join(p.OS, p.Architecture, p.Variant)
 			offered = append(offered, platform)
-			if c.platform.MatchString(platform) {
+			if filter.MatchString(platform) {
 				matches = append(matches, image.Digest)
 			}
 		}
 	}
 	if len(matches) != 1 {
 		return v1.Hash{}, fmt.Errorf("the platform %q matches %d images of the manifest list, not one: it offers %s",
-			c.platform, len(matches), strings.Join(offered, ", "))
+			filter, len(matches), strings.Join(offered, ", "))
 	}
 	return matches[0], nil
 }

@@ -54,7 +54,7 @@ func (c *Client) release(ctx context.Context, ref string, known func(digest stri
 		if known != nil && known(raw.Digest.String()) {
 			return nil
 		}
-		m, err := c.resolve(ctx, s, raw)
+		m, err := s.resolve(ctx, raw, c.platform)
 		if err != nil {
 			return err
 		}

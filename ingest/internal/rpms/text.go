@@ -1,5 +1,4 @@
-// Package rpms reads the list of an operating system's packages: from the output of
-// rpm and oc, and from the operating system's image.
+// Package rpms reads the list of an operating system's packages from the output of rpm and oc.
 package rpms
 
 import (

@@ -173,6 +173,7 @@ func (p *Printer) Problems(r *ingest.Report) {
 	if len(r.Gaps) > 0 {
 		p.Lines("The releases are stored. To fill the gaps, run this again where the repositories can be reached (see --git-dir and --git-rewrite).")
 	}
+	p.imageGaps(r.ImageGaps)
 	if len(r.Stale) > 0 {
 		p.Note("The branches of " + some(r.Stale, "repository") + " were not refreshed, so changes that are in no release yet may be unknown.")
 	}
@@ -183,6 +184,7 @@ func (p *Printer) Problems(r *ingest.Report) {
 
 // Report prints the summary of an ingest or a backfill.
 func (p *Printer) Report(r *ingest.Report) {
+	p.imageCount(r)
 	for _, c := range r.Facts {
 		line := fmt.Sprintf("%s: %s read, %s new or changed", c.Kind, humanize.Comma(int64(c.Read)), humanize.Comma(int64(c.Changed)))
 		if c.PassedOver > 0 {

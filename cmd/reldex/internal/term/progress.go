@@ -25,6 +25,9 @@ type Progress struct {
 
 	bars            *mpb.Progress
 	releases, repos *mpb.Bar
+	layers          *mpb.Bar // added when images are read
+
+	layersBegan time.Time
 }
 
 // NewProgress starts to show progress. It must be closed.
@@ -45,6 +48,13 @@ func NewProgress(w io.Writer) *Progress {
 // Update takes the latest state.
 func (p *Progress) Update(state ingest.Progress) {
 	p.latest.Store(&state)
+	if state.TotalImages > 0 && p.layersBegan.IsZero() {
+		p.beginLayers()
+	}
+	if p.layers != nil {
+		p.layers.SetTotal(state.TotalLayerBytes, false)
+		p.layers.SetCurrent(state.LayerBytes)
+	}
 	if p.bars != nil {
 		p.releases.SetTotal(int64(state.TotalReleases), false)
 		p.releases.SetCurrent(int64(state.Releases))
@@ -52,9 +62,27 @@ func (p *Progress) Update(state ingest.Progress) {
 		p.repos.SetCurrent(int64(state.Repos))
 	} else if now := time.Now(); now.After(p.nextLog) {
 		p.nextLog = now.Add(logEvery)
-		fmt.Fprintf(p.w, "%d/%d releases, %d/%d repositories, %s, %s\n",
-			state.Releases, state.TotalReleases, state.Repos, state.TotalRepos, p.bytes(), p.timeLeft())
+		rest := p.bytes() + ", " + p.timeLeft()
+		if state.TotalImages > 0 {
+			rest = p.imageProgress()
+		}
+		fmt.Fprintf(p.w, "%d/%d releases, %d/%d repositories, %s\n", state.Releases, state.TotalReleases, state.Repos, state.TotalRepos, rest)
 	}
+}
+
+func (p *Progress) beginLayers() {
+	p.layersBegan, p.nextLog = time.Now(), time.Time{}
+	if p.bars != nil {
+		p.layers = p.bars.AddBar(0, mpb.PrependDecorators(decor.Name("images      ")),
+			mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return p.imageProgress() })))
+	}
+}
+
+func (p *Progress) imageProgress() string {
+	state := p.latest.Load()
+	read := min(state.LayerBytes, state.TotalLayerBytes) // the layers of --rpms are not in the total
+	return fmt.Sprintf("%d/%d images, %s of %s, %s", state.Images, state.TotalImages, humanize.Bytes(uint64(read)),
+		humanize.Bytes(uint64(state.TotalLayerBytes)), timeLeft(p.layersBegan, float64(read)/float64(max(state.TotalLayerBytes, 1))))
 }
 
 func (p *Progress) bytes() string { return humanize.Bytes(uint64(p.latest.Load().Bytes)) }
@@ -66,10 +94,15 @@ func (p *Progress) timeLeft() string {
 	if state.TotalRepos > 0 {
 		done = (done + float64(state.Repos)/float64(state.TotalRepos)) / 2
 	}
+	return timeLeft(p.began, done)
+}
+
+// timeLeft words how long some work will take, of which a share is done.
+func timeLeft(began time.Time, done float64) string {
 	if done < 0.01 {
 		return "time left unknown"
 	}
-	return time.Duration(float64(time.Since(p.began))*(1-done)/done).Round(time.Second).String() + " left"
+	return time.Duration(float64(time.Since(began))*(1-done)/done).Round(time.Second).String() + " left"
 }
 
 // Close takes the bars away.
@@ -77,6 +110,9 @@ func (p *Progress) Close() {
 	if p.bars != nil {
 		p.releases.Abort(true)
 		p.repos.Abort(true)
+		if p.layers != nil {
+			p.layers.Abort(true)
+		}
 		p.bars.Wait()
 	}
 }
