@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/reldex/reldex/index/internal/derive"
@@ -42,6 +43,18 @@ type Change struct {
 
 	// Published has the versions of the changelog that is all that tells of it.
 	Published struct{ From, To string }
+}
+
+// Fixes returns the ids that the change says it fixes. Those of a rebase's commits are left out.
+func (c *Change) Fixes() []string {
+	ids := []string{}
+	for _, m := range c.Mentions {
+		cameAlong := c.Bulk && m.Place == "commit"
+		if m.Fix && !cameAlong && !slices.Contains(ids, m.ID) {
+			ids = append(ids, m.ID)
+		}
+	}
+	return ids
 }
 
 // Housekeeping reports whether the title says that nothing of the change ships:
@@ -168,6 +181,9 @@ func (h *history) nodes(commits []int32) (nodes []Node) {
 	}
 	return nodes
 }
+
+// RevertReason returns what the message of a revert says, beside the words that git writes into each.
+func RevertReason(text string) string { return message.RevertReason(text) }
 
 // Issue is an id and its place in a text.
 type Issue struct {

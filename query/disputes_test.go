@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/reldex/reldex/query"
@@ -117,6 +118,20 @@ func TestTheVendorsWordDoesNotOutweighHistory(t *testing.T) {
 	hits := searchFor(t, w.ix, "door stuck", query.SearchOptions{To: "4.1.2"}).Hits
 	if len(hits) > 0 {
 		t.Errorf("a search finds it fixed in 4.1.2: %+v", hits)
+	}
+}
+
+func TestBugsHasThoseThatOnlyTheNotesList(t *testing.T) {
+	t.Parallel()
+	w := disputedWorld(t)
+	list, err := query.Bugs(t.Context(), w.ix, "4.1.0", "4.1.1", query.ChangelogOptions{})
+	rig.Must(t, err)
+	rig.Must(t, list.Describe(t.Context(), w.ix))
+	if !slices.Equal(list.IDs, []string{"OCPBUGS-50002", "OCPBUGS-50003"}) || !list.Details[0].In.Disputed || list.Details[0].Title != "Tighten the tap" {
+		t.Errorf("the bugs are %+v", list)
+	}
+	if len(list.Notes) != 1 || !strings.HasSuffix(list.Notes[0], "OCPBUGS-50001, OCPBUGS-50006.") {
+		t.Errorf("the notes are %q", list.Notes)
 	}
 }
 

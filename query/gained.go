@@ -22,34 +22,37 @@ type Gain struct {
 // gains lists the bugs of which [Which] says that one release has the fix and an
 // earlier one has not. It also counts those that both have, by different changes.
 func gains(ctx context.Context, ix *index.Index, from, to int) (gained []Gain, already int, err error) {
-	n, err := newNews(ctx, ix, from, to)
+	engine := fix.New(ix, fix.TracksOf(ix, ""))
+	repos, _, err := engine.ChangesOnlyIn(ctx, to, from)
 	if err != nil {
 		return nil, 0, err
 	}
-	named := bugsNamedBy(n.changes)
-	outcomes, err := parallel.Map(ctx, named, func(bug Gain) (outcome, error) { return n.judgeBug(bug.ID) })
+	named := bugsNamedBy(slices.Concat(repos...))
+	outcomes, err := parallel.Map(ctx, named, func(bug Gain) (outcome, error) { return outcomeOf(engine, bug.ID, from, to) })
 	if err != nil {
 		return nil, 0, err
 	}
 	gained = []Gain{}
 	for i, o := range outcomes {
 		switch {
-		case o.has != fix.Present:
-		case o.had == fix.Present:
-			already++
-		default:
+		case o.isGain():
+			if named[i].Note, err = firstNoteOf(ix, o.bugs); err != nil {
+				return nil, 0, err
+			}
 			gained = append(gained, named[i])
+		case o.has:
+			already++
 		}
 	}
 	slices.SortStableFunc(gained, func(a, b Gain) int { return strings.Compare(a.Component, b.Component) })
-	return gained, already, describeGains(ctx, ix, gained)
+	return gained, already, nil
 }
 
 // bugsNamedBy lists each bug once, with the first of some changes that names it.
 func bugsNamedBy(changes []*index.Change) (named []Gain) {
 	seen := map[string]bool{}
 	for _, change := range changes {
-		for _, id := range issuesOf(change) {
+		for _, id := range change.Fixes() {
 			if isBug(id) && !seen[id] {
 				seen[id], named = true, append(named, Gain{ID: id, Component: path.Base(change.Repo), Ref: refOf(change)})
 			}
@@ -58,40 +61,20 @@ func bugsNamedBy(changes []*index.Change) (named []Gain) {
 	return named
 }
 
-func describeGains(ctx context.Context, ix *index.Index, gained []Gain) error {
-	var bugs []string
-	for _, gain := range gained {
-		bugs = append(bugs, gain.ID)
-	}
-	described, err := describe(ctx, ix, bugs)
-	for i, gain := range gained {
-		gained[i].Note = described[gain.ID]
-	}
-	return err
+// An outcome is how the two ends of an upgrade stand to a bug's fix.
+type outcome struct {
+	had, has bool     // surely, and all of it
+	disputed bool     // at the later end
+	bugs     []string // its own id, and those that its fix has on other branches
 }
 
-// An outcome is how the two releases stand to a fix.
-type outcome struct{ had, has fix.Status }
+func (o outcome) isGain() bool { return o.has && !o.had }
 
-// judgeBug gives the outcome of a bug's fix. Of most bugs, every change is plainly
-// new or plainly backported, which leaves the engine nothing to weigh.
-func (n *news) judgeBug(id string) (outcome, error) {
-	naming, err := n.ix.Naming(id)
+func outcomeOf(engine fix.Engine, bug string, from, to int) (outcome, error) {
+	f, err := engine.Issue(bug)
 	if err != nil {
 		return outcome{}, err
 	}
-	all := func(holds func(*index.Change) bool) bool {
-		return !slices.ContainsFunc(naming, func(c *index.Change) bool { return !holds(c) })
-	}
-	switch {
-	case all(n.plainlyNew):
-		return outcome{fix.Absent, fix.Present}, nil
-	case all(n.plainlyBackported):
-		return outcome{fix.Present, fix.Present}, nil
-	}
-	f, err := n.engine.Issue(id)
-	if err != nil {
-		return outcome{}, err
-	}
-	return outcome{f.Status(n.from), f.Status(n.to)}, nil
+	now := f.In(to)
+	return outcome{had: f.Status(from) == fix.Present, has: now.Status == fix.Present, disputed: now.Disputed, bugs: f.Bugs(bug)}, nil
 }

@@ -118,17 +118,7 @@ func matchOf(ix *index.Index, all fix.Tracks, c *index.Change, reach *index.Reac
 	return Match{Ref: refOf(c), Issues: issuesOf(c), Branch: c.Branch.Name, Merged: c.Merged, Releases: firstReleases(ix, all, reach)}
 }
 
-// issuesOf returns the ids that a change fixes; of a rebase, not its commits'.
-func issuesOf(c *index.Change) []string {
-	issues := []string{}
-	for _, m := range c.Mentions {
-		cameAlong := c.Bulk && m.Place == "commit"
-		if m.Fix && !cameAlong && !slices.Contains(issues, m.ID) {
-			issues = append(issues, m.ID)
-		}
-	}
-	return issues
-}
+func issuesOf(c *index.Change) []string { return c.Fixes() }
 
 // firstReleases returns each stream's first release, of any architecture, that has a commit.
 func firstReleases(ix *index.Index, all fix.Tracks, reach *index.Reach) []FirstRelease {

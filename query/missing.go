@@ -7,26 +7,34 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/losses"
 )
 
 // MissingOptions are the settings of [Missing].
 type MissingOptions struct {
 	Arch string // chooses among releases of one version
+	// Images keeps only the repositories that the images with these names or patterns have been built from.
+	Images []string
+	// Backports lists the fixes of bugs and vulnerabilities that the newer of the two
+	// releases has, and the older has not been given. They may be named in either order.
+	Backports bool
 }
 
 // Losses is the answer of [Missing]. Its lists go by repository, newest first.
 type Losses struct {
 	From string `json:"from"`
 	To   string `json:"to"`
-	// Reversed is set if To is older than From.
+	// Reversed is set if To is older than From, unless Backports is.
 	Reversed bool `json:"reversed,omitempty"`
-	// Fixes are in FROM, and there is good evidence that TO needs them and lacks them.
+	// Backports and Images are as they were asked for.
+	Backports bool     `json:"backports,omitempty"`
+	Images    []string `json:"images,omitempty"`
+	// Fixes are in FROM. There is good evidence that TO needs them, and they never arrived.
 	Fixes []Loss `json:"fixes"`
 	// Unmatched are in FROM and have no known counterpart for TO. They may be meant
 	// for older branches alone, or have reached TO in a form that left no link.
 	Unmatched []Loss `json:"unmatched"`
-	// Reverted are in both by ancestry, and undone in TO.
+	// Reverted are in FROM, and were taken out of TO on purpose. Each has its Revert.
 	Reverted []Loss `json:"reverted"`
 	// Uncertain are in TO in part, or perhaps in another form. Each has a Note that says why.
 	Uncertain []Loss `json:"uncertain"`
@@ -44,8 +52,21 @@ type Loss struct {
 	Merged    time.Time `json:"merged,omitzero"`
 	Status    Standing  `json:"status"`              // in TO: absent, partial or reverted
 	ArrivesIn string    `json:"arrivesIn,omitempty"` // the release to take for it, as in [In]; it may be of a later stream than TO
+	Awaited   bool      `json:"awaited,omitempty"`   // it is merged for TO's stream, though perhaps in no release yet
+	Backport  bool      `json:"backport,omitempty"`  // FROM got it on a release branch, and not from the default branch
 	Routine   bool      `json:"routine,omitempty"`   // it is a robot's, or only follows a dependency
 	Note      string    `json:"note,omitempty"`      // why it is uncertain
+	Disputed  bool      `json:"disputed,omitempty"`  // the evidence on its bug disagrees
+	Revert    *Revert   `json:"revert,omitempty"`    // that took it out of TO
+}
+
+// Revert is a change that takes a fix out.
+type Revert struct {
+	Ref
+	// Reason is what its commit message says, beside the words that git writes into every revert.
+	Reason string `json:"reason,omitempty"`
+	// Since is the first release of the stream that has it.
+	Since string `json:"since,omitempty"`
 }
 
 // Missing lists the fixes in one release that another has neither by ancestry
@@ -54,66 +75,64 @@ func Missing(ctx context.Context, ix *index.Index, from, to string, o MissingOpt
 	if from == "" {
 		return nil, fmt.Errorf("an empty name for FROM is %w", ErrInvalid)
 	}
-	start, end, err := findPair(ix, from, to, o.Arch)
+	q, err := questionOfLosses(ix, from, to, o)
 	if err != nil {
 		return nil, err
 	}
-	m := &missing{ix: ix, engine: fix.New(ix, fix.TracksOf(ix, "")), from: start, to: end, listed: map[Ref]bool{}}
-	m.Losses = Losses{
-		From: versionOf(ix, start), To: versionOf(ix, end),
+	found, err := losses.Find(ctx, ix, q)
+	if err != nil {
+		return nil, err
+	}
+	l := &Losses{
+		From: versionOf(ix, q.From), To: versionOf(ix, q.To), Backports: o.Backports, Images: o.Images,
 		Fixes: []Loss{}, Unmatched: []Loss{}, Reverted: []Loss{}, Uncertain: []Loss{}, Housekeeping: []Loss{},
 	}
-	m.Reversed = Reversal(m.From, m.To) != ""
-	if err := m.listLost(ctx); err != nil {
-		return nil, err
+	l.Reversed = !o.Backports && Reversal(l.From, l.To) != ""
+	lists := map[losses.Kind]*[]Loss{
+		losses.Lacking: &l.Fixes, losses.Unmatched: &l.Unmatched, losses.Reverted: &l.Reverted,
+		losses.Uncertain: &l.Uncertain, losses.Housekeeping: &l.Housekeeping,
 	}
-	if err := m.listUndone(ctx); err != nil {
-		return nil, err
+	for _, loss := range found.Losses {
+		*lists[loss.Kind] = append(*lists[loss.Kind], lossOf(ix, loss))
+	}
+	for _, repo := range found.NotCompared {
+		l.NotCompared = append(l.NotCompared, repoURL(repo))
 	}
 	holes, err := holesOf(ix)
-	if start != end {
-		m.Gaps = holes.gaps(ix, m.gapMatters)
+	if q.From != q.To {
+		l.Gaps = holes.gaps(ix, found.GapMatters)
 	}
-	return &m.Losses, err
+	return l, err
 }
 
-type missing struct {
-	Losses
-	ix       *index.Index
-	engine   fix.Engine
-	from, to int
-	listed   map[Ref]bool // by [identity]
-}
-
-// gapMatters reports whether a gap may hide a loss, or the release in which a lost fix arrives.
-func (m *missing) gapMatters(repo string, release int) bool {
-	if release == m.from || release == m.to {
-		return true
+func questionOfLosses(ix *index.Index, from, to string, o MissingOptions) (q losses.Question, err error) {
+	if q.From, q.To, err = findPair(ix, from, to, o.Arch); err != nil {
+		return q, err
 	}
-	own := m.engine.Tracks.Of(m.to)
-	return release > m.to && slices.Contains(own.Releases, release) && slices.ContainsFunc(m.Fixes, func(l Loss) bool {
-		return l.Repo == repoURL(repo) && index.StreamOf(l.ArrivesIn) != own.Stream
-	})
-}
-
-// A weighedLoss is a loss, with the list that it belongs in.
-type weighedLoss struct {
-	Loss
-	identity Ref
-	list     *[]Loss
-}
-
-// lossOf describes the loss of a change.
-func (m *missing) lossOf(change *index.Change, f *fix.Fix, list *[]Loss) *weighedLoss {
-	return &weighedLoss{identity: identity(change), list: list, Loss: Loss{
-		Ref: refOf(change), Issues: issuesOf(change), Merged: change.Merged, Routine: change.Routine,
-		Status: Standing(f.Status(m.to)), ArrivesIn: versionOf(m.ix, f.Take(m.to)),
-	}}
-}
-
-// add lists a loss, unless another repository that holds the same change has had it listed.
-func (m *missing) add(loss *weighedLoss) {
-	if !m.listed[loss.identity] {
-		m.listed[loss.identity], *loss.list = true, append(*loss.list, loss.Loss)
+	q.Backports = o.Backports
+	if o.Backports && index.CompareVersions(versionOf(ix, q.From), versionOf(ix, q.To)) < 0 {
+		q.From, q.To = q.To, q.From
 	}
+	isChosen, err := indexedImages(ix, o.Images)
+	if isChosen == nil {
+		return q, err
+	}
+	repos, err := ix.Repos()
+	q.Repos = func(name string) bool {
+		return slices.ContainsFunc(repos, func(r index.Repo) bool { return r.Name == name && slices.ContainsFunc(r.Images, isChosen) })
+	}
+	return q, err
+}
+
+func lossOf(ix *index.Index, l losses.Loss) Loss {
+	loss := Loss{
+		Ref: refOf(l.Change), Issues: l.Change.Fixes(), Merged: l.Change.Merged, Routine: l.Change.Routine,
+		Backport: l.Change.Branch.Name != "" && !l.Change.Branch.Default,
+		Status:   Standing(l.In.Status), ArrivesIn: versionOf(ix, l.Take), Awaited: len(l.In.Awaited) > 0,
+		Note: l.Doubt, Disputed: l.Disputed,
+	}
+	if r := l.Revert; r != nil {
+		loss.Revert = &Revert{Ref: refOf(r.Change), Reason: r.Reason, Since: versionOf(ix, r.Since)}
+	}
+	return loss
 }

@@ -1,6 +1,7 @@
 package query_test
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -31,11 +32,11 @@ func TestMissing(t *testing.T) {
 	for pair, want := range map[string]string{
 		"4.1.1 4.2.1": "#4 absent 4.2.2 | #5 absent  |",
 		"4.1.1 4.2.2": "| #5 absent  |",
-		"4.1.1 4.2.3": "#3 reverted  | #5 absent  |",
+		"4.1.1 4.2.3": "| #5 absent  | #3 reverted",
 		"4.2.2 4.2.3": "| | #8 reverted",
 		"4.2.1 4.2.2": "| |",
 		"4.2.2 4.2.1": "#9 absent 4.2.2 | |",
-		"4.1.1 4.2.4": "#3 reverted  | | gap",
+		"4.1.1 4.2.4": "| | #3 reverted  gap",
 	} {
 		from, to, _ := strings.Cut(pair, " ")
 		losses, err := query.Missing(t.Context(), w.index(), from, to, query.MissingOptions{})
@@ -93,5 +94,80 @@ func TestMissingListsAsLostOnlyWhatIs(t *testing.T) {
 	}
 	if want := [][]int{{skipped}, {owners}, {other, half, bump}, nil}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func (w *world) missing(from, to string, o query.MissingOptions) *query.Losses {
+	w.t.Helper()
+	losses, err := query.Missing(w.t.Context(), w.index(), from, to, o)
+	rig.Must(w.t, err)
+	return losses
+}
+
+func namesOfLosses(losses []query.Loss) string {
+	var names []string
+	for _, loss := range losses {
+		names = append(names, loss.Name())
+	}
+	return strings.Join(names, " ")
+}
+
+func TestARemovalIsShownWithItsRevertsWords(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	workaround := w.a.Merge("main", 1, "fork/x", "OCPBUGS-1: Turn the cache off", patch("Turn the cache off"))
+	w.a.Merge("release-4.1", 2, "fork/x", "OCPBUGS-2: Turn the cache off", patch("Turn the cache off"))
+	w.release("4.1.1")
+	w.a.Merge("main", 3, "fork/y", "Cache again", rig.Object{Message: "The cause is mended\n\nThis reverts commit " + w.commitOf(workaround, 0) + ".\n"})
+	w.branch("4.3")
+	l := w.missing("4.1.1", "4.3.0", query.MissingOptions{})
+	if len(l.Fixes) > 0 || namesOfLosses(l.Reverted) != "org/a#2" {
+		t.Fatalf("the losses are %+v", l)
+	}
+	if r := l.Reverted[0].Revert; r.PR != 3 || r.Reason != "The cause is mended." || r.Since != "4.3.0" {
+		t.Errorf("the revert is %+v", r)
+	}
+}
+
+func TestMissingDoesNotContradictTheVendor(t *testing.T) {
+	t.Parallel()
+	w := disputedWorld(t)
+	l := w.missing("4.1.3", "4.1.1", query.MissingOptions{Images: []string{"a"}})
+	if namesOfLosses(l.Fixes) != "org/a#5" {
+		t.Errorf("under a bug that the vendor does not list, the losses are %+v", l)
+	}
+	w = newWorld(t)
+	w.release("4.1.1")
+	w.a.Merge("release-4.1", 1, "fork/door", "OCPBUGS-50001: Oil the hinges", patch("Oil the hinges"))
+	w.release("4.1.2")
+	w.withFiles(map[string]string{"notes.txt": disputedNotes})
+	l = w.missing("4.1.2", "4.1.1", query.MissingOptions{})
+	if len(l.Fixes) > 0 || len(l.Uncertain) != 1 || !l.Uncertain[0].Disputed {
+		t.Errorf("under a bug that it lists, the losses are %+v", l)
+	}
+}
+
+func TestMissingBackports(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	for i, repo := range []*rig.Repo{w.a, w.b} {
+		repo.Merge("main", 1, "fork/x", fmt.Sprint("OCPBUGS-", i+1, ": Stop the leak"), patch("Close the socket"))
+		repo.Merge("release-4.2", 2, "fork/x", fmt.Sprint("OCPBUGS-", i+3, ": Stop the leak"), patch("Close the socket"))
+	}
+	w.a.Merge("release-4.2", 3, "fork/y", "Paint the shed")
+	w.release("4.2.1")
+	w.release("4.1.1")
+	w.b.Merge("release-4.1", 4, "fork/x", "OCPBUGS-5: Stop the leak", patch("Close the socket"))
+	for _, pair := range [][2]string{{"4.1.1", "4.2.1"}, {"4.2.1", "4.1.1"}} {
+		l := w.missing(pair[0], pair[1], query.MissingOptions{Backports: true})
+		if namesOfLosses(l.Fixes) != "org/a#2 org/b#2" || len(l.Unmatched) > 0 || l.To != "4.1.1" || l.Reversed {
+			t.Fatalf("%s gives %+v", pair, l)
+		}
+		if l.Fixes[0].Awaited || !l.Fixes[0].Backport || !l.Fixes[1].Awaited {
+			t.Errorf("%s gives %+v", pair, l.Fixes)
+		}
+	}
+	if l := w.missing("4.1.1", "4.2.1", query.MissingOptions{Backports: true, Images: []string{"b*"}}); namesOfLosses(l.Fixes) != "org/b#2" {
+		t.Errorf("for one image, it gives %+v", l)
 	}
 }

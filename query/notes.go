@@ -1,12 +1,10 @@
 package query
 
 import (
-	"context"
 	"slices"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
-	"github.com/reldex/reldex/query/internal/parallel"
 )
 
 // Note is what Red Hat's release notes say of one fixed bug or one known issue.
@@ -40,19 +38,7 @@ func NotesOfRelease(ix *index.Index, version string) (notes []Note, err error) {
 	return notes, nil
 }
 
-// NotesOfBug returns what the release notes say of a bug, and then of the bugs of
-// its original and its backports. The first is the one to describe the bug by.
-func NotesOfBug(ix *index.Index, id string) ([]Note, error) {
-	if !ix.HasNotes() {
-		return nil, nil
-	}
-	bugs, err := fix.New(ix, nil).Bugs(id)
-	if err != nil {
-		return nil, err
-	}
-	return notesOfBugs(ix, bugs)
-}
-
+// notesOfBugs returns what the release notes say of some bugs, in their order.
 func notesOfBugs(ix *index.Index, bugs []string) (notes []Note, err error) {
 	if !ix.HasNotes() {
 		return nil, nil
@@ -99,14 +85,11 @@ func (w *which) addNotes(f *fix.Fix) (err error) {
 	return err
 }
 
-// describe returns the note that describes each of some bugs, for those that have one.
-func describe(ctx context.Context, ix *index.Index, bugs []string) (map[string]*Note, error) {
-	notes, err := parallel.Map(ctx, bugs, func(bug string) ([]Note, error) { return NotesOfBug(ix, bug) })
-	described := map[string]*Note{}
-	for i, bug := range bugs {
-		if len(notes[i]) > 0 {
-			described[bug] = &notes[i][0]
-		}
+// firstNoteOf returns the note to describe a fix by, given its bugs, or nil.
+func firstNoteOf(ix *index.Index, bugs []string) (*Note, error) {
+	notes, err := notesOfBugs(ix, bugs)
+	if len(notes) == 0 {
+		return nil, err
 	}
-	return described, err
+	return &notes[0], nil
 }

@@ -41,8 +41,8 @@ func outcome(found bool, gaps []query.Gap) error {
 	return nil
 }
 
-// report prints an error with the next step to take, and returns the exit code.
-func report(cmd *cobra.Command, err error) int {
+// reportError prints an error with the next step to take, and returns the exit code.
+func reportError(cmd *cobra.Command, err error) int {
 	code, next := exitFailure, ""
 	switch {
 	case err == nil:

@@ -8,25 +8,32 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
-	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 )
 
 func newMissing(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "missing FROM TO",
 		Short: "List the fixes that an upgrade would lose",
-		Long: `List the fixes in FROM that TO has neither by ancestry nor through a linked change,
-each with the first later release that has it. Kept apart are the changes that TO
-has in part or perhaps in another form, those with no known counterpart, which may
-be meant for FROM's branch alone, and housekeeping.
+		Long: `List the fixes in FROM that TO lacks, each with the first later release that has it.
+Changes that TO has reverted are counted apart, with the words of their reverts.
+Further lists have the changes that TO may have in another form, those that may be
+meant for FROM's branch alone, and housekeeping.
+
+With --backports, list the fixes of bugs and vulnerabilities that the newer release
+has, and the older one has not yet been given.
 
 A list is a complete answer, so the exit code is 0 whether or not it is empty.`,
 		Example: `  reldex missing 4.16.49 4.17.39
-  reldex missing 4.16.49 4.17.39 -o html > upgrade.html`,
+  reldex missing 4.16.49 4.17.39 -o html > upgrade.html
+  reldex missing --backports 4.17 4.18 --image '*network*'`,
 		Args: cobra.ExactArgs(2), ValidArgsFunction: a.completeReleases,
 	}
 	var o query.MissingOptions
-	output, links := addOutputFlag(cmd, "text", "json", "markdown", "html"), a.addLinkFlags(cmd)
+	output, links := addReportFlag(cmd), a.addLinkFlags(cmd)
+	layout := completeFlag(cmd, "complete", "show every entry of a long list")
+	cmd.Flags().StringSliceVar(&o.Images, "image", nil, "only the images with this `NAME`, or that fit this pattern, such as '*network*'; repeatable")
+	cmd.Flags().BoolVar(&o.Backports, "backports", false, "list the fixes that the newer release has, and the older has not been given")
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
 		from, to, err := a.pair(ix, args)
@@ -37,14 +44,7 @@ A list is a complete answer, so the exit code is 0 whether or not it is empty.`,
 		if err != nil {
 			return err
 		}
-		switch output.value {
-		case "markdown":
-			err = render.LossesOf(losses).Markdown(a.out, links())
-		case "html":
-			err = render.LossesOf(losses).HTML(a.out, links())
-		default:
-			err = show(a, output, losses, a.out.Losses)
-		}
+		err = printReport(a, output, losses, report.Missing(losses, links()), *layout)
 		return cmp.Or(err, outcome(true, losses.Gaps))
 	})
 	return cmd

@@ -19,7 +19,7 @@ func run(args []string) int {
 	}
 	root.SetArgs(args[1:])
 	cmd, err := root.ExecuteC()
-	return report(cmd, err)
+	return reportError(cmd, err)
 }
 
 // askGroup is the heading of the commands that only read the index.

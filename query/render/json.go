@@ -161,14 +161,16 @@ func BugsJSON(w io.Writer, bugs *query.BugList) error {
 		Priority string `json:"priority"`
 		Summary  string `json:"summary"`
 		Source   int    `json:"source"` // 0 for Bugzilla, 1 for Jira
-		// Note is not oc's. It is where the summary is from.
-		Note *query.Note `json:"note,omitempty"`
+		// These are not oc's. Note is where the summary is from.
+		Note     *query.Note `json:"note,omitempty"`
+		Disputed bool        `json:"disputed,omitempty"`
 	}
-	list := make([]bug, len(bugs.IDs))
-	for i, id := range bugs.IDs {
-		list[i].ID = id
-		if note := bugs.Described[id]; note != nil {
-			list[i].Summary, list[i].Note = note.Summary, note
+	list := make([]bug, len(bugs.Details))
+	for i, known := range bugs.Details {
+		id := known.ID
+		list[i].ID, list[i].Disputed = id, known.In.Disputed
+		if known.Note != nil {
+			list[i].Summary, list[i].Note = known.Note.Summary, known.Note
 		}
 		if !isBugzilla(id) {
 			list[i].Source = 1

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/index"
 )
@@ -142,6 +143,15 @@ func (e *Effect) relation() string {
 
 // Commit returns the one commit of the change that matters, if only one does.
 func (e *Effect) Commit() (node index.Node, ok bool) { return e.commit, e.isOneCommit() }
+
+// Name returns a change's name with its repository, such as org/repo#12 or org/repo@1a2b3c4d.
+func Name(c *index.Change) string {
+	_, repo, _ := strings.Cut(c.Repo, "/")
+	if c.PR == 0 {
+		repo += "@"
+	}
+	return repo + Label(c)
+}
 
 // Label returns "#12" for a pull request, and else the commit's first digits.
 func Label(c *index.Change) string {

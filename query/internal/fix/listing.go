@@ -2,6 +2,7 @@ package fix
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/reldex/reldex/index"
@@ -28,6 +29,39 @@ func ListingOf(note index.Note) Listing {
 
 // Listed returns a fix that only the vendor's word tells of.
 func (e Engine) Listed(listings ...Listing) *Fix { return &Fix{Engine: e, Listings: listings} }
+
+// maxPatch bounds the search for a stream's versions, far past any real one.
+const maxPatch = 1000
+
+// ListedBetween returns, sorted, the bugs that the vendor lists as fixed after one version and up to
+// another, in the stream of the second. The releases between them need not be indexed.
+func (e Engine) ListedBetween(from, to string) (bugs []string, err error) {
+	stream := index.StreamOf(to)
+	for patch := range maxPatch {
+		version := fmt.Sprintf("%d.%d.%d", stream.Major, stream.Minor, patch)
+		if index.StreamOf(version) != stream || !isAtMost(version, to) {
+			break
+		}
+		if isAtMost(version, from) {
+			continue
+		}
+		errata, errataErr := e.ix.Errata(version)
+		notes, notesErr := e.ix.ReleaseNotes(version)
+		if err := cmp.Or(errataErr, notesErr); err != nil {
+			return nil, err
+		}
+		for _, erratum := range errata {
+			bugs = append(bugs, erratum.Bugs...)
+		}
+		for _, note := range cmp.Or(notes, &index.ReleaseNotes{}).Notes {
+			if !note.Known {
+				bugs = append(bugs, note.Bugs...)
+			}
+		}
+	}
+	slices.Sort(bugs)
+	return slices.Compact(bugs), nil
+}
 
 // readVendorsWord gathers the errata and release notes that list the bug as fixed, and
 // the notes that call it a known issue, under its own id or that of a backport.

@@ -33,15 +33,6 @@ func (e Engine) Issue(id string) (*Fix, error) {
 	return f, f.findReleases(t)
 }
 
-// Bugs is [Fix.Bugs] for an id's fix, without the cost of finding the releases that have it.
-func (e Engine) Bugs(id string) ([]string, error) {
-	f, err := e.traceIssue(newTracer(e.ix), id)
-	if err != nil {
-		return nil, err
-	}
-	return f.Bugs(id), nil
-}
-
 func (e Engine) traceIssue(t *tracer, id string) (f *Fix, err error) {
 	f = &Fix{Engine: e, id: id, vulnerability: index.KindOfID(id).IsVulnerability()}
 	if f.Starts, f.Mentions, err = t.naming(id); err != nil {

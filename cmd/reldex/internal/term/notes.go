@@ -31,14 +31,3 @@ func (p *Printer) releaseNotes(a *query.Answer) {
 		}
 	}
 }
-
-// Bugs prints each bug with its summary, if the release notes give one.
-func (p *Printer) Bugs(bugs *query.BugList) {
-	for _, id := range bugs.IDs {
-		if n := bugs.Described[id]; n != nil {
-			p.line(cyan.of(id), plain.of("  ", n.Summary), faint.of("  (", render.NoteSource(*n), ")"))
-		} else {
-			p.line(cyan.of(id))
-		}
-	}
-}

@@ -97,28 +97,3 @@ func landings(verdicts []query.Verdict, streams []index.StreamSize) (spans []spa
 	}
 	return spans
 }
-
-// Losses prints what an upgrade would lose.
-func (p *Printer) Losses(l *query.Losses) {
-	report := render.LossesOf(l)
-	p.line(bold.of(report.Headline))
-	for _, list := range report.Lists {
-		var rows [][]span
-		for _, e := range list.Entries {
-			when := green.of(e.Arrival)
-			if e.ArrivesIn == "" {
-				when.style = red
-			}
-			rows = append(rows, []span{when, cyan.of(e.Name), plain.of(e.Title)})
-			if e.Note != "" {
-				rows = append(rows, []span{{}, {}, faint.of(e.Note)})
-			}
-		}
-		if list.Routine > 0 {
-			rows = append(rows, []span{{}, {}, faint.of(list.LeftOut())})
-		}
-		p.block(list.Heading, rows)
-	}
-	p.names(report.NotComparedHeading(), l.NotCompared)
-	p.Gaps(l.Gaps)
-}

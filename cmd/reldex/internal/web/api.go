@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 
@@ -28,7 +29,13 @@ func apiMissing(r *request) (reply, error) {
 	if err := r.require("from", "to"); err != nil {
 		return reply{}, err
 	}
-	return asJSON(query.Missing(r.Context(), r.ix, r.text("from"), r.text("to"), query.MissingOptions{Arch: r.text("arch")}))
+	narrowed, err := r.changelogOptions()
+	backports, flagErr := r.flag("backports")
+	if err := cmp.Or(err, flagErr); err != nil {
+		return reply{}, err
+	}
+	o := query.MissingOptions{Arch: narrowed.Arch, Images: narrowed.Images, Backports: backports}
+	return asJSON(query.Missing(r.Context(), r.ix, r.text("from"), r.text("to"), o))
 }
 
 func apiChangelog(r *request) (reply, error) {

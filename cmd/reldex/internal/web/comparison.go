@@ -1,20 +1,23 @@
 package web
 
 import (
-	"cmp"
 	"fmt"
+	"html/template"
 	"slices"
 	"strings"
 
 	"github.com/reldex/reldex/query"
-	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/document"
+	"github.com/reldex/reldex/query/report"
 )
 
 // A comparison is the changelog between two releases, and what the upgrade loses.
 type comparison struct {
 	*query.Log
 	FromName, ToName string
-	Losses           render.LossReport
+	Losses           *query.Losses
+	LossReport       template.HTML // under its headline
+	LossHeadline     string
 	Parts            []part
 	Changes          int
 	Images           []string // that it can be narrowed to
@@ -57,16 +60,13 @@ func changesBetween(r *request, to query.Release) (*comparison, error) {
 	if from == "" {
 		from = nameOf(r.ix, log.From.Version, to.Arch)
 	}
-	losses, err := query.Missing(r.Context(), r.ix, from, to.Name, query.MissingOptions{Arch: o.Arch})
+	losses, err := query.Missing(r.Context(), r.ix, from, to.Name, query.MissingOptions{Arch: o.Arch, Images: o.Images})
 	if err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(narrowLosses(r.ix, losses, o.Images), dateReverts(r, losses, to)); err != nil {
 		return nil, err
 	}
 	return &comparison{
 		Log: log, FromName: from, ToName: to.Name, Image: strings.Join(o.Images, ", "),
-		Losses: render.LossesOf(losses), gaps: unitedGaps(log, losses),
+		Losses: losses, gaps: unitedGaps(log, losses),
 	}, nil
 }
 
@@ -79,6 +79,9 @@ func compare(r *request, to query.Release) (*comparison, error) {
 	if c.Images, err = imageNames(r, c.FromName, c.ToName); err != nil {
 		return nil, err
 	}
+	losses := report.Missing(c.Losses, r.links)
+	losses.Blocks = slices.DeleteFunc(losses.Blocks, isGaps) // the page names them above, with the changelog's
+	c.LossHeadline, c.LossReport = losses.Title.String(), r.htmlOf(losses)
 	same := r.only("image", "asPublished")
 	c.Downloads, c.Changes = c.downloads(same), distinctChanges(c.Sections)
 	c.Swapped = address("/compare", same, "from", c.ToName, "to", c.FromName)
@@ -90,6 +93,11 @@ func compare(r *request, to query.Release) (*comparison, error) {
 		c.Parts = append(c.Parts, p)
 	}
 	return c, nil
+}
+
+func isGaps(b document.Block) bool {
+	notice, isNotice := b.(document.Notice)
+	return isNotice && notice.ID == document.GapsID
 }
 
 // distinctChanges counts a change once, though two images with different ranges may both list it.

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 )
 
 // A download is a link that saves a file.
@@ -48,13 +50,10 @@ func comparisonFile(r *request) (reply, error) {
 			Images    string          `json:"images,omitempty"`
 			Missing   *query.Losses   `json:"missing"`
 			Changelog json.RawMessage `json:"changelog"`
-		}{c.Image, c.Losses.Losses, changelog.Bytes()}, err)
-	}
-	if c.Image != "" {
-		c.Losses.Headline += " in " + c.Image
+		}{c.Image, c.Losses, changelog.Bytes()}, err)
 	}
 	return written(markdownType, func(w io.Writer) error {
-		lossesErr := c.Losses.Markdown(w, r.links)
+		lossesErr := report.Missing(c.Losses, r.links).Markdown(w, document.Options{Complete: true})
 		_, breakErr := io.WriteString(w, "\n")
 		return cmp.Or(lossesErr, breakErr, render.Markdown(w, c.Log, r.links))
 	})

@@ -64,7 +64,7 @@ func TestPages(t *testing.T) {
 		"/search?q=leak&offset=20":               {"no more hits", "!No evidence"},
 		"/streams/4.1":                           {"3 releases", "4.1.1, 2025-03-03: 4 changes", "4.1.2, 2025-03-17: 1 change"},
 		"/releases/4.1.0":                        {"No earlier release", "5 images"},
-		"/releases/4.2.2":                        {"1 known fix would be lost", "Reverted in 4.2.2 (1)", "reverted since 4.2.2", "1 change from 4.2.1"},
+		"/releases/4.2.2":                        {"1 change removed on purpose", "Reverted in 4.2.2", "reverted since 4.2.2", "1 change from 4.2.1"},
 		"/releases/4.1.1?image=console":          {"old login page", "Correct a link", "!memory leak"},
 		"/releases/4.1.1":                        {"4 changes from 4.1.0", "old login page", "memory leak", "Correct a link"},
 		"/compare?from=4.1.2&to=4.2.0":           {"1 known fix would be lost", "pod MTU for IPsec", "arrives in 4.2.1", "no known counterpart", "1 feature gate changed"},

@@ -76,7 +76,7 @@ func routes() []route {
 		api("/api/v1/modules", heavy, apiModules, "from", "to", "image", "arch"),
 		api("/api/v1/rpms", light, apiRPMs, "from", "to", "arch"),
 		api("/api/v1/search", heavy, apiSearch, "q", "stream", "image", "repo", "from", "to", "fixed-after", "year", "arch", "limit", "offset", "facets"),
-		api("/api/v1/missing", heavy, apiMissing, "from", "to", "arch"),
+		api("/api/v1/missing", heavy, apiMissing, "from", "to", "image", "backports", "arch"),
 		api("/api/v1/plan", heavy, apiPlan, "from", "to", "channel", "versions", "arch"),
 		changelog,
 		bugs,

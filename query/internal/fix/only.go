@@ -1,4 +1,4 @@
-package query
+package fix
 
 import (
 	"context"
@@ -15,13 +15,14 @@ type onlyIn struct {
 	unused string
 }
 
-// changesOnlyIn compares two releases, repository by repository.
-func changesOnlyIn(ctx context.Context, ix *index.Index, release, other int) (changes [][]*index.Change, unused []string, err error) {
-	nodes, err := ix.Only(release, other)
+// ChangesOnlyIn returns the changes that a release has by ancestry and another has not, by
+// repository and oldest first. It also names the repositories that the other has no image from.
+func (e Engine) ChangesOnlyIn(ctx context.Context, release, other int) (changes [][]*index.Change, unused []string, err error) {
+	nodes, err := e.ix.Only(release, other)
 	if err != nil {
 		return nil, nil, err
 	}
-	repos, err := parallel.Map(ctx, nodes, func(nodes []index.Node) (onlyIn, error) { return readOnlyIn(ix, nodes, other) })
+	repos, err := parallel.Map(ctx, nodes, func(nodes []index.Node) (onlyIn, error) { return readOnlyIn(e.ix, nodes, other) })
 	for _, repo := range repos {
 		if repo.unused != "" {
 			unused = append(unused, repo.unused)
