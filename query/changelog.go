@@ -41,6 +41,8 @@ type Log struct {
 	Sections   []Section // by their first image's name
 	// Packages are the operating system's RPMs that changed, in a complete log and in one of that image.
 	Packages []PackageChange
+	// Contents are the changes inside the images that were read in both releases, in a complete log.
+	Contents []ContentChange
 	// Closed are the vulnerabilities that some image is cleared of, in a complete log.
 	Closed []CVE
 	// CVEs is the whole list that Closed is from. It is nil if the index has no feed.
@@ -116,7 +118,7 @@ func Changelog(ctx context.Context, ix *index.Index, from, to string, o Changelo
 		return nil, err
 	}
 	if o.Complete {
-		if err := c.addClosed(ctx, log, start, o.Images); err != nil {
+		if err := cmp.Or(c.addContents(log, o.Images), c.addClosed(ctx, log, start, o.Images)); err != nil {
 			return nil, err
 		}
 	}

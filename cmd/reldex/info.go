@@ -27,7 +27,7 @@ type infoCommand struct {
 	info.Options
 	cmd                   *cobra.Command
 	from, changelog, bugs string
-	template              string
+	template, contentsOf  string
 	skipBugCheck          bool
 	rpms                  rpmFlags
 	modules               moduleFlags
@@ -72,8 +72,9 @@ such as --size, says so.`,
 	flags.BoolVar(&c.rpms.list, "rpmdb", false, "list the operating system's RPMs")
 	flags.BoolVar(&c.rpms.diff, "rpmdb-diff", false, "list the RPMs that differ between two releases")
 	flags.StringVar(&c.rpms.image, "rpmdb-image", "", "")
+	flags.StringVar(&c.contentsOf, "contents-of", "", "list the Go programs and RPMs in the image with this `NAME`, or compare them in two releases")
 	c.modules.addTo(flags)
-	c.cmd.MarkFlagsMutuallyExclusive("changelog", "bugs", "rpmdb", "rpmdb-diff", "modules", "modules-diff")
+	c.cmd.MarkFlagsMutuallyExclusive("changelog", "bugs", "rpmdb", "rpmdb-diff", "modules", "modules-diff", "contents-of")
 	addArchFlag(c.cmd, &a.arch)
 	c.links = a.addLinkFlags(c.cmd)
 
@@ -104,6 +105,9 @@ func (c *infoCommand) run(ctx context.Context, ix *index.Index, args []string) e
 		return usagef("--changes-from compares with one release")
 	} else if c.from != "" {
 		args = []string{c.from, args[0]}
+	}
+	if c.cmd.Flags().Changed("contents-of") {
+		return c.describeContents(ix, args)
 	}
 	if c.modules.list || c.modules.diff || c.modules.images != nil {
 		return c.describeModules(ix, args)

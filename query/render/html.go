@@ -24,6 +24,7 @@ var documents = sync.OnceValue(func() *template.Template {
 		"short":     short,
 		"remark":    Remark,
 		"package":   PackageChange,
+		"content":   ContentChange,
 		"closed":    closedIn,
 		"gap":       Gap,
 		"remedies":  Remedies,

@@ -25,6 +25,7 @@ type (
 		Rebuilt    []jsonImage           `json:"rebuiltImages,omitempty"`
 		Updated    []jsonImage           `json:"updatedImages,omitempty"`
 		Packages   []query.PackageChange `json:"packages,omitempty"`
+		Contents   []query.ContentChange `json:"contents,omitempty"`
 		Closed     []query.CVE           `json:"closedVulnerabilities,omitempty"`
 		Gaps       []query.Gap           `json:"gaps,omitempty"`
 	}
@@ -53,6 +54,7 @@ type (
 		Elided      int         `json:"elidedCommits,omitempty"`
 		Compare     string      `json:"fullChangeLog,omitempty"`
 
+		Why       string          `json:"why,omitempty"` // it was rebuilt, in a complete log
 		Published bool            `json:"published,omitempty"`
 		Direction index.Direction `json:"direction,omitempty"`
 		Dropped   int             `json:"droppedChanges,omitempty"`
@@ -75,7 +77,10 @@ type (
 // after 4.20.
 func JSON(w io.Writer, log *query.Log, links Links) error {
 	doc := jsonLog{From: jsonRelease(log.From), To: jsonRelease(log.To), New: jsonImages(log.New), Rebuilt: jsonImages(log.Rebuilt), Packages: log.Packages, Closed: log.Closed, Gaps: log.Gaps}
-	doc.Reversed = log.Reversed && log.Complete
+	doc.Reversed, doc.Contents = log.Reversed && log.Complete, log.Contents
+	for i, image := range log.Rebuilt {
+		doc.Rebuilt[i].Why = WhyRebuilt(log, image.Name)
+	}
 	for _, c := range log.Components {
 		doc.Components = append(doc.Components, jsonComponent(c))
 	}

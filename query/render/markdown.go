@@ -27,11 +27,17 @@ func Markdown(w io.Writer, log *query.Log, links Links) error {
 	m.gates(log.Gates)
 	list(m, "New images", log.New, m.image)
 	list(m, "Removed images", log.Removed, func(name string) { m.put(name) })
-	list(m, "Rebuilt images without code change", log.Rebuilt, m.image)
+	list(m, "Rebuilt images without code change", log.Rebuilt, func(im index.Image) {
+		m.image(im)
+		if why := WhyRebuilt(log, im.Name); why != "" {
+			m.put(": ", escape(why))
+		}
+	})
 	for _, s := range log.Sections {
 		m.section(s)
 	}
 	list(m, "Packages of the operating system", log.Packages, func(c query.PackageChange) { m.put(escape(c.Name + " " + PackageChange(c))) })
+	list(m, "Changes inside the images", log.Contents, func(c query.ContentChange) { m.put(escape(c.Name + " " + ContentChange(c))) })
 	for _, s := range closedIn(log) {
 		list(m, s.Heading, s.Rows, func(r CVERow) { m.put("[", r.ID, "](", links.URL(r.ID), "): ", escape(r.Line())) })
 	}

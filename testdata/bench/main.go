@@ -4,6 +4,7 @@
 // corpus. With -large it instead compares the corpus's index with a generated
 // one ten times its size. With -growth it times one repository at two sizes, with -layers
 // releases of the real size, with -csaf Red Hat's advisories, and with -triage a scanner's report.
+// With -images it times the reading of component images.
 // docs/performance.md has the results.
 package main
 
@@ -41,12 +42,18 @@ func main() {
 	csaf := flag.Float64("csaf", 0, "time the reading of this many GB of Red Hat's advisories")
 	triage := flag.Bool("triage", false, "time only the triage of a large report, on the index that an earlier -keep left")
 	feed := flag.Bool("feed", false, "time only the questions on a feed of Red Hat's real size, likewise")
+	programs := flag.String("images", "", "time --contents beside syft, on images of the Go programs in this directory")
 	flag.IntVar(&b.fills, "fills", 3, "how many times to run each backfill")
 	keep := flag.String("keep", "", "work in this directory, and leave it")
 	flag.Parse()
 	if b.work = *keep; b.work == "" {
 		b.work = must(os.MkdirTemp("", "reldex-bench-"))
 		defer os.RemoveAll(b.work)
+	}
+	if *programs != "" { // it needs no corpus
+		b.images(*programs)
+		check(b.table.Flush())
+		return
 	}
 	b.source = cmp.Or(os.Getenv("RELDEX_CORPUS"), "../shared/corpus")
 	b.unpacked = cmp.Or(os.Getenv("RELDEX_CORPUS_UNPACKED"), filepath.Join(b.work, "corpus"))

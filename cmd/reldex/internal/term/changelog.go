@@ -33,7 +33,7 @@ func (p *Printer) Changelog(log *query.Log) {
 	p.block("Feature gates", gates)
 	p.names("New images", imageNames(log.New))
 	p.names("Removed images", log.Removed)
-	p.names("Rebuilt without code change", imageNames(log.Rebuilt))
+	p.rebuilt(log)
 	for _, s := range log.Sections {
 		p.section(s)
 	}
@@ -42,8 +42,27 @@ func (p *Printer) Changelog(log *query.Log) {
 		packages = append(packages, []span{plain.of(c.Name), faint.of(render.PackageChange(c))})
 	}
 	p.block("Packages of the operating system", packages)
+	var contents [][]span
+	for _, c := range log.Contents {
+		contents = append(contents, []span{plain.of(c.Name), faint.of(render.ContentChange(c))})
+	}
+	p.block("Changes inside the images", contents)
 	p.cveSections(&query.CVEList{Closed: log.Closed}, false)
 	p.Gaps(log.Gaps)
+}
+
+// rebuilt gives each image a line of its own, if there is something to say of why it was rebuilt.
+func (p *Printer) rebuilt(log *query.Log) {
+	const heading = "Rebuilt without code change"
+	if len(log.Contents) == 0 {
+		p.names(heading, imageNames(log.Rebuilt))
+		return
+	}
+	var rows [][]span
+	for _, image := range log.Rebuilt {
+		rows = append(rows, []span{plain.of(image.Name), faint.of(render.WhyRebuilt(log, image.Name))})
+	}
+	p.block(heading, rows)
 }
 
 func (p *Printer) block(heading string, rows [][]span) {

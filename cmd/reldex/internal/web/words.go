@@ -24,6 +24,7 @@ func templateFuncs() template.FuncMap {
 		"vendorWord": render.VendorWord, "aboutErratum": render.AboutErratum,
 		"reply": replyOf, "noteSource": render.NoteSource,
 		"about": render.About, "statusWords": render.StatusWords, "groupImages": render.GroupImages, "some": render.Some,
+		"contentChange": render.ContentChange,
 		"packageChange": render.PackageChange, "riskItem": render.RiskItem, "riskExposure": render.RiskExposure, "riskNames": render.RiskNames, "channels": render.FirstChannels,
 		"cveSections": render.CVESections, "cveHeadline": render.CVEHeadline, "unseen": render.Unseen,
 		"join": func(names []string) string { return strings.Join(names, ", ") },

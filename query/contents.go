@@ -1,0 +1,115 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+)
+
+// ImageContents is the answer of [ContentsOf].
+type ImageContents struct {
+	Release Release `json:"release"`
+	Image   string  `json:"image"`
+	Digest  string  `json:"digest,omitempty"`
+	// Read is false if the image was never read. There is then a gap, and nothing below is known.
+	Read bool   `json:"read"`
+	Arch string `json:"arch,omitempty"`  // of the image that was chosen, if the digest is a manifest list's
+	Name string `json:"label,omitempty"` // Red Hat's for the image
+	OS   string `json:"os,omitempty"`
+
+	Programs   []Program            `json:"programs"`
+	RPMs       []index.InstalledRPM `json:"rpms"`
+	RPMProblem string               `json:"rpmProblem,omitempty"`
+	Gaps       []Gap                `json:"gaps,omitempty"`
+}
+
+// Program is a Go executable. See [index.Program] for its fields.
+type Program struct {
+	Path       string   `json:"path"`
+	OtherPaths []string `json:"otherPaths,omitempty"`
+	Problem    string   `json:"problem,omitempty"`
+	GoVersion  string   `json:"goVersion,omitempty"`
+	Platform   string   `json:"platform,omitempty"`
+	Package    string   `json:"package,omitempty"`
+	Module     string   `json:"module,omitempty"`
+	Version    string   `json:"version,omitempty"`
+	Commit     string   `json:"commit,omitempty"`
+	RPM        string   `json:"rpm,omitempty"`
+	Modules    []Module `json:"modules,omitempty"`
+}
+
+func contentsRemedy(version string) string {
+	return "ingest or backfill it with --contents=" + version + " where its images can be reached, or import a bundle that has them"
+}
+
+// ContentsOf lists the Go programs and the RPMs in one image of a release.
+func ContentsOf(ix *index.Index, release, image, arch string) (*ImageContents, error) {
+	position, err := Find(ix, release, arch)
+	if err != nil {
+		return nil, err
+	}
+	payload, err := ix.Release(position)
+	if err != nil {
+		return nil, err
+	}
+	component, err := oneImage(payload, image)
+	if err != nil {
+		return nil, err
+	}
+	held, err := ix.Contents().Of(component.Digest(), payload.Arch)
+	if err != nil {
+		return nil, err
+	}
+	answer := &ImageContents{Release: Describe(ix, position), Image: component.Name, Digest: component.Digest(), Programs: []Program{}, RPMs: []index.InstalledRPM{}}
+	if held == nil {
+		answer.Gaps = []Gap{{
+			Images: []string{component.Name}, Releases: []string{payload.Version},
+			Cause: "the image " + component.Name + " has not been read", Remedy: contentsRemedy(payload.Version),
+		}}
+		return answer, nil
+	}
+	answer.Read, answer.Arch, answer.Name, answer.OS = true, held.Arch, held.Name, held.OS
+	answer.RPMs, answer.RPMProblem = append(answer.RPMs, held.RPMs...), held.RPMProblem
+	for i := range held.Programs {
+		answer.Programs = append(answer.Programs, programOf(&held.Programs[i]))
+	}
+	return answer, nil
+}
+
+// oneImage finds one image of a release by its name, a pattern, its digest or its pull spec.
+func oneImage(payload *index.Release, image string) (index.Image, error) {
+	var names []string
+	digest := index.Image{PullSpec: strings.TrimSpace(image)}.Digest()
+	for _, component := range payload.Images {
+		if digest != "" && component.Digest() == digest {
+			return component, nil
+		}
+		names = append(names, component.Name)
+	}
+	fits, err := matchImages([]string{image}, names)
+	if err != nil {
+		return index.Image{}, err
+	}
+	chosen := slices.DeleteFunc(slices.Clone(payload.Images), func(component index.Image) bool { return !fits(component.Name) })
+	if len(chosen) > 1 {
+		return index.Image{}, fmt.Errorf("the image %q is %w: it fits %s, %s and perhaps others", image, ErrAmbiguous, chosen[0].Name, chosen[1].Name)
+	}
+	return chosen[0], nil
+}
+
+func programOf(p *index.Program) Program {
+	program := Program{
+		Path: p.Path, OtherPaths: p.OtherPaths, Problem: p.Problem, GoVersion: p.GoVersion, Platform: p.Platform,
+		Package: p.Package, Module: p.Module, Version: p.Version, Commit: p.Commit, RPM: p.RPM,
+	}
+	for _, m := range p.Dependencies() {
+		version := m.ShippedVersion()
+		if version == "" && m.ReplacePath != "" {
+			version = strings.TrimSpace("=> " + m.ReplacePath + " " + m.ReplaceVersion)
+		}
+		program.Modules = append(program.Modules, Module{Path: m.Path, Version: version})
+	}
+	return program
+}
