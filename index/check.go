@@ -9,7 +9,6 @@ import (
 	"github.com/reldex/reldex/index/internal/catalog"
 	"github.com/reldex/reldex/index/internal/facts"
 	"github.com/reldex/reldex/index/internal/repofile"
-	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/streamfile"
 )
@@ -67,6 +66,7 @@ func Check(ctx context.Context, dir string) ([]Fault, error) {
 	if ix.catalog != nil {
 		c.faults = append(c.faults, derivedFault("catalog", c.catalog())...)
 	}
+	c.faults = append(c.faults, derivedFault("search", c.search())...)
 	for _, entry := range c.m.factSets {
 		c.faults = append(c.faults, c.factSet(entry)...)
 	}
@@ -133,14 +133,15 @@ func (c *checker) repo(entry repoEntry, resolved *catalog.Resolved) []Fault {
 	}
 	resolved.Pins = inReleases.Pins
 	resolved.Summary, _, err = history.Resolve(inReleases, nil)
-	if err != nil || entry.search.Outdated() {
-		return derivedFault(entry.name, err)
-	}
-	documents, err := search.DocumentsOf(history)
-	if err == nil {
-		err = entry.search.Compare(c.dir, documents)
-	}
 	return derivedFault(entry.name, err)
+}
+
+func (c *checker) search() error {
+	canCompare := c.compares && len(c.faults) == 0 && !c.m.search.Outdated()
+	if !canCompare {
+		return c.verify(c.m.search.Files()...)
+	}
+	return c.m.search.Compare(c.dir, c.m.collections(c.dir))
 }
 
 func (c *checker) catalog() error {

@@ -37,7 +37,11 @@ func TestDamageNeverGivesAWrongAnswer(t *testing.T) {
 	for _, file := range filesOf(t, dir) {
 		content, err := os.ReadFile(file)
 		rig.Must(t, err)
-		for i, damaged := range damages(content, 61) {
+		step := 61
+		if filepath.Base(file) == "root.bolt" { // bleve's own file is 64 KB, nearly all of it zeros
+			step = 1021
+		}
+		for i, damaged := range damages(content, step) {
 			rig.Must(t, os.WriteFile(file, damaged, 0o644))
 			switch got, err := indexed.Answers(t.Context(), dir); {
 			case err == nil && got == want:
@@ -69,7 +73,7 @@ func TestEachFaultsRemedyWorks(t *testing.T) {
 		all := damages(content, 1500)
 		for _, damaged := range append(all[40:len(all)-5], nil) {
 			dir := copyOf(t, clean)
-			path := filepath.Join(dir, "data", filepath.Base(file))
+			path := filepath.Join(dir, strings.TrimPrefix(file, clean))
 			if rig.Must(t, os.WriteFile(path, damaged, 0o644)); damaged == nil {
 				rig.Must(t, os.Remove(path))
 			}
@@ -118,7 +122,7 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	if _, err := importInto(t, dir, bundle); !errors.Is(err, index.ErrTooNew) {
 		t.Errorf("import: %v", err)
 	}
-	rig.Must(t, os.WriteFile(filepath.Join(dir, "CURRENT"), []byte("reldex index format 3\nanything"), 0o644))
+	rig.Must(t, os.WriteFile(filepath.Join(dir, "CURRENT"), []byte("reldex index format 4\nanything"), 0o644))
 	files := filesOf(t, dir)
 	_, reading := index.Open(dir)
 	_, writing := index.OpenWriter(t.Context(), dir, index.WriterOptions{})

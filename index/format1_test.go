@@ -40,7 +40,7 @@ func TestAKilledMigrationLosesNothing(t *testing.T) {
 		indexed.MustAnswer(t, dir)
 		indexed.Write(t, dir, func(*index.Writer) error { return nil })
 		ix := indexed.Open(t, dir)
-		if stats := ix.Stats(); stats.Format != 2 || stats.Outdated || stats.Bytes != sizeOf(t, dir) || factsOf(t, dir) != facts {
+		if stats := ix.Stats(); stats.Format != 3 || stats.Outdated || stats.Bytes != sizeOf(t, dir) || factsOf(t, dir) != facts {
 			t.Fatalf("the next write after %v left %+v", failure, stats)
 		}
 	})

@@ -31,7 +31,8 @@ type Index struct {
 	repos        []*history
 	facts        facts.Readers
 	recent       *lru.Cache[Node, *Change]
-	factSegments map[facts.ID]*search.Segments
+	changeShards *search.Shards
+	factShards   map[facts.ID]*search.Shards
 	// These are read once.
 	bareModules func() (*bareModules, error)
 	riskTickets func() (map[string][]string, error) // the names of risks, by ticket
@@ -61,9 +62,9 @@ func Open(dir string) (*Index, error) {
 func newIndex(dir string, m manifest, current []byte) *Index {
 	files := &store.Files{Dir: store.Dir{Path: filepath.Join(dir, dataDir)}}
 	ix := &Index{dir: dir, current: current, manifest: m, files: files, facts: facts.Open(files, m.factSets, factKinds)}
-	ix.factSegments = map[facts.ID]*search.Segments{}
+	ix.changeShards, ix.factShards = search.Open(files, m.search), map[facts.ID]*search.Shards{}
 	for _, set := range m.factSets {
-		ix.factSegments[set.ID] = search.Open(files, set.Search)
+		ix.factShards[set.ID] = search.Open(files, set.Search)
 	}
 	ix.bareModules, ix.headings = store.Once(ix.readBareModules), store.Once(ix.readHeadings)
 	ix.riskTickets = store.Once(ix.readRiskTickets)
@@ -77,7 +78,6 @@ func newIndex(dir string, m manifest, current []byte) *Index {
 			Reader: repofile.Open(files, repo.history), name: repo.name, problem: repo.problem, number: int32(i + 1),
 			pins:      store.Once(func() ([]streamfile.Pin, error) { return ix.catalog.Pins(i) }),
 			landmarks: store.Once(func() (*landmarks, error) { return ix.readLandmarks(ix.repos[i]) }),
-			segments:  search.Open(files, repo.search),
 		})
 	}
 	return ix

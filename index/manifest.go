@@ -22,7 +22,7 @@ import (
 )
 
 // format is the version of the layout of an index. Bundles have their own.
-const format = 2
+const format = 3
 
 const (
 	currentFile = "CURRENT"
@@ -39,6 +39,7 @@ type manifest struct {
 	catalog   store.Ref
 	streams   []streamfile.Entry // in order
 	repos     []repoEntry        // by name
+	search    search.Entry       // of all the repositories
 	factSets  []facts.Entry      // by ID
 	imported  []string           // the SHA-256 of each bundle that went in
 	unknown   string             // a later version's sections, which name no file
@@ -48,36 +49,37 @@ type repoEntry struct {
 	name    string
 	problem string // why the last attempt to read it left gaps
 	history repofile.Entry
-	search  search.Entry
 }
 
 func manifestFields(c *wire.Codec, m *manifest) {
 	wire.Int(c, &m.rules)
 	wire.Time(c, &m.published)
 	store.RefFields(c, &m.catalog)
-	wire.List(c, &m.streams, func(c *wire.Codec, s *streamfile.Entry) {
-		streamFields(c, &s.Stream)
-		wire.Int(c, &s.Releases)
-		store.RefFields(c, &s.Facts)
-		store.RefFields(c, &s.Derived)
+	wire.List(c, &m.streams, streamEntryFields)
+	wire.List(c, &m.repos, repoEntryFields)
+	search.EntryFields(c, &m.search)
+	wire.List(c, &m.factSets, func(c *wire.Codec, set *facts.Entry) {
+		facts.EntryFields(c, set)
+		search.EntryFields(c, &set.Search)
 	})
-	wire.List(c, &m.repos, func(c *wire.Codec, r *repoEntry) {
-		wire.String(c, &r.name)
-		wire.String(c, &r.problem)
-		wire.List(c, &r.history.Files, commitFileFields)
-		store.RefFields(c, &r.history.Derived)
-		wire.Bool(c, &r.history.Renumbered)
-		wire.Time(c, &r.history.Newest)
-		search.EntryFields(c, &r.search)
-	})
-	wire.List(c, &m.factSets, facts.EntryFields)
 	wire.Strings(c, &m.imported)
-	wire.Section(c, 1, func(c *wire.Codec) {
-		for i := range m.factSets {
-			search.EntryFields(c, &m.factSets[i].Search)
-		}
-	})
 	wire.Unknown(c, &m.unknown)
+}
+
+func streamEntryFields(c *wire.Codec, s *streamfile.Entry) {
+	streamFields(c, &s.Stream)
+	wire.Int(c, &s.Releases)
+	store.RefFields(c, &s.Facts)
+	store.RefFields(c, &s.Derived)
+}
+
+func repoEntryFields(c *wire.Codec, r *repoEntry) {
+	wire.String(c, &r.name)
+	wire.String(c, &r.problem)
+	wire.List(c, &r.history.Files, commitFileFields)
+	store.RefFields(c, &r.history.Derived)
+	wire.Bool(c, &r.history.Renumbered)
+	wire.Time(c, &r.history.Newest)
 }
 
 func streamFields(c *wire.Codec, s *Stream) {
@@ -128,8 +130,11 @@ func decodeManifest(raw []byte) (manifest, error) {
 		return manifest{}, err
 	}
 	fields := manifestFields
-	if version == 1 {
+	switch version {
+	case 1:
 		fields = format1Fields
+	case 2:
+		fields = format2Fields
 	}
 	_, record, _ := strings.Cut(string(content), "\n")
 	m, err := wire.Decode(record, fields)
@@ -148,12 +153,11 @@ func hasFacts(dir string) bool {
 }
 
 // needsReindex reports whether another version derived the changes and pins.
-func (m *manifest) needsReindex() bool { return m.format != format || m.rules != derive.Rules }
+func (m *manifest) needsReindex() bool { return m.format == 1 || m.rules != derive.Rules }
 
 // outdated reports whether any derived data is not what this version would derive.
 func (m *manifest) outdated() bool {
-	return m.needsReindex() ||
-		slices.ContainsFunc(m.repos, func(r repoEntry) bool { return r.search.Outdated() }) ||
+	return m.needsReindex() || m.search.Outdated() ||
 		slices.ContainsFunc(m.factSets, func(e facts.Entry) bool { return e.Outdated(factKinds.Of(e.ID)) })
 }
 
@@ -165,6 +169,7 @@ func (m *manifest) files() (files []store.Ref) {
 	for _, repo := range m.repos {
 		files = append(files, repo.files()...)
 	}
+	files = append(files, m.search.Files()...)
 	for _, set := range m.factSets {
 		files = append(files, set.Facts, set.Derived)
 		files = append(files, set.Search.Files()...)
@@ -180,7 +185,7 @@ func (r *repoEntry) files() (files []store.Ref) {
 	for _, file := range r.history.Files {
 		files = append(files, file.Ref)
 	}
-	return append(append(files, r.history.Derived), r.search.Files()...)
+	return append(files, r.history.Derived)
 }
 
 func (m *manifest) fileNames() (names []string) {

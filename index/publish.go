@@ -16,6 +16,7 @@ import (
 	"github.com/reldex/reldex/index/internal/catalog"
 	"github.com/reldex/reldex/index/internal/facts"
 	"github.com/reldex/reldex/index/internal/repofile"
+	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
@@ -60,8 +61,8 @@ func (w *Writer) publish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := w.eachRepo(ctx, func(_ int, name string) error { return w.buildSearch(name) }); err != nil {
-		return err
+	if w.next.search, err = w.next.search.Update(ctx, w.data, w.next.collections(w.data)); err != nil {
+		return fmt.Errorf("build the search: %w", err)
 	}
 	w.next.published = time.Now()
 	if w.next.catalog, err = w.data.Save(catalog.Kind, catalog.Derive(contents, repos, w.next.fileNames())); err != nil {
@@ -167,12 +168,12 @@ func (w *Writer) switchOver() error {
 		name string
 		do   func() error
 	}{
-		{"sync the data directory", func() error { return syncPath(w.data.Path, os.O_RDONLY) }},
+		{"sync the data directory", func() error { return store.SyncFolder(w.data.Path) }},
 		{"write the manifest", func() error { return os.WriteFile(staged, w.next.encode(), 0o644) }},
-		{"sync the manifest", func() error { return syncPath(staged, os.O_RDWR) }},
+		{"sync the manifest", func() error { return syncFile(staged) }},
 		// Windows refuses the rename while a reader has CURRENT open, so it is tried again.
 		{"rename the manifest", func() error { return robustio.Rename(staged, current) }},
-		{"sync the index directory", func() error { return syncPath(w.dir, os.O_RDONLY) }},
+		{"sync the index directory", func() error { return store.SyncFolder(w.dir) }},
 	} {
 		err := w.data.Step(step.name)
 		if err == nil {
@@ -186,11 +187,8 @@ func (w *Writer) switchOver() error {
 	return nil
 }
 
-func syncPath(path string, flag int) error {
-	if runtime.GOOS == "windows" && flag == os.O_RDONLY {
-		return nil // it cannot sync a directory, and journals renames
-	}
-	f, err := os.OpenFile(path, flag, 0)
+func syncFile(path string) error {
+	f, err := os.OpenFile(path, os.O_RDWR, 0)
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func TestAnOpenIndexOutlivesTroubleWithItsFiles(t *testing.T) {
 		t.Errorf("it did not recover: %v", err)
 	}
 
-	segments, err := filepath.Glob(filepath.Join(data, "search-*"))
+	segments, err := filepath.Glob(filepath.Join(data, "search-*", "*.zap"))
 	rig.Must(t, err)
 	content, err := os.ReadFile(segments[0])
 	rig.Must(t, err)

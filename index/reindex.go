@@ -38,7 +38,7 @@ func (w *Writer) reindex(ctx context.Context, discard bool) (discarded []string,
 	if err := r.streams(); err != nil {
 		return nil, err
 	}
-	w.lastContents = nil
+	w.lastContents, w.next.search = nil, search.Entry{}
 	if err := w.eachRepo(ctx, func(_ int, name string) error { return r.repo(name) }); err != nil {
 		return nil, err
 	}
@@ -100,7 +100,6 @@ func (r *reindexing) repo(name string) error {
 	if old := r.Writer.repo(name); old.history.Empty() {
 		return nil
 	}
-	r.setRepo(name, func(e *repoEntry) { e.search = search.Entry{} })
 	err := r.rederive(r.lastInReleases(name))
 	if r.discards(name, err) {
 		r.setRepo(name, func(e *repoEntry) { *e = repoEntry{name: name, problem: "its history was damaged, and discarded"} })

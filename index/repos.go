@@ -8,7 +8,6 @@ import (
 
 	"github.com/reldex/reldex/index/internal/dag"
 	"github.com/reldex/reldex/index/internal/repofile"
-	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/streamfile"
 )
 
@@ -19,7 +18,6 @@ type history struct {
 	number        int32 // its position in the index, from 1
 	pins          func() ([]streamfile.Pin, error)
 	landmarks     func() (*landmarks, error)
-	segments      *search.Segments
 }
 
 func (h *history) node(n int32) Node {

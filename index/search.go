@@ -11,6 +11,7 @@ import (
 
 	"github.com/reldex/reldex/index/internal/fulltext"
 	"github.com/reldex/reldex/index/internal/search"
+	"github.com/reldex/reldex/index/internal/store"
 )
 
 // Search is a search by words. It is not safe for concurrent use.
@@ -26,6 +27,8 @@ type Search struct {
 type Found struct {
 	Node  Node
 	Score float64
+	// Fit says how much of the search it has, from 0 to 1. Unlike the score, it can be compared between searches.
+	Fit float64
 	// Note is set in place of Node if a release note matches. See [Search.IncludeNotes].
 	Note *Note
 }
@@ -80,7 +83,7 @@ func (s *Search) rank(ctx context.Context, keep func(Repo) bool, yield func(Foun
 		return nil
 	}
 	var unread error
-	err = search.Run(ctx, s.query, s.sources(repos, keep), func(hit search.Hit) bool {
+	err = search.Run(ctx, s.query, s.scope(repos, keep), func(hit search.Hit) bool {
 		var found Found
 		found, unread = s.foundOf(hit)
 		return unread == nil && yield(found)
@@ -88,8 +91,19 @@ func (s *Search) rank(ctx context.Context, keep func(Repo) bool, yield func(Foun
 	return cmp.Or(err, unread)
 }
 
-// sources returns each repository, and then the notes.
-func (s *Search) sources(repos []Repo, keep func(Repo) bool) (sources []search.Source) {
+// collections returns the documents of each repository that has a history.
+func (m *manifest) collections(dir store.Dir) (all []search.Collection) {
+	for _, repo := range m.repos {
+		if !repo.history.Empty() {
+			all = append(all, search.CollectionOf(dir, repo.name, repo.history))
+		}
+	}
+	return all
+}
+
+// scope has each repository as a source, and then the notes.
+func (s *Search) scope(repos []Repo, keep func(Repo) bool) search.Scope {
+	scope := search.Scope{Shards: []*search.Shards{s.ix.changeShards}}
 	var newest time.Time
 	for _, repo := range repos {
 		if repo.Newest.After(newest) {
@@ -97,27 +111,27 @@ func (s *Search) sources(repos []Repo, keep func(Repo) bool) (sources []search.S
 		}
 	}
 	for i, h := range s.ix.repos {
-		source := search.SourceOf(h.Reader, h.segments)
-		source.Names, source.Skip = append([]string{path.Base(h.name)}, repos[i].Images...), !keep(repos[i])
+		source := search.SourceOf(h.name, h.Reader)
+		source.Aliases, source.Skip = append([]string{path.Base(h.name)}, repos[i].Images...), !keep(repos[i])
 		if s.query.Pasted() {
 			source.Weigh = search.PasteWeight(newest)
 		}
-		sources = append(sources, source)
+		scope.Sources = append(scope.Sources, source)
 	}
 	if s.withNotes {
-		sources = append(sources, s.ix.notesSource())
+		scope.Shards, scope.Sources = append(scope.Shards, s.ix.factShards[releaseNotes.ID]), append(scope.Sources, s.ix.notesSource())
 	}
-	return sources
+	return scope
 }
 
 func (s *Search) foundOf(hit search.Hit) (Found, error) {
 	if hit.Source == len(s.ix.repos) {
 		note, err := s.ix.noteOfDocument(hit.ID)
-		return Found{Note: note, Score: hit.Score}, err
+		return Found{Note: note, Score: hit.Score, Fit: hit.Fit}, err
 	}
 	h := s.ix.repos[hit.Source]
 	n, err := search.CommitOf(h.Reader, hit.ID)
-	return Found{Node: h.node(n), Score: hit.Score}, err
+	return Found{Node: h.node(n), Score: hit.Score, Fit: hit.Fit}, err
 }
 
 // Highlight returns the byte ranges of a text that match, in order and apart.

@@ -47,7 +47,8 @@ func (ix *Index) noteOfDocument(id string) (*Note, error) {
 const noteWeight = 0.7
 
 func (ix *Index) notesSource() search.Source {
-	return search.Source{Segments: ix.factSegments[releaseNotes.ID], Weigh: func(string) float64 { return noteWeight }, Text: func(id string) (string, error) {
+	source := fulltext.Source{Name: releaseNotes.Name, Weigh: func(string) float64 { return noteWeight }}
+	return search.Source{Source: source, Text: func(id string) (string, error) {
 		note, err := ix.noteOfDocument(id)
 		if err != nil {
 			return "", err
@@ -124,7 +125,9 @@ func (s *Search) bestOf(ctx context.Context, set facts.ID, n int, share float64,
 	asTyped := fulltext.Parse(s.text.words) // ranking a pasted text keeps only the words that the set has
 	words := bits.OnesCount64(asTyped.Words())
 	var unread error
-	err = search.Run(ctx, query, []search.Source{{Segments: s.ix.factSegments[set], Text: textOf}}, func(hit search.Hit) bool {
+	source := search.Source{Source: fulltext.Source{Name: set.Name}, Text: textOf}
+	scope := search.Scope{Shards: []*search.Shards{s.ix.factShards[set]}, Sources: []search.Source{source}}
+	err = search.Run(ctx, query, scope, func(hit search.Hit) bool {
 		var text string
 		text, unread = textOf(hit.ID)
 		_, has := asTyped.Match(text)

@@ -101,7 +101,7 @@ func (s *Search) naming(keep func(repo int) bool) (found []Found, err error) {
 			all = append(all, namerOf(c, id))
 		}
 		for i := 0; i < len(described) && s.withNotes; i++ {
-			notes = append(notes, Found{Note: &described[i], Score: idScore})
+			notes = append(notes, Found{Note: &described[i], Score: idScore, Fit: 1})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b namer) int { return a.change.Merged.Compare(b.change.Merged) })
@@ -117,7 +117,7 @@ func (s *Search) naming(keep func(repo int) bool) (found []Found, err error) {
 
 func namerOf(c *Change, id string) namer {
 	m := c.Mentions[slices.IndexFunc(c.Mentions, func(m Mention) bool { return m.ID == id })]
-	found := Found{Node: c.Node, Score: idScore}
+	found := Found{Node: c.Node, Score: idScore, Fit: 1}
 	if !m.Fix {
 		found.Score /= 2
 	}
@@ -135,7 +135,7 @@ func (s *Search) numbered() (all []namer, err error) {
 			return nil, err
 		}
 		for _, c := range changes {
-			all = append(all, namer{Found{Node: c.Node, Score: idScore / 4}, c})
+			all = append(all, namer{Found{Node: c.Node, Score: idScore / 4, Fit: 1}, c})
 		}
 	}
 	return all, nil

@@ -20,7 +20,7 @@ func (w *Writer) sweep() {
 	}
 	keep := map[string]bool{current.catalog.Name: true}
 	for _, name := range current.fileNames() {
-		keep[name] = true
+		keep[store.TopOf(name)] = true
 	}
 	for _, file := range files {
 		name := file.Name()
@@ -35,13 +35,13 @@ func (w *Writer) sweep() {
 			return
 		}
 		for _, name := range append(needed, name) {
-			keep[name] = true
+			keep[store.TopOf(name)] = true
 		}
 	}
 	for _, file := range files {
 		unused := store.KindOf(file.Name()) != "" && !keep[file.Name()]
 		if unused && w.data.Step("remove "+file.Name()) == nil {
-			_ = os.Remove(w.data.Join(file.Name()))
+			_ = os.RemoveAll(w.data.Join(file.Name()))
 		}
 	}
 }

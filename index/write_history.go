@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/reldex/reldex/index/internal/repofile"
-	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/streamfile"
 )
@@ -82,8 +81,7 @@ func (w *Writer) AddHistory(ctx context.Context, repo string, branches []Branch,
 		return nil
 	}
 	w.setRepo(repo, func(r *repoEntry) { r.history = entry })
-	// Publishing would do it too, but then nothing else could go on meanwhile.
-	return w.buildSearch(repo)
+	return nil
 }
 
 func (w *Writer) updateLock(repo string) *sync.Mutex {
@@ -104,26 +102,6 @@ func (w *Writer) rederive(inReleases streamfile.Repo) error {
 		return fmt.Errorf("%s: %w", inReleases.Name, err)
 	}
 	w.setRepo(inReleases.Name, func(r *repoEntry) { r.history = entry })
-	return nil
-}
-
-// buildSearch brings a repository's search segments up to its staged history.
-func (w *Writer) buildSearch(repo string) error {
-	old := w.repo(repo)
-	if old.search.Covers(old.history.Derived) {
-		return nil
-	}
-	m := w.mirror(repo)
-	defer m.Close()
-	documents, err := search.DocumentsOf(m.history)
-	if err != nil {
-		return err
-	}
-	entry, err := old.search.Update(w.data, old.history.Derived, documents)
-	if err != nil {
-		return fmt.Errorf("build the search of %s: %w", repo, err)
-	}
-	w.setRepo(repo, func(r *repoEntry) { r.search = entry })
 	return nil
 }
 

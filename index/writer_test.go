@@ -49,9 +49,13 @@ func copyOf(t *testing.T, dir string) string {
 	return to
 }
 
-func filesOf(t *testing.T, dir string) []string {
-	files, err := filepath.Glob(filepath.Join(dir, "data", "*"))
-	rig.Must(t, err)
+func filesOf(t *testing.T, dir string) (files []string) {
+	rig.Must(t, filepath.WalkDir(filepath.Join(dir, "data"), func(path string, entry os.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files = append(files, path)
+		}
+		return err
+	}))
 	return append(files, filepath.Join(dir, "CURRENT"))
 }
 

@@ -20,8 +20,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"index/...":  {module + "ingest", module + "query", module + "cmd", module + "testdata", "net/http"},
 		"query/...":  {module + "ingest", module + "cmd", module + "testdata", "net/http"},
 		"ingest/...": {module + "query", module + "cmd", module + "testdata"},
-		// bleve's own packages take up to 5 ms to initialise, in every process. Its segments need none of them.
-		"cmd/reldex": {module + "testdata", "testing", "github.com/blevesearch/bleve/v2"},
+		"cmd/reldex": {module + "testdata", "testing"},
 	} {
 		for imported := range strings.FieldsSeq(output(t, 0, exec.Command("go", "list", "-deps", module+packages))) {
 			if slices.ContainsFunc(forbidden, func(f string) bool { return imported == f || strings.HasPrefix(imported, f+"/") }) {

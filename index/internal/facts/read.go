@@ -21,7 +21,7 @@ type Entry struct {
 	Records, PerBlock int
 	Rules             int
 	Facts, Derived    store.Ref
-	Search            search.Entry // its segments, if the set has documents; EntryFields leaves them out
+	Search            search.Entry // its shards, if the set has documents; EntryFields leaves them out
 }
 
 // EntryFields describes an Entry to a codec.

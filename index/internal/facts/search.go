@@ -1,16 +1,18 @@
 package facts
 
 import (
+	"context"
+
 	"github.com/reldex/reldex/index/internal/fulltext"
 	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/store"
 )
 
-// Outdated reports whether a write would derive a set's lookups or its segments anew.
+// Outdated reports whether a write would derive a set's lookups or its shards anew.
 func (e *Entry) Outdated(kind Kind) bool {
 	isSearched := kind != nil && kind.isSearched()
-	lacksSegments := isSearched && !e.Search.Covers(e.Facts)
-	return e.Stale(kind) || lacksSegments
+	lacksShards := isSearched && !e.Search.Covers(search.Origin{Source: e.Name, File: e.Facts.Name})
+	return e.Stale(kind) || lacksShards
 }
 
 func (s *Set[T]) isSearched() bool { return s.Documents != nil }
@@ -30,26 +32,25 @@ func (s *Set[T]) documents(records []Record) (search.Documents, error) {
 	return documents, nil
 }
 
-// writeSegments indexes the documents of a set whose records are in a file. It keeps
-// no older segment, for unlike a commit, a record may change its text.
-func (s *Staged) writeSegments(dir store.Dir, records store.Ref) (search.Entry, error) {
+// collections returns the documents of a set whose records are in a file.
+func (s *Staged) collections(records store.Ref) []search.Collection {
+	return []search.Collection{{
+		Origin: search.Origin{Source: s.Name, File: records.Name},
+		Read:   func() (search.Documents, error) { return s.kind.documents(s.Records()) },
+	}}
+}
+
+// writeShards keeps no older shard, for unlike a commit, a record may change its text.
+func (s *Staged) writeShards(dir store.Dir, records store.Ref) (search.Entry, error) {
 	if s.kind == nil || !s.kind.isSearched() {
 		return search.Entry{}, nil
 	}
-	documents, err := s.kind.documents(s.Records())
-	if err != nil {
-		return search.Entry{}, err
-	}
-	return search.Entry{}.Update(dir, records, documents)
+	return search.Entry{}.Update(context.Background(), dir, s.collections(records))
 }
 
-func (s *Staged) compareSegments(dir store.Dir, stored Entry) error {
+func (s *Staged) compareShards(dir store.Dir, stored Entry) error {
 	if s.kind != nil && s.kind.isSearched() && !stored.Outdated(s.kind) {
-		documents, err := s.kind.documents(s.Records())
-		if err != nil {
-			return err
-		}
-		return stored.Search.Compare(dir, documents)
+		return stored.Search.Compare(dir, s.collections(stored.Facts))
 	}
 	for _, file := range stored.Search.Files() {
 		if err := dir.Verify(file); err != nil {

@@ -112,7 +112,7 @@ func (s *Staged) Write(dir store.Dir) (Entry, error) {
 	if e.Derived, err = dir.Save("lookups", derived); err != nil {
 		return e, err
 	}
-	e.Search, err = s.writeSegments(dir, e.Facts)
+	e.Search, err = s.writeShards(dir, e.Facts)
 	return e, err
 }
 
@@ -121,7 +121,7 @@ func (s *Staged) Compare(dir store.Dir, stored Entry) error {
 	if err := dir.Verify(stored.Facts); err != nil || stored.Derived.Name == "" {
 		return err
 	}
-	if err := s.compareSegments(dir, stored); err != nil {
+	if err := s.compareShards(dir, stored); err != nil {
 		return err
 	}
 	if s.kind == nil || stored.Stale(s.kind) {

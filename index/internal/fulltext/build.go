@@ -1,99 +1,98 @@
-// Package fulltext ranks short texts by BM25, with Snowball's stems in bleve's
-// immutable zap segments.
+// Package fulltext finds short texts by their words, with bleve.
 //
-// It leaves out scorch, bleve's manager of segments. The index already switches
-// whole generations of immutable files, and linking scorch in would add a third
-// to the start of every command. Since segments have no deleted documents, a
-// score depends only on which documents there are, not on how they came.
+// Documents lie in shards. A shard is a bleve index (scorch) that is built once and
+// then only read, so it has no deleted documents. bleve stores and reads the terms.
+// This package cuts text into terms, and scores: bleve's own queries put the right
+// fix in the top five only about half as often.
 package fulltext
 
 import (
 	"fmt"
-	"io"
 
+	"github.com/blevesearch/bleve/v2/analysis"
+	"github.com/blevesearch/bleve/v2/document"
+	"github.com/blevesearch/bleve/v2/index/scorch"
 	bleveindex "github.com/blevesearch/bleve_index_api"
-	zap "github.com/blevesearch/zapx/v17"
 )
 
 // Document is a text to find.
 type Document struct {
+	Source  string // the Name of its [Source]
 	ID      string // of two documents with one score, the greater ID comes first
 	Title   string
 	Body    string
 	Routine bool // it should not crowd out the others
 }
 
-// A field is a part of a document, with its weight and its usual number of terms.
+// A field is a part of a document.
 type field struct {
-	name           string
-	weight, length float64
+	name        string
+	weight      float64
+	usualLength float64 // in terms
 }
 
-var fields = [...]field{{"title", 1, 18}, {"body", 0.45, 80}, {"routine", 0.5, 24}}
+// The places of the fields. A routine document has all of its text in one field that weighs little.
+const (
+	titleField = iota
+	bodyField
+	routineField
+)
 
-// Build returns a segment that holds some documents, to be written to a file.
-func Build(documents []Document) (io.WriterTo, error) {
-	a := analyzer{stems: stemmer{}}
-	analyzed := make([]bleveindex.Document, len(documents))
-	for i, d := range documents {
-		analyzed[i] = a.analyze(d)
-	}
-	segment, _, err := new(zap.ZapPlugin).New(analyzed)
+var fields = [...]field{titleField: {"title", 1, 18}, bodyField: {"body", 0.45, 80}, routineField: {"routine", 0.5, 24}}
+
+// sourceField has one term for each document: the name of its source.
+const sourceField = "source"
+
+// Build writes a shard with at least one document into an empty folder.
+func Build(folder string, documents []Document) error {
+	// One batch makes one segment, which needs no merging.
+	builder, err := scorch.NewBuilder(map[string]any{"path": folder, "buildPathPrefix": folder, "batchSize": len(documents)})
 	if err != nil {
-		return nil, fmt.Errorf("build a search segment: %w", err)
+		return fmt.Errorf("start a search shard: %w", err)
 	}
-	writable, ok := segment.(io.WriterTo)
-	if !ok {
-		return nil, unexpected(segment)
+	mapping := newMapping()
+	for _, d := range documents {
+		if err := builder.Index(mapping.documentOf(d)); err != nil {
+			return err
+		}
 	}
-	return writable, nil
+	return builder.Close()
 }
 
-// An analyzer counts the terms of one text after another.
-type analyzer struct {
-	stems  stemmer
-	pieces []piece
-	// counts[n] is what zap takes for a term that occurs n+1 times. It only reads
-	// them, so all terms can share a few.
-	counts []*bleveindex.TokenFreq
+// A mapping turns documents into bleve's. It is not safe for concurrent use.
+type mapping struct{ titles, bodies analysis.Analyzer }
+
+func newMapping() mapping {
+	stems := stemmer{}
+	return mapping{titles: &analyzer{stems: stems, withPairs: true}, bodies: &analyzer{stems: stems}}
 }
 
-func (a *analyzer) analyze(d Document) *zapDocument {
-	texts := [len(fields)]string{d.Title, d.Body}
+func (m mapping) documentOf(d Document) bleveindex.Document {
+	// Two sources may have one id, as a fork has its parent's commits.
+	mapped := bleveDocument{document.NewDocument(d.Source + "\x00" + d.ID), d.ID}
+	add := func(name, text string, by analysis.Analyzer) {
+		if text != "" {
+			mapped.AddField(document.NewTextFieldCustom(name, nil, []byte(text), bleveindex.IndexField, by))
+		}
+	}
+	add(sourceField, d.Source, nil)
 	if d.Routine {
-		texts = [len(fields)]string{2: d.Title + "\n" + d.Body}
+		add(fields[routineField].name, d.Title+"\n"+d.Body, m.bodies)
+	} else {
+		add(fields[titleField].name, d.Title, m.titles)
+		add(fields[bodyField].name, d.Body, m.bodies)
 	}
-	doc := &zapDocument{id: zapField{name: "_id", stored: []byte(d.ID)}}
-	for f, text := range texts {
-		isTitle := f == 0
-		doc.texts[f] = a.count(fields[f].name, text, isTitle)
-	}
-	return doc
+	return mapped
 }
 
-// count returns a text as a field. pairs is as for [stemmer.terms].
-func (a *analyzer) count(name, text string, pairs bool) zapField {
-	field := zapField{name: name}
-	if a.pieces = pieces(a.pieces[:0], text); len(a.pieces) == 0 {
-		return field
-	}
-	field.terms = make(bleveindex.TokenFrequencies, len(a.pieces))
-	a.stems.terms(a.pieces, pairs, func(term string, _, _ int) {
-		field.terms[term] = a.oneMore(field.terms[term])
-		field.length++
-	})
-	return field
+// A bleveDocument stores its id and does not index it. Nothing is looked up by id,
+// and a dictionary of hashes would be large and slow to build.
+type bleveDocument struct {
+	*document.Document
+	id string
 }
 
-// oneMore returns the count that follows another, which is nil for a new term.
-func (a *analyzer) oneMore(count *bleveindex.TokenFreq) *bleveindex.TokenFreq {
-	n := 0
-	if count != nil {
-		n = count.Frequency()
-	}
-	if n == len(a.counts) {
-		a.counts = append(a.counts, new(bleveindex.TokenFreq))
-		a.counts[n].SetFrequency(n + 1)
-	}
-	return a.counts[n]
+// AddIDField is called by bleve.
+func (d bleveDocument) AddIDField() {
+	d.AddField(document.NewTextFieldWithIndexingOptions("_id", nil, []byte(d.id), bleveindex.StoreField))
 }

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/reldex/reldex/index/internal/fulltext"
-	"github.com/reldex/reldex/index/internal/store"
 )
 
 var documents = []fulltext.Document{
@@ -33,42 +32,38 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func write(t testing.TB, documents ...fulltext.Document) (store.Dir, store.Ref) {
-	t.Helper()
-	content, err := fulltext.Build(documents)
-	must(t, err)
-	dir := store.Dir{Path: t.TempDir()}
-	ref, err := dir.Create("search", "zap", content)
-	must(t, err)
-	return dir, ref
+// A testSource is a source, with its shards.
+type testSource struct {
+	fulltext.Source
+	shards []*fulltext.Shard
 }
 
-func segment(t testing.TB, documents ...fulltext.Document) *fulltext.Segment {
+func (s *testSource) addShard(t testing.TB, documents ...fulltext.Document) {
 	t.Helper()
-	dir, ref := write(t, documents...)
-	file, err := dir.Map(ref)
+	shard, err := fulltext.InMemory(s.Name, documents)
 	must(t, err)
-	t.Cleanup(func() { must(t, file.Close()) })
-	s, err := fulltext.Open(file)
-	must(t, err)
+	t.Cleanup(func() { must(t, shard.Close()) })
+	s.shards = append(s.shards, shard)
+}
+
+func source(t testing.TB, documents ...fulltext.Document) testSource {
+	s := testSource{Source: fulltext.Source{Name: documents[0].ID}}
+	s.addShard(t, documents...)
 	return s
-}
-
-func source(t testing.TB, documents ...fulltext.Document) fulltext.Source {
-	return fulltext.Source{Segments: []*fulltext.Segment{segment(t, documents...)}}
 }
 
 func evenly(string) float64 { return 1 }
 
-func rank(t testing.TB, q *fulltext.Query, weigh func(string) float64, sources ...fulltext.Source) (hits []fulltext.Hit) {
+func rank(t testing.TB, q *fulltext.Query, weigh func(string) float64, all ...testSource) (hits []fulltext.Hit) {
 	t.Helper()
-	for i := range sources {
-		sources[i].Weigh = weigh
+	var shards []*fulltext.Shard
+	var sources []fulltext.Source
+	for _, s := range all {
+		s.Weigh = weigh
+		shards, sources = append(shards, s.shards...), append(sources, s.Source)
 	}
-	for hit, err := range q.Rank(t.Context(), sources) {
-		if err != nil {
-			t.Fatal(err)
-		}
+	for hit, err := range q.Rank(t.Context(), shards, sources) {
+		must(t, err)
 		hits = append(hits, hit)
 	}
 	return hits
@@ -151,7 +146,7 @@ func TestIdentifiersFindEachOther(t *testing.T) {
 
 func TestNamesHoldForAllDocuments(t *testing.T) {
 	dns, other := source(t, fulltext.Document{ID: "dns", Title: "Retry the probe"}), source(t, fulltext.Document{ID: "other", Title: "Retry the probe"})
-	dns.Names = []string{"cluster-dns-operator"}
+	dns.Aliases = []string{"cluster-dns-operator"}
 	for query, want := range map[string]string{"probe": "other dns", "dns probe": "dns other", "cdo probe": "dns other", "dns": "dns"} {
 		if got := ids(rank(t, fulltext.Parse(query), evenly, dns, other)); got != want {
 			t.Errorf("%q finds %q, want %q", query, got, want)
@@ -179,15 +174,15 @@ func TestWeightsKeepHitsInOrder(t *testing.T) {
 	}
 }
 
-func TestScoresDoNotDependOnSegments(t *testing.T) {
-	whole, scattered := source(t, documents...), fulltext.Source{}
+func TestScoresDoNotDependOnShards(t *testing.T) {
+	whole, scattered := source(t, documents...), testSource{}
 	for _, d := range slices.Backward(documents) {
-		scattered.Segments = append(scattered.Segments, segment(t, d))
+		scattered.addShard(t, d)
 	}
 	for _, query := range []string{"agent leak", "shceduler crash", "agentconnections", "lb", "not up"} {
 		want := rank(t, fulltext.Parse(query), evenly, whole)
 		if got := rank(t, fulltext.Parse(query), evenly, scattered); len(want) == 0 || !slices.Equal(got, want) {
-			t.Errorf("%q finds %v in many segments, and %v in one", query, got, want)
+			t.Errorf("%q finds %v in many shards, and %v in one", query, got, want)
 		}
 	}
 }
@@ -196,7 +191,8 @@ func TestRankStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	var errs []error
-	for _, err := range fulltext.Parse("agent").Rank(ctx, []fulltext.Source{source(t, documents...)}) {
+	all := source(t, documents...)
+	for _, err := range fulltext.Parse("agent").Rank(ctx, all.shards, []fulltext.Source{all.Source}) {
 		errs = append(errs, err)
 	}
 	if len(errs) != 1 || !errors.Is(errs[0], context.Canceled) {

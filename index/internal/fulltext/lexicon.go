@@ -1,184 +1,142 @@
 package fulltext
 
 import (
+	"cmp"
+	"context"
+	"math"
 	"runtime"
-	"runtime/debug"
 	"slices"
 
-	segmentapi "github.com/blevesearch/scorch_segment_api/v2"
-	zap "github.com/blevesearch/zapx/v17"
 	"golang.org/x/sync/errgroup"
-
-	"github.com/reldex/reldex/index/internal/store"
 )
 
-// A lexicon looks stems up in all the segments of a search. It counts by source
-// and in all, never by segment: how many of those there are depends on the past.
+// A lexicon reads all the shards of a search as one, with their documents numbered on from
+// shard to shard. Nothing that it says depends on which shard a document lies in.
 type lexicon struct {
-	parts     []part
-	sizes     []uint64 // by source
-	documents uint64
-	entries   map[string]*entry
+	shards   []*Shard
+	firsts   []int    // by shard: the number of its first document
+	sourceOf []uint16 // by document: its place among the search's sources
+	sizes    []int    // by source
+
+	counts   map[string]int       // by stem, once count has been called for it
+	postings map[string][]posting // by stem, once read has been called for it
 }
 
-// A part is a segment, with its dictionaries open.
-type part struct {
-	*Segment
-	source       int
-	dictionaries [len(fields)]dictionary
-}
-
-// An entry is where a stem occurs. A document counts once for each field.
-type entry struct {
-	postings [][len(fields)]segmentapi.PostingsList // by part
-	count    uint64
-}
-
-func newLexicon(sources []Source) (*lexicon, error) {
-	l := &lexicon{sizes: make([]uint64, len(sources)), entries: map[string]*entry{}}
-	for s, source := range sources {
-		for _, segment := range source.Segments {
-			p := part{Segment: segment, source: s}
-			for f, field := range fields {
-				var err error
-				if p.dictionaries[f], err = segment.dictionary(field.name); err != nil {
-					return nil, err
-				}
-			}
-			l.parts = append(l.parts, p)
-			l.sizes[s] += uint64(segment.Len())
+// newLexicon must be given the source of every document in the shards.
+func newLexicon(shards []*Shard, sources []Source) *lexicon {
+	l := &lexicon{shards: shards, sizes: make([]int, len(sources)), counts: map[string]int{}, postings: map[string][]posting{}}
+	for _, shard := range shards {
+		var places []uint16
+		for _, name := range shard.sources {
+			places = append(places, uint16(slices.IndexFunc(sources, func(s Source) bool { return s.Name == name })))
 		}
-		l.documents += l.sizes[s]
-	}
-	return l, nil
-}
-
-// lookUp returns a stem's entry, and keeps it in entries.
-func (l *lexicon) lookUp(stem string) (*entry, error) {
-	err := l.lookUpAll([]string{stem})
-	return l.entries[stem], err
-}
-
-// lookUpAll is lookUp for several stems. It shares the parts out among the processors.
-func (l *lexicon) lookUpAll(stems []string) error {
-	fresh := map[string]*entry{}
-	for _, stem := range stems {
-		if l.entries[stem] == nil {
-			fresh[stem] = &entry{postings: make([][len(fields)]segmentapi.PostingsList, len(l.parts))}
+		l.firsts = append(l.firsts, l.documents())
+		for _, place := range shard.sourceOf {
+			l.sourceOf = append(l.sourceOf, places[place])
+			l.sizes[places[place]]++
 		}
 	}
-	if len(fresh) == 0 {
-		return nil
+	return l
+}
+
+func (l *lexicon) documents() int { return len(l.sourceOf) }
+
+func (l *lexicon) id(doc int32) (string, error) {
+	next, _ := slices.BinarySearch(l.firsts, int(doc)+1)
+	return l.shards[next-1].id(int(doc) - l.firsts[next-1])
+}
+
+// count fills in the counts of some stems.
+func (l *lexicon) count(ctx context.Context, stems []string) error {
+	stems = lackedBy(l.counts, stems)
+	byShard, err := inParallel(ctx, len(l.shards), func(i int) ([]int, error) { return l.shards[i].counts(stems) })
+	if err != nil {
+		return err
 	}
+	for _, counts := range byShard {
+		for i, stem := range stems {
+			l.counts[stem] += counts[i]
+		}
+	}
+	return nil
+}
+
+// read fills in the postings of some stems that have been counted.
+func (l *lexicon) read(ctx context.Context, stems []string) error {
+	stems = lackedBy(l.postings, stems)
+	byStem, err := inParallel(ctx, len(stems), func(i int) (all []posting, err error) {
+		all = make([]posting, 0, l.counts[stems[i]])
+		for s := 0; len(all) < cap(all) && s < len(l.shards) && err == nil; s++ {
+			all, err = l.shards[s].appendPostings(all, stems[i], l.firsts[s])
+		}
+		return all, err
+	})
+	for i, stem := range stems {
+		l.postings[stem] = byStem[i]
+	}
+	return err
+}
+
+// lackedBy returns the distinct stems that a map lacks.
+func lackedBy[T any](known map[string]T, stems []string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(stems))), func(stem string) bool {
+		_, isKnown := known[stem]
+		return isKnown
+	})
+}
+
+func inParallel[T any](ctx context.Context, n int, work func(i int) (T, error)) ([]T, error) {
+	results := make([]T, n)
 	var group errgroup.Group
-	workers := runtime.GOMAXPROCS(0)
-	for worker := range workers {
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
 		group.Go(func() (err error) {
-			for p := worker; p < len(l.parts) && err == nil; p += workers {
-				err = l.fill(fresh, p)
+			if err = ctx.Err(); err == nil {
+				results[i], err = work(i)
 			}
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	for stem, e := range fresh {
-		for _, lists := range e.postings {
-			for _, list := range lists {
-				e.count += list.Count()
-			}
-		}
-		l.entries[stem] = e
-	}
-	return nil
+	return results, group.Wait()
 }
 
-// fill gives some entries the postings of one part.
-func (l *lexicon) fill(entries map[string]*entry, p int) (err error) {
-	defer store.Guard(l.parts[p].file.Path, &err, debug.SetPanicOnFault(true))
-	for f, dictionary := range l.parts[p].dictionaries {
-		for stem, e := range entries {
-			if e.postings[p][f], err = dictionary.postings(stem); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+// rarest returns the rarest of some stems that have been counted.
+func (l *lexicon) rarest(stems []string) string {
+	return slices.MinFunc(stems, func(a, b string) int { return cmp.Compare(l.counts[a], l.counts[b]) })
 }
 
-// has reports whether a source of at least some size has a stem. It costs far
-// less than lookUp.
-func (l *lexicon) has(stem string, size uint64) (bool, error) {
-	for _, p := range l.parts {
-		if l.sizes[p.source] < size {
+// together returns the postings of the rarest of some stems, in the fields that have the others too.
+func (l *lexicon) together(stems []string) []posting {
+	type place struct {
+		doc   int32
+		field uint8
+	}
+	rarest := l.rarest(stems)
+	kept := l.postings[rarest]
+	for _, stem := range stems {
+		if stem == rarest {
 			continue
 		}
-		for _, dictionary := range p.dictionaries {
-			if _, has, err := dictionary.find(stem); has || err != nil {
-				return has, err
+		candidates := make(map[place]posting, len(kept))
+		for _, p := range kept {
+			candidates[place{p.doc, p.field}] = p
+		}
+		kept = nil
+		for _, other := range l.postings[stem] {
+			if p, both := candidates[place{other.doc, other.field}]; both {
+				kept = append(kept, p)
 			}
 		}
 	}
-	return false, nil
+	return kept
 }
 
-// rarest returns the entry of the rarest of some stems that have been looked up.
-func (l *lexicon) rarest(stems []string) *entry {
-	rarest := l.entries[stems[0]]
-	for _, stem := range stems[1:] {
-		if e := l.entries[stem]; e.count < rarest.count {
-			rarest = e
-		}
-	}
-	return rarest
-}
+// fewDocuments is the count below which one word is no rarer than another.
+const fewDocuments = 20
 
-// havingAll narrows the documents that have the rarest of some stems in a field
-// of a part. It returns a test of whether one has the others there too.
-func (l *lexicon) havingAll(stems []string, part, field int) (func(doc int32) bool, error) {
-	if len(stems) == 1 {
-		return func(int32) bool { return true }, nil
-	}
-	var sets []segmentapi.OptimizablePostingsIterator
-	for _, stem := range stems {
-		list := l.entries[stem].postings[part][field]
-		if list.Count() == 0 {
-			return func(int32) bool { return false }, nil
-		}
-		iterator := list.Iterator(false, false, false, nil)
-		set, ok := iterator.(segmentapi.OptimizablePostingsIterator)
-		if !ok {
-			return nil, unexpected(iterator)
-		}
-		sets = append(sets, set)
-	}
-	return func(doc int32) bool {
-		return !slices.ContainsFunc(sets, func(set segmentapi.OptimizablePostingsIterator) bool {
-			if only, single := set.DocNum1Hit(); single {
-				return only != uint64(doc)
-			}
-			return !set.ActualBitmap().Contains(uint32(doc))
-		})
-	}, nil
-}
-
-// eachPosting visits the documents of a list, with how often each has the term, and its field's
-// length. It returns its iterator, which the next call may be given to use again.
-func eachPosting(list segmentapi.PostingsList, spare segmentapi.PostingsIterator, visit func(doc int32, frequency, length uint64)) (segmentapi.PostingsIterator, error) {
-	if list.Count() == 0 {
-		return spare, nil
-	}
-	iterator := list.Iterator(true, true, false, spare)
-	for {
-		next, err := iterator.Next()
-		if next == nil {
-			return iterator, err
-		}
-		posting, ok := next.(*zap.Posting)
-		if !ok {
-			return iterator, unexpected(next)
-		}
-		visit(int32(posting.Number()), posting.Frequency(), posting.NormUint64())
-	}
+// rarity is an inverse document frequency that is never near zero, and does not
+// tell the rarest words apart.
+func (l *lexicon) rarity(count int) float64 {
+	fewest := min(fewDocuments, 1+l.documents()/100)
+	return math.Log(2 + float64(l.documents())/float64(max(count, fewest)))
 }

@@ -3,11 +3,13 @@ package fulltext
 import (
 	"iter"
 	"slices"
-	"strings"
 )
 
 // heads are the words that the names of components and of kinds of object end in.
-const heads = " autoscaler budget claim class config constraints controller daemon definition group manager operator policy pool server "
+var heads = []string{
+	"autoscaler", "budget", "claim", "class", "config", "constraints", "controller", "daemon", "definition", "group", "manager",
+	"operator", "policy", "pool", "server",
+}
 
 // A shortName is the initials of the pieces from first to last.
 type shortName struct {
@@ -23,10 +25,10 @@ func initialsOfNames(all []piece) iter.Seq[shortName] {
 		for first := range all {
 			for last := first + 1; last < min(first+4, len(all)); last++ {
 				run := all[first : last+1]
-				endsInHead := strings.Contains(heads, " "+all[last].text+" ")
+				endsInHead := slices.Contains(heads, all[last].text)
 				longIdentifier := len(run) > 2 && !slices.ContainsFunc(run[1:], func(p piece) bool { return !p.glued })
 				isName := endsInHead || longIdentifier
-				if !isName || stopWords()[initials(run)] || slices.ContainsFunc(run, piece.isStop) {
+				if !isName || stopWords[initials(run)] || slices.ContainsFunc(run, piece.isStop) {
 					continue
 				}
 				if !yield(shortName{initials(run), first, last}) {

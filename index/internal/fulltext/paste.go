@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // The weights of the terms of a pasted text, against 1 for a plain word.
@@ -19,39 +18,29 @@ const (
 	boilerplateWeight = 0.2
 )
 
-// maxClues bounds the lookups that one pasted text costs. A paragraph has some 100 clues,
+// maxKeywords bounds the lookups that one pasted text costs. A paragraph has some 100 keywords,
 // and a log's lines mostly repeat.
-const maxClues = 4000
+const maxKeywords = 4000
 
-// boilerplateWords frame any report of a problem, or say whose product it is about.
-const boilerplateWords = `previously before update release consequence consequently result cause because due led lead occur
-user experience issue would could might attempt situation behavior specific specify example follow expect unexpected potential
-certain include exist during process create prevent impact affect relate provide require success successfully meant made
-additionally however therefore subsequently eventually encounter receive message display report condition scenario case
-custom resource cr object parameter install program cluster container platform red hat openshift open shift amazon google microsoft
-info warn warning debug level msg err ts caller logger`
-
-var isBoilerplate = sync.OnceValue(func() map[string]bool { return stemsOf(boilerplateWords) })
-
-// A clue is a term of a pasted text.
-type clue struct {
+// A keyword is a term of a pasted text.
+type keyword struct {
 	stem   string
-	weight float64 // by what it is, and how often the text has it; then also by its rarity
+	weight float64 // by what it is, and how often the text has it
 	times  int
 	isWord bool // it is one piece
 }
 
-// cluesOf returns the terms of a pasted text, in the order in which they first come.
-func (q *Query) cluesOf(all []piece) (clues []clue) {
+// keywordsOf returns the terms of a pasted text, in the order in which they first come.
+func (q *Query) keywordsOf(all []piece) (keywords []keyword) {
 	places := map[string]int{}
 	add := func(stem string, weight float64, isWord bool) {
 		place, seen := places[stem]
 		switch {
 		case seen:
-			clues[place].times++
-			clues[place].weight = max(clues[place].weight, weight)
-		case weight > 0 && len(clues) < maxClues:
-			places[stem], clues = len(clues), append(clues, clue{stem, weight, 1, isWord})
+			keywords[place].times++
+			keywords[place].weight = max(keywords[place].weight, weight)
+		case weight > 0 && len(keywords) < maxKeywords:
+			places[stem], keywords = len(keywords), append(keywords, keyword{stem, weight, 1, isWord})
 		}
 	}
 	weights := q.wordWeights(all)
@@ -59,7 +48,7 @@ func (q *Query) cluesOf(all []piece) (clues []clue) {
 		switch {
 		case first == last:
 			add(stem, weights[first], true)
-		case !slices.ContainsFunc(all[first:last+1], piece.isNoise) && !isBoilerplate()[stem]:
+		case !slices.ContainsFunc(all[first:last+1], piece.isNoise) && !isBoilerplate[stem]:
 			add(stem, joinedWeightOf(all, weights, first, last), false)
 		}
 	})
@@ -69,10 +58,10 @@ func (q *Query) cluesOf(all []piece) (clues []clue) {
 		}
 	}
 	// A word that comes again is what the text is about, but a log repeats everything.
-	for i, c := range clues {
-		clues[i].weight *= math.Pow(float64(min(c.times, 4)), 0.4)
+	for i, c := range keywords {
+		keywords[i].weight *= math.Pow(float64(min(c.times, 4)), 0.4)
 	}
-	return clues
+	return keywords
 }
 
 // wordWeights returns the weight of each piece, as a word.
@@ -81,12 +70,12 @@ func (q *Query) wordWeights(all []piece) []float64 {
 	for i, p := range all {
 		switch stem := q.stems.stem(p.text); {
 		case p.isStop() || p.isNoise():
-		case isBoilerplate()[stem]:
+		case isBoilerplate[stem]:
 			weights[i] = boilerplateWeight
 		case isNumber(p.text):
 			weights[i] = numberWeight
-		case isVague()[stem]:
-			weights[i] = math.Sqrt(vagueWorth)
+		case isVague[stem]:
+			weights[i] = math.Sqrt(vagueWeight)
 		default:
 			weights[i] = 1
 		}

@@ -2,188 +2,181 @@ package fulltext
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
-
-	segmentapi "github.com/blevesearch/scorch_segment_api/v2"
 )
 
 const (
-	// keptClues is how many clues of a pasted text are scored: those that weigh most.
-	keptClues = 100
+	// keptKeywords is how many keywords of a pasted text are scored: those that weigh most.
+	keptKeywords = 100
 	// A paste has many words that a fix lacks, so the rare ones must count for more than BM25 has them.
 	rarityPower = 1.8
-	// A hit needs minPasteShare of the clues' weight, or as much as one of the rarest words has.
+	// A hit needs minPasteShare of the words' weight, or as much as a part of the rarest identifier has.
 	minPasteShare = 0.15
-	// The source whose documents speak most like the text gains topicBonus, and one whose name is in it, nameBonus.
+	// The source whose documents speak most like the text gains topicBonus, and one whose alias is in it, nameBonus.
 	topicBonus, nameBonus = 0.35, 0.3
-	// pasteScale brings the scores near to those of typed words.
-	pasteScale = 1000
 	// topicSharpness says how fast the first bonus falls for the other sources.
 	topicSharpness = 0.15
 	// Within a source, a word that is common there tells its documents apart less, by localDiscount.
 	localDiscount = 0.2
+	// pasteScale brings the scores near to those of typed words.
+	pasteScale = 1000
 )
 
-// A pasteTally scores documents for a pasted text, one part at a time.
-//
-// A document scores the sum of each clue's weight times how strongly it has the clue,
-// times the root of the weight of the clues that it has.
-type pasteTally struct {
-	*ranking
-	clues   []weighedClue
-	needed  float64   // of weight, for a hit
-	factors []float64 // by source
-
-	sums     []pasteSum // by document
-	iterator segmentapi.PostingsIterator
-}
-
-type weighedClue struct {
-	clue
-	*entry
-	// affinity is, by source, the logarithm of how much commoner the clue is there than elsewhere.
+// A weighedKeyword is a keyword that some document has.
+type weighedKeyword struct {
+	keyword
+	importance float64 // its weight, times a power of its rarity
+	// affinity is, by source, the logarithm of how much commoner the keyword is there than elsewhere.
 	// It is how "hosted control planes" leads to the repository whose commits say so.
 	affinity []float64
 }
 
-type pasteSum struct {
-	score, found float32
-	// The clue that the document was last seen to have, counted from 1, and how strongly.
-	clue     int32
-	strength float32
-}
-
-func newPasteTally(r *ranking) (*pasteTally, error) {
-	t := &pasteTally{ranking: r}
-	var total float64
-	for _, c := range r.clues {
-		e, err := r.lookUp(c.stem)
-		if err != nil {
-			return nil, err
-		}
-		weighed := weighedClue{clue: c, entry: e}
-		weighed.weight *= math.Pow(r.rarity(e.count), rarityPower)
-		if c.isWord {
-			total += weighed.weight
-		}
-		if e.count > 0 {
-			t.clues = append(t.clues, weighed)
-		} else {
-			delete(r.entries, c.stem) // there may be thousands
+// scorePasted scores documents for a paragraph or a log.
+//
+// A document scores the sum of each keyword's importance times how strongly it has
+// the keyword, times the root of the importance of the keywords that it has.
+func (r *ranking) scorePasted(ctx context.Context) (all []candidate, err error) {
+	keywords, total, err := r.bestKeywords(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.markOnly(keywords)
+	sums, factors := make([]pasteSum, r.documents()), r.topicFactors(keywords)
+	for i, k := range keywords {
+		for _, p := range r.postings[k.stem] {
+			importance := k.importance / (1 + localDiscount*max(0, k.affinity[r.sourceOf[p.doc]]))
+			sums[p.doc].add(i+1, float32(importance), float32(p.pasteStrength()))
 		}
 	}
-	slices.SortStableFunc(t.clues, func(a, b weighedClue) int { return cmp.Compare(b.weight, a.weight) })
-	t.clues = t.clues[:min(len(t.clues), keptClues)]
-	t.needed = min(minPasteShare*total, partWeight*math.Pow(r.rarity(0), rarityPower))
-	for i, c := range t.clues {
-		t.clues[i].affinity = r.affinityOf(c.entry)
+	rarest := math.Pow(r.rarity(0), rarityPower)
+	needed := min(minPasteShare*total, partWeight*rarest)
+	for doc, sum := range sums {
+		source, found := r.sourceOf[doc], float64(sum.found)
+		if found > needed && !r.sources[source].Skip {
+			score := float64(sum.score) * math.Sqrt(found) * factors[source] / pasteScale
+			all = append(all, candidate{int32(doc), float32(score), float32(found / total)})
+		}
 	}
-	t.weighSources()
-	t.markBestClues()
-	return t, nil
+	return all, nil
 }
 
-func (r *ranking) affinityOf(e *entry) []float64 {
+// bestKeywords returns the most important keywords that some document has, and reads
+// their postings. total is the importance of all the text's single words, known or not.
+func (r *ranking) bestKeywords(ctx context.Context) (best []weighedKeyword, total float64, err error) {
+	var stems []string
+	for _, k := range r.keywords {
+		stems = append(stems, k.stem)
+	}
+	if err := r.count(ctx, stems); err != nil {
+		return nil, 0, err
+	}
+	for _, k := range r.keywords {
+		importance := k.weight * math.Pow(r.rarity(r.counts[k.stem]), rarityPower)
+		if k.isWord {
+			total += importance
+		}
+		if r.counts[k.stem] > 0 {
+			best = append(best, weighedKeyword{keyword: k, importance: importance})
+		}
+	}
+	slices.SortStableFunc(best, func(a, b weighedKeyword) int { return cmp.Compare(b.importance, a.importance) })
+	best, stems = best[:min(len(best), keptKeywords)], nil
+	for _, k := range best {
+		stems = append(stems, k.stem)
+	}
+	err = r.read(ctx, stems)
+	for i, k := range best {
+		best[i].affinity = r.affinityOf(r.postings[k.stem])
+	}
+	return best, total, err
+}
+
+func (r *ranking) affinityOf(postings []posting) []float64 {
 	const padding = 200 // documents, so that a small source is not typical of a word by chance
 	affinity := make([]float64, len(r.sources))
-	for i, p := range r.parts {
-		for _, list := range e.postings[i] {
-			affinity[p.source] += float64(list.Count())
-		}
+	for _, p := range postings {
+		affinity[r.sourceOf[p.doc]]++
 	}
-	usual := float64(e.count) / float64(r.documents)
+	usual := float64(len(postings)) / float64(r.documents())
 	for s, count := range affinity {
 		affinity[s] = math.Log(0.5 + 0.5*count/float64(r.sizes[s]+padding)/usual)
 	}
 	return affinity
 }
 
-// weighSources sets each source's factor. Only a source with names is one component's, and has a topic.
-func (t *pasteTally) weighSources() {
-	topics, best := make([]float64, len(t.sources)), math.Inf(-1)
-	weights, has := map[string]float64{}, map[string]bool{}
-	for _, c := range t.Query.clues {
-		weights[c.stem], has[c.stem] = c.weight, true
-	}
-	for s, source := range t.sources {
-		for _, c := range t.clues {
-			topics[s] += weights[c.stem] * c.affinity[s]
+// topicFactors returns a factor for each source's scores. Only a source with aliases
+// is one component's, and has a topic.
+func (r *ranking) topicFactors(keywords []weighedKeyword) (factors []float64) {
+	topics, best := make([]float64, len(r.sources)), math.Inf(-1)
+	for s, source := range r.sources {
+		for _, k := range keywords {
+			topics[s] += k.weight * k.affinity[s]
 		}
-		if len(source.Names) > 0 {
+		if len(source.Aliases) > 0 {
 			best = max(best, topics[s])
 		}
 	}
-	for s, source := range t.sources {
-		factor := 1.0
-		if len(source.Names) > 0 {
-			fit := t.bestFit(source.Names, has)
-			factor = (1 + topicBonus*math.Exp(topicSharpness*(topics[s]-best))) * (1 + nameBonus*fit*fit)
-		}
-		t.factors = append(t.factors, factor)
+	inText := map[string]bool{}
+	for _, k := range r.keywords {
+		inText[k.stem] = true
 	}
+	for s, source := range r.sources {
+		factor := 1.0
+		if len(source.Aliases) > 0 {
+			share := r.bestShare(source.Aliases, inText)
+			factor = (1 + topicBonus*math.Exp(topicSharpness*(topics[s]-best))) * (1 + nameBonus*share*share)
+		}
+		factors = append(factors, factor)
+	}
+	return factors
 }
 
-// bestFit returns the greatest share of any one name that is among some stems, in full or as initials.
-func (q *Query) bestFit(names []string, has map[string]bool) (fit float64) {
+// bestShare returns the greatest share of any one name that is among some stems, in full or as initials.
+func (q *Query) bestShare(names []string, has map[string]bool) (share float64) {
 	for _, name := range names {
 		all := pieces(nil, name)
 		if len(all) >= 3 && has[initials(all)] {
 			return 1
 		}
 		lacked := slices.DeleteFunc(slices.Clone(all), func(p piece) bool { return has[q.stems.stem(p.text)] })
-		fit = max(fit, float64(len(all)-len(lacked))/float64(max(len(all), 1)))
+		share = max(share, float64(len(all)-len(lacked))/float64(max(len(all), 1)))
 	}
-	return fit
+	return share
 }
 
-// markBestClues makes the clues that weigh most the words that [Query.Match] marks.
-func (t *pasteTally) markBestClues() {
-	t.words, t.terms = nil, nil
-	for i, c := range t.clues[:min(len(t.clues), maxWords)] {
-		t.words, t.terms = append(t.words, c.stem), append(t.terms, term{stems: []string{c.stem}, words: 1 << i})
+// markOnly makes the most important keywords the words that [Query.Match] marks.
+func (q *Query) markOnly(keywords []weighedKeyword) {
+	q.words, q.terms = nil, nil
+	for i, k := range keywords[:min(len(keywords), maxWords)] {
+		q.words, q.terms = append(q.words, k.stem), append(q.terms, term{stems: []string{k.stem}, words: 1 << i})
 	}
 }
 
-// part adds the candidates of a part.
-func (t *pasteTally) part(p int) (err error) {
-	source, size := t.parts[p].source, t.parts[p].Len()
-	t.sums = slices.Grow(t.sums[:0], size)[:size]
-	clear(t.sums)
-	for i, c := range t.clues {
-		weight := float32(c.weight / (1 + localDiscount*max(0, c.affinity[source])))
-		for f, list := range c.postings[p] {
-			t.iterator, err = eachPosting(list, t.iterator, func(doc int32, frequency, length uint64) {
-				t.sums[doc].add(int32(i+1), weight, fields[f].pasteStrength(frequency, length))
-			})
-			if err != nil {
-				return err
-			}
-		}
-	}
-	for doc, sum := range t.sums {
-		if float64(sum.found) > t.needed {
-			score := float64(sum.score) * math.Sqrt(float64(sum.found)) * t.factors[source]
-			t.candidates = append(t.candidates, candidate{float32(score / pasteScale), int32(p), int32(doc)})
-		}
-	}
-	return nil
+// A pasteSum is what one document has of the keywords so far.
+type pasteSum struct {
+	score, found float32
+	// The keyword that the document was last seen to have, counted from 1, and how strongly.
+	keyword  int32
+	strength float32
 }
 
-// add counts a clue in one field. Of a document's fields, the strongest counts.
-func (s *pasteSum) add(clue int32, weight, strength float32) {
-	if s.clue != clue {
-		s.clue, s.strength, s.found = clue, 0, s.found+weight
+// add counts a keyword in one field. Of a document's fields, the strongest counts.
+func (s *pasteSum) add(keyword int, importance, strength float32) {
+	if s.keyword != int32(keyword) {
+		s.keyword, s.strength, s.found = int32(keyword), 0, s.found+importance
 	}
 	if strength > s.strength {
-		s.score, s.strength = s.score+weight*(strength-s.strength), strength
+		s.score, s.strength = s.score+importance*(strength-s.strength), strength
 	}
 }
 
-// pasteStrength is like [curve.strength], but a long field is weaker still, as it has some
+// pasteStrength is like [posting.typedStrength], but a long field is weaker still, as it has some
 // words of any long text.
-func (f *field) pasteStrength(frequency, length uint64) float32 {
-	const lengthWeight, repeatBonus, maxLength = 0.68, 0.7, 511
-	repeats := 1 + repeatBonus*(1-1/float64(frequency))
-	return float32(f.weight * repeats / (1 - lengthWeight + lengthWeight*float64(min(length, maxLength))/f.length))
+func (p posting) pasteStrength() float64 {
+	const lengthWeight, repeatBonus = 0.68, 0.7
+	field := &fields[p.field]
+	repeats := 1 + repeatBonus*(1-1/float64(p.frequency))
+	return field.weight * repeats / (1 - lengthWeight + lengthWeight*float64(p.length)/field.usualLength)
 }

@@ -37,7 +37,7 @@ func (q *Query) quoted(text string) (phrases [][]string) {
 // HasPhrases reports whether a hit must also pass [Query.Accepts].
 func (q *Query) HasPhrases() bool { return len(q.phrases) > 0 }
 
-// Accepts reports whether a text has all of the query's phrases. Segments keep
+// Accepts reports whether a text has all of the query's phrases. Shards keep
 // no positions, which would double their size for a rare need.
 func (q *Query) Accepts(text string) bool {
 	stems := " " + strings.Join(q.stems.each(text), " ") + " "

@@ -15,7 +15,7 @@ const (
 	minSentence = 6
 )
 
-// The weights of the ways to match a word, against 1 for the word itself.
+// The weights of the terms that may stand for a word, against 1 for the word itself.
 const (
 	joinedWeight   = 0.8
 	splitWeight    = 0.7
@@ -27,18 +27,18 @@ const (
 // Query is what a user typed. All of it is text, but that double quotes around
 // words ask for them side by side. It is not safe for concurrent use.
 type Query struct {
-	stems   stemmer
-	words   []string // each counts once towards a match
-	terms   []term
-	phrases [][]string // of stems
-	literal bool
-	pasted  bool
-	clues   []clue // if it was pasted
+	stems    stemmer
+	words    []string // each counts once towards a match
+	terms    []term
+	phrases  [][]string // of stems
+	literal  bool
+	pasted   bool
+	keywords []keyword // if it was pasted
 	// identifiers has, by word, the words that each whole identifier is made of.
 	identifiers map[int]uint64
 }
 
-// A term is a way to match one word or several.
+// A term stands for one word of a query, or for several: "lb" may stand for "load balancer".
 type term struct {
 	stems  []string // one field must have them all
 	words  uint64   // the words that it stands for
@@ -55,7 +55,7 @@ func Parse(text string) *Query {
 	isSentence := len(q.words) >= minSentence && strings.HasSuffix(strings.TrimSpace(text), ".")
 	q.pasted = len(q.words) > maxTyped || isSentence
 	if q.pasted {
-		q.clues = q.cluesOf(all)
+		q.keywords = q.keywordsOf(all)
 	}
 	all = all[:len(masks)]
 	wordsOf := func(first, last int) (words uint64) {
@@ -136,10 +136,11 @@ func (q *Query) chooseWords(all []piece) (masks []uint64) {
 // Pasted reports whether the text is taken for a pasted paragraph, error or log, and not for typed words.
 func (q *Query) Pasted() bool { return q.pasted }
 
-// add adds a term, unless it stands for nothing or its words have it already.
+// add adds a term, unless it is empty or its words have it already.
 func (q *Query) add(t term) {
 	same := func(old term) bool { return old.words == t.words && slices.Equal(old.stems, t.stems) }
-	if t.words != 0 && len(q.terms) < 3*maxWords && !slices.ContainsFunc(q.terms, same) {
+	isEmpty := t.words == 0 || len(t.stems) == 0
+	if !isEmpty && len(q.terms) < 3*maxWords && !slices.ContainsFunc(q.terms, same) {
 		q.terms = append(q.terms, t)
 	}
 }

@@ -4,19 +4,15 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"math"
-	"runtime/debug"
 	"slices"
 	"strings"
-
-	"github.com/reldex/reldex/index/internal/store"
 )
 
 // A Source is some documents that belong together, as a repository's do.
 type Source struct {
-	Segments []*Segment
-	Names    []string // they hold for all of its documents
-	Skip     bool     // it counts towards how rare a term is, but gives no hits
+	Name    string
+	Aliases []string // names that hold for all of its documents, as those of a repository's images do
+	Skip    bool     // it counts towards how rare a term is, but gives no hits
 	// Weigh, if set, returns a factor for a document's score, above 0 and at most 1.
 	Weigh func(id string) float64
 }
@@ -26,62 +22,72 @@ type Hit struct {
 	Source int
 	ID     string
 	Score  float64
+	// Fit says how much of the query the document has, from 0 to 1. Unlike
+	// the score, it can be compared between queries.
+	Fit float64
 }
-
-// fewDocuments is the count below which one word is no rarer than another.
-const fewDocuments = 20
 
 // ranking is the state of one search.
 type ranking struct {
 	*Query
 	*lexicon
-	sources    []Source
-	candidates []candidate
+	sources []Source
 }
 
+// A candidate is a hit whose id has not been read, and so has not been weighed.
 type candidate struct {
-	score     float32
-	part, doc int32
+	doc        int32
+	score, fit float32
 }
 
-// Rank yields the documents that match, best first.
-func (q *Query) Rank(ctx context.Context, sources []Source) iter.Seq2[Hit, error] {
+// Rank yields the documents that match, best first. It must be given the source of every document.
+func (q *Query) Rank(ctx context.Context, shards []*Shard, sources []Source) iter.Seq2[Hit, error] {
 	return func(yield func(Hit, error) bool) {
-		r := &ranking{Query: q, sources: sources}
-		if err := r.score(ctx); err != nil {
-			yield(Hit{}, err)
-			return
-		}
+		r := &ranking{q, newLexicon(shards, sources), sources}
+		rest, err := r.candidates(ctx)
 		// Candidates are taken in bands, so that the long tail is read and sorted
 		// only if it is asked for. A hit waits until none of the rest can pass it.
 		var hits []Hit
-		for rest := r.candidates; len(rest) > 0; {
+		for err == nil && len(rest) > 0 {
 			var band []candidate
 			var floor float32
 			band, rest, floor = takeBest(rest)
-			for _, c := range band {
-				id, err := r.parts[c.part].id(c.doc)
-				if err != nil {
-					yield(Hit{}, err)
-					return
-				}
-				hit := Hit{Source: r.parts[c.part].source, ID: id, Score: float64(c.score)}
-				if weigh := sources[hit.Source].Weigh; weigh != nil {
-					hit.Score *= weigh(id)
-				}
-				hits = append(hits, hit)
-			}
+			hits, err = r.appendHits(hits, band)
 			slices.SortFunc(hits, compareHits)
-			if len(rest) == 0 {
-				floor = 0
-			}
 			for ; len(hits) > 0 && hits[0].Score >= float64(floor); hits = hits[1:] {
 				if !yield(hits[0], nil) {
 					return
 				}
 			}
 		}
+		if err != nil {
+			yield(Hit{}, err)
+		}
 	}
+}
+
+// candidates scores the documents. A hit should have most of some typed words, or all of
+// a phrase's, but has few of a pasted text's. So each kind of query has its own scoring.
+func (r *ranking) candidates(ctx context.Context) ([]candidate, error) {
+	if r.pasted && !r.HasPhrases() {
+		return r.scorePasted(ctx)
+	}
+	return r.scoreTyped(ctx)
+}
+
+func (r *ranking) appendHits(hits []Hit, band []candidate) ([]Hit, error) {
+	for _, c := range band {
+		id, err := r.id(c.doc)
+		if err != nil {
+			return nil, err
+		}
+		hit := Hit{Source: int(r.sourceOf[c.doc]), ID: id, Score: float64(c.score), Fit: float64(c.fit)}
+		if weigh := r.sources[hit.Source].Weigh; weigh != nil {
+			hit.Score *= weigh(id)
+		}
+		hits = append(hits, hit)
+	}
+	return hits, nil
 }
 
 func compareHits(a, b Hit) int {
@@ -91,7 +97,7 @@ func compareHits(a, b Hit) int {
 	return cmp.Or(strings.Compare(b.ID, a.ID), cmp.Compare(a.Source, b.Source))
 }
 
-// takeBest splits off the candidates that score near the best: at least floor.
+// takeBest splits off the candidates that score near the best. The rest score less than floor.
 func takeBest(all []candidate) (best, rest []candidate, floor float32) {
 	floor = 0.8 * slices.MaxFunc(all, func(a, b candidate) int { return cmp.Compare(a.score, b.score) }).score
 	n := 0
@@ -101,57 +107,8 @@ func takeBest(all []candidate) (best, rest []candidate, floor float32) {
 			n++
 		}
 	}
+	if n == len(all) {
+		floor = 0
+	}
 	return all[:n], all[n:], floor
-}
-
-func (r *ranking) score(ctx context.Context) (err error) {
-	defer store.Guard("a search segment", &err, debug.SetPanicOnFault(true))
-	if r.lexicon, err = newLexicon(r.sources); err != nil {
-		return err
-	}
-	// Memory that is reserved costs nothing until it is used, unlike growing into it.
-	r.candidates = make([]candidate, 0, r.documents)
-	t, err := r.scorer()
-	if err != nil {
-		return err
-	}
-	for i, p := range r.parts {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if !r.sources[p.source].Skip {
-			if err := t.part(i); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// A scorer adds the candidates of one part after another.
-type scorer interface{ part(p int) error }
-
-// scorer looks the query's terms up. A hit should have most of some typed words, or all of a
-// phrase's, but has few of a pasted text's. So each has a way of scoring.
-func (r *ranking) scorer() (scorer, error) {
-	if r.pasted && !r.HasPhrases() {
-		return newPasteTally(r)
-	}
-	var stems []string
-	for _, t := range r.terms {
-		stems = append(stems, t.stems...)
-	}
-	if err := r.lookUpAll(stems); err != nil {
-		return nil, err
-	}
-	if err := r.respell(); err != nil {
-		return nil, err
-	}
-	return newTally(r), nil
-}
-
-// rarity is an inverse document frequency that is never near zero, and does not
-// tell the rarest words apart.
-func (r *ranking) rarity(count uint64) float64 {
-	return math.Log(2 + float64(r.documents)/float64(max(count, min(fewDocuments, 1+r.documents/100))))
 }

@@ -1,6 +1,7 @@
 package fulltext
 
 import (
+	"context"
 	"slices"
 	"strings"
 )
@@ -14,93 +15,71 @@ const (
 	// A word may be two that are run together if at most one document in
 	// splitsAbove has it, or no more than fewDocuments do.
 	splitsAbove = 200
-	// A source is large if it has one document in largeShare.
-	largeShare = 25
 )
 
 // respell adds what the rarer words may have been meant as, or may be written as.
-func (r *ranking) respell() error {
+// The words' own stems must have been counted.
+func (r *ranking) respell(ctx context.Context) error {
 	if r.literal || r.pasted {
 		return nil
 	}
 	slips := 0
 	for w, word := range r.words {
-		if len(word) < 4 || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" || r.inPhrase(word) {
+		isPlainWord := len(word) >= 4 && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == ""
+		if !isPlainWord || r.inPhrase(word) {
 			continue
 		}
-		own, err := r.lookUp(r.stems.stem(word))
-		if err == nil && own.count <= max(r.documents/splitsAbove, fewDocuments) {
-			err = r.split(w, own.count)
+		count := r.counts[r.stems.stem(word)]
+		if count <= max(r.documents()/splitsAbove, fewDocuments) {
+			best, err := r.commonest(ctx, r.splits(word), count/2)
+			if err != nil {
+				return err
+			}
+			r.add(term{stems: best, words: 1 << w, weight: splitWeight, loose: true})
 		}
-		if err == nil && own.count <= r.documents/slipsAbove && slips < maxSlips {
+		if count <= r.documents()/slipsAbove && slips < maxSlips {
 			slips++
-			err = r.correct(w, own.count)
-		}
-		if err != nil {
-			return err
+			best, err := r.commonest(ctx, r.slips(word), count*slipRatio)
+			if err != nil {
+				return err
+			}
+			r.add(term{stems: best, words: 1 << w, weight: slipWeight})
 		}
 	}
 	return nil
 }
 
-// split adds the likeliest two words that a word is made of. Only titles are
-// indexed by pairs of words, so "egressip" needs this to find "egress ip" in a body.
-func (r *ranking) split(w int, count uint64) error {
-	var ways [][]string
-	for word, i := r.words[w], 3; i <= len(word)-2; i++ {
-		if !stopWords()[word[:i]] && !stopWords()[word[i:]] {
-			ways = append(ways, []string{r.stems.stem(word[:i]), r.stems.stem(word[i:])})
-		}
+// commonest returns the spelling whose rarest stem is the commonest. It returns nil
+// unless more than floor documents have that stem.
+func (r *ranking) commonest(ctx context.Context, spellings [][]string, floor int) (best []string, err error) {
+	if err := r.count(ctx, slices.Concat(spellings...)); err != nil {
+		return nil, err
 	}
-	best, err := r.commonest(ways, 0, count/2)
-	if best != nil {
-		r.add(term{best, 1 << w, splitWeight, true})
-	}
-	return err
-}
-
-// correct adds the commonest word that a word may be a slip of. There are
-// hundreds to try, so it asks the large sources first, which know most words.
-func (r *ranking) correct(w int, count uint64) error {
-	ways := r.slips(r.words[w])
-	best, err := r.commonest(ways, r.documents/largeShare, count*slipRatio)
-	if best == nil && err == nil && count == 0 {
-		best, err = r.commonest(ways, 0, 0)
-	}
-	if best != nil {
-		r.add(term{stems: best, words: 1 << w, weight: slipWeight})
-	}
-	return err
-}
-
-// commonest returns the way to spell a word whose rarest stem is the commonest,
-// if more than floor documents have that, and sources of some size have them all.
-func (r *ranking) commonest(ways [][]string, size, floor uint64) (best []string, err error) {
-next:
-	for _, stems := range ways {
-		for _, stem := range stems {
-			if has, err := r.has(stem, size); err != nil {
-				return nil, err
-			} else if !has {
-				continue next
-			}
-		}
-		if err := r.lookUpAll(stems); err != nil {
-			return nil, err
-		}
-		if count := r.rarest(stems).count; count > floor {
+	for _, stems := range spellings {
+		if count := r.counts[r.rarest(stems)]; count > floor {
 			best, floor = stems, count
 		}
 	}
 	return best, nil
 }
 
+// splits returns the stems of each two words that a word may be made of. Only titles are
+// indexed by pairs of words, so "egressip" needs this to find "egress ip" in a body.
+func (q *Query) splits(word string) (spellings [][]string) {
+	for i := 3; i <= len(word)-2; i++ {
+		if !stopWords[word[:i]] && !stopWords[word[i:]] {
+			spellings = append(spellings, []string{q.stems.stem(word[:i]), q.stems.stem(word[i:])})
+		}
+	}
+	return spellings
+}
+
 // slips returns the stems of what a word may have been before one slip of the
 // finger: a letter left out, added, mistyped or swapped with the next.
-func (q *Query) slips(word string) (ways [][]string) {
+func (q *Query) slips(word string) [][]string {
 	var stems []string
 	add := func(candidate string) {
-		if !stopWords()[candidate] {
+		if !stopWords[candidate] {
 			stems = append(stems, q.stems.stem(candidate))
 		}
 	}

@@ -1,9 +1,6 @@
 package fulltext
 
-import (
-	"strings"
-	"sync"
-)
+import "strings"
 
 // synonyms has a line for each thing that those who run clusters and those who
 // write the code have several everyday words for. It needs no word forms that
@@ -66,7 +63,7 @@ dc, deployment config
 kas, kube apiserver`
 
 // synonymsOf maps the stem of each entry, written as one word, to its line.
-var synonymsOf = sync.OnceValue(func() map[string][]string {
+var synonymsOf = func() map[string][]string {
 	stems, table := stemmer{}, map[string][]string{}
 	for line := range strings.SplitSeq(synonyms, "\n") {
 		entries := strings.Split(line, ", ")
@@ -76,14 +73,14 @@ var synonymsOf = sync.OnceValue(func() map[string][]string {
 		}
 	}
 	return table
-})
+}()
 
 // addSynonyms adds the other names of each run of up to three pieces.
 func (q *Query) addSynonyms(all []piece, wordsOf func(first, last int) uint64) {
 	for first := range all {
 		for last := first; last < min(first+3, len(all)); last++ {
 			own := q.stems.stem(joined(all[first : last+1]))
-			for _, entry := range synonymsOf()[own] {
+			for _, entry := range synonymsOf[own] {
 				if whole := q.stems.stem(strings.ReplaceAll(entry, " ", "")); whole != own {
 					q.add(term{[]string{whole}, wordsOf(first, last), synonymWeight, true})
 					q.add(term{q.stems.each(entry), wordsOf(first, last), synonymWeight, true})

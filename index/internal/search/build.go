@@ -1,7 +1,8 @@
 package search
 
 import (
-	"errors"
+	"cmp"
+	"context"
 	"maps"
 	"runtime"
 	"slices"
@@ -10,150 +11,159 @@ import (
 
 	"github.com/reldex/reldex/index/internal/fulltext"
 	"github.com/reldex/reldex/index/internal/store"
-	"github.com/reldex/reldex/index/internal/wire"
 )
 
-// Rules is the version of how this package and package fulltext make segments.
-// Raise it with any change to that: the next write then builds them anew.
-const Rules = 2
+const (
+	// shardSize is how many documents a full shard has. A larger one is slower to build for
+	// each document, and takes more memory. Smaller ones make a search open more files.
+	shardSize = 5000
+	// Each write adds a small shard. Once there are maxSmallShards, they are built again as one.
+	maxSmallShards = 6
+)
 
-// maxSegment bounds the memory that building a segment takes.
-const maxSegment = 12000
-
-// Entry names the segments that hold some documents.
-type Entry struct {
-	Of       string // the name of the file that the documents were taken from
-	Format   int    // the fulltext.Format of the segments
-	Rules    int
-	Segments []SegmentFile
+// Collection is the documents of one source, which are read only if they are needed.
+type Collection struct {
+	Origin
+	Read func() (Documents, error)
 }
 
-// SegmentFile is the file of a segment.
-type SegmentFile struct {
-	store.Ref
-	Documents int
-}
-
-// EntryFields describes an Entry to a codec.
-func EntryFields(c *wire.Codec, e *Entry) {
-	wire.String(c, &e.Of)
-	wire.Int(c, &e.Format)
-	wire.Int(c, &e.Rules)
-	SegmentsFields(c, &e.Segments)
-}
-
-// SegmentsFields describes segments' files to a codec.
-func SegmentsFields(c *wire.Codec, segments *[]SegmentFile) {
-	wire.List(c, segments, func(c *wire.Codec, s *SegmentFile) {
-		store.RefFields(c, &s.Ref)
-		wire.Int(c, &s.Documents)
-	})
-}
-
-// Files lists the segments' files.
-func (e *Entry) Files() (files []store.Ref) {
-	for _, segment := range e.Segments {
-		files = append(files, segment.Ref)
+// Update returns an entry that holds exactly some collections. It keeps the shards that
+// it can, and writes the documents that they lack into new ones.
+func (e Entry) Update(ctx context.Context, dir store.Dir, all []Collection) (Entry, error) {
+	next := Entry{Rules: Rules}
+	for _, c := range all {
+		next.Origins = append(next.Origins, c.Origin)
 	}
-	return files
-}
-
-// Outdated reports whether another version made the segments.
-func (e *Entry) Outdated() bool {
-	sameVersion := e.Format == fulltext.Format && e.Rules == Rules
-	return len(e.Segments) > 0 && !sameVersion
-}
-
-// Covers reports whether the segments need no building for the documents of a file.
-func (e *Entry) Covers(file store.Ref) bool { return e.Of == file.Name && !e.Outdated() }
-
-// Update indexes the documents of a file that no segment holds. A segment that has
-// one too many, or is damaged, is dropped. Small ones are folded into the new one
-// as a binary counter carries, so there are few and each is rebuilt seldom.
-func (e Entry) Update(dir store.Dir, of store.Ref, documents Documents) (Entry, error) {
 	if e.Outdated() {
-		e.Segments = nil
+		e = Entry{}
 	}
-	var kept []SegmentFile
-	var held [][]string // by kept segment
-	pending := len(documents)
-	for _, file := range e.Segments {
-		ids, err := idsOf(dir, file)
-		if err == nil && !slices.ContainsFunc(ids, func(id string) bool { return documents[id] == nil }) {
-			kept, held, pending = append(kept, file), append(held, ids), pending-len(ids)
-		}
+	if slices.Equal(e.Origins, next.Origins) {
+		return e, nil
 	}
-	for last := len(held) - 1; last >= 0 && len(held[last]) <= min(2*pending, maxSegment/2); last-- {
-		kept, held, pending = kept[:last], held[:last], pending+len(held[last])
-	}
-	for _, id := range slices.Concat(held...) {
-		delete(documents, id)
-	}
-	written, err := writeSegments(dir, documents)
+	kept, err := e.keptShards(dir, all)
 	if err != nil {
 		return e, err
 	}
-	return Entry{of.Name, fulltext.Format, Rules, append(kept, written...)}, nil
+	for _, shard := range kept {
+		next.Shards = append(next.Shards, shard.ShardFiles)
+	}
+	w := newShardWriter(ctx, dir)
+	for _, c := range all {
+		isWhole := e.Covers(c.Origin) && shardsWith(e.Shards, c.Source) == shardsWith(next.Shards, c.Source)
+		if !isWhole && err == nil {
+			err = w.addLacking(c, kept)
+		}
+	}
+	written, writeErr := w.finish()
+	next.Shards = append(next.Shards, written...)
+	return next, cmp.Or(writeErr, err)
 }
 
-// building has a place for each segment that is being built. All callers share
-// it, so one large repository can use every core, and many take no more memory.
-var building = make(chan struct{}, runtime.GOMAXPROCS(0))
+func shardsWith(shards []ShardFiles, source string) (count int) {
+	for _, shard := range shards {
+		if slices.Contains(shard.Sources, source) {
+			count++
+		}
+	}
+	return count
+}
 
-func writeSegments(dir store.Dir, documents Documents) ([]SegmentFile, error) {
-	batches := slices.Collect(slices.Chunk(slices.Sorted(maps.Keys(documents)), maxSegment))
-	files := make([]SegmentFile, len(batches))
-	var group errgroup.Group
-	for i, ids := range batches {
-		building <- struct{}{}
-		group.Go(func() error {
-			defer func() { <-building }()
-			file, err := writeSegment(dir, ids, documents)
-			files[i] = SegmentFile{file, len(ids)}
-			return err
+// A listedShard is a shard with the ids of its documents, by source.
+type listedShard struct {
+	ShardFiles
+	ids map[string][]string
+}
+
+// keptShards leaves out the shards that are damaged, or have a document that the
+// collections no longer have, and the small ones if there are many.
+func (e *Entry) keptShards(dir store.Dir, all []Collection) (kept []listedShard, err error) {
+	isSmall := func(s ShardFiles) bool { return s.Documents < shardSize/2 }
+	isGone := func(source string) bool {
+		return !slices.ContainsFunc(all, func(c Collection) bool { return c.Source == source })
+	}
+	shards := slices.DeleteFunc(slices.Clone(e.Shards), isSmall)
+	if len(e.Shards)-len(shards) < maxSmallShards {
+		shards = e.Shards
+	}
+	for _, shard := range shards {
+		if ids, err := shard.ids(dir); err == nil && !slices.ContainsFunc(shard.Sources, isGone) {
+			kept = append(kept, listedShard{shard, ids})
+		}
+	}
+	for _, c := range all {
+		isNew := shardsWith(e.Shards, c.Source) == 0
+		if isNew || e.Covers(c.Origin) {
+			continue
+		}
+		documents, err := c.Read()
+		if err != nil {
+			return nil, err
+		}
+		kept = slices.DeleteFunc(kept, func(shard listedShard) bool {
+			return slices.ContainsFunc(shard.ids[c.Source], func(id string) bool { return documents[id] == nil })
 		})
 	}
-	return files, group.Wait()
+	return kept, nil
 }
 
-func writeSegment(dir store.Dir, ids []string, documents Documents) (store.Ref, error) {
-	batch := make([]fulltext.Document, len(ids))
-	for i, id := range ids {
-		batch[i] = documents[id]()
-		batch[i].ID = id
-	}
-	content, err := fulltext.Build(batch)
+// A shardWriter gathers documents, and builds each shard on a processor of its own as it fills.
+type shardWriter struct {
+	ctx     context.Context
+	dir     store.Dir
+	builds  *errgroup.Group
+	pending []fulltext.Document
+	shards  []*ShardFiles
+}
+
+func newShardWriter(ctx context.Context, dir store.Dir) *shardWriter {
+	w := &shardWriter{dir: dir}
+	w.builds, w.ctx = errgroup.WithContext(ctx)
+	w.builds.SetLimit(runtime.GOMAXPROCS(0))
+	return w
+}
+
+// addLacking adds the documents of a collection that some shards lack.
+func (w *shardWriter) addLacking(c Collection, kept []listedShard) error {
+	documents, err := c.Read()
 	if err != nil {
-		return store.Ref{}, err
+		return err
 	}
-	return dir.Create("search", "zap", content)
-}
-
-// Compare verifies the segments, and that they hold exactly some documents.
-func (e *Entry) Compare(dir store.Dir, documents Documents) error {
-	var held []string
-	for _, file := range e.Segments {
-		ids, err := idsOf(dir, file)
-		if err != nil {
-			return err
+	for _, shard := range kept {
+		for _, id := range shard.ids[c.Source] {
+			delete(documents, id)
 		}
-		held = append(held, ids...)
 	}
-	slices.Sort(held)
-	if !slices.Equal(held, slices.Sorted(maps.Keys(documents))) {
-		return errors.New("search does not hold exactly its changes")
+	for _, id := range slices.Sorted(maps.Keys(documents)) {
+		d := documents[id]()
+		d.Source, d.ID = c.Source, id
+		if w.pending = append(w.pending, d); len(w.pending) == shardSize {
+			w.flush()
+		}
 	}
-	return nil
+	return w.ctx.Err()
 }
 
-func idsOf(dir store.Dir, file SegmentFile) ([]string, error) {
-	if err := dir.Verify(file.Ref); err != nil {
-		return nil, err
+func (w *shardWriter) flush() {
+	documents, shard := w.pending, &ShardFiles{Documents: len(w.pending)}
+	for _, d := range documents {
+		shard.Sources = append(shard.Sources, d.Source)
 	}
-	segment, err := openSegment(dir, file)
-	if err != nil {
-		return nil, err
+	shard.Sources = slices.Clone(slices.Compact(shard.Sources))
+	w.pending, w.shards = nil, append(w.shards, shard)
+	w.builds.Go(func() (err error) {
+		shard.Files, err = w.dir.SaveFolder("search", "bleve", func(folder string) error { return fulltext.Build(folder, documents) })
+		return err
+	})
+}
+
+func (w *shardWriter) finish() (shards []ShardFiles, err error) {
+	if len(w.pending) > 0 && w.ctx.Err() == nil {
+		w.flush()
 	}
-	defer segment.Close()
-	return segment.IDs()
+	stopped := w.ctx.Err() // by the caller, or by a build that failed
+	err = cmp.Or(w.builds.Wait(), stopped)
+	for _, shard := range w.shards {
+		shards = append(shards, *shard)
+	}
+	return shards, err
 }

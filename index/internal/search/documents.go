@@ -93,8 +93,8 @@ func CommitOf(history *repofile.Reader, id string) (int32, error) {
 }
 
 // SourceOf returns a repository as a source to search in.
-func SourceOf(history *repofile.Reader, segments *Segments) Source {
-	return Source{Segments: segments, Weigh: typedWeight, Text: func(id string) (string, error) {
+func SourceOf(name string, history *repofile.Reader) Source {
+	return Source{Source: fulltext.Source{Name: name, Weigh: typedWeight}, Text: func(id string) (string, error) {
 		n, err := CommitOf(history, id)
 		if err != nil {
 			return "", err
@@ -161,12 +161,20 @@ func Text(history *repofile.Reader, n int32) (title, body string, err error) {
 	return title, body, err
 }
 
-// Documents has a way to make each of some documents, by id. An id stands for
-// the same text for ever, so a segment that has it can be kept.
+// Documents has a function that makes each of some documents, by id. An id stands for
+// the same text for ever, so a shard that has it can be kept.
 type Documents map[string]func() fulltext.Document
 
-// DocumentsOf returns the documents of a repository.
-func DocumentsOf(history *repofile.Reader) (Documents, error) {
+// CollectionOf returns the documents of a repository.
+func CollectionOf(dir store.Dir, name string, history repofile.Entry) Collection {
+	return Collection{Origin{name, history.Derived.Name}, func() (Documents, error) {
+		files := &store.Files{Dir: dir}
+		defer files.Close()
+		return documentsOf(repofile.Open(files, history))
+	}}
+}
+
+func documentsOf(history *repofile.Reader) (Documents, error) {
 	commits, err1 := history.Commits()
 	changes, err2 := history.Changes()
 	graph, err3 := history.Graph()

@@ -3,26 +3,22 @@ package search
 import (
 	"cmp"
 	"context"
-	"errors"
-	"runtime"
-	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/reldex/reldex/index/internal/fulltext"
-	"github.com/reldex/reldex/index/internal/store"
 )
 
 // Source is some documents to search in: a repository's, or a fact set's.
 type Source struct {
-	Segments *Segments
-	Names    []string // a repository's own and its images', which hold for all of its documents
-	Skip     bool     // it counts towards how rare a word is, but gives no hits
-	// Weigh returns a factor for the score of a document, above 0 and at most 1. It may be nil.
-	Weigh func(id string) float64
+	fulltext.Source
 	// Text returns what a document is found by.
 	Text func(id string) (string, error)
+}
+
+// Scope is what a search reads: some shards, and the source of each document in them.
+type Scope struct {
+	Shards  []*Shards
+	Sources []Source
 }
 
 // Hit is a document that matches.
@@ -30,68 +26,85 @@ type Hit = fulltext.Hit
 
 // Run calls yield with what matches, best first, until that returns false. If
 // nothing has the phrases of a pasted message, it takes them as plain words.
-func Run(ctx context.Context, query *fulltext.Query, sources []Source, yield func(Hit) bool) error {
-	ranked, segments, err := open(sources)
+func Run(ctx context.Context, query *fulltext.Query, scope Scope, yield func(Hit) bool) error {
+	r := &run{query: query, sources: scope.Sources, yield: yield}
+	for _, shards := range scope.Shards {
+		opened, err := shards.current()
+		if err != nil {
+			return err
+		}
+		r.shards = append(r.shards, opened...)
+	}
+	return r.run(ctx)
+}
+
+// RunAmong is [Run] for a few documents of one source, which no shard holds.
+func RunAmong(ctx context.Context, query *fulltext.Query, source Source, documents []fulltext.Document, yield func(Hit) bool) error {
+	shard, err := fulltext.InMemory(source.Name, documents)
 	if err != nil {
 		return err
 	}
-	// A file that changes under a search can give any result, or any error.
-	unchanged := func() error {
-		if i := slices.IndexFunc(segments, (*segment).changed); i >= 0 {
-			return &store.Damage{Path: segments[i].file.Path, Cause: errors.New("it changed during a search")}
-		}
-		return nil
+	defer shard.Close()
+	r := &run{query: query, shards: []*openShard{{Shard: shard}}, sources: []Source{source}, yield: yield}
+	return r.run(ctx)
+}
+
+type run struct {
+	query   *fulltext.Query
+	shards  []*openShard
+	sources []Source
+	yield   func(Hit) bool
+	matched bool
+}
+
+func (r *run) run(ctx context.Context) error {
+	err := r.rank(ctx)
+	if err == nil && !r.matched && r.query.Relax() {
+		err = r.rank(ctx)
 	}
-	matched, err := rank(ctx, query, sources, ranked, unchanged, yield)
-	if err == nil && !matched && query.Relax() {
-		_, err = rank(ctx, query, sources, ranked, unchanged, yield)
-	}
-	if err != nil || !matched {
-		return cmp.Or(unchanged(), err)
+	if err != nil || !r.matched {
+		return cmp.Or(r.unchanged(), err)
 	}
 	return nil
 }
 
-func open(sources []Source) (ranked []fulltext.Source, all []*segment, err error) {
-	opened := make([][]*segment, len(sources))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, source := range sources {
-		group.Go(func() (err error) {
-			opened[i], err = source.Segments.current()
+// unchanged guards against a file that changes under a search, which can give any result or any error.
+func (r *run) unchanged() error {
+	for _, shard := range r.shards {
+		if err := shard.unchanged(); err != nil {
 			return err
-		})
-	}
-	err = group.Wait()
-	for i, source := range sources {
-		ranked = append(ranked, fulltext.Source{Names: source.Names, Skip: source.Skip, Weigh: source.Weigh})
-		for _, s := range opened[i] {
-			ranked[i].Segments = append(ranked[i].Segments, s.Segment)
 		}
 	}
-	return ranked, slices.Concat(opened...), err
+	return nil
 }
 
-func rank(ctx context.Context, query *fulltext.Query, sources []Source, ranked []fulltext.Source, unchanged func() error, yield func(Hit) bool) (matched bool, err error) {
-	// All scoring is done by the first hit, so once is enough.
-	unchanged = sync.OnceValue(unchanged)
-	for hit, err := range query.Rank(ctx, ranked) {
+func (r *run) rank(ctx context.Context) error {
+	var shards []*fulltext.Shard
+	for _, shard := range r.shards {
+		shards = append(shards, shard.Shard)
+	}
+	var sources []fulltext.Source
+	for _, source := range r.sources {
+		sources = append(sources, source.Source)
+	}
+	unchanged := sync.OnceValue(r.unchanged) // all scoring is done by the first hit
+	for hit, err := range r.query.Rank(ctx, shards, sources) {
 		if err = cmp.Or(unchanged(), err, ctx.Err()); err != nil {
-			return matched, err
+			return err
 		}
-		if query.HasPhrases() {
-			text, err := sources[hit.Source].Text(hit.ID)
+		if r.query.HasPhrases() {
+			text, err := r.sources[hit.Source].Text(hit.ID)
 			if err != nil {
-				return matched, err
+				return err
 			}
-			if !query.Accepts(text) {
+			if !r.query.Accepts(text) {
 				continue
 			}
 		}
-		matched = true
-		if !yield(hit) {
+		r.matched = true
+		if !r.yield(hit) {
 			break
 		}
 	}
-	return matched, nil
+	return nil
 }

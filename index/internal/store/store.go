@@ -45,7 +45,7 @@ type Ref struct {
 
 	// The pages of a bbolt file that point to other pages lie from Spine on.
 	// They are verified on opening, for a loop among them would hang a reader.
-	// In a file that Create wrote, the checksums of its pages lie there.
+	// In a search segment of format 2, the checksums of its pages lie there.
 	Spine    int64
 	SpineSum uint32
 }
@@ -75,16 +75,16 @@ func (d Dir) Step(name string) error {
 	return d.Before(name)
 }
 
-// Join returns the path of a file.
-func (d Dir) Join(name string) string { return filepath.Join(d.Path, filepath.Base(name)) }
+// Join returns the path of a file. No name leads out of the directory.
+func (d Dir) Join(name string) string { return filepath.Join(d.Path, filepath.Clean("/"+name)) }
 
 func newName(kind, ext string) string { return kind + "-" + rand.Text()[:12] + "." + ext }
 
-var ownName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([a-z]+)-[A-Z2-7]{12}\.(?:db|zap)$`) })
+var ownName = regexp.MustCompile(`^([a-z]+)-[A-Z2-7]{12}\.(?:db|bleve|zap)$`)
 
-// KindOf returns the kind in the name of a file that a Dir wrote, and "" for any other name.
+// KindOf returns the kind in the name of a file or folder that a Dir wrote, and "" for any other name.
 func KindOf(name string) string {
-	if match := ownName().FindStringSubmatch(name); match != nil {
+	if match := ownName.FindStringSubmatch(name); match != nil {
 		return match[1]
 	}
 	return ""

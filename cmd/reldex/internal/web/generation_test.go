@@ -96,7 +96,7 @@ func TestDamageIsTheServersFault(t *testing.T) {
 	rig.Must(t, err)
 	for _, name := range names {
 		if !strings.Contains(filepath.Base(name), "catalog") {
-			rig.Must(t, os.Remove(name))
+			rig.Must(t, os.RemoveAll(name))
 		}
 	}
 	var log bytes.Buffer
