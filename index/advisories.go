@@ -26,8 +26,11 @@ type Advisory struct {
 	Withdrawn  bool
 	Unreviewed bool // a program made it
 	Modules    []AffectedModule
-	// Mirrored is set if it came in a whole copy of its database, and so goes if a later copy lacks it.
+	// Mirrored is set if it came in a copy of its database, and so goes if a later whole copy lacks it.
 	Mirrored bool
+
+	reading int       // see presentReading
+	listed  time.Time // the date of the whole copy that had to restore or withdraw it, if one did
 }
 
 // AffectedModule is the versions and packages of a module that an advisory concerns.
@@ -47,7 +50,8 @@ var advisories = declare(facts.Set[Advisory]{
 	ID:       facts.ID{Name: "go-advisories", Version: 1, Owner: facts.OfIndex},
 	Fields:   advisoryFields,
 	Key:      func(a *Advisory) facts.Key { return facts.Key{Name: a.ID} },
-	Prefer:   func(a, b *Advisory) int { return a.Modified.Compare(b.Modified) },
+	Prefer:   preferAdvisory,
+	Feed:     FeedGo,
 	PerBlock: 32,
 	Names: func(a *Advisory) []string {
 		names := slices.Concat([]string{a.ID}, a.Aliases, a.Related, a.Referred)
@@ -100,11 +104,10 @@ func advisoryFields(c *wire.Codec, a *Advisory) {
 		wire.Strings(c, &a.Related)
 		wire.Strings(c, &a.Referred)
 	})
-}
-
-// AddAdvisories stages advisories, and counts those that are new or later than what was held.
-func (w *Writer) AddAdvisories(all ...Advisory) (changed int, err error) {
-	return addFacts(w, advisories, all...)
+	wire.Section(c, 2, func(c *wire.Codec) {
+		wire.Int(c, &a.reading)
+		wire.Time(c, &a.listed)
+	})
 }
 
 // Advisories returns the advisories that name some id in any way, or are of the module with

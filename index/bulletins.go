@@ -23,6 +23,10 @@ type Bulletin struct {
 	CVEs      []BulletinCVE
 	// Statements are listed once, though an erratum often makes each of many CVEs.
 	Statements []Statement
+	// FromVEXFeed is set for a file of vex-feed/, which takes the place of the CVE's file in vex/.
+	FromVEXFeed bool
+
+	reading int // see presentReading
 }
 
 // BulletinCVE is one vulnerability of a bulletin.
@@ -90,7 +94,8 @@ var bulletins = declare(facts.Set[Bulletin]{
 	ID:       facts.ID{Name: "redhat", Version: 1, Owner: facts.OfIndex},
 	Fields:   bulletinFields,
 	Key:      func(b *Bulletin) facts.Key { return facts.Key{Name: b.ID} },
-	Prefer:   func(a, b *Bulletin) int { return a.Updated.Compare(b.Updated) },
+	Prefer:   preferBulletin,
+	Feed:     FeedRedHat,
 	PerBlock: 8,
 	Names: func(b *Bulletin) []string {
 		if b.Release == "" {
@@ -118,6 +123,10 @@ func bulletinFields(c *wire.Codec, b *Bulletin) {
 		wire.Ints(c, &cve.Statements)
 	})
 	wire.List(c, &b.Statements, statementFields)
+	wire.Section(c, 9, func(c *wire.Codec) {
+		wire.Int(c, &b.reading)
+		wire.Bool(c, &b.FromVEXFeed)
+	})
 }
 
 func statementFields(c *wire.Codec, s *Statement) {
@@ -136,26 +145,6 @@ func statementFields(c *wire.Codec, s *Statement) {
 	wire.Strings(c, &s.Digests)
 	wire.String(c, &s.Commit)
 	wire.Bool(c, &s.WholeCommit)
-}
-
-// AddBulletins stages bulletins, and counts those that are new or later than what
-// was held. A withdrawal is kept only of a bulletin that is held, for most of Red
-// Hat's concern other products.
-func (w *Writer) AddBulletins(all ...Bulletin) (changed int, err error) {
-	var kept []Bulletin
-	for _, b := range all {
-		if b.Withdrawn {
-			held, err := stagedFact(w, bulletins, facts.Key{Name: b.ID})
-			if err != nil {
-				return 0, err
-			}
-			if held == nil {
-				continue
-			}
-		}
-		kept = append(kept, b)
-	}
-	return addFacts(w, bulletins, kept...)
 }
 
 // HasBulletins reports whether any of Red Hat's documents was ingested.

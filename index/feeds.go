@@ -2,23 +2,30 @@ package index
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/reldex/reldex/index/internal/facts"
 	"github.com/reldex/reldex/index/internal/wire"
 )
 
+// The names of the feeds, as `backfill --feed` has them.
+const (
+	FeedGo     = "go"
+	FeedRedHat = "redhat"
+	FeedRisks  = "risks"
+	FeedNotes  = "notes"
+)
+
 // Feed says where one kind of published facts last came from.
 type Feed struct {
-	Name   string    `json:"name"`          // as `backfill --feed` has it
+	Name   string    `json:"name"`          // such as [FeedGo]
 	Source string    `json:"source"`        // a URL, or a file's base name
 	Date   time.Time `json:"date,omitzero"` // the publisher's, of the newest of its facts
 	Credit string    `json:"credit"`        // what its licence asks to be said
 
 	// Cursor lets the next download from Source ask for only what is new.
 	Cursor string `json:"-"`
-	// Copied is the publisher's date of the newest whole copy, if there was one.
-	Copied time.Time `json:"-"`
 
 	revision int // orders the records of one date
 }
@@ -31,13 +38,25 @@ var feeds = declare(facts.Set[Feed]{
 		wire.Time(c, &f.Date)
 		wire.String(c, &f.Credit)
 		wire.String(c, &f.Cursor)
-		wire.Time(c, &f.Copied)
+		wire.Time(c, new(time.Time)) // no longer used
 		wire.Int(c, &f.revision)
 	},
-	Key:      func(f *Feed) facts.Key { return facts.Key{Name: f.Name} },
-	Prefer:   func(a, b *Feed) int { return cmp.Or(a.Date.Compare(b.Date), cmp.Compare(a.revision, b.revision)) },
+	Key: func(f *Feed) facts.Key { return facts.Key{Name: f.Name} },
+	Prefer: func(a, b *Feed) int {
+		return cmp.Or(Believable(a.Date).Compare(Believable(b.Date)), cmp.Compare(a.revision, b.revision))
+	},
 	PerBlock: 8,
 })
+
+// Believable returns a publisher's date, or zero if it lies in the future. Such a date is
+// a mistake, and to believe it would keep every good copy out until that day.
+func Believable(date time.Time) time.Time {
+	const clockError = 24 * time.Hour
+	if date.After(time.Now().Add(clockError)) {
+		return time.Time{}
+	}
+	return date
+}
 
 // Feed returns what is staged of a feed. If nothing is, only its name is set.
 func (w *Writer) Feed(name string) (Feed, error) {
@@ -45,7 +64,7 @@ func (w *Writer) Feed(name string) (Feed, error) {
 	return *cmp.Or(held, &Feed{Name: name}), err
 }
 
-// SetFeed stages where a feed came from, unless what is staged has a later date.
+// SetFeed stages where a feed came from.
 func (w *Writer) SetFeed(f Feed) error {
 	held, err := w.Feed(f.Name)
 	f.revision = held.revision
@@ -53,9 +72,29 @@ func (w *Writer) SetFeed(f Feed) error {
 		return err
 	}
 	f.revision++
-	_, err = addFacts(w, feeds, f)
-	return err
+	return w.withFactSet(feeds.ID, func(staged *facts.Staged) error {
+		staged.Put(feeds.Encode(&f))
+		return nil
+	})
+}
+
+// CountRecords counts the staged records of a feed, with those that were withdrawn.
+func (w *Writer) CountRecords(feed string) (count int, err error) {
+	err = w.withFactSet(factKinds.OfFeed(feed), func(staged *facts.Staged) error {
+		count = staged.Len()
+		return nil
+	})
+	return count, err
 }
 
 // Feeds lists the feeds that the index has facts of, by name.
-func (ix *Index) Feeds() ([]Feed, error) { return feeds.All(ix.facts) }
+func (ix *Index) Feeds() ([]Feed, error) {
+	all, err := feeds.All(ix.facts)
+	return slices.DeleteFunc(all, func(f Feed) bool { return !ix.hasRecordsOf(f.Name) }), err
+}
+
+// hasRecordsOf takes a feed that only a later reldex knows to have some.
+func (ix *Index) hasRecordsOf(feed string) bool {
+	set := factKinds.OfFeed(feed)
+	return set.Name == "" || ix.facts[set] != nil
+}

@@ -35,9 +35,10 @@ var releaseNotes = declare(facts.Set[ReleaseNotes]{
 	Fields: releaseNotesFields,
 	Key:    func(r *ReleaseNotes) facts.Key { return facts.Key{Name: r.Version} },
 	Prefer: func(a, b *ReleaseNotes) int {
-		return cmp.Or(a.Edition.Compare(b.Edition), cmp.Compare(a.revision, b.revision))
+		return cmp.Or(Believable(a.Edition).Compare(Believable(b.Edition)), cmp.Compare(a.revision, b.revision))
 	},
 	PerBlock: 1,
+	Feed:     FeedNotes,
 	Names: func(r *ReleaseNotes) []string {
 		return slices.DeleteFunc([]string{r.Version, r.Erratum}, func(name string) bool { return name == "" })
 	},
@@ -90,6 +91,9 @@ func (w *Writer) AddReleaseNotes(all ...ReleaseNotes) (changed int, err error) {
 }
 
 func (r ReleaseNotes) repeats(held *ReleaseNotes) bool {
+	if held.Edition.IsZero() && !r.Edition.IsZero() {
+		return false // it came from a partial copy, and must no longer yield to an old one
+	}
 	r.Edition, r.revision = held.Edition, held.revision
 	return releaseNotes.Encode(&r) == releaseNotes.Encode(held)
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/reldex/reldex/index/internal/store"
@@ -62,6 +63,18 @@ func (ix *Index) readHeadings() (map[string]heading, error) {
 func (ix *Index) NotedErratum(version string) (string, error) {
 	headings, err := ix.headings()
 	return headings[version].erratum, err
+}
+
+// LastNoted returns the last version that the notes of each stream tell of, oldest stream first.
+func (ix *Index) LastNoted() (versions []string, err error) {
+	headings, err := ix.headings()
+	last := map[Stream]string{}
+	for version := range headings {
+		if held := last[StreamOf(version)]; held == "" || CompareVersions(version, held) > 0 {
+			last[StreamOf(version)] = version
+		}
+	}
+	return slices.SortedFunc(maps.Values(last), CompareVersions), err
 }
 
 // Notes returns the notes that end in a bug's id, oldest release first.

@@ -109,16 +109,28 @@ func (r *reindexing) repo(name string) error {
 }
 
 func (r *reindexing) factSets() error {
+	var discarded []facts.ID
 	for _, entry := range slices.Clone(r.next.factSets) {
 		staged, err := r.factSet(entry.ID)
 		switch {
 		case r.discards(factSetSubject(entry.ID), err):
-			r.next.factSets = slices.DeleteFunc(r.next.factSets, func(e facts.Entry) bool { return e.ID == entry.ID })
+			r.dropFactSet(entry.ID)
+			discarded = append(discarded, entry.ID)
 		case err != nil:
 			return err
 		default:
 			staged.Changed = true
 		}
 	}
-	return nil
+	return r.forgetFeeds(discarded)
+}
+
+// dropFactSet removes a set, and reports whether the index had it.
+func (r *reindexing) dropFactSet(id facts.ID) bool {
+	at, isHeld := r.next.findFactSet(id)
+	if isHeld {
+		r.next.factSets = slices.Delete(r.next.factSets, at, at+1)
+	}
+	delete(r.Writer.factSets, id)
+	return isHeld
 }

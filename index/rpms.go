@@ -36,7 +36,7 @@ var rpmLists = declare(facts.Set[RPMList]{
 	ID:       facts.ID{Name: "rpms", Version: 1, Owner: facts.OfRelease},
 	Fields:   rpmListFields,
 	Key:      func(l *RPMList) facts.Key { return facts.Key{Owner: l.Release, Name: l.Arch} },
-	Prefer:   func(a, b *RPMList) int { return cmp.Or(a.authority()-b.authority(), a.revision-b.revision) },
+	Prefer:   preferRPMList,
 	PerBlock: 4,
 	Names:    func(l *RPMList) []string { return []string{l.Release, cmp.Or(l.Image, l.Release)} },
 	Derive:   deriveRPMColumns,
@@ -55,17 +55,6 @@ func rpmListFields(c *wire.Codec, l *RPMList) {
 	wire.Section(c, 1, func(c *wire.Codec) { wire.Int(c, &l.revision) })
 }
 
-// authority ranks the sources of a list: the image itself, oc's output, and rpm's.
-func (l *RPMList) authority() int {
-	switch {
-	case l.Image != "":
-		return 2
-	case l.HasEpochs:
-		return 1
-	}
-	return 0
-}
-
 // Of returns the list that holds for a release, or nil. A list that states no
 // architecture holds for any, and amd64's holds for a release that states none.
 func (lists RPMLists) Of(release Summary) (best *RPMList) {
@@ -82,31 +71,6 @@ func (lists RPMLists) Of(release Summary) (best *RPMList) {
 		}
 	}
 	return best
-}
-
-// AddRPMList stages a list, unless the one that is held for its release and architecture
-// is from a better source. From a source as good, the later reading is the correction.
-func (w *Writer) AddRPMList(list RPMList) (Outcome, error) {
-	list.Packages = slices.Clone(list.Packages)
-	slices.SortFunc(list.Packages, func(a, b RPM) int {
-		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Version, b.Version))
-	})
-	held, err := stagedFact(w, rpmLists, rpmLists.Key(&list))
-	if err != nil {
-		return "", err
-	}
-	outcome := Added
-	if held != nil && held.authority() == list.authority() {
-		list.revision = held.revision
-		if !slices.Equal(held.Packages, list.Packages) {
-			list.revision, outcome = held.revision+1, Completed
-		}
-	}
-	changed, err := addFacts(w, rpmLists, list)
-	if changed == 0 {
-		return Known, err
-	}
-	return outcome, err
 }
 
 // RPMLists returns the lists of the release with some version, or those that were

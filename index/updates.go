@@ -14,18 +14,24 @@ var graphData = declare(facts.Set[update.Data]{
 	ID:     facts.ID{Name: "graph-data", Version: 1, Owner: facts.OfIndex},
 	Fields: graphDataFields,
 	Key:    func(*update.Data) facts.Key { return facts.Key{} },
-	Prefer: func(a, b *update.Data) int {
-		return cmp.Or(a.Date.Compare(b.Date), cmp.Compare(countListed(a), countListed(b)))
-	},
+	Prefer: preferGraphData,
+	Feed:   FeedRisks,
 })
 
-// countListed counts the entries of all channels, which only grow.
-func countListed(data *update.Data) (n int) {
-	for _, channel := range data.Channels {
-		n += len(channel.Versions)
-	}
-	return n
+// preferGraphData goes by the channels. Of two copies with the same, nothing tells a risk
+// that was lifted from one that is yet to come, so the one with more blocks is kept. Of two
+// with the same content, the earlier date is the truer: copying only makes files newer.
+func preferGraphData(a, b *update.Data) int {
+	blocksA, fixesA := a.Blocked()
+	blocksB, fixesB := b.Blocked()
+	return cmp.Or(
+		compareBools(tellsRisks(a), tellsRisks(b)), cmp.Compare(a.Listed(), b.Listed()),
+		cmp.Compare(blocksA, blocksB), cmp.Compare(fixesA, fixesB),
+		compareBools(!a.Date.IsZero(), !b.Date.IsZero()), b.Date.Compare(a.Date),
+	)
 }
+
+func tellsRisks(data *update.Data) bool { return data.HasBlocks || len(data.Declared) > 0 }
 
 // savedGraphs has the newest graph of each channel and architecture.
 var savedGraphs = declare(facts.Set[update.Graph]{
@@ -35,19 +41,32 @@ var savedGraphs = declare(facts.Set[update.Graph]{
 		return facts.Key{Name: g.Arch + " " + cmp.Or(g.Channel, StreamOf(g.Newest()).String())}
 	},
 	Prefer: func(a, b *update.Graph) int {
-		return cmp.Or(CompareVersions(a.Newest(), b.Newest()), a.Date.Compare(b.Date))
+		return cmp.Or(CompareVersions(a.Newest(), b.Newest()), cmp.Compare(len(a.Nodes), len(b.Nodes)),
+			cmp.Compare(countRisks(a), countRisks(b)), Believable(a.Date).Compare(Believable(b.Date)))
 	},
 })
 
-// AddGraphData stages a copy of the graph data in place of an older one. It
-// returns the copy that the index then has, and whether that is news.
-func (w *Writer) AddGraphData(data *update.Data) (held *update.Data, changed bool, err error) {
-	n, err := addFacts(w, graphData, *data)
-	if err != nil {
-		return nil, false, err
+// countRisks counts each risk once for each edge that has it.
+func countRisks(g *update.Graph) (count int) {
+	for _, group := range g.Conditional {
+		count += len(group.Risks) * len(group.Edges)
 	}
-	held, err = stagedFact(w, graphData, facts.Key{})
-	return held, n > 0, err
+	return count
+}
+
+// StagedGraphData returns the graph data as the next publish would have it. It is nil if
+// there is none, or only a copy that says nothing of risks.
+func (w *Writer) StagedGraphData() (*update.Data, error) {
+	held, err := stagedFact(w, graphData, facts.Key{})
+	if held == nil || !tellsRisks(held) {
+		return nil, err
+	}
+	return held, nil
+}
+
+// AddGraphData stages a copy of the graph data in place of an older one.
+func (w *Writer) AddGraphData(data *update.Data) (changed int, err error) {
+	return addFacts(w, graphData, *data)
 }
 
 // AddUpdateGraph stages a graph in place of an older one of its channel and architecture.
@@ -74,6 +93,7 @@ func graphDataFields(c *wire.Codec, data *update.Data) {
 		riskFields(c, &d.Risk)
 		wire.List(c, &d.Blocks, blockFields)
 	})
+	wire.Section(c, 1, func(c *wire.Codec) { wire.Bool(c, &data.HasBlocks) })
 }
 
 func graphFields(c *wire.Codec, g *update.Graph) {

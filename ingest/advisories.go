@@ -1,97 +1,125 @@
 package ingest
 
 import (
-	"bytes"
 	"errors"
-	"strings"
+	"fmt"
+	"path"
+	"time"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest/internal/feed"
 	"github.com/reldex/reldex/ingest/internal/osv"
 )
 
-// maxAdvisory is the limit on an OSV entry, in MiB. The largest of Go's has 0.2.
+// maxAdvisory is the limit on an OSV entry, or on the database's list of them, in MiB.
+// The largest entry of Go's has 0.2.
 const maxAdvisory = 16
 
 func goAdvisories() *format {
 	return &format{
-		kind: "Go advisories", feed: "go", url: "https://vuln.go.dev/vulndb.zip",
+		kind: "Go advisories", feed: index.FeedGo, url: "https://vuln.go.dev/vulndb.zip",
 		credit:    "The Go vulnerability database, by the Go Authors, and any entries of the GitHub Advisory Database: CC BY 4.0",
-		newReader: func(r *run) formatReader { return &advisoryReader{run: r} },
+		newReader: func(r *run) formatReader { return &advisoryReader{run: r, dates: map[string]time.Time{}} },
 	}
 }
 
 type advisoryReader struct {
 	*run
-	tally
+	counts     factCounts
 	advisories []index.Advisory
-	hasIndex   bool // the source has the database's own index, and so is all of it
+	dates      map[string]time.Time // of the entries that were read, by id
+	// database is set if the source has some of the database's index/, and so claims to be all of it.
+	database *osv.Database
 }
 
-func isDatabaseIndex(f *feed.File) bool {
-	return strings.HasSuffix("/"+f.Path, "/index/db.json") && bytes.Contains(f.Head, []byte(`"modified"`))
+func (r *advisoryReader) wants(f *feed.File) bool {
+	return osv.IsIndex(f.Path, f.Head) || osv.Is(f.Head)
 }
-
-func (r *advisoryReader) wants(f *feed.File) bool { return isDatabaseIndex(f) || osv.Is(f.Head) }
 
 func (r *advisoryReader) read(f *feed.File) error {
-	if isDatabaseIndex(f) {
-		r.hasIndex = true
-		return nil
-	}
 	text, err := f.ReadAll(maxAdvisory)
+	if osv.IsIndex(f.Path, f.Head) {
+		if r.database == nil {
+			r.database = new(osv.Database)
+		}
+		return errors.Join(err, r.database.Add(f.Path, text))
+	}
 	if err != nil {
 		return err
 	}
 	advisory, err := osv.Parse(text)
 	if errors.Is(err, osv.ErrOtherEcosystem) {
-		r.passedOver++
+		r.counts.passedOver++
 		return nil
 	} else if err != nil {
 		return err
 	}
-	r.advisories = append(r.advisories, *advisory)
-	if advisory.Modified.After(r.date) {
-		r.date = advisory.Modified
-	}
+	advisory.Modified, advisory.Mirrored = r.believable(advisory.Modified, advisory.ID), path.Base(path.Dir(f.Path)) == osv.EntriesDir
+	r.advisories, r.dates[advisory.ID] = append(r.advisories, *advisory), later(r.dates[advisory.ID], advisory.Modified)
+	r.counts.read, r.counts.date = r.counts.read+1, later(r.counts.date, advisory.Modified)
 	return nil
 }
 
-func (r *advisoryReader) finish(from origin) (_ tally, err error) {
-	r.tally.read = len(r.advisories)
-	isWhole := from.isFeed || r.hasIndex
-	r.copied = isWhole && from.intact && len(r.advisories) > 0
-	if r.copied {
-		if err := r.replaceCopy(from); err != nil {
-			return r.tally, err
-		}
+func (r *advisoryReader) finish(from origin) (factCounts, error) {
+	if r.database == nil && len(r.advisories) == 0 {
+		return r.counts, nil
 	}
-	r.changed, err = r.w.AddAdvisories(r.advisories...)
-	return r.tally, err
+	for i := range r.advisories {
+		r.advisories[i].Mirrored = r.advisories[i].Mirrored || r.database != nil || from.isFeed
+	}
+	c, missing := r.describe()
+	err := r.takeCopy(c, from, func(may effect) (err error) {
+		switch may {
+		case onlyAdds:
+			r.counts.changed, err = r.w.AddAdvisories(r.advisories...)
+		case replaces:
+			r.counts.changed, err = r.w.ReplaceAdvisories(c.Date, r.advisories)
+		case isStale:
+			r.warn(from.source + " was passed over: the index has a later copy of the Go advisories.")
+		}
+		return err
+	})
+	if err == nil && len(missing) > 0 {
+		err = r.completeFromIndex(c, missing)
+	}
+	return r.counts, err
 }
 
-// replaceCopy withdraws the entries that an earlier whole copy had, and this one
-// lacks. If a later copy is held, it is this one that has nothing to add.
-func (r *advisoryReader) replaceCopy(from origin) error {
-	state, err := r.w.Feed("go")
-	if err != nil {
-		return err
+// describe holds the entries against the database's own list, and returns those that are missing.
+func (r *advisoryReader) describe() (c index.FeedCopy, missing []osv.Listed) {
+	c = index.FeedCopy{Feed: index.FeedGo, Kind: index.LooseFiles, Edition: index.Edition{Date: r.counts.date, Size: int64(len(r.dates))}}
+	if r.database == nil {
+		return c, nil
 	}
-	if r.date.Before(state.Copied) {
-		r.warn(from.source + " was passed over: the index has a later copy of the Go advisories.")
-		r.advisories = nil
-		return nil
+	listed := r.database.Entries
+	if len(listed) == 0 {
+		c.Kind, c.Lacks = index.PartialCopy, "it has no index/vulns.json to say which entries belong to it"
+		return c, nil
 	}
-	has := map[string]bool{}
-	for i, a := range r.advisories {
-		// osv.dev's copy has GitHub's entries too. Their absence from Go's own means nothing.
-		r.advisories[i].Mirrored, has[a.ID] = strings.HasPrefix(a.ID, "GO-"), true
+	for _, entry := range listed {
+		entry.Modified = index.Believable(entry.Modified)
+		if date, isRead := r.dates[entry.ID]; !isRead || date.Unix() < entry.Modified.Unix() {
+			missing = append(missing, entry)
+		}
+		c.Date = later(c.Date, entry.Modified)
 	}
-	held, err := r.base.Advisories("")
-	for _, a := range held {
-		if a.Mirrored && !has[a.ID] && !r.date.IsZero() {
-			r.advisories = append(r.advisories, index.Advisory{ID: a.ID, Modified: r.date, Withdrawn: true})
+	c.Size = int64(len(listed))
+	if len(missing) > 0 {
+		c.Kind, c.Lacks = index.PartialCopy, fmt.Sprintf("it lacks %d of the %d entries that it lists, such as %s", len(missing), len(listed), missing[0].ID)
+	} else {
+		c.Kind, c.Date = index.WholeCopy, later(c.Date, index.Believable(r.database.Modified))
+	}
+	return c, missing
+}
+
+// completeFromIndex closes a partial copy's gap if the index has all that the copy lacks, as
+// when a database is carried in as two halves.
+func (r *advisoryReader) completeFromIndex(c index.FeedCopy, missing []osv.Listed) error {
+	for _, entry := range missing {
+		if isHeld, err := r.w.HoldsAdvisory(entry.ID, entry.Modified); !isHeld {
+			return err
 		}
 	}
-	return err
+	c.Kind, c.Lacks = index.WholeCopy, ""
+	return r.w.AddFeedCopy(c)
 }

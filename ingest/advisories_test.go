@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -47,6 +48,18 @@ func zipOf(t *testing.T, files ...string) []byte {
 	return packed.Bytes()
 }
 
+// databaseOf returns the files of a whole copy of Go's database, as name and content in turn.
+func databaseOf(t *testing.T, day int, entries ...string) []string {
+	var files, listed []string
+	for _, entry := range entries {
+		var head struct{ ID, Modified string }
+		rig.Must(t, json.Unmarshal([]byte(entry), &head))
+		files, listed = append(files, "ID/"+head.ID+".json", entry), append(listed, fmt.Sprintf(`{"id": %q, "modified": %q}`, head.ID, head.Modified))
+	}
+	date := fmt.Sprintf(`{"modified": "2025-03-%02dT00:00:00Z"}`, day)
+	return append([]string{"index/db.json", date, "index/vulns.json", "[" + strings.Join(listed, ",") + "]"}, files...)
+}
+
 func saved(t *testing.T, dir, name string, content []byte) string {
 	path := filepath.Join(dir, name)
 	rig.Must(t, os.WriteFile(path, content, 0o644))
@@ -72,12 +85,12 @@ func ingestAny(t *testing.T, dir string, sources ...string) (report *ingest.Repo
 }
 
 func TestTheLaterCopyOfAdvisoriesWinsInAnyOrder(t *testing.T) {
-	files, marker := t.TempDir(), `{"modified": "2025-03-01T00:00:00Z"}`
+	files := t.TempDir()
 	sources := []string{
-		saved(t, files, "old.zip", zipOf(t, "index/db.json", marker,
-			"ID/1.json", osvEntry("GO-2025-0001", 1, ""), "ID/2.json", osvEntry("GO-2025-0002", 1, ""), "ID/3.json", osvEntry("GO-2025-0003", 1, ""))),
-		saved(t, files, "new.zip", zipOf(t, "index/db.json", marker,
-			"ID/1.json", osvEntry("GO-2025-0001", 5, ""), "ID/2.json", osvEntry("GO-2025-0002", 1, `"withdrawn": "2025-03-04T00:00:00Z",`))),
+		saved(t, files, "old.zip", zipOf(t, databaseOf(t, 1,
+			osvEntry("GO-2025-0001", 1, ""), osvEntry("GO-2025-0002", 1, ""), osvEntry("GO-2025-0003", 1, ""))...)),
+		saved(t, files, "new.zip", zipOf(t, databaseOf(t, 5,
+			osvEntry("GO-2025-0001", 5, ""), osvEntry("GO-2025-0002", 1, `"withdrawn": "2025-03-04T00:00:00Z",`))...)),
 		saved(t, files, "own.json", []byte("\ufeff"+osvEntry("GO-2025-0009", 2, ""))),
 	}
 	for range sources {
@@ -148,7 +161,7 @@ func TestAFeedIsDownloadedOnlyIfItHasChanged(t *testing.T) {
 		})
 		return report
 	}
-	content, failures = zipOf(t, "1.json", osvEntry("GO-2025-0001", 1, ""), "2.json", osvEntry("GO-2025-0002", 1, "")), 1
+	content, failures = zipOf(t, databaseOf(t, 1, osvEntry("GO-2025-0001", 1, ""), osvEntry("GO-2025-0002", 1, ""))...), 1
 	follow()
 	ix := indexed.Open(t, dir)
 	if report := follow(); report.Bytes != 0 || len(report.Failures) > 0 || ix.Replaced() {
@@ -158,7 +171,7 @@ func TestAFeedIsDownloadedOnlyIfItHasChanged(t *testing.T) {
 	if report := follow(); len(report.Failures) != 1 || ix.Replaced() {
 		t.Errorf("from a proxy's page: %+v", report)
 	}
-	content = zipOf(t, "1.json", osvEntry("GO-2025-0001", 3, ""))
+	content = zipOf(t, databaseOf(t, 3, osvEntry("GO-2025-0001", 3, ""))...)
 	follow()
 	feeds, err := indexed.Open(t, dir).Feeds()
 	if got := advisoriesIn(t, dir); err != nil || got != "GO-2025-0001 Day 3" || feeds[0].Source != server.URL+"/all.zip" || feeds[0].Date.Day() != 3 {

@@ -3,12 +3,15 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest/internal/feed"
 )
 
@@ -61,50 +64,85 @@ func (r *run) updateFeeds(ctx context.Context) {
 	}
 }
 
-func (r *run) downloader() *feed.Client { return &feed.Client{HTTP: r.http, TempDir: r.w.TempDir()} }
-
-// feedOrigin returns the origin of what is about to be downloaded from a feed's
-// URL, with the cursor that the last download from there left.
-func (r *run) feedOrigin(f *format, address string) (origin, error) {
-	u, err := url.Parse(address)
-	if err != nil {
-		return origin{}, err
-	}
+// feedOrigin returns the origin of what is downloaded from a feed's URL, which [checkFeeds] has seen.
+func feedOrigin(address string) origin {
+	u, _ := url.Parse(address)
 	u.User, u.RawQuery = nil, "" // either may hold a secret, and bundles carry the source
-	from := origin{source: u.String(), isFeed: true}
+	return origin{source: u.String(), isFeed: true}
+}
+
+// loadCursor fills in what the last update from a source saved. If that was from another
+// source or in another form, the cursor stays as it is, and the update starts over.
+func loadCursor[T any](r *run, f *format, from origin, cursor *T) error {
 	state, err := r.w.Feed(f.feed)
 	if state.Source == from.source {
-		from.cursor = state.Cursor
+		_ = json.Unmarshal([]byte(state.Cursor), cursor)
 	}
-	return from, err
+	return err
+}
+
+// saveCursor saves what lets the next update from a source ask for only what is new.
+func saveCursor[T any](r *run, f *format, from origin, cursor T) error {
+	text, err := json.Marshal(cursor)
+	if err != nil {
+		return err
+	}
+	return r.changeFeed(f, func(state *index.Feed) { state.Source, state.Cursor = from.source, string(text) })
+}
+
+// walkURL is [feed.Walk] for a download, whose files are called by name in messages. Given the
+// validator that it returned for an earlier one, it may return [feed.ErrUnchanged].
+func (r *run) walkURL(ctx context.Context, address, name, validator string, visit func(*feed.File)) (next string, err error) {
+	downloaded, err := (&feed.Client{HTTP: r.http, TempDir: r.w.TempDir()}).Download(ctx, address, validator)
+	if err != nil {
+		return "", err
+	}
+	defer downloaded.Remove()
+	return downloaded.Validator, feed.Walk(ctx, downloaded.Path, func(file *feed.File) {
+		if file.Name == downloaded.Path {
+			file.Path = path.Base(name)
+		}
+		file.Name = name + strings.TrimPrefix(file.Name, downloaded.Path)
+		visit(file)
+	})
+}
+
+// A fileCursor says what was last downloaded of a feed that is one file.
+type fileCursor struct {
+	Validator string `json:"validator"`
+	// Records is how many the feed then had. If another copy has added some, the file is
+	// read again though it has not changed, for it may withdraw them.
+	Records int `json:"records"`
 }
 
 // updateWhole updates a feed that is one file or archive.
 func updateWhole(ctx context.Context, r *run, f *format, address string) error {
-	from, err := r.feedOrigin(f, address)
-	if err != nil {
+	from := feedOrigin(address)
+	var last fileCursor
+	records, err := r.w.CountRecords(f.feed)
+	if err = errors.Join(err, loadCursor(r, f, from, &last)); err != nil {
 		return err
 	}
-	downloaded, err := r.downloader().Download(ctx, address, from.cursor)
-	if errors.Is(err, feed.ErrUnchanged) {
-		r.count(f, tally{})
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("%s: %w", from.source, err)
+	if last.Records != records {
+		last.Validator = ""
 	}
-	defer downloaded.Remove()
 	in := r.newIntake(f)
-	err = feed.Walk(ctx, downloaded.Path, func(file *feed.File) {
-		file.Name = from.source + strings.TrimPrefix(file.Name, downloaded.Path)
-		in.offer(file)
-	})
+	validator, err := r.walkURL(ctx, address, from.source, last.Validator, in.offer)
+	if errors.Is(err, feed.ErrUnchanged) {
+		r.count(f, factCounts{})
+		return nil
+	}
 	if err == nil && len(in.taken) == 0 {
 		err = fmt.Errorf("it holds no %s", f.kind)
 	}
-	from.cursor, from.intact = downloaded.Validator, err == nil
+	from.isCutOff = err != nil
 	in.finish(from)
 	if err != nil {
 		return fmt.Errorf("%s: %w", from.source, err)
 	}
-	return nil
+	if in.readers[0].hasBadFiles {
+		validator = "" // so that the next run tries again
+	}
+	records, err = r.w.CountRecords(f.feed)
+	return errors.Join(err, saveCursor(r, f, from, fileCursor{validator, records}))
 }

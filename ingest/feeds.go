@@ -36,100 +36,85 @@ type formatReader interface {
 	wants(*feed.File) bool
 	// read takes a file that it wants. An error costs only that file.
 	read(*feed.File) error
-	// finish stages what was read, if anything was. An error ends the run.
-	finish(origin) (tally, error)
+	// finish stages what was read; that of a feed, through [run.takeCopy]. An error ends the run.
+	finish(origin) (factCounts, error)
 }
 
-// An origin is where some files came from.
+// An origin is where some files came from, and how well they could be read.
 type origin struct {
 	source string // a URL, or a file's base name
-	cursor string // for the next download; see [index.Feed]
-	// isFeed is set if the source was named as the whole feed.
-	isFeed bool
-	// intact is set if every file of the source could be read.
-	intact bool
+	isFeed bool   // a backfill follows it
+	// isCutOff is set if the source could not be read to its end, so that files may be missing.
+	isCutOff bool
+	// hasBadFile is set if the reader refused one of its files.
+	hasBadFile bool
+	intact     bool
 }
 
-// A tally is what a format found in one source.
-type tally struct {
+type tally = factCounts
+
+// factCounts say what a format found in one source.
+type factCounts struct {
 	read, changed, passedOver int
 	date                      time.Time // the publisher's, of the newest record
-	copied                    bool      // the source is a whole copy of the feed, as of date
+	// dateIsFinal is set if the date is that of all the index's records, and not only of this source's.
+	dateIsFinal bool
 }
 
 // An intake offers the files of one source to the formats.
 type intake struct {
 	*run
-	formats []*format
-	readers []formatReader
+	readers []*intakeReader
 	taken   map[string]bool // the files that some format wanted, by name
-	wanted  []bool          // by format: it wanted some file
-	failed  bool
+}
+
+type intakeReader struct {
+	formatReader
+	format                *format
+	hasFiles, hasBadFiles bool
 }
 
 func (r *run) newIntake(formats ...*format) *intake {
-	in := &intake{run: r, formats: formats, taken: map[string]bool{}, wanted: make([]bool, len(formats))}
+	in := &intake{run: r, taken: map[string]bool{}}
 	for _, f := range formats {
-		in.readers = append(in.readers, f.newReader(r))
+		in.readers = append(in.readers, &intakeReader{formatReader: f.newReader(r), format: f})
 	}
 	return in
 }
 
 func (in *intake) offer(f *feed.File) {
-	i := slices.IndexFunc(in.readers, func(reader formatReader) bool { return reader.wants(f) })
+	i := slices.IndexFunc(in.readers, func(reader *intakeReader) bool { return reader.wants(f) })
 	if i < 0 {
 		return
 	}
-	in.taken[f.Name], in.wanted[i] = true, true
-	if err := in.readers[i].read(f); err != nil {
-		in.failed = true
+	reader := in.readers[i]
+	in.taken[f.Name], reader.hasFiles = true, true
+	if err := reader.read(f); err != nil {
+		reader.hasBadFiles = true
 		in.failFile(f.Name, err)
 	}
 }
 
 // finish stages all that was read, and notes it in the report and for each feed.
 func (in *intake) finish(from origin) {
-	from.intact = from.intact && !in.failed
-	if !from.intact {
-		from.cursor = "" // so that the next run tries again
-	}
-	for i, f := range in.formats {
-		if !in.wanted[i] {
+	for _, reader := range in.readers {
+		if !reader.hasFiles {
 			continue
 		}
-		t, err := in.readers[i].finish(from)
-		if err == nil && f.feed != "" && t.read > 0 {
-			err = in.noteFeed(f, from, t)
+		from.hasBadFile = reader.hasBadFiles
+		counts, err := reader.finish(from)
+		if err == nil && reader.format.feed != "" {
+			err = in.noteFeed(reader.format, from, counts)
 		}
 		if err != nil {
 			in.abort(err)
 			return
 		}
-		in.count(f, t)
+		in.count(reader.format, counts)
 	}
 }
 
-func (r *run) noteFeed(f *format, from origin, t tally) error {
-	state, err := r.w.Feed(f.feed)
-	if err != nil {
-		return err
-	}
-	// A file from elsewhere does not make a feed that is followed start over.
-	isNewest := state.Cursor == "" && !t.date.Before(state.Date)
-	if from.isFeed || isNewest {
-		state.Source, state.Cursor = from.source, from.cursor
-	}
-	if t.date.After(state.Date) {
-		state.Date = t.date
-	}
-	if t.copied && t.date.After(state.Copied) {
-		state.Copied = t.date
-	}
-	state.Credit = f.credit
-	return r.w.SetFeed(state)
-}
-
-func (r *run) count(f *format, t tally) {
+func (r *run) count(f *format, counts factCounts) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	i := slices.IndexFunc(r.report.Facts, func(c FactCount) bool { return c.Kind == f.kind })
@@ -137,31 +122,34 @@ func (r *run) count(f *format, t tally) {
 		i, r.report.Facts = len(r.report.Facts), append(r.report.Facts, FactCount{Kind: f.kind})
 	}
 	c := &r.report.Facts[i]
-	c.Read, c.Changed, c.PassedOver = c.Read+t.read, c.Changed+t.changed, c.PassedOver+t.passedOver
+	c.Read, c.Changed, c.PassedOver = c.Read+counts.read, c.Changed+counts.changed, c.PassedOver+counts.passedOver
 }
 
-// failFile is fail for what is no release.
+// failFile is fail for what is no release, and so is no part of the progress.
 func (r *run) failFile(name string, err error) {
-	r.progress.releases.total.Add(1)
 	r.fail(name, err)
+	r.progress.releases.done.Add(-1)
 }
 
 // readFacts takes the facts in a file, an archive or a directory, and in the archives
 // of a directory. It returns the names of the files on disk that it has dealt with.
 func (r *run) readFacts(ctx context.Context, source string) map[string]bool {
 	in := r.newIntake(formats()...)
-	err := feed.Walk(ctx, source, in.offer)
-	in.finish(origin{source: filepath.Base(source), intact: err == nil})
-	if info, _ := os.Stat(source); info != nil && info.IsDir() {
+	info, _ := os.Stat(source)
+	isDir := info != nil && info.IsDir()
+	if isDir { // the archives come first, for a list beside them is checked against what they held
 		for _, archive := range feed.Archives(source) {
 			maps.Copy(in.taken, r.readFacts(ctx, archive))
 		}
-	} else if len(in.taken) > 0 || err != nil {
-		in.taken = map[string]bool{source: true}
 	}
+	err := feed.Walk(ctx, source, in.offer)
+	in.finish(origin{source: filepath.Base(source), isCutOff: err != nil})
 	// What cannot be read in a directory is named by the search for releases.
 	if err != nil && ctx.Err() == nil && !errors.Is(err, feed.ErrUnreadable) {
 		r.failFile(source, err)
+	}
+	if isDealtWith := len(in.taken) > 0 || err != nil; isDealtWith && !isDir {
+		return map[string]bool{source: true}
 	}
 	return in.taken
 }

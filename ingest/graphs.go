@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/ingest/internal/disk"
 	"github.com/reldex/reldex/ingest/internal/feed"
@@ -43,7 +44,7 @@ func (r *graphReader) read(f *feed.File) error {
 	}
 	channel, arch := graph.NamedIn(path.Base(f.Path))
 	g := reply.Graph(channel, cmp.Or(arch, r.arch, r.archOf(reply), "amd64"))
-	g.Date = cmp.Or(f.Modified, time.Now())
+	g.Date = cmp.Or(index.Believable(f.Modified), time.Now())
 	r.graphs = append(r.graphs, g)
 	return nil
 }
@@ -59,11 +60,11 @@ func (r *run) archOf(reply *graph.Reply) string {
 	return ""
 }
 
-func (r *graphReader) finish(origin) (tally, error) { return r.addGraphs(r.graphs) }
+func (r *graphReader) finish(origin) (factCounts, error) { return r.addGraphs(r.graphs) }
 
 // addGraphs stages graphs. One without an edge is a mere list of releases, and one
 // that the index has but for its date is left, so that no delta carries it again.
-func (r *run) addGraphs(graphs []*update.Graph) (t tally, err error) {
+func (r *run) addGraphs(graphs []*update.Graph) (t factCounts, err error) {
 	held, err := r.base.UpdateGraphs()
 	if err != nil {
 		return t, err
@@ -120,7 +121,7 @@ func (r *run) readCarried(ctx context.Context, name string, carried disk.Carried
 	if err == nil && len(in.taken) == 0 {
 		err = errors.New("it holds no graph data")
 	}
-	in.finish(origin{source: filepath.Base(name), intact: err == nil})
+	in.finish(origin{source: filepath.Base(name), isCutOff: err != nil})
 	if err != nil && ctx.Err() == nil {
 		r.failFile(name, err)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest/internal/feed"
@@ -17,24 +16,28 @@ const maxNotesFile = 8
 
 func releaseNotes() *format {
 	return &format{
-		kind: "releases' notes", feed: "notes", update: updateNotes,
-		url:       "https://raw.githubusercontent.com/openshift/lightspeed-rag-content/main",
+		kind: "releases' notes", feed: index.FeedNotes, url: "https://github.com/openshift/openshift-docs", update: updateNotes,
 		credit:    "OpenShift's release notes, by Red Hat's writers, from openshift/openshift-docs: Apache License 2.0",
-		newReader: func(r *run) formatReader { return &notesReader{run: r, included: map[string]string{}} },
+		newReader: func(r *run) formatReader { return newNotesReader(r) },
 	}
 }
 
 type notesReader struct {
 	*run
-	tally
-	files    []notesFile
-	included map[string]string // the texts that an assembly may include, by checkout and name
+	counts    factCounts
+	files     []notesFile
+	checkouts map[string]map[string]string // the texts that an assembly may include, by checkout and path
+}
+
+func newNotesReader(r *run) *notesReader {
+	return &notesReader{run: r, checkouts: map[string]map[string]string{}}
 }
 
 // A notesFile has the notes of a stream, or of one release.
 type notesFile struct {
 	name, checkout, stream, text string
 	role                         notes.Role
+	isFromGit                    bool // so it is as its writers left it, and cannot be cut off
 }
 
 func (r *notesReader) wants(f *feed.File) bool {
@@ -50,18 +53,25 @@ func (r *notesReader) read(f *feed.File) error {
 	role, stream := notes.Identify(f.Path, f.Head)
 	checkout, name := notes.InCheckout(f.Path)
 	if role == notes.Release || role == notes.Included {
-		r.included[checkout+name] = string(text)
+		if r.checkouts[checkout] == nil {
+			r.checkouts[checkout] = map[string]string{}
+		}
+		r.checkouts[checkout][name] = string(text)
 	}
 	if role != notes.Included {
-		r.files = append(r.files, notesFile{f.Name, checkout, stream, string(text), role})
+		r.files = append(r.files, notesFile{name: f.Name, checkout: checkout, stream: stream, text: string(text), role: role})
 	}
 	return nil
 }
 
-func (r *notesReader) finish(from origin) (tally, error) {
-	if len(r.files) == 0 && from.intact {
+func (r *notesReader) finish(from origin) (factCounts, error) {
+	if len(r.files) == 0 && !from.isCutOff && !from.hasBadFile {
 		r.failFile(from.source, errors.New("it has only a part of some release notes: name the whole checkout"))
 	}
+	return r.stageAll(from)
+}
+
+func (r *notesReader) stageAll(from origin) (factCounts, error) {
 	for _, f := range r.files {
 		// A release that its stream's assembly does not include is a draft.
 		isAssembly := func(other notesFile) bool {
@@ -70,40 +80,48 @@ func (r *notesReader) finish(from origin) (tally, error) {
 		if f.role == notes.Release && slices.ContainsFunc(r.files, isAssembly) {
 			continue
 		}
-		releases, err := r.parse(f)
+		releases, lacks, err := r.parse(f)
 		if err != nil {
 			r.failFile(f.name, err)
-		} else if err := r.stage(f, releases); err != nil {
-			return r.tally, err
+		} else if len(releases) == 0 {
+			continue
+		} else if err := r.stage(f, releases, lacks, from); err != nil {
+			return r.counts, err
 		}
 	}
-	return r.tally, nil
+	return r.counts, nil
 }
 
-func (r *notesReader) parse(f notesFile) (releases []index.ReleaseNotes, err error) {
+// parse returns a file's releases, and what it lacks if it includes notes that are not there.
+func (r *notesReader) parse(f notesFile) (releases []index.ReleaseNotes, lacks string, err error) {
 	var missing []string
 	if f.role != notes.Text {
 		f.text, missing, err = notes.PlainText(f.text, f.stream, func(name string) (string, bool) {
-			text, found := r.included[f.checkout+name]
+			text, found := r.checkouts[f.checkout][name]
 			return text, found
 		})
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 	}
-	missing = slices.DeleteFunc(missing, func(name string) bool { return !strings.HasPrefix(name, "modules/") })
-	if len(missing) > 0 {
-		r.warn(fmt.Sprintf("%s includes files that were not read, such as %s: name the whole checkout.", f.name, missing[0]))
+	if i := slices.IndexFunc(missing, notes.IsOfNotes); i >= 0 {
+		lacks = fmt.Sprintf("it includes files that are not there, such as %s", missing[i])
 	}
 	releases, skipped := notes.Parse(f.text, f.stream, r.releaseOfErratum)
 	for _, heading := range skipped {
-		r.passedOver++
+		r.counts.passedOver++
 		r.warn(fmt.Sprintf("%s: the notes under %.120q were passed over, as nothing settles which release of %s they are of.", f.name, heading, f.stream))
 	}
-	if len(releases)+len(skipped) == 0 {
-		return nil, errors.New("it has no heading of a release, no fixed bug and no known issue")
+	if name := notes.UnfilledAttribute(releases); name != "" && slices.Contains(missing, notes.AttributesFile) {
+		r.warn(fmt.Sprintf("%s uses attributes such as %s, which stay as they are: name the whole checkout, with %s.", f.name, name, notes.AttributesFile))
 	}
-	return releases, nil
+	switch isEmpty := len(releases)+len(skipped) == 0; {
+	case isEmpty && lacks != "":
+		return nil, "", errors.New(lacks + ": name the whole checkout")
+	case isEmpty && !f.isFromGit: // a new stream's branch starts with an empty outline
+		return nil, "", errors.New("it has no heading of a release, no fixed bug and no known issue")
+	}
+	return releases, lacks, nil
 }
 
 // releaseOfErratum returns the version of an indexed release that names an erratum, or "".
@@ -114,53 +132,4 @@ func (r *run) releaseOfErratum(id string) string {
 		}
 	}
 	return ""
-}
-
-// stage stages what a file says, which replaces what an earlier copy said and yields to a
-// later one. Files have no date of their own, so the later is the one with the newer release.
-func (r *notesReader) stage(f notesFile, releases []index.ReleaseNotes) error {
-	held, err := r.w.StagedReleaseNotes(index.StreamOf(f.stream + ".0"))
-	if err != nil {
-		return err
-	}
-	edition, heldEdition := newestIssue(releases), newestIssue(held)
-	r.tally.read += len(releases)
-	if edition.After(r.date) {
-		r.date = edition
-	}
-	if edition.Before(heldEdition) {
-		if f.role != notes.Release {
-			r.warn(fmt.Sprintf("%s adds only the releases that have no notes yet: the index has a later copy of those of %s.", f.name, f.stream))
-		}
-		releases = slices.DeleteFunc(releases, func(release index.ReleaseNotes) bool { return hasVersion(held, release) || hasErratum(held, release) })
-	}
-	for _, old := range held {
-		wasMisnamed := hasErratum(releases, old) && !hasVersion(releases, old)
-		if wasMisnamed {
-			releases = append(releases, index.ReleaseNotes{Version: old.Version})
-		}
-	}
-	for i := range releases {
-		releases[i].Edition = edition
-	}
-	changed, err := r.w.AddReleaseNotes(releases...)
-	r.changed += changed
-	return err
-}
-
-func newestIssue(releases []index.ReleaseNotes) (newest time.Time) {
-	for _, r := range releases {
-		if r.Issued.After(newest) {
-			newest = r.Issued
-		}
-	}
-	return newest
-}
-
-func hasVersion(all []index.ReleaseNotes, of index.ReleaseNotes) bool {
-	return slices.ContainsFunc(all, func(r index.ReleaseNotes) bool { return r.Version == of.Version })
-}
-
-func hasErratum(all []index.ReleaseNotes, of index.ReleaseNotes) bool {
-	return of.Erratum != "" && slices.ContainsFunc(all, func(r index.ReleaseNotes) bool { return r.Erratum == of.Erratum })
 }

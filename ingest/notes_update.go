@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -13,8 +12,42 @@ import (
 	"github.com/reldex/reldex/ingest/internal/feed"
 )
 
-// notesLayouts are where a stream's notes may be below a feed's URL, given its major and
-// minor: as the publisher has them, in a copy of its one folder, or side by side.
+// A notesCursor is what the last update of the notes found, in a repository or as text files.
+type notesCursor struct {
+	Tips map[string]string `json:"tips,omitempty"` // by branch
+
+	Layout     int               `json:"textLayout,omitempty"` // a place in notesLayouts
+	Validators map[string]string `json:"texts,omitempty"`      // by file
+}
+
+// updateNotes follows a git repository. A site's own URL may also be that of
+// one file or archive, or of a directory with a text file for each stream.
+func updateNotes(ctx context.Context, r *run, f *format, address string) error {
+	from := feedOrigin(address)
+	if slices.Contains([]string{".txt", ".adoc", ".zip", ".tar", ".gz", ".tgz", ".zst", ".xz", ".bz2"}, path.Ext(from.source)) {
+		return updateWhole(ctx, r, f, address)
+	}
+	var last notesCursor
+	if err := loadCursor(r, f, from, &last); err != nil {
+		return err
+	}
+	var gitErr error
+	if len(last.Validators) == 0 {
+		gitErr = updateNotesFromGit(ctx, r, f, address, from, last)
+		isRepository := address == f.url || path.Ext(from.source) == ".git" || len(last.Tips) > 0
+		if isRepository || !errors.Is(gitErr, errNoRepository) {
+			return gitErr
+		}
+	}
+	err := updateNotesFromTexts(ctx, r, f, address, from, last)
+	if err != nil && gitErr != nil {
+		return fmt.Errorf("%w; and %w", gitErr, err)
+	}
+	return err
+}
+
+// notesLayouts are where a stream's text may be below a URL, given its major and minor: as
+// in openshift/lightspeed-rag-content, in a copy of its one folder, or side by side.
 var notesLayouts = [...]string{
 	"ocp-product-docs-plaintext/%[1]d.%[2]d/release_notes/ocp-%[1]d-%[2]d-release-notes.txt",
 	"%[1]d.%[2]d/release_notes/ocp-%[1]d-%[2]d-release-notes.txt",
@@ -25,60 +58,43 @@ var notesLayouts = [...]string{
 // firstMajor to lastMajor up to lastMinorOf4, and then for as long as there is a next.
 const firstMajor, lastMajor, lastMinorOf4 = 4, 6, 22
 
-// A notesCursor is what the last update of the notes found.
-type notesCursor struct {
-	Layout     int               `json:"layout"`
-	Oldest     int               `json:"oldest"`     // minor of firstMajor: older streams do not come back
-	Validators map[string]string `json:"validators"` // by file
-}
-
-// updateNotes downloads the one file of each stream, if it has changed.
-func updateNotes(ctx context.Context, r *run, f *format, address string) error {
-	from, err := r.feedOrigin(f, address)
-	if err != nil {
-		return err
-	}
-	if slices.Contains([]string{".txt", ".adoc", ".zip", ".tar", ".gz", ".tgz", ".zst"}, path.Ext(from.source)) {
-		return updateWhole(ctx, r, f, address)
-	}
-	u := &notesUpdate{intake: r.newIntake(f), address: address, source: strings.TrimSuffix(from.source, "/")}
-	_ = json.Unmarshal([]byte(from.cursor), &u.last) // without a cursor, it starts over
-	for tried := 0; tried < len(notesLayouts) && len(u.next.Validators) == 0 && err == nil; tried++ {
-		u.next = notesCursor{Layout: (max(u.last.Layout, 0) + tried) % len(notesLayouts), Validators: map[string]string{}}
-		err = u.eachStream(ctx)
-	}
-	if err == nil && len(u.next.Validators) == 0 {
-		err = fmt.Errorf("%s has no release notes, such as %s", u.source, fmt.Sprintf(notesLayouts[0], firstMajor, lastMinorOf4))
-	}
-	cursor, _ := json.Marshal(u.next) // it has nothing that JSON cannot hold
-	from.cursor, from.intact = string(cursor), err == nil
-	r.count(f, tally{})
-	u.finish(from)
-	return err
-}
-
-type notesUpdate struct {
+type notesDownload struct {
 	*intake
 	address, source string
 	last, next      notesCursor
 }
 
-func (u *notesUpdate) eachStream(ctx context.Context) error {
+// updateNotesFromTexts downloads the one file of each stream, if it has changed.
+func updateNotesFromTexts(ctx context.Context, r *run, f *format, address string, from origin, last notesCursor) (err error) {
+	d := &notesDownload{intake: r.newIntake(f), address: address, source: strings.TrimSuffix(from.source, "/"), last: last}
+	for tried := 0; tried < len(notesLayouts) && len(d.next.Validators) == 0 && err == nil; tried++ {
+		d.next = notesCursor{Layout: (max(last.Layout, 0) + tried) % len(notesLayouts), Validators: map[string]string{}}
+		err = d.eachStream(ctx)
+	}
+	if err == nil && len(d.next.Validators) == 0 {
+		err = fmt.Errorf("%s has no release notes as text, such as %s", d.source, fmt.Sprintf(notesLayouts[2], firstMajor, lastMinorOf4))
+	}
+	r.count(f, factCounts{})
+	d.finish(from)
+	if err != nil || d.readers[0].hasBadFiles {
+		return err
+	}
+	return saveCursor(r, f, from, d.next)
+}
+
+func (d *notesDownload) eachStream(ctx context.Context) error {
 	const lastMinor = 99 // for a server that has a file by any name
 	for major := firstMajor; major <= lastMajor; major++ {
-		first, expected := 0, 0
+		expected := 0
 		if major == firstMajor {
-			first, expected = u.last.Oldest, lastMinorOf4
+			expected = lastMinorOf4
 		}
-		for minor := first; minor <= min(expected, lastMinor); minor++ {
-			err := u.download(ctx, fmt.Sprintf(notesLayouts[u.next.Layout], major, minor))
+		for minor := 0; minor <= min(expected, lastMinor); minor++ {
+			err := d.download(ctx, fmt.Sprintf(notesLayouts[d.next.Layout], major, minor))
 			if errors.Is(err, feed.ErrNotFound) {
 				continue
 			} else if err != nil {
 				return err
-			}
-			if len(u.next.Validators) == 1 && major == firstMajor {
-				u.next.Oldest = minor
 			}
 			expected = max(expected, minor+1)
 		}
@@ -86,27 +102,21 @@ func (u *notesUpdate) eachStream(ctx context.Context) error {
 	return nil
 }
 
-func (u *notesUpdate) download(ctx context.Context, file string) error {
-	name := u.source + "/" + file
-	address, err := url.JoinPath(u.address, file)
+func (d *notesDownload) download(ctx context.Context, file string) error {
+	name := d.source + "/" + file
+	address, err := url.JoinPath(d.address, file)
 	if err != nil {
 		return err
 	}
-	downloaded, err := u.downloader().Download(ctx, address, u.last.Validators[file])
-	if errors.Is(err, feed.ErrUnchanged) {
-		u.next.Validators[file] = u.last.Validators[file]
-		return nil
-	} else if err != nil {
+	validator, err := d.walkURL(ctx, address, name, d.last.Validators[file], d.offer)
+	switch {
+	case errors.Is(err, feed.ErrUnchanged):
+		validator = d.last.Validators[file]
+	case err != nil:
 		return fmt.Errorf("%s: %w", name, err)
-	}
-	defer downloaded.Remove()
-	u.next.Validators[file] = downloaded.Validator
-	err = feed.Walk(ctx, downloaded.Path, func(f *feed.File) {
-		f.Name, f.Path = name, file
-		u.offer(f)
-	})
-	if err == nil && !u.taken[name] {
+	case !d.taken[name]:
 		return fmt.Errorf("%s holds no release notes", name)
 	}
-	return err
+	d.next.Validators[file] = validator
+	return nil
 }

@@ -94,6 +94,8 @@ func TestRedHatsFeedIsTakenOnceAndThenFollowed(t *testing.T) {
 		edits++
 		rig.Must(t, os.Chtimes(saved(t, advisories, list, []byte(rows)), time.Time{}, time.Unix(int64(edits), 0)))
 	}
+	rig.Must(t, os.Mkdir(filepath.Join(site, "vex-feed"), 0o755))
+	saved(t, site, "vex-feed/changes.csv", nil)
 	url := rig.Serve(t, traffic.Watch(http.FileServer(http.Dir(site))))
 	follow := func(failures int, downloads string, want ...string) {
 		t.Helper()
@@ -127,7 +129,7 @@ func TestRedHatsFeedIsTakenOnceAndThenFollowed(t *testing.T) {
 	publish("changes.csv", kernelErratum(1, 5), kernelErratum(4, 3), kernelErratum(3, 2), other)
 	publish("deletions.csv", kernelErratum(2, 4))
 	saved(t, advisories, kernelErratum(4, 3).Path(), []byte("{"))
-	follow(1, "rhsa-2026_0001.json rhsa-2026_0004.json", "1: day 5", "3: day 2")
+	follow(2, "rhsa-2026_0001.json rhsa-2026_0004.json", "1: day 5", "3: day 2") // the file, and the copy
 
 	saved(t, advisories, kernelErratum(4, 3).Path(), kernelErratum(4, 3).JSON())
 	follow(0, "rhsa-2026_0004.json", "1: day 5", "3: day 2", "4: day 3")

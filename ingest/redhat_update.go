@@ -1,222 +1,108 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"path"
-	"slices"
-	"strings"
-	"sync"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/ingest/internal/csaf"
 	"github.com/reldex/reldex/ingest/internal/feed"
 )
 
-// lateRows is how long after its date a row may first appear in changes.csv.
-const lateRows = time.Hour
-
-var errNoFeed = errors.New("it has no archive_latest.txt, nor has its advisories/ or vex/")
-
-// A bookmark is how far one directory of Red Hat's feed has been followed.
+// A bookmark saves downloads from one directory of Red Hat's feed. Which files are still
+// wanted is not among what it says: the index itself knows that.
 type bookmark struct {
-	Since     time.Time `json:"since"`     // earlier changes are in the index
-	Owed      []string  `json:"owed"`      // but for the bulletins with these ids, which could not be read
-	Validator string    `json:"validator"` // of the last changes.csv, if nothing is owed
+	HasArchive bool   `json:"hasArchive"` // its archive was read to the end
+	Changes    string `json:"changes"`    // the validator of changes.csv, if the index has all that it listed
 }
 
-// updateRedHat follows the two directories of Red Hat's feed, or the one that a site has copied.
+// A redHatUpdate follows the directories of Red Hat's feed, or those that a site has copied.
+type redHatUpdate struct {
+	*run
+	format    *format
+	address   string
+	from      origin
+	bookmarks map[string]bookmark // by directory
+}
+
 func updateRedHat(ctx context.Context, r *run, f *format, address string) error {
-	from, err := r.feedOrigin(f, address)
+	u := &redHatUpdate{run: r, format: f, address: address, from: feedOrigin(address), bookmarks: map[string]bookmark{}}
+	if err := loadCursor(r, f, u.from, &u.bookmarks); err != nil {
+		return err
+	}
+	r.count(f, factCounts{})
+	directories, err := u.findDirectories(ctx)
 	if err != nil {
 		return err
 	}
-	bookmarks := map[string]*bookmark{}
-	_ = json.Unmarshal([]byte(from.cursor), &bookmarks) // without a cursor, it starts over
-	reader := &bulletinReader{run: r}
-
-	var failures error
-	for _, dir := range []string{"advisories", "vex", "."} {
-		if dir == "." && len(bookmarks) > 0 && bookmarks[dir] == nil {
-			break
-		}
-		d := &feedDirectory{bulletinReader: reader, address: address, source: strings.TrimSuffix(from.source, "/"), dir: dir, bookmark: bookmarks[dir]}
-		err := d.update(ctx)
-		if d.bookmark != nil {
-			bookmarks[dir] = d.bookmark
-		}
-		if err != nil && !errors.Is(err, errNoFeed) {
-			failures = err
-			break
+	// Every part is a gap before any is loaded, or a kill between two would leave none.
+	var lists []*changeLists
+	for _, d := range directories {
+		lists = append(lists, &d.lists)
+		if !d.isUnchanged {
+			err = errors.Join(err, r.beginLists(&d.lists, u.from))
 		}
 	}
-	if len(bookmarks) == 0 {
-		return cmp.Or(failures, fmt.Errorf("%s: %w", from.source, errNoFeed))
-	}
-	cursor, err := json.Marshal(bookmarks)
-	from.cursor = string(cursor)
-	r.count(f, reader.tally)
-	return errors.Join(failures, err, r.noteFeed(f, from, reader.tally))
-}
-
-// A feedDirectory has an archive of all its files, and lists of those changed and deleted.
-type feedDirectory struct {
-	*bulletinReader
-	address, source, dir string
-	bookmark             *bookmark // nil until the archive has been read
-
-	// archived has the dates of the archive's files, in the run that read it.
-	archived map[string]time.Time
-
-	reading sync.Mutex
-}
-
-func (d *feedDirectory) update(ctx context.Context) error {
-	if d.bookmark == nil {
-		if err := d.readArchive(ctx); err != nil {
-			return err
-		}
-	}
-	deletions, _, err := d.list(ctx, "deletions.csv", "")
-	if err != nil && !errors.Is(err, feed.ErrNotFound) {
+	if err = errors.Join(err, r.nameMissingPart(lists, u.from)); err != nil {
 		return err
 	}
-	deleted := map[string]time.Time{}
-	for _, row := range deletions {
-		deleted[row.ID] = later(deleted[row.ID], row.Date)
-	}
-	err = d.readChanges(ctx, deleted)
-	for id, date := range deleted {
-		d.stage(index.Bulletin{ID: id, Updated: date, Withdrawn: true})
+	for _, d := range directories {
+		err = errors.Join(err, d.update(ctx))
 	}
 	return err
 }
 
-// name returns a file's address for messages, with no secret in it.
-func (d *feedDirectory) name(file string) string { return d.source + "/" + path.Join(d.dir, file) }
-
-// download calls use with a copy of one of the directory's files.
-func (d *feedDirectory) download(ctx context.Context, file, validator string, use func(*feed.Copy) error) error {
-	address, err := url.JoinPath(d.address, d.dir, file)
-	if err != nil {
-		return err
+// findDirectories reads the lists of advisories/, and of vex-feed/ or else vex/. A URL that
+// has none of them is that of one directory.
+func (u *redHatUpdate) findDirectories(ctx context.Context) (found []*feedDirectory, err error) {
+	for _, choices := range [][]string{{"advisories"}, {"vex-feed", "vex"}} {
+		d, err := u.openFirst(ctx, choices...)
+		if err != nil {
+			return nil, err
+		}
+		if d != nil {
+			found = append(found, d)
+		}
 	}
-	downloaded, err := d.downloader().Download(ctx, address, validator)
-	if err == nil {
-		defer downloaded.Remove()
-		err = use(downloaded)
+	if len(found) > 0 {
+		return found, nil
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", d.name(file), err)
+	d, err := u.openFirst(ctx, ".")
+	if d == nil && err == nil {
+		err = fmt.Errorf("%s has no %s and no %s, nor has its advisories/, vex-feed/ or vex/", u.from.source, latestFile, changesFile)
 	}
-	return nil
+	return []*feedDirectory{d}, err
 }
 
-func (d *feedDirectory) readArchive(ctx context.Context) error {
-	var archive string
-	err := d.download(ctx, "archive_latest.txt", "", func(c *feed.Copy) error {
-		return feed.Walk(ctx, c.Path, func(f *feed.File) { archive = strings.TrimSpace(string(f.Head)) })
-	})
-	switch {
-	case errors.Is(err, feed.ErrNotFound):
-		return errNoFeed
-	case err != nil:
-		return err
-	case !csaf.IsWithinFeed(archive):
-		return fmt.Errorf("%s names no archive beside it, but %.60q", d.name("archive_latest.txt"), archive)
-	}
-	archived, newest := map[string]time.Time{}, time.Time{}
-	err = d.download(ctx, archive, "", func(c *feed.Copy) error {
-		return feed.Walk(ctx, c.Path, func(f *feed.File) {
-			if !d.wants(f) {
-				return
-			}
-			b, err := d.take(f)
-			if err != nil {
-				d.failFile(d.name(archive)+": "+f.Path, err)
-				return
-			}
-			archived[b.ID], newest = b.Updated, later(newest, b.Updated)
-		})
-	})
-	if err == nil {
-		d.bookmark, d.archived = &bookmark{Since: newest}, archived
-	}
-	return err
-}
-
-func (d *feedDirectory) list(ctx context.Context, file, validator string) (rows []csaf.Change, next string, err error) {
-	err = d.download(ctx, file, validator, func(c *feed.Copy) (parseErr error) {
-		next = c.Validator
-		err := feed.Walk(ctx, c.Path, func(f *feed.File) { rows, parseErr = csaf.ParseChanges(f) })
-		return cmp.Or(err, parseErr)
-	})
-	return rows, next, err
-}
-
-// readChanges fetches the files that have changed. One that cannot be read costs only
-// itself, and the next run asks for it again.
-func (d *feedDirectory) readChanges(ctx context.Context, deleted map[string]time.Time) error {
-	rows, validator, err := d.list(ctx, "changes.csv", d.bookmark.Validator)
-	if errors.Is(err, feed.ErrUnchanged) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	next := bookmark{Since: d.bookmark.Since, Validator: validator}
-	var group errgroup.Group
-	group.SetLimit(cap(d.fetches))
-	for _, row := range rows {
-		next.Since = later(next.Since, row.Date)
-		if !d.lacks(row) || !deleted[row.ID].Before(row.Date) {
+// openFirst returns the first of some directories that the server has, or nil.
+func (u *redHatUpdate) openFirst(ctx context.Context, dirs ...string) (*feedDirectory, error) {
+	for i, dir := range dirs {
+		d := &feedDirectory{redHatUpdate: u, dir: dir, bookmark: u.bookmarks[dir]}
+		d.lists.part, d.lists.isVEXFeed = partOfURL(d.name(".")), inVEXFeed.MatchString(d.name(changesFile))
+		err := d.readLists(ctx)
+		// Object stores refuse a path that does not exist.
+		mayBeAbsent := errors.Is(err, feed.ErrForbidden) && i+1 < len(dirs)
+		if mayBeAbsent || errors.Is(err, errNoDirectory) {
 			continue
+		} else if err != nil {
+			return nil, err
 		}
-		group.Go(func() error {
-			err := d.download(ctx, row.Path, "", func(c *feed.Copy) error { return d.readChanged(ctx, c) })
-			if err != nil && ctx.Err() == nil {
-				d.failFile(d.name(row.Path), err)
-				d.reading.Lock()
-				defer d.reading.Unlock()
-				next.Owed, next.Validator = append(next.Owed, row.ID), ""
-			}
-			return ctx.Err()
-		})
+		if dir == "vex" {
+			u.warn(u.from.source + " has vex/ and no vex-feed/. Red Hat has deprecated vex/: its files do not say which minors are affected, and never replace those of vex-feed/.")
+		}
+		return d, nil
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	slices.Sort(next.Owed)
-	d.bookmark = &next
-	return nil
+	return nil, nil
 }
 
-// lacks reports whether a row is of a later copy than was read.
-func (d *feedDirectory) lacks(row csaf.Change) bool {
-	date := row.Date.Truncate(time.Second)
-	isOld := date.Before(d.bookmark.Since.Add(-lateRows))
-	switch _, isOwed := slices.BinarySearch(d.bookmark.Owed, row.ID); {
-	case isOwed:
-		return true
-	case d.archived != nil:
-		return date.After(d.archived[row.ID])
-	case isOld:
-		return false
+// partOfURL returns the part of the feed that a directory's name tells of, or "".
+func partOfURL(address string) string {
+	switch path.Base(address) {
+	case "advisories":
+		return index.PartErrata
+	case "vex", "vex-feed":
+		return index.PartVEX
 	}
-	held, _ := d.base.Bulletin(row.ID) // what cannot be read is fetched again
-	return held == nil || date.After(held.Updated)
-}
-
-func (d *feedDirectory) readChanged(ctx context.Context, c *feed.Copy) error {
-	d.reading.Lock()
-	defer d.reading.Unlock()
-	var readErr error
-	err := feed.Walk(ctx, c.Path, func(f *feed.File) { readErr = d.read(f) })
-	return cmp.Or(err, readErr)
+	return ""
 }

@@ -2,12 +2,15 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/ingest/internal/feed"
 	"github.com/reldex/reldex/ingest/internal/graph"
 )
@@ -17,7 +20,7 @@ const maxGraphDataFile = 1
 
 func graphData() *format {
 	return &format{
-		kind: "copies of the graph data", feed: "risks", url: "https://api.openshift.com/api/upgrades_info/graph-data",
+		kind: "copies of the graph data", feed: index.FeedRisks, url: "https://api.openshift.com/api/upgrades_info/graph-data",
 		credit:    "OpenShift's update channels and risks, from openshift/cincinnati-graph-data: Apache License 2.0",
 		newReader: func(r *run) formatReader { return &graphDataReader{run: r, copies: map[string]*graph.Copy{}} },
 	}
@@ -25,6 +28,7 @@ func graphData() *format {
 
 type graphDataReader struct {
 	*run
+	counts factCounts
 	copies map[string]*graph.Copy // by where they are
 }
 
@@ -47,44 +51,86 @@ func (r *graphDataReader) read(f *feed.File) error {
 	if r.copies[root] == nil {
 		r.copies[root] = graph.NewCopy()
 	}
-	return r.copies[root].Add(name, f.Modified, text)
+	return r.copies[root].Add(name, index.Believable(f.Modified).Truncate(time.Second), text)
 }
 
-// finish takes a copy whole or not at all, for a file that is left out may be the
-// one that declares a risk.
-func (r *graphDataReader) finish(from origin) (t tally, err error) {
+func (r *graphDataReader) finish(from origin) (factCounts, error) {
 	for _, root := range slices.Sorted(maps.Keys(r.copies)) {
-		gathered, name := r.copies[root], strings.TrimSuffix(from.source+"/"+root, "/")
-		if gathered.IsEmpty() {
-			continue
+		own := from
+		own.source = strings.TrimSuffix(from.source+"/"+root, "/")
+		if gathered := r.copies[root]; !gathered.IsEmpty() {
+			if err := r.take(gathered, own); err != nil {
+				return r.counts, err
+			}
 		}
-		if !from.intact {
-			r.warn("The graph data in " + name + " was not taken, as not all of it could be read. What the index had is kept.")
-			continue
-		}
-		data, err := gathered.Data()
-		if err != nil {
-			r.failFile(name, err)
-			continue
-		}
-		if schema := gathered.LaterSchema(); schema != "" {
-			r.warn(fmt.Sprintf("%s/version states the schema %s, which is later than this reldex knows: what it adds is not read.", name, schema))
-		}
-		held, changed, err := r.w.AddGraphData(data)
-		if err != nil {
-			return t, err
-		}
-		if held.Date.After(data.Date) {
-			r.warn(fmt.Sprintf("%s was passed over: its graph data is of %s, and the index has that of %s.",
-				name, data.Date.UTC().Format(time.DateTime), held.Date.Format(time.DateTime)))
-		}
-		if changed {
-			t.changed++
-		}
-		if data.Date.After(t.date) {
-			t.date = data.Date.Truncate(time.Second)
-		}
-		t.read, t.copied = t.read+1, true
 	}
-	return t, nil
+	held, err := r.w.StagedGraphData()
+	if held != nil {
+		r.counts.date, r.counts.dateIsFinal = index.Believable(held.Date), true
+	}
+	return r.counts, err
+}
+
+func (r *graphDataReader) take(gathered *graph.Copy, from origin) error {
+	held, err := r.w.StagedGraphData()
+	if err != nil {
+		return err
+	}
+	if schema := gathered.LaterSchema(); schema != "" {
+		r.warn(fmt.Sprintf("%s/version states the schema %s, which is later than this reldex knows: what it adds is not read.", from.source, schema))
+	}
+	data := gathered.Data()
+	c := index.FeedCopy{Feed: index.FeedRisks, Kind: index.WholeCopy, Edition: index.Edition{Size: int64(data.Listed())}}
+	switch {
+	case from.isCutOff, from.hasBadFile:
+		c.Lacks = "not all of its graph data could be read"
+	case !from.isFeed && held != nil && data.Listed() >= held.Listed():
+		c.Lacks = cmp.Or(gathered.Lacks(), lostBlocks(held, data))
+	default:
+		c.Lacks = gathered.Lacks()
+	}
+	if c.Lacks != "" {
+		c.Kind = index.PartialCopy
+	}
+	return r.takeCopy(c, from, func(may effect) error {
+		next := r.merge(held, data, may, from)
+		if next == nil {
+			return nil
+		}
+		changed, err := r.w.AddGraphData(next)
+		r.counts.read, r.counts.changed = r.counts.read+1, r.counts.changed+changed
+		return err
+	})
+}
+
+// lostBlocks catches a copy with half of blocked-edges/, which has no list to check it by.
+// Risks are lifted a few at a time, so only the publisher is believed if many go at once.
+func lostBlocks(held, data *update.Data) string {
+	const few = 20
+	before, _ := held.Blocked()
+	after, _ := data.Blocked()
+	if before-after <= max(few, before/10) {
+		return ""
+	}
+	return fmt.Sprintf("its blocked-edges/ has %d blocks, where an earlier copy had %d", after, before)
+}
+
+// merge returns what the index should hold after a copy, or nil if the copy is of no use.
+func (r *graphDataReader) merge(held, data *update.Data, may effect, from origin) *update.Data {
+	switch {
+	case !data.HasBlocks, len(data.Channels) == 0: // without channels, nothing says whether its risks still stand
+		return nil
+	case may == onlyAdds && held == nil: // without its channels, which would vouch for risks that it lacks
+		return (&update.Data{Date: data.Date, HasBlocks: true}).WithBlocksOf(data)
+	case held == nil:
+		return data
+	case data.Listed() < held.Listed():
+		r.warn(from.source + " was passed over: the index has later graph data, whose channels list more releases.")
+		return held
+	case may == onlyAdds:
+		return held.WithBlocksOf(data)
+	case data.Listed() == held.Listed(): // either may be the later, so neither lifts a risk
+		return data.WithBlocksOf(held)
+	}
+	return data
 }

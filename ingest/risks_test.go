@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -22,11 +23,15 @@ import (
 	"github.com/reldex/reldex/testdata/rig"
 )
 
-// graphData returns the files of a copy that declares one risk.
-func graphData(root, risk string) map[string][]byte {
+// graphData returns the files of a copy that declares one risk. Its channel lists 4.1.0, 4.1.1 and any later versions.
+func graphData(root, risk string, later ...string) map[string][]byte {
+	more := ""
+	for _, version := range later {
+		more += "- " + version + "\r\n"
+	}
 	return map[string][]byte{
 		root + "version":                  []byte("1.1.0\n"),
-		root + "channels/stable-4.1.yaml": []byte("\ufeffname: stable-4.1\r\nversions:\r\n- 4.1.0\r\n- 4.1.1\r\n"),
+		root + "channels/stable-4.1.yaml": []byte("\ufeffname: stable-4.1\r\nversions:\r\n- 4.1.0\r\n- 4.1.1\r\n" + more),
 		root + "blocked-edges/a.yaml":     []byte("to: 4.1.1\nfrom: .*\nname: " + risk + "\nmatchingRules: [{type: Always}]\n"),
 	}
 }
@@ -56,7 +61,7 @@ func risksIn(t *testing.T, dir string) (names string) {
 
 func TestTheLaterGraphDataWinsWholeInAnyOrder(t *testing.T) {
 	files := t.TempDir()
-	older, newer := saved(t, files, "old.tar", tarOf(t, 1, graphData("", "Lifted"))), saved(t, files, "new.tar", tarOf(t, 2, graphData("data-main/", "Found")))
+	older, newer := saved(t, files, "old.tar", tarOf(t, 9, graphData("", "Lifted"))), saved(t, files, "new.tar", tarOf(t, 2, graphData("data-main/", "Found", "4.1.2")))
 	cut := tarOf(t, 3, graphData("", "Cut"))
 	for _, order := range [][]string{{older, newer}, {newer, older}} {
 		dir := t.TempDir()
@@ -140,7 +145,7 @@ func TestABackfillKeepsGraphsAndRisks(t *testing.T) {
 	}
 }
 
-func TestADirectoryWithAFileThatCannotBeReadIsNotTaken(t *testing.T) {
+func TestADirectoryWithAFileThatCannotBeReadIsPartial(t *testing.T) {
 	files, dir := t.TempDir(), t.TempDir()
 	for name, content := range graphData("", "Seen") {
 		rig.Must(t, os.MkdirAll(filepath.Dir(filepath.Join(files, name)), 0o755))
@@ -150,7 +155,40 @@ func TestADirectoryWithAFileThatCannotBeReadIsNotTaken(t *testing.T) {
 		t.Skip("needs symbolic links")
 	}
 	report := ingestAny(t, dir, files)
-	if data, err := indexed.Open(t, dir).GraphData(); data != nil || err != nil || len(report.Warnings) != 1 {
+	if data, err := indexed.Open(t, dir).GraphData(); err != nil || data.Listed() > 0 || gapsIn(t, dir) != "risks" || len(report.Failures) != 1 {
 		t.Errorf("got %+v, %v, and %+v", data, err, report)
+	}
+}
+
+func TestGraphDataOfOneEditionLiftsNoRisk(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for day, risk := range []string{"B", "A"} {
+		indexed.Ingest(t, dir, "", saved(t, t.TempDir(), "data.tar", tarOf(t, day+1, graphData("", risk))))
+	}
+	if got := risksIn(t, dir); got != "AB" {
+		t.Error(got)
+	}
+}
+
+func TestGraphDataWithHalfOfItsBlocksIsPartial(t *testing.T) {
+	t.Parallel()
+	dir, whole := t.TempDir(), graphData("", "A")
+	for n := range 50 {
+		whole[fmt.Sprint("blocked-edges/", n, ".yaml")] = fmt.Appendf(nil, "to: 4.0.%d\nfrom: .*\nname: B\nmatchingRules: [{type: Always}]\n", n)
+	}
+	indexed.Ingest(t, dir, "", saved(t, t.TempDir(), "whole.tar", tarOf(t, 1, whole)))
+	ingestAny(t, dir, saved(t, t.TempDir(), "half.tar", tarOf(t, 2, graphData("", "C", "4.1.2"))))
+	if risks, gaps := risksIn(t, dir), gapsIn(t, dir); risks != "ABC" || gaps != "risks" {
+		t.Errorf("the risks are %q, and the gaps %q", risks, gaps)
+	}
+}
+
+func TestATarThatIsCutBetweenTwoFilesIsNamed(t *testing.T) {
+	t.Parallel()
+	whole := tarOf(t, 1, graphData("", "A"))
+	report := ingestAny(t, t.TempDir(), saved(t, t.TempDir(), "data.tar", whole[:len(whole)-1024]))
+	if !strings.Contains(fmt.Sprint(report.Failures), "cut off") {
+		t.Errorf("%+v", report)
 	}
 }

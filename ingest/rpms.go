@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest/internal/feed"
@@ -22,7 +21,7 @@ func rpmLists() *format {
 
 type rpmListReader struct {
 	*run
-	tally
+	counts factCounts
 }
 
 func (r *rpmListReader) wants(f *feed.File) bool { return rpms.Recognises(f.Head) }
@@ -41,17 +40,16 @@ func (r *rpmListReader) read(f *feed.File) error {
 		return err
 	}
 	list.Release, list.Arch = version, cmp.Or(list.Arch, arch, r.arch)
-	r.tally.read++
-	r.changed += r.stageRPMs(f.Name, list)
+	r.counts.read++
+	r.counts.changed += r.stageRPMs(f.Name, list)
 	return nil
 }
 
-func (r *rpmListReader) finish(origin) (tally, error) { return r.tally, nil }
+func (r *rpmListReader) finish(origin) (factCounts, error) { return r.counts, nil }
 
-var versionInName = sync.OnceValue(func() *regexp.Regexp {
-	const preRelease = `-(?:[efr]c|okd-scos|okd-scos\.ec)\.\d+|-0\.[a-z0-9-]+?-\d{4}-\d\d-\d\d-\d{6}|-assembly\.[a-z0-9]+`
-	return regexp.MustCompile(`(?:^|[^\d.]|\D\.)([4-9]\.\d{1,2}\.\d{1,3}(?:` + preRelease + `)?(?:-(?:x86_64|aarch64|s390x|ppc64le))?)\d*`)
-})
+const preRelease = `-(?:[efr]c|okd-scos|okd-scos\.ec)\.\d+|-0\.[a-z0-9-]+?-\d{4}-\d\d-\d\d-\d{6}|-assembly\.[a-z0-9]+`
+
+var versionInName = regexp.MustCompile(`(?:^|[^\d.]|\D\.)([4-9]\.\d{1,2}\.\d{1,3}(?:` + preRelease + `)?(?:-(?:x86_64|aarch64|s390x|ppc64le))?)\d*`)
 
 // ownerOf returns the release that a list is of: the one that the options name, or
 // else the only one in the file's name, or else in its directory's.
@@ -79,7 +77,7 @@ func (r *rpmListReader) ownerOf(f *feed.File) (version, arch string, err error) 
 }
 
 func tagsIn(name string) (tags []string) {
-	for _, match := range versionInName().FindAllStringSubmatch(strings.ToLower(name), -1) {
+	for _, match := range versionInName.FindAllStringSubmatch(strings.ToLower(name), -1) {
 		_, _, isTag := index.ParseTag(match[1])
 		if isTag && strings.HasSuffix(match[0], match[1]) && !slices.Contains(tags, match[1]) {
 			tags = append(tags, match[1])
@@ -92,8 +90,15 @@ func tagsIn(name string) (tags []string) {
 func (r *run) stageRPMs(source string, list index.RPMList) (changed int) {
 	outcome, err := r.w.AddRPMList(list)
 	switch {
+	case errors.Is(err, index.ErrPartialList):
+		r.failFile(source, err)
 	case err != nil:
 		r.abort(err)
+	case len(list.Lacks()) > 0:
+		r.failFile(source, fmt.Errorf("it is a partial list of RPMs: it lacks %s", strings.Join(list.Lacks(), ", ")))
+		if outcome != index.Known {
+			return 1
+		}
 	case outcome == index.Completed:
 		r.warn(fmt.Sprintf("%s replaces another list of RPMs that the index had for %s.", source, list.Release))
 		return 1

@@ -9,6 +9,8 @@ import (
 
 // Gap is something that the index lacks, and that an answer needed.
 type Gap struct {
+	Feed     string   `json:"feed,omitempty"` // a feed that is partial or unfinished
+	Part     string   `json:"part,omitempty"` // of that feed: "errata", "VEX", or a stream of the notes
 	Repo     string   `json:"repo,omitempty"` // a URL; empty for a release that is known in part, or an image that states none
 	Images   []string `json:"images,omitempty"`
 	From     string   `json:"from,omitempty"` // the range of commits, in a changelog

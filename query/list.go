@@ -116,6 +116,7 @@ type State struct {
 	Streams      []Stream        `json:"streams"`
 	Facts        []index.FactSet `json:"facts,omitempty"` // what it holds besides releases and commits
 	Feeds        []index.Feed    `json:"feeds,omitempty"`
+	NotesEnd     []NotesEnd      `json:"notesEnd,omitempty"`
 	Gaps         []Gap           `json:"gaps,omitempty"`
 }
 
@@ -162,5 +163,12 @@ func Status(ix *index.Index) (*State, error) {
 		return nil, fmt.Errorf("status: %w", err)
 	}
 	state.Gaps = holes.gaps(ix, func(string, int) bool { return true })
-	return state, nil
+	if state.Gaps, err = withFeedGaps(ix, state.Gaps); err != nil {
+		return nil, err
+	}
+	if state.Gaps, err = withRPMListGaps(ix, state.Gaps); err != nil {
+		return nil, err
+	}
+	state.NotesEnd, err = notesEnds(ix)
+	return state, err
 }

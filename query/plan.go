@@ -83,7 +83,10 @@ func Plan(ctx context.Context, ix *index.Index, from, to string, o PlanOptions) 
 	if err := p.findRoute(); err != nil {
 		return nil, err
 	}
-	return &p.Upgrade, p.compare(ctx)
+	if err := p.compare(ctx); err != nil {
+		return nil, err
+	}
+	return &p.Upgrade, p.addFeedGaps(ix)
 }
 
 type planner struct {

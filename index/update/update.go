@@ -26,14 +26,16 @@ type Rule struct {
 // An Edge is an update from one version to another.
 type Edge struct{ From, To string }
 
-// Data is one whole copy of the graph data. With the versions that each payload
+// Data is a copy of the graph data. With the versions that each payload
 // names as previous, it makes the update graph of every architecture.
 type Data struct {
-	Date     time.Time // of its newest file
+	Date     time.Time // of its newest file: it is shown, but does not tell which copy is newer
 	Channels []Channel
 	Added    []Edge  // edges that no payload states
 	Removed  []Block // edges that no cluster is offered
 	Declared []Declaration
+	// HasBlocks is set if the copy is known to have had blocked-edges/.
+	HasBlocks bool
 }
 
 // A Channel lists the versions that a cluster which follows it can see.

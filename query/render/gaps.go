@@ -10,12 +10,12 @@ import (
 )
 
 // Gaps words gaps as [Gap] does, but gives one line to those that have one cause.
-// A range of commits keeps a line of its own.
+// A range of commits, or a feed, keeps a line of its own.
 func Gaps(gaps []query.Gap) (lines []string) {
 	var groups [][]query.Gap
 	for _, g := range gaps {
 		i := slices.IndexFunc(groups, func(group []query.Gap) bool { return group[0].Cause == g.Cause && group[0].To == "" })
-		if i < 0 || g.To != "" {
+		if i < 0 || g.To != "" || g.Feed != "" {
 			i, groups = len(groups), append(groups, nil)
 		}
 		groups[i] = append(groups[i], g)

@@ -48,6 +48,10 @@ func Gap(g query.Gap) string {
 		releases = fmt.Sprintf("%d releases from %s to %s", n, g.Releases[0], g.Releases[n-1])
 	}
 	switch {
+	case g.Feed != "" && g.Part != "":
+		return fmt.Sprintf("the feed %s (%s): %s", g.Feed, document.Printable(g.Part), g.Cause)
+	case g.Feed != "":
+		return fmt.Sprintf("the feed %s: %s", g.Feed, g.Cause)
 	case g.Repo == "" && len(g.Releases) == 0:
 		return fmt.Sprintf("%s from %s to %s: %s", strings.Join(g.Images, ", "), g.From, g.To, g.Cause)
 	case g.Repo == "":

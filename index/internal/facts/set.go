@@ -85,6 +85,8 @@ type Set[T any] struct {
 	Prefer func(a, b *T) int
 	// PerBlock is how many records are compressed together. Aim at about 8 KB.
 	PerBlock int
+	// Feed names the feed that the records come from, if there is one.
+	Feed string
 
 	// Names, if set, returns the names by which [Set.Find] finds a record.
 	Names func(*T) []string
@@ -101,6 +103,7 @@ type Set[T any] struct {
 // Kind is a [Set] of any type.
 type Kind interface {
 	id() ID
+	feed() string
 	layout() (perBlock, rules int)
 	validate(Record) error
 	prefer(a, b string) int
@@ -120,6 +123,25 @@ func (kinds Kinds) Of(id ID) Kind {
 	return nil
 }
 
+// Feeds lists the feeds that fill the sets, by name.
+func (kinds Kinds) Feeds() (names []string) {
+	for _, k := range kinds {
+		if k.feed() != "" {
+			names = append(names, k.feed())
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// OfFeed returns the ID of the set that a feed fills. It is zero if the feed is unknown.
+func (kinds Kinds) OfFeed(name string) ID {
+	if i := slices.IndexFunc(kinds, func(k Kind) bool { return k.feed() == name }); i >= 0 {
+		return kinds[i].id()
+	}
+	return ID{}
+}
+
 // Encode returns the record of a fact.
 func (s *Set[T]) Encode(fact *T) Record {
 	return Record{s.Key(fact), string(wire.Append(nil, fact, s.Fields))}
@@ -134,6 +156,8 @@ func (s *Set[T]) Decode(value string) (T, error) {
 }
 
 func (s *Set[T]) id() ID { return s.ID }
+
+func (s *Set[T]) feed() string { return s.Feed }
 
 func (s *Set[T]) layout() (perBlock, rules int) { return max(1, s.PerBlock), s.Rules }
 

@@ -61,6 +61,18 @@ func (s *Staged) Add(r Record) (changed bool, err error) {
 	return true, nil
 }
 
+// Put sets a record of a known set, whatever the merge rule would prefer.
+func (s *Staged) Put(r Record) { s.values[r.Key], s.Changed = []string{r.Value}, true }
+
+// Delete drops a record. Unlike one that withdraws it, this does not reach other indexes.
+func (s *Staged) Delete(key Key) {
+	delete(s.values, key)
+	s.Changed = true
+}
+
+// Len counts the keys.
+func (s *Staged) Len() int { return len(s.values) }
+
 // Value returns the value of a key in a known set.
 func (s *Staged) Value(key Key) (value string, ok bool) {
 	if held := s.values[key]; len(held) > 0 {

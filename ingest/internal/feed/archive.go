@@ -1,11 +1,9 @@
 package feed
 
 import (
-	"archive/tar"
-	"archive/zip"
 	"bufio"
 	"bytes"
-	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,102 +12,109 @@ import (
 	"path"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/mholt/archives"
 )
 
 var errBomb = fmt.Errorf("it unpacks past the limits of %d times its size in all, and %d GiB a file", maxRatio, maxFile>>30)
 
+// compressions are those that start with a signature. Others would be seen in plain text.
+var compressions = []archives.Compression{
+	archives.Gz{}, archives.Xz{}, archives.Bz2{}, archives.Lz4{},
+	archives.Zstd{DecoderOptions: []zstd.DOption{zstd.WithDecoderMaxWindow(256 << 20)}},
+}
+
 // file reads what the user named, which is an archive or a lone file.
 func (w *walker) file(f *os.File, info fs.FileInfo) error {
 	in := bufio.NewReaderSize(counter{f, &w.packed}, 64<<10)
-	head, _ := in.Peek(512) // a shorter file is told by what there is
-	switch {
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+	if w.startsAs(in, archives.Zip{}) {
 		w.packed.Store(info.Size())
-		return damaged(w.zip(f, info.Size()))
-	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		unpacked, err := gzip.NewReader(in)
-		if err != nil {
-			return damaged(err)
+		return w.extract(archives.Zip{}, f)
+	}
+	for _, compression := range compressions {
+		if !w.startsAs(in, compression) {
+			continue
 		}
-		return damaged(w.stream(w.bounded(unpacked), info))
-	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
-		unpacked, err := zstd.NewReader(in, zstd.WithDecoderMaxWindow(256<<20))
+		unpacked, err := compression.OpenReader(in)
 		if err != nil {
 			return damaged(err)
 		}
 		defer unpacked.Close()
-		return damaged(w.stream(w.bounded(unpacked), info))
+		return w.stream(bufio.NewReaderSize(boundedReader{counter{unpacked, &w.unpacked}, w}, 64<<10), info)
 	}
-	return damaged(w.stream(in, info))
+	return w.stream(in, info)
 }
 
-// damaged words the errors of an archive that ends too soon.
-func damaged(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, zip.ErrFormat) {
-		return fmt.Errorf("the archive is cut off or damaged: %w", err)
-	}
-	return err
-}
-
-func (w *walker) zip(f io.ReaderAt, size int64) error {
-	archive, err := zip.NewReader(f, size)
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is written
-		return err
-	}
-	// The reader holds each member to its declared size, so a bomb is seen beforehand.
-	var total uint64
-	for _, member := range archive.File {
-		total += member.UncompressedSize64
-		if member.UncompressedSize64 > maxFile || total > uint64(maxRatio*size+allowance) {
-			return errBomb
-		}
-	}
-	for _, member := range archive.File {
-		if !member.Mode().IsRegular() {
-			continue
-		}
-		content, err := member.Open()
-		if err != nil {
-			return fmt.Errorf("%s: %w", member.Name, err)
-		}
-		err = w.member(member.Name, member.Modified, content)
-		if err = errors.Join(err, content.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
+func (w *walker) startsAs(in *bufio.Reader, format archives.Format) bool {
+	head, _ := in.Peek(headSize) // a shorter file is told by what there is
+	match, _ := format.Match(w.ctx, "", bytes.NewReader(head))
+	return match.ByStream
 }
 
 // stream reads a tar archive, or else one file.
-func (w *walker) stream(r io.Reader, info fs.FileInfo) error {
-	const magicAt = 257
-	in := bufio.NewReaderSize(r, 64<<10)
-	if head, _ := in.Peek(512); !bytes.HasPrefix(head[min(magicAt, len(head)):], []byte("ustar")) {
+func (w *walker) stream(in *bufio.Reader, info fs.FileInfo) error {
+	if !w.startsAs(in, archives.Tar{}) {
 		return w.offer(w.source, info.Name(), info.ModTime(), in)
 	}
-	for archive := tar.NewReader(in); ; {
-		switch header, err := archive.Next(); {
-		case errors.Is(err, io.EOF):
-			_, err := io.Copy(io.Discard, in) // a compressor's checksum comes last
-			return err
-		case err != nil:
-			return err
-		case header.Size > maxFile:
-			return errBomb
-		case header.Typeflag == tar.TypeReg:
-			if err := w.member(header.Name, header.ModTime, archive); err != nil {
-				return err
-			}
-		}
+	if err := w.extract(archives.Tar{}, endless{in}); err != nil {
+		return err
 	}
+	_, err := io.Copy(io.Discard, in) // a compressor's checksum comes last
+	return damaged(err)
 }
 
-func (w *walker) member(name string, modified time.Time, content io.Reader) error {
-	name = strings.TrimPrefix(path.Clean("/"+strings.ReplaceAll(name, `\`, "/")), "/")
-	return w.offer(w.source+": "+name, name, modified, content)
+func (w *walker) extract(archive archives.Extractor, content io.Reader) error {
+	var declared int64 // each member is held to its declared size, so most bombs are seen beforehand
+	var refusal error
+	err := archive.Extract(w.ctx, content, func(_ context.Context, member archives.FileInfo) error {
+		if !member.Mode().IsRegular() || member.LinkTarget != "" {
+			return nil
+		}
+		declared += member.Size()
+		_, isZip := archive.(archives.Zip)
+		isTooLarge := member.Size() < 0 || member.Size() > maxFile
+		if isZipBomb := isZip && w.passesRatio(declared); isTooLarge || isZipBomb {
+			refusal = errBomb
+		} else {
+			refusal = w.member(member)
+		}
+		return refusal
+	})
+	if refusal != nil {
+		return refusal
+	}
+	return damaged(err)
+}
+
+func (w *walker) member(member archives.FileInfo) error {
+	name := strings.TrimPrefix(path.Clean("/"+strings.ReplaceAll(member.NameInArchive, `\`, "/")), "/")
+	content, err := member.Open()
+	if err != nil {
+		return damaged(fmt.Errorf("%s: %w", name, err))
+	}
+	defer content.Close()
+	return w.offer(w.source+": "+name, name, member.ModTime(), content)
+}
+
+// damaged words the error of a decompressor or of an archive's reader.
+func damaged(err error) error {
+	if err == nil || errors.Is(err, errBomb) || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fmt.Errorf("the archive is cut off or damaged: %w", err)
+}
+
+// endless makes the end of its input an error. A tar archive has an end mark, and its reader
+// stops there. Without this, one that is cut between two members would pass for whole.
+type endless struct{ io.Reader }
+
+func (e endless) Read(p []byte) (int, error) {
+	n, err := e.Reader.Read(p)
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
 }
 
 type counter struct {
@@ -123,18 +128,18 @@ func (c counter) Read(p []byte) (int, error) {
 	return n, err
 }
 
+func (w *walker) passesRatio(unpacked int64) bool {
+	return unpacked > maxRatio*w.packed.Load()+allowance
+}
+
 // boundedReader fails once an archive has unpacked past its limit.
 type boundedReader struct {
 	counter
-	packed *atomic.Int64
-}
-
-func (w *walker) bounded(r io.Reader) io.Reader {
-	return boundedReader{counter{r, &w.unpacked}, &w.packed}
+	walker *walker
 }
 
 func (b boundedReader) Read(p []byte) (int, error) {
-	if b.total.Load() > maxRatio*b.packed.Load()+allowance {
+	if b.walker.passesRatio(b.total.Load()) {
 		return 0, errBomb
 	}
 	return b.counter.Read(p)

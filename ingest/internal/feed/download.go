@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
@@ -20,6 +19,7 @@ const maxDownload = 8 << 30
 var (
 	ErrUnchanged = errors.New("it has not changed")
 	ErrNotFound  = errors.New("the server does not have it")
+	ErrForbidden = errors.New("the server answered 403 Forbidden")
 )
 
 // Client downloads feeds' files.
@@ -30,8 +30,7 @@ type Client struct {
 
 // Copy is a file that was downloaded. It must be removed.
 type Copy struct {
-	Path     string    // on disk
-	Modified time.Time // by the server's word; zero if it gave none
+	Path string // on disk
 	// Validator lets a later download ask whether it has changed. It may be empty.
 	Validator string
 }
@@ -77,6 +76,8 @@ func (c *Client) get(ctx context.Context, url, validator string, into *os.File, 
 		return ErrUnchanged
 	case http.StatusNotFound:
 		return ErrNotFound
+	case http.StatusForbidden:
+		return ErrForbidden
 	default:
 		return fmt.Errorf("the server answered %s", httpclient.Status(reply.StatusCode))
 	}
@@ -87,7 +88,6 @@ func (c *Client) get(ctx context.Context, url, validator string, into *os.File, 
 	if size > maxDownload {
 		return fmt.Errorf("it is larger than the limit of %d GiB", maxDownload>>30)
 	}
-	downloaded.Modified, _ = http.ParseTime(reply.Header.Get("Last-Modified"))
 	downloaded.Validator = reply.Header.Get("ETag") + "\n" + reply.Header.Get("Last-Modified")
 	return err
 }

@@ -63,7 +63,7 @@ func NewFile(name, path string, modified time.Time, content io.Reader) (*File, e
 }
 
 // Walk calls visit with the file at a path, or with each file of a directory or an
-// archive (zip, tar, tar.gz, tar.zst), in their own order. It does not enter archives
+// archive (zip, or tar with any common compression), in their own order. It does not enter archives
 // within those: see [Archives]. A file is good only during the call.
 func Walk(ctx context.Context, source string, visit func(*File)) error {
 	info, err := os.Stat(source)
@@ -145,7 +145,7 @@ func Archives(dir string) (names []string) {
 	_ = eachFile(dir, func() {}, func(name, _ string) error { // Walk reports what cannot be read
 		base := strings.ToLower(filepath.Base(name))
 		endsIn := func(extension string) bool { return strings.HasSuffix(base, extension) }
-		if slices.ContainsFunc([]string{".zip", ".tar.gz", ".tgz", ".tar.zst"}, endsIn) && !strings.HasPrefix(base, "mirror_") {
+		if slices.ContainsFunc([]string{".zip", ".tar.gz", ".tgz", ".tar.zst", ".tar.xz", ".tar.bz2"}, endsIn) && !strings.HasPrefix(base, "mirror_") {
 			names = append(names, name)
 		}
 		return nil
@@ -159,7 +159,9 @@ func (w *walker) offer(name, path string, modified time.Time, content io.Reader)
 		return fmt.Errorf("it has more than the limit of %d files", maxFiles)
 	}
 	f, err := NewFile(name, path, modified, content)
-	if err != nil {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return damaged(err)
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	w.visit(f)

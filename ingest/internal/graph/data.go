@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -51,13 +50,12 @@ func Locate(file string) (root, name string, ok bool) {
 type Copy struct {
 	data     update.Data
 	schema   *semver.Version
-	declared map[string]*update.Declaration // by the risk's whole wording
-	patterns map[string]bool                // those that are known to compile
+	patterns map[string]bool // those that are known to compile
 }
 
 // NewCopy returns a copy with no files.
 func NewCopy() *Copy {
-	return &Copy{declared: map[string]*update.Declaration{}, patterns: map[string]bool{}}
+	return &Copy{patterns: map[string]bool{}}
 }
 
 // Add reads a file, by the name that [Locate] gave it.
@@ -114,6 +112,7 @@ func (c *Copy) addBlock(text []byte) error {
 	if err := cmp.Or(checkVersion("to", file.To), c.checkPattern(file.From)); err != nil {
 		return err
 	}
+	c.data.HasBlocks = true
 	block, risk := update.Block{To: file.To, From: file.From, FixedIn: file.FixedIn}, file.Stored()
 	if len(risk.Rules) == 0 {
 		c.data.Removed = append(c.data.Removed, block)
@@ -122,11 +121,7 @@ func (c *Copy) addBlock(text []byte) error {
 	if risk.Name == "" {
 		return errors.New("the risk has no name")
 	}
-	wording := fmt.Sprintf("%q", risk)
-	if c.declared[wording] == nil {
-		c.declared[wording] = &update.Declaration{Risk: risk}
-	}
-	c.declared[wording].Blocks = append(c.declared[wording].Blocks, block)
+	c.data.Declared = append(c.data.Declared, update.Declaration{Risk: risk, Blocks: []update.Block{block}})
 	return nil
 }
 
@@ -156,7 +151,9 @@ func (c *Copy) checkPattern(pattern string) error {
 
 // IsEmpty reports whether the copy has no channel and no blocked edge. A file
 // that is merely named "version" gives such a copy.
-func (c *Copy) IsEmpty() bool { return len(c.data.Channels)+len(c.data.Removed)+len(c.declared) == 0 }
+func (c *Copy) IsEmpty() bool {
+	return len(c.data.Channels)+len(c.data.Removed)+len(c.data.Declared) == 0
+}
 
 // LaterSchema returns the copy's schema version if that may have features which
 // are not read, and else "".
@@ -167,31 +164,22 @@ func (c *Copy) LaterSchema() string {
 	return c.schema.String()
 }
 
-// Data returns the copy, which is the same in whichever order its files came.
-func (c *Copy) Data() (*update.Data, error) {
+// Lacks says which part of the graph data the copy does not have, or returns "" if it has all.
+func (c *Copy) Lacks() string {
 	switch {
 	case c.schema == nil:
-		return nil, fmt.Errorf("the graph data has no file %q that states its schema, such as %d.%d.0", versionFile, knownMajor, knownMinor)
+		return fmt.Sprintf("the graph data has no file %q that states its schema, such as %d.%d.0", versionFile, knownMajor, knownMinor)
 	case len(c.data.Channels) == 0:
-		return nil, fmt.Errorf("the graph data has no %s/: give the whole of it", channelsDir)
+		return "the graph data has no " + channelsDir + "/"
+	case !c.data.HasBlocks:
+		return "the graph data has no " + blocksDir + "/"
 	}
+	return ""
+}
+
+// Data returns the copy, which is the same in whichever order its files came.
+func (c *Copy) Data() *update.Data {
 	data := c.data
-	for _, wording := range slices.Sorted(maps.Keys(c.declared)) {
-		slices.SortFunc(c.declared[wording].Blocks, compareBlocks)
-		data.Declared = append(data.Declared, *c.declared[wording])
-	}
-	slices.SortFunc(data.Removed, compareBlocks)
-	slices.SortFunc(data.Added, compareEdges)
-	slices.SortFunc(data.Channels, func(a, b update.Channel) int {
-		return cmp.Or(strings.Compare(a.Name, b.Name), slices.Compare(a.Versions, b.Versions))
-	})
-	return &data, nil
-}
-
-func compareBlocks(a, b update.Block) int {
-	return cmp.Or(strings.Compare(a.To, b.To), strings.Compare(a.From, b.From), strings.Compare(a.FixedIn, b.FixedIn))
-}
-
-func compareEdges(a, b update.Edge) int {
-	return cmp.Or(strings.Compare(a.To, b.To), strings.Compare(a.From, b.From))
+	data.Sort()
+	return &data
 }

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/update"
@@ -83,13 +82,13 @@ func (r *Reply) Graph(channel, arch string) *update.Graph {
 	for _, edge := range r.Edges {
 		g.Edges = append(g.Edges, update.Edge{From: r.Nodes[edge[0]].Version, To: r.Nodes[edge[1]].Version})
 	}
-	slices.SortFunc(g.Edges, compareEdges)
+	slices.SortFunc(g.Edges, update.CompareEdges)
 	for _, group := range r.ConditionalEdges {
 		g.Conditional = append(g.Conditional, update.Conditional{
-			Risks: storedRisks(group.Risks), Edges: slices.SortedFunc(slices.Values(group.Edges), compareEdges),
+			Risks: storedRisks(group.Risks), Edges: slices.SortedFunc(slices.Values(group.Edges), update.CompareEdges),
 		})
 	}
-	slices.SortStableFunc(g.Conditional, func(a, b update.Conditional) int { return slices.CompareFunc(a.Edges, b.Edges, compareEdges) })
+	slices.SortStableFunc(g.Conditional, func(a, b update.Conditional) int { return slices.CompareFunc(a.Edges, b.Edges, update.CompareEdges) })
 	return g
 }
 
@@ -115,12 +114,10 @@ func (r *Reply) narrowestChannel() string {
 
 // IsReply reports whether a file starts as a graph does. Its keys may be in any order.
 func IsReply(head []byte) bool {
-	return replyOpening().Match(head)
+	return replyOpening.Match(head)
 }
 
-var replyOpening = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*\{\s*("version":\s*\d+,\s*)?"(nodes":\s*\[\s*(\]|\{\s*"(version|payload|metadata)")|edges":\s*\[\s*[\[\]]|conditionalEdges":)`)
-})
+var replyOpening = regexp.MustCompile(`(?m)^\s*\{\s*("version":\s*\d+,\s*)?"(nodes":\s*\[\s*(\]|\{\s*"(version|payload|metadata)")|edges":\s*\[\s*[\[\]]|conditionalEdges":)`)
 
 // NamedIn returns the channel and the architecture in the name of a saved graph, such
 // as oc-mirror's amd64-stable-4.17.json. Either may be empty.

@@ -42,8 +42,8 @@ type protocol interface {
 	givesAny() bool
 	// packRequest asks for the wants, and for the commits between them and the
 	// haves. It never asks for a thin pack, whose deltas would build on objects
-	// that are not kept.
-	packRequest(wants, haves []index.Hash) ([]byte, error)
+	// that are not kept. With skipHistory, a commit comes without its ancestors.
+	packRequest(wants, haves []index.Hash, skipHistory bool) ([]byte, error)
 	// packIn returns the pack in the reply to that request.
 	packIn(reply *bufio.Reader) (io.Reader, error)
 }

@@ -46,7 +46,7 @@ func (v version0) canFilter() bool { return v.offered.Supports(capability.Filter
 
 func (v version0) givesAny() bool { return v.offered.Supports(capability.AllowReachableSHA1InWant) }
 
-func (v version0) packRequest(wants, haves []index.Hash) ([]byte, error) {
+func (v version0) packRequest(wants, haves []index.Hash, skipHistory bool) ([]byte, error) {
 	req := packp.NewUploadPackRequest()
 	for _, c := range []capability.Capability{capability.OFSDelta, capability.Sideband64k, capability.NoProgress, capability.Filter} {
 		if v.offered.Supports(c) {
@@ -57,6 +57,9 @@ func (v version0) packRequest(wants, haves []index.Hash) ([]byte, error) {
 	}
 	if v.canFilter() {
 		req.Filter = packp.FilterTreeDepth(0)
+	}
+	if skipHistory && v.offered.Supports(capability.Shallow) {
+		req.Depth = packp.DepthCommits(1)
 	}
 	for _, hash := range wants {
 		req.Wants = append(req.Wants, plumbing.Hash(hash))
@@ -73,6 +76,12 @@ func (v version0) packRequest(wants, haves []index.Hash) ([]byte, error) {
 func (v version0) packIn(reply *bufio.Reader) (io.Reader, error) {
 	if _, err := reply.Peek(1); err == io.EOF {
 		return nil, errRefused // older servers hang up without a word
+	}
+	// The reply to a request without history starts by saying where that ends.
+	if start, _ := reply.Peek(len("0000shallow")); bytes.HasPrefix(start, pktline.FlushPkt) || bytes.HasSuffix(start, []byte("shallow")) {
+		if err := new(packp.ShallowUpdate).Decode(reply); err != nil {
+			return nil, explainBreak(err, reply, "reply")
+		}
 	}
 	if err := new(packp.ServerResponse).Decode(reply, false); err != nil {
 		return nil, explainBreak(err, reply, "reply")

@@ -86,10 +86,13 @@ func (version2) refsIn(reply io.Reader) (refs, error) {
 
 var errNotRefs = errors.New("the server's list of references is not in git's protocol")
 
-func (v version2) packRequest(wants, haves []index.Hash) ([]byte, error) {
+func (v version2) packRequest(wants, haves []index.Hash, skipHistory bool) ([]byte, error) {
 	arguments := []string{"ofs-delta", "no-progress"}
 	if v.filter {
 		arguments = append(arguments, "filter tree:0")
+	}
+	if skipHistory {
+		arguments = append(arguments, "deepen 1")
 	}
 	for _, hash := range wants {
 		arguments = append(arguments, "want "+hash.String())

@@ -32,6 +32,8 @@ type session struct {
 	opts   *Options
 	url    *url.URL
 	server server
+	// skipsHistory is set while commits are asked for without their ancestors.
+	skipsHistory bool
 }
 
 // connect greets the server at a location. The caller closes the session's server.
@@ -73,7 +75,7 @@ func (s *session) refs(ctx context.Context) (found refs, err error) {
 
 // pack spools a pack with the wants. The caller closes it.
 func (s *session) pack(ctx context.Context, wants, haves []index.Hash) (spool *gitpack.Spool, err error) {
-	message, err := s.packRequest(wants, haves)
+	message, err := s.packRequest(wants, haves, s.skipsHistory)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,8 @@ package notes
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,24 +14,20 @@ import (
 const maxExpanded, maxDepth, maxAttribute = 16 << 20, 8, 1 << 10
 
 var (
-	attributeLine = pattern(`^:([\w-]+): *(.*)$`)
-	attributeUse  = pattern(`\{[\w-]+\}`)
-	includeLine   = pattern(`^include::([^\[]+)\[(?:.*leveloffset=\+?(\d))?.*\]$`)
-	conditionLine = pattern(`^(ifdef|ifndef|ifeval|endif)::([^\[]*)\[(.*)\]$`)
-	titleLine     = pattern(`^(={1,6}) +(\S.*)$`)
-	markupLine    = pattern(`^(?:\[.*\]|:!?[\w-]+!?:|toc::.*|--|={4,})$`)
-	link          = pattern(`(?:link:|xref:|https?://)[^\s\[]*\[([^\]]*)\]`)
-	emphasis      = pattern(`\*+([^\s*](?:[^*]*[^\s*])?)\*+`)
+	attributeLine = regexp.MustCompile(`^:([\w-]+): *(.*)$`)
+	includeLine   = regexp.MustCompile(`^include::([^\[]+)\[(?:.*leveloffset=\+?(\d))?.*\]$`)
+	conditionLine = regexp.MustCompile(`^(ifdef|ifndef|ifeval|endif)::([^\[]*)\[(.*)\]$`)
+	titleLine     = regexp.MustCompile(`^(={1,6}) +(\S.*)$`)
+	markupLine    = regexp.MustCompile(`^(?:\[.*\]|:!?[\w-]+!?:|toc::.*|--|={4,})$`)
 )
 
 // PlainText turns the AsciiDoc of a stream's notes into the text that [Parse] reads.
 // It knows the part of AsciiDoc that the notes use. included returns the file that an
 // include names. If there is none, the name is listed in missing.
 func PlainText(source, stream string, included func(name string) (string, bool)) (text string, missing []string, err error) {
-	c := &converter{included: included, attributes: map[string]string{
-		"product-title": "OpenShift Container Platform", "product-version": stream, "openshift-enterprise": "", "nbsp": " ",
-	}}
-	err = c.file(source, 0, 0)
+	c := &converter{included: included, attributes: predefined(stream)}
+	// The file of one release includes no attributes, for its assembly does.
+	err = c.file("include::"+AttributesFile+"[]\n"+source, 0, 0)
 	return c.text.String(), c.missing, err
 }
 
@@ -54,14 +52,15 @@ func (c *converter) file(source string, offset, depth int) error {
 		if c.leavesOut(line) {
 			continue
 		}
-		include := includeLine().FindStringSubmatch(line)
+		include := includeLine.FindStringSubmatch(line)
 		if include == nil {
 			c.line(line, offset)
 			continue
 		}
-		inner, found := c.included(include[1])
-		if !found {
-			c.missing = append(c.missing, include[1])
+		_, name := InCheckout(path.Clean(c.inline(include[1])))
+		inner, found := c.included(name)
+		if !found && !slices.Contains(c.missing, name) {
+			c.missing = append(c.missing, name)
 		}
 		deeper, _ := strconv.Atoi(include[2]) // zero if there is none
 		if err := c.file(inner, offset+deeper, depth+1); err != nil {
@@ -82,7 +81,7 @@ func (c *converter) leavesOut(line string) bool {
 	if isComment || c.inComment {
 		return true
 	}
-	condition := conditionLine().FindStringSubmatch(line)
+	condition := conditionLine.FindStringSubmatch(line)
 	if condition == nil {
 		return slices.Contains(c.conditions, false)
 	}
@@ -99,22 +98,22 @@ func (c *converter) leavesOut(line string) bool {
 }
 
 func (c *converter) isSet(attribute string) bool {
-	_, isSet := c.attributes[attribute]
+	_, isSet := c.attributes[strings.ToLower(attribute)]
 	return isSet
 }
 
 func (c *converter) line(line string, offset int) {
-	attribute, title := attributeLine().FindStringSubmatch(line), titleLine().FindStringSubmatch(line)
+	attribute, title := attributeLine.FindStringSubmatch(line), titleLine.FindStringSubmatch(line)
 	switch {
 	case line == "----", line == "....":
 		c.inCode, line = !c.inCode, "```"
 	case c.inCode:
 	case attribute != nil:
 		if value := c.inline(attribute[2]); len(value) <= maxAttribute {
-			c.attributes[attribute[1]] = value
+			c.attributes[strings.ToLower(attribute[1])] = value
 		}
 		return
-	case markupLine().MatchString(line):
+	case markupLine.MatchString(line):
 		return
 	case line == "+":
 		line = ""
@@ -128,19 +127,4 @@ func (c *converter) line(line string, offset int) {
 		line = c.inline(line)
 	}
 	c.text.WriteString(line + "\n")
-}
-
-// inline fills in attributes, and leaves only the text of links and of marked words.
-func (c *converter) inline(text string) string {
-	filled := 0
-	text = attributeUse().ReplaceAllStringFunc(text, func(use string) string {
-		value, isSet := c.attributes[strings.Trim(use, "{}")]
-		filled += len(value)
-		if !isSet || filled > maxExpanded {
-			return use
-		}
-		return value
-	})
-	text = link().ReplaceAllString(text, "$1")
-	return strings.ReplaceAll(emphasis().ReplaceAllString(text, "$1"), "`", "")
 }

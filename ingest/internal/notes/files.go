@@ -3,6 +3,7 @@ package notes
 import (
 	"bytes"
 	"path"
+	"regexp"
 	"strings"
 )
 
@@ -19,11 +20,11 @@ const (
 )
 
 var (
-	textTitle    = pattern(`(?m)\A\s*# (?:Red Hat )?OpenShift Container Platform (\d+\.\d+) [Rr]elease [Nn]otes`)
-	assemblyID   = pattern(`(?m)^\[id="ocp-(\d+)-(\d+)-release-notes`)
-	notesName    = pattern(`^ocp-(\d+)-(\d+)-release-notes\.(?:txt|adoc)$`)
-	releaseName  = pattern(`^zstream-(\d+)-(\d+)-\d+.*\.adoc$`)
-	includedHead = pattern(`(?m)release_notes/ocp-\d|^=+ +RH[A-Z]A-`)
+	textTitle    = regexp.MustCompile(`(?m)\A\s*# (?:Red Hat )?OpenShift Container Platform (\d+\.\d+) [Rr]elease [Nn]otes`)
+	assemblyID   = regexp.MustCompile(`(?m)^\[id="ocp-(\d+)-(\d+)-release-notes`)
+	notesName    = regexp.MustCompile(`^ocp-(\d+)-(\d+)-release-notes\.(?:txt|adoc)$`)
+	releaseName  = regexp.MustCompile(`^zstream-(\d+)-(\d+)-\d+.*\.adoc$`)
+	includedHead = regexp.MustCompile(`(?m)release_notes/ocp-\d|^=+ +RH[A-Z]A-`)
 )
 
 // Identify tells a file's role and, if it has one, its stream, by its path and its first bytes.
@@ -33,8 +34,8 @@ func Identify(file string, head []byte) (role Role, stream string) {
 	if !isSource && !bytes.Contains(head, []byte("elease")) {
 		return Unrelated, "" // most files, which need not wait for the patterns
 	}
-	title, id := textTitle().FindSubmatch(head), assemblyID().FindSubmatch(head)
-	named, release := notesName().FindStringSubmatch(name), releaseName().FindStringSubmatch(name)
+	title, id := textTitle.FindSubmatch(head), assemblyID.FindSubmatch(head)
+	named, release := notesName.FindStringSubmatch(name), releaseName.FindStringSubmatch(name)
 	switch {
 	case named != nil && isSource:
 		return Assembly, named[1] + "." + named[2]
@@ -48,10 +49,21 @@ func Identify(file string, head []byte) (role Role, stream string) {
 		return Release, release[1] + "." + release[2]
 	case name == "common-attributes.adoc":
 		return Included, ""
-	case isSource && strings.HasPrefix(name, "rn-"), isSource && includedHead().Match(head):
+	case isSource && strings.HasPrefix(name, "rn-"), isSource && includedHead.Match(head):
 		return Included, ""
 	}
 	return Unrelated, ""
+}
+
+// AssemblyOf returns the path of a stream's notes on its branch of the documentation.
+func AssemblyOf(stream string) string {
+	return "release_notes/ocp-" + strings.ReplaceAll(stream, ".", "-") + "-release-notes.adoc"
+}
+
+// IsOfNotes tells by its name whether an included file has fixed bugs or known issues.
+func IsOfNotes(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return releaseName.MatchString(name) || strings.HasPrefix(name, "rn-")
 }
 
 // InCheckout splits a path such as docs/modules/a.adoc into its checkout, "docs/", and

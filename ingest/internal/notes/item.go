@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,8 +12,8 @@ const anID = `(?:[A-Z][A-Z0-9]+-|OCPBUGS#|BZ ?# ?)\d+`
 
 var (
 	// An item's own ids end a line in brackets, or have a line to themselves. Others are only mentioned.
-	ownIDs = pattern(`(?:^` + anID + `|(?:(?:,? and |,? ?)\( ?` + anID + `(?:(?:,? and |[,;]? ?)` + anID + `)* ?\))+)\.?$`)
-	oneID  = pattern(anID)
+	ownIDs = regexp.MustCompile(`(?:^` + anID + `|(?:(?:,? and |,? ?)\( ?` + anID + `(?:(?:,? and |[,;]? ?)` + anID + `)* ?\))+)\.?$`)
+	oneID  = regexp.MustCompile(anID)
 )
 
 // An item is one entry of a list, with the paragraphs and lists that belong to it.
@@ -31,7 +32,7 @@ func (it *item) add(line string) {
 		return
 	}
 	if ids := idsEnding(line); ids != "" {
-		for _, id := range oneID().FindAllString(ids, -1) {
+		for _, id := range oneID.FindAllString(ids, -1) {
 			it.addBug(id)
 		}
 		line, it.hasList = strings.TrimSuffix(line, ids), false
@@ -44,7 +45,7 @@ func (it *item) add(line string) {
 func idsEnding(line string) string {
 	const room = 300
 	tail := line[max(0, len(line)-room):]
-	return ownIDs().FindString(tail)
+	return ownIDs.FindString(tail)
 }
 
 func (it *item) addBug(id string) {

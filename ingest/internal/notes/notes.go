@@ -7,26 +7,21 @@ import (
 	"iter"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/reldex/reldex/index"
 )
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	headingLine = pattern(`^(#{1,6}) +(\S.*)$`)
+	headingLine = regexp.MustCompile(`^(#{1,6}) +(\S.*)$`)
 	// The heading of a release starts with an erratum, even one that has no number yet, or names the product at a version.
-	releaseHeading = pattern(`^RH[A-Z]A[-: ]|Container Platform,? (?:release |version )?(?:\d+\.\d+|\{[\w-]+\})\.\d+ .*(?i:fix|update|advisory)`)
-	erratumID      = pattern(`RH[SBE]A-\d{4}:\d+`)
-	version        = pattern(`\b\d+\.\d+\.\d+\b`)
+	releaseHeading = regexp.MustCompile(`^RH[A-Z]A[-: ]|Container Platform,? (?:release |version )?(?:\d+\.\d+|\{[\w-]+\})\.\d+ .*(?i:fix|update|advisory)`)
+	erratumID      = regexp.MustCompile(`RH[SBE]A-\d{4}:\d+`)
+	version        = regexp.MustCompile(`\b\d+\.\d+\.\d+\b`)
 	// A release's text repeats its version in these two places.
-	versionInText = pattern(`(?:oc adm release info|Platform release) (\d+\.\d+\.\d+)`)
-	fixedHeading  = pattern(`(?i)^(?:notable |other )?(?:bug ?fix(?:es)?|fixed (?:issue|bug)s?|resolved issues?)$`)
-	otherHeading  = pattern(`(?i)^(?:updating|upgrading|enhancement|(?:new )?features?$|asynchronous|technology preview|deprecated|removed)`)
+	versionInText = regexp.MustCompile(`(?:oc adm release info|Platform release) (\d+\.\d+\.\d+)`)
+	fixedHeading  = regexp.MustCompile(`(?i)^(?:notable |other )?(?:bug ?fix(?:es)?|fixed (?:issue|bug)s?|resolved issues?)$`)
+	otherHeading  = regexp.MustCompile(`(?i)^(?:updating|upgrading|enhancement|(?:new )?features?$|asynchronous|technology preview|deprecated|removed)`)
 )
 
 // Parse reads the plain text of a stream's notes, such as "4.17". It returns the
@@ -36,7 +31,7 @@ func Parse(text, stream string, releaseOf func(erratum string) string) (releases
 	first := &section{version: stream + ".0"}
 	p := &parser{stream: stream, sections: []*section{first}, current: first}
 	for line := range lines(text) {
-		p.line(line)
+		p.line(strings.TrimRight(withoutEntities(line), " "))
 	}
 	return settle(p.sections, stream, releaseOf)
 }
@@ -85,9 +80,9 @@ type parser struct {
 }
 
 func (p *parser) line(line string) {
-	heading := headingLine().FindStringSubmatch(line)
+	heading := headingLine.FindStringSubmatch(line)
 	switch {
-	case heading != nil && releaseHeading().MatchString(heading[2]):
+	case heading != nil && releaseHeading.MatchString(heading[2]):
 		p.startRelease(heading[2]) // even in a block of code, which was then left open
 	case strings.HasPrefix(strings.TrimSpace(line), "```"):
 		p.inCode = !p.inCode
@@ -105,8 +100,8 @@ func (p *parser) line(line string) {
 }
 
 func (p *parser) startRelease(heading string) {
-	heading = attributeUse().ReplaceAllString(heading, p.stream) // as in "{product-version}.3"
-	p.current = &section{heading: heading, version: version().FindString(heading), erratum: erratumID().FindString(heading)}
+	heading = attributeUse.ReplaceAllString(heading, p.stream) // as in "{product-version}.3"
+	p.current = &section{heading: heading, version: version.FindString(heading), erratum: erratumID.FindString(heading)}
 	p.sections = append(p.sections, p.current)
 	p.list, p.item, p.inCode = otherList, nil, false
 }
@@ -118,11 +113,11 @@ func (p *parser) startHeading(level int, heading string) {
 	mayBeList := before == "" || p.list == fixedList
 	isKnown := namesKnown && mayBeList
 	switch {
-	case fixedHeading().MatchString(heading):
+	case fixedHeading.MatchString(heading):
 		p.list, p.listLevel = fixedList, level
 	case isKnown:
 		p.list, p.listLevel = knownList, level
-	case level <= p.listLevel || otherHeading().MatchString(heading):
+	case level <= p.listLevel || otherHeading.MatchString(heading):
 		p.list = otherList
 	default:
 		p.area = heading
@@ -145,7 +140,7 @@ func (s *section) readIntroduction(line string) {
 			}
 		}
 	}
-	if stated := versionInText().FindStringSubmatch(line); stated != nil {
+	if stated := versionInText.FindStringSubmatch(line); stated != nil {
 		s.inText = append(s.inText, stated[1])
 	}
 }

@@ -426,6 +426,8 @@ components:
         type: object
         required: [cause, remedy]
         properties:
+          feed: {type: string, description: A feed that is partial or unfinished.}
+          part: {type: string, description: "Of that feed: errata, VEX, or a stream of the notes."}
           repo: {type: string}
           images: {$ref: "#/components/schemas/Names"}
           from: {type: string}
@@ -1011,6 +1013,16 @@ components:
               version: {type: integer}
               records: {type: integer}
               unknown: {type: boolean, description: Only a later reldex can read it.}
+        notesEnd:
+          type: array
+          description: The streams whose release notes end before their newest release.
+          items:
+            type: object
+            required: [stream, last, newest]
+            properties:
+              stream: {type: string}
+              last: {type: string}
+              newest: {type: string}
         feeds:
           type: array
           items:

@@ -1,0 +1,70 @@
+package index
+
+import (
+	"slices"
+
+	"github.com/reldex/reldex/index/internal/facts"
+)
+
+// FeedGap says why the index cannot be taken to have all of a feed.
+type FeedGap struct {
+	Feed  string
+	Part  string // empty if it concerns all parts
+	Cause string
+}
+
+// FeedGaps lists the gaps of some feeds or, given none, of all. A feed that was never asked for has none.
+func (ix *Index) FeedGaps(names ...string) (gaps []FeedGap, err error) {
+	if len(names) == 0 {
+		names = factKinds.Feeds()
+	}
+	copies, err := feedCopies.All(ix.facts)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		own := gapsAmong(copies, name)
+		if len(own) == 0 {
+			if own, err = ix.unrecordedGaps(name); err != nil {
+				return nil, err
+			}
+		}
+		gaps = append(gaps, own...)
+	}
+	return gaps, nil
+}
+
+// gapsAmong returns a gap for each part with a flawed copy that no other makes up for.
+func gapsAmong(copies []FeedCopy, feed string) (gaps []FeedGap) {
+	for _, c := range copies {
+		if c.Feed != feed || c.Lacks == "" {
+			continue
+		}
+		isMadeUpFor := slices.ContainsFunc(copies, func(other FeedCopy) bool { return other.makesUpFor(c) })
+		isNamed := slices.ContainsFunc(gaps, func(g FeedGap) bool { return g.Part == c.Part })
+		if !isMadeUpFor && !isNamed {
+			gaps = append(gaps, FeedGap{feed, c.Part, c.Lacks})
+		}
+	}
+	return gaps
+}
+
+// unrecordedGaps finds what is wrong with a feed though no copy's record says so.
+func (ix *Index) unrecordedGaps(name string) ([]FeedGap, error) {
+	source, err := feeds.Get(ix.facts, facts.Key{Name: name})
+	switch {
+	case err != nil:
+		return nil, err
+	case source != nil && !ix.hasRecordsOf(name):
+		return []FeedGap{{Feed: name, Cause: "its first load did not finish, or its records were discarded as damaged"}}, nil
+	case source == nil && ix.hasRecordsOf(name):
+		return []FeedGap{{Feed: name, Cause: "its first load did not finish"}}, nil
+	case name != FeedRisks:
+		return nil, nil
+	}
+	data, err := ix.GraphData()
+	if data != nil && !tellsRisks(data) {
+		return []FeedGap{{Feed: name, Cause: "the graph data declares no risk, so its copy had no blocked-edges/"}}, nil
+	}
+	return nil, err
+}

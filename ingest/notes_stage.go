@@ -1,0 +1,86 @@
+package ingest
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/ingest/internal/notes"
+)
+
+// stage stages what a file says. Files have no date of their own, so the later of two is the
+// one with the newer release.
+func (r *notesReader) stage(f notesFile, releases []index.ReleaseNotes, lacks string, from origin) error {
+	stream := index.StreamOf(f.stream + ".0")
+	held, err := r.w.StagedReleaseNotes(stream)
+	if err != nil {
+		return err
+	}
+	c := index.FeedCopy{Feed: index.FeedNotes, Part: stream.String(), Kind: index.WholeCopy, Edition: index.Edition{Date: newestIssue(releases)}}
+	if f.role == notes.Release {
+		c.Kind = index.LooseFiles
+	} else if first := firstRelease(held); lacks == "" && !f.isFromGit && endsBefore(releases, first) {
+		lacks = fmt.Sprintf("it ends before the notes of %s, which come last", first)
+	}
+	if c.Size = int64(len(releases)); lacks != "" {
+		c.Kind, c.Lacks = index.PartialCopy, lacks
+	}
+	isOlder := c.Date.Before(newestIssue(held))
+	if isOlder && c.Kind == index.WholeCopy {
+		r.warn(fmt.Sprintf("%s adds only the releases that have no notes yet: the index has a later copy of those of %s.", f.name, f.stream))
+	}
+	r.counts.read, r.counts.date = r.counts.read+len(releases), later(r.counts.date, c.Date)
+	from.source = filepath.Base(f.name)
+	return r.takeCopy(c, from, func(effect) error {
+		if isOlder || c.Kind == index.PartialCopy {
+			releases = slices.DeleteFunc(releases, func(release index.ReleaseNotes) bool { return hasVersion(held, release) || hasErratum(held, release) })
+		}
+		for _, old := range held {
+			if wasMisnamed := hasErratum(releases, old) && !hasVersion(releases, old); wasMisnamed {
+				releases = append(releases, index.ReleaseNotes{Version: old.Version})
+			}
+		}
+		for i := range releases {
+			if c.Kind != index.PartialCopy { // one of those may be cut off, so any other copy may replace it
+				releases[i].Edition = c.Date
+			}
+		}
+		changed, err := r.w.AddReleaseNotes(releases...)
+		r.counts.changed += changed
+		return err
+	})
+}
+
+// firstRelease returns the earliest version that has a heading of its own, or "".
+func firstRelease(releases []index.ReleaseNotes) (first string) {
+	for _, r := range releases {
+		isEarlier := first == "" || index.CompareVersions(r.Version, first) < 0
+		if isEarlier && !r.Issued.IsZero() {
+			first = r.Version
+		}
+	}
+	return first
+}
+
+// endsBefore reports whether notes, which run from the newest release to the first, stop short of a version.
+func endsBefore(releases []index.ReleaseNotes, version string) bool {
+	own := firstRelease(releases)
+	return version != "" && (own == "" || index.CompareVersions(own, version) > 0)
+}
+
+func newestIssue(releases []index.ReleaseNotes) (newest time.Time) {
+	for _, r := range releases {
+		newest = later(newest, index.Believable(r.Issued))
+	}
+	return newest
+}
+
+func hasVersion(all []index.ReleaseNotes, of index.ReleaseNotes) bool {
+	return slices.ContainsFunc(all, func(r index.ReleaseNotes) bool { return r.Version == of.Version })
+}
+
+func hasErratum(all []index.ReleaseNotes, of index.ReleaseNotes) bool {
+	return of.Erratum != "" && slices.ContainsFunc(all, func(r index.ReleaseNotes) bool { return r.Erratum == of.Erratum })
+}

@@ -1,0 +1,88 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+)
+
+// feedGaps names those of some feeds that are partial or unfinished. Given none, it looks at all.
+func feedGaps(ix *index.Index, feeds ...string) (gaps []Gap, err error) {
+	found, err := ix.FeedGaps(feeds...)
+	for _, g := range found {
+		remedy := fmt.Sprintf("run `reldex backfill --feed %s`, ingest a whole and current copy of that feed, or import a bundle that has one", g.Feed)
+		gaps = append(gaps, Gap{Feed: g.Feed, Part: g.Part, Cause: g.Cause, Remedy: remedy})
+	}
+	return gaps, err
+}
+
+// withFeedGaps adds the gaps of some feeds to an answer's.
+func withFeedGaps(ix *index.Index, gaps []Gap, feeds ...string) ([]Gap, error) {
+	found, err := feedGaps(ix, feeds...)
+	return slices.Concat(gaps, found), err
+}
+
+// withAdvisoryGaps adds the gaps that any answer about vulnerabilities has: those of the
+// advisories, and of the lists of RPMs of the releases with some versions.
+func withAdvisoryGaps(ix *index.Index, gaps []Gap, versions ...string) ([]Gap, error) {
+	gaps, err := withFeedGaps(ix, gaps, index.FeedGo, index.FeedRedHat)
+	if err != nil || !ix.HasBulletins() {
+		return gaps, err
+	}
+	return withRPMListGaps(ix, gaps, versions...)
+}
+
+// withRPMListGaps adds the lists of RPMs that are cut short, of some versions or, given none, of all.
+func withRPMListGaps(ix *index.Index, gaps []Gap, versions ...string) ([]Gap, error) {
+	lists, err := ix.PartialRPMLists()
+	for _, list := range lists {
+		if len(versions) == 0 || slices.Contains(versions, list.Release) {
+			gaps = append(slices.Clip(gaps), Gap{
+				Releases: []string{list.Release},
+				Cause:    "its list of RPMs is cut short, for it lacks " + strings.Join(list.Lacks(), ", "),
+				Remedy:   "ingest the whole list, or the release with --rpms",
+			})
+		}
+	}
+	return gaps, err
+}
+
+// addFeedGaps adds the gaps of the feeds that the answer's kind of subject is judged by.
+// It does so whatever the answer is, for what is missing may be what would dispute a yes.
+func (a *Answer) addFeedGaps(ix *index.Index) (err error) {
+	var versions []string
+	if a.In != nil {
+		versions = append(versions, a.In.Release)
+	}
+	switch {
+	case isCVE(a.Query):
+		a.Gaps, err = withAdvisoryGaps(ix, a.Gaps, versions...)
+	case a.Kind == UpdateRisk:
+		a.Gaps, err = withFeedGaps(ix, a.Gaps, index.FeedRisks)
+	case a.Kind == Package && !strings.Contains(a.Query, "@"): // an RPM, and no Go module
+		a.Gaps, err = withRPMListGaps(ix, a.Gaps, versions...)
+	case a.Kind == Issue, a.Kind == Erratum:
+		a.Gaps, err = withFeedGaps(ix, a.Gaps, index.FeedRedHat, index.FeedNotes)
+		a.Gaps = slices.DeleteFunc(a.Gaps, func(g Gap) bool {
+			isOtherStream := g.Feed == index.FeedNotes && g.Part != "" && a.In != nil && g.Part != index.StreamOf(versions[0]).String()
+			return g.Part == index.PartVEX || isOtherStream
+		})
+	}
+	return err
+}
+
+// addFeedGaps adds the gaps of the risks, and those of the advisories if the plan drew on them.
+// To have no advisories only leaves a part of the plan out, but to have half makes it wrong.
+func (u *Upgrade) addFeedGaps(ix *index.Index) error {
+	gaps, err := feedGaps(ix, index.FeedRisks)
+	if err == nil && u.Compared {
+		gaps, err = withAdvisoryGaps(ix, gaps, u.From, u.To)
+	}
+	u.Gaps = append(u.Gaps, gaps...)
+	u.Uncollected = slices.DeleteFunc(u.Uncollected, func(listed Gap) bool {
+		return slices.ContainsFunc(gaps, func(g Gap) bool { return g.Cause == listed.Cause })
+	})
+	return err
+}
