@@ -48,10 +48,7 @@ type origin struct {
 	isCutOff bool
 	// hasBadFile is set if the reader refused one of its files.
 	hasBadFile bool
-	intact     bool
 }
-
-type tally = factCounts
 
 // factCounts say what a format found in one source.
 type factCounts struct {

@@ -126,7 +126,7 @@ func (r *run) readStream(name string, text io.Reader, take func(disk.Found)) err
 	if len(in.taken) == 0 {
 		return disk.ReadStream(name, file, take)
 	}
-	in.finish(origin{source: name, intact: true})
+	in.finish(origin{source: name})
 	return nil
 }
 

@@ -59,6 +59,6 @@ func (r *run) readSystem(ctx context.Context, wanted *wantedImage, image v1.Imag
 func (r *run) stageSystem(digest string, list index.RPMList, releases ...index.Summary) {
 	for _, release := range releases {
 		list.Release, list.Arch, list.Image = release.Version, release.Arch, digest
-		r.count(rpmLists(), tally{read: 1, changed: r.stageRPMs("The operating system of "+release.Tag(), list)})
+		r.count(rpmLists(), factCounts{read: 1, changed: r.stageRPMs("The operating system of "+release.Tag(), list)})
 	}
 }

@@ -86,6 +86,9 @@ func (p *Printer) State(dir string, s *query.State) {
 		p.table("", rows)
 	}
 	p.feeds(s.Feeds)
+	for _, end := range s.NotesEnd {
+		p.Note("The release notes of " + end.Stream + " end at " + end.Last + ", before its newest release, " + end.Newest + ".")
+	}
 	p.Gaps(s.Gaps)
 }
 

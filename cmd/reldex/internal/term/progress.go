@@ -24,7 +24,7 @@ type Progress struct {
 	latest  atomic.Pointer[ingest.Progress]
 
 	bars            *mpb.Progress
-	releases, repos *mpb.Bar
+	releases, repos *mpb.Bar // added with the first release
 	layers          *mpb.Bar // added when images are read
 
 	layersBegan time.Time
@@ -36,11 +36,6 @@ func NewProgress(w io.Writer) *Progress {
 	p.latest.Store(new(ingest.Progress))
 	if IsTerminal(w) {
 		p.bars = mpb.New(mpb.WithOutput(w), mpb.WithWidth(40))
-		bar := func(name string, tail func() string) *mpb.Bar {
-			return p.bars.AddBar(0, mpb.PrependDecorators(decor.Name(name)),
-				mpb.AppendDecorators(decor.CountersNoUnit("%d/%d  "), decor.Any(func(decor.Statistics) string { return tail() })))
-		}
-		p.releases, p.repos = bar("releases    ", p.timeLeft), bar("repositories", p.bytes)
 	}
 	return p
 }
@@ -48,6 +43,13 @@ func NewProgress(w io.Writer) *Progress {
 // Update takes the latest state.
 func (p *Progress) Update(state ingest.Progress) {
 	p.latest.Store(&state)
+	if state.Releases+state.TotalRepos+state.TotalImages == 0 {
+		p.showDownload()
+		return
+	}
+	if p.bars != nil && p.releases == nil {
+		p.releases, p.repos = p.addBar("releases    ", p.timeLeft), p.addBar("repositories", p.bytes)
+	}
 	if state.TotalImages > 0 && p.layersBegan.IsZero() {
 		p.beginLayers()
 	}
@@ -68,6 +70,21 @@ func (p *Progress) Update(state ingest.Progress) {
 		}
 		fmt.Fprintf(p.w, "%d/%d releases, %d/%d repositories, %s\n", state.Releases, state.TotalReleases, state.Repos, state.TotalRepos, rest)
 	}
+}
+
+func (p *Progress) addBar(name string, tail func() string) *mpb.Bar {
+	return p.bars.AddBar(0, mpb.PrependDecorators(decor.Name(name)),
+		mpb.AppendDecorators(decor.CountersNoUnit("%d/%d  "), decor.Any(func(decor.Statistics) string { return tail() })))
+}
+
+// showDownload is the progress of a run that has met no release, such as a feed's. A short one shows none.
+func (p *Progress) showDownload() {
+	now := time.Now()
+	if p.latest.Load().Bytes == 0 || now.Sub(p.began) < logEvery || now.Before(p.nextLog) {
+		return
+	}
+	p.nextLog = now.Add(logEvery)
+	fmt.Fprintf(p.w, "%s downloaded\n", p.bytes())
 }
 
 func (p *Progress) beginLayers() {
@@ -107,12 +124,12 @@ func timeLeft(began time.Time, done float64) string {
 
 // Close takes the bars away.
 func (p *Progress) Close() {
-	if p.bars != nil {
-		p.releases.Abort(true)
-		p.repos.Abort(true)
-		if p.layers != nil {
-			p.layers.Abort(true)
+	for _, bar := range []*mpb.Bar{p.releases, p.repos, p.layers} {
+		if bar != nil {
+			bar.Abort(true)
 		}
+	}
+	if p.bars != nil {
 		p.bars.Wait()
 	}
 }
