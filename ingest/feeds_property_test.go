@@ -238,7 +238,7 @@ func (p publisher) deliver(t *testing.T, s *feedServer, dir string, files map[st
 		files["all.tar"] = packed
 		s.follow(t, dir, ingest.Feed{Name: p.feed, URL: p.url}, files, patience)
 	case route == 1 || isCut:
-		ingestAny(t, dir, saved(t, t.TempDir(), "copy.tar", packed))
+		ingestAny(t, dir, saved(t, t.TempDir(), "copy", packed))
 	default:
 		ingestAny(t, dir, onDisk(t, files, time.Now().AddDate(random.IntN(5)-2, 0, 0)))
 	}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -96,5 +97,80 @@ func TestTheFeedOfNotesDownloadsOnlyWhatChanged(t *testing.T) {
 		if got := fixedIn(t, dir); got != fmt.Sprint("4.7.", today) || downloads.Load() != today {
 			t.Errorf("on day %d it is fixed in %q, after %d downloads", today, got, downloads.Load())
 		}
+	}
+}
+
+func docsOf(stream string, lastRelease int) map[string]string {
+	dashed := strings.ReplaceAll(stream, ".", "-")
+	files := map[string]string{
+		"_attributes/common-attributes.adoc": ":Cloud-First: pass:quotes[Example{nbsp}Cloud (`EC`)]\n",
+		"modules/unrelated.adoc":             strings.Repeat(stream, 1000),
+	}
+	assembly := "include::_attributes/common-attributes.adoc[]\n"
+	for z := lastRelease; z > 0; z-- {
+		module := fmt.Sprintf("modules/zstream-%s-%d.adoc", dashed, z)
+		assembly += "include::" + module + "[leveloffset=+2]\n"
+		files[module] = fmt.Sprintf("= RHBA-2025:%d%d - {product-title} {product-version}.%[2]d update\n\n== Fixed issues\n\n"+
+			"* On {cloud-first}, &gt; 3 nodes at ?a=1&region=2 broke. (OCPBUGS-1)\n", 100+len(stream), z)
+	}
+	files["release_notes/ocp-"+dashed+"-release-notes.adoc"] = assembly
+	return files
+}
+
+func TestNotesComeFromTheBranchesOfTheDocumentation(t *testing.T) {
+	t.Parallel()
+	for _, protocol := range []string{"version=2", ""} {
+		root, dir := t.TempDir(), t.TempDir()
+		docs := rig.NewRepo(filepath.Join(root, "openshift", "openshift-docs"))
+		for range 300 {
+			docs.Commit("enterprise-4.7", "Older history, which is not wanted")
+		}
+		publish := func(stream string, lastRelease int) {
+			docs.SetFiles(docsOf(stream, lastRelease))
+			docs.Commit("enterprise-"+stream, "Add notes")
+		}
+		publish("4.7", 1)
+		publish("4.10", 1)
+		docs.Commit("enterprise-4.11", "Branch, with no notes of its own yet")
+		git := rig.GitHandler(t, root, "uploadpack.allowFilter=true", "uploadpack.allowAnySHA1InWant=true")
+		url := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			r.Header.Set("Git-Protocol", protocol)
+			git.ServeHTTP(w, r)
+		}))
+		follow := func(o ingest.Options, wantRead int, wantFixedIn string) {
+			t.Helper()
+			indexed.Write(t, dir, func(w *index.Writer) error {
+				report, err := ingest.Backfill(t.Context(), w, nil, o)
+				if err != nil || len(report.Failures) > 0 || report.Facts[0].Read != wantRead || report.Bytes > 10_000 {
+					t.Fatalf("%q: %+v, %v", protocol, report, err)
+				}
+				return nil
+			})
+			if got := fixedIn(t, dir); got != wantFixedIn {
+				t.Errorf("%q: it is fixed in %q", protocol, got)
+			}
+		}
+		rewritten := ingest.Options{Feeds: []ingest.Feed{{Name: "notes"}}, GitRewrites: []ingest.Rewrite{{From: "https://github.com/", To: url + "/"}}}
+		follow(rewritten, 2, "4.7.1 4.10.1")
+		follow(rewritten, 0, "4.7.1 4.10.1")
+		publish("4.7", 2)
+		follow(rewritten, 2, "4.7.1 4.7.2 4.10.1")
+		follow(ingest.Options{Feeds: []ingest.Feed{{Name: "notes", URL: url + "/openshift/openshift-docs"}}}, 3, "4.7.1 4.7.2 4.10.1")
+
+		notes, err := indexed.Open(t, dir).Notes("OCPBUGS-1")
+		if want := "On Example Cloud (EC), > 3 nodes at ?a=1&region=2 broke."; err != nil || notes[0].Text != want {
+			t.Errorf("got %q, want %q", notes[0].Text, want)
+		}
+	}
+}
+
+func TestNotesThatAreCutOffReplaceNothing(t *testing.T) {
+	t.Parallel()
+	dir, whole := t.TempDir(), notesText(9, "4.7.2")+"## RHBA-2025:0001 - Red Hat OpenShift Container Platform 4.7.1 bug fix update\nIssued: 1 March 2025\n"
+	indexed.Ingest(t, dir, "", saved(t, t.TempDir(), "whole.txt", []byte(whole)))
+	newer := strings.Replace(whole, "9 March", "10 March", 1)
+	ingestAny(t, dir, saved(t, t.TempDir(), "cut.txt", []byte(newer[:strings.Index(newer, "* It broke")])))
+	if fixed, gaps := fixedIn(t, dir), gapsIn(t, dir); fixed != "4.7.2" || gaps != "notes 4.7" {
+		t.Errorf("it is fixed in %q, with the gaps %q", fixed, gaps)
 	}
 }

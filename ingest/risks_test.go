@@ -187,7 +187,7 @@ func TestGraphDataWithHalfOfItsBlocksIsPartial(t *testing.T) {
 func TestATarThatIsCutBetweenTwoFilesIsNamed(t *testing.T) {
 	t.Parallel()
 	whole := tarOf(t, 1, graphData("", "A"))
-	report := ingestAny(t, t.TempDir(), saved(t, t.TempDir(), "data.tar", whole[:len(whole)-1024]))
+	report := ingestAny(t, t.TempDir(), saved(t, t.TempDir(), "data", whole[:len(whole)-1024]))
 	if !strings.Contains(fmt.Sprint(report.Failures), "cut off") {
 		t.Errorf("%+v", report)
 	}
