@@ -307,11 +307,16 @@ func (p publisher) shuffle(t *testing.T, s *feedServer, seed uint64, fresh map[i
 			return !slices.ContainsFunc(dangers, func(danger string) bool { return !slices.Contains(after, danger) })
 		}
 		stillTrue := slices.DeleteFunc(before, func(danger string) bool { return !slices.Contains(fresh[lastDay], danger) })
-		isAsOfSomeDay := false
-		for d := wholeDay[at]; d <= lastDay; d++ {
-			isAsOfSomeDay = isAsOfSomeDay || has(fresh[d])
+		// Errata and VEX files are two parts of a feed, and each has its own date.
+		isAsOfSomeDay := func(isVEX bool) bool {
+			for d := wholeDay[at]; d <= lastDay; d++ {
+				if has(slices.DeleteFunc(slices.Clone(fresh[d]), func(id string) bool { return strings.HasPrefix(id, "CVE") != isVEX })) {
+					return true
+				}
+			}
+			return false
 		}
-		if !isWary && (!has(stillTrue) || !isAsOfSomeDay) {
+		if isSound := has(stillTrue) && isAsOfSomeDay(true) && isAsOfSomeDay(false); !isSound && !isWary {
 			t.Fatalf("seed %d, step %d (kind %d, day %d): with no gap, %v became %v", seed, step, kind, day, stillTrue, after)
 		}
 	}
