@@ -29,8 +29,8 @@ func (h *History) linkBackports() {
 		links := h.originalsOf(n)
 		h.Changes[n].Adapted = h.onlyAdapts(n, links)
 		for _, l := range links {
-			if h.saysItIsLess(l) {
-				l = h.lacking(l)
+			if h.saysItIsPartial(l) {
+				l = h.narrowedToPairs(l)
 			}
 			h.link(l)
 		}
@@ -50,23 +50,23 @@ func (h *History) originalsOf(n int32) (links []Link) {
 	if len(links) == 0 {
 		links = h.byName(n, prs)
 	}
-	if !accountFor(links) {
+	if !hasWholeOriginal(links) {
 		links = withNew(links, h.byTitle(n))
 	}
 	if len(links) == 0 {
 		links = h.byID(n)
 	}
-	if !accountFor(links) {
+	if !hasWholeOriginal(links) {
 		links = withNew(links, h.bySubjects(n))
 	}
-	if !accountFor(links) {
+	if !hasWholeOriginal(links) {
 		links = withNew(links, h.bySimilarTitle(n))
 	}
 	return links
 }
 
-// accountFor reports whether one of a change's links is to the very same fix.
-func accountFor(links []Link) bool {
+// hasWholeOriginal reports whether one of a change's links is to the very same fix.
+func hasWholeOriginal(links []Link) bool {
 	return slices.ContainsFunc(links, func(l Link) bool { return !l.Partial && !l.Adds })
 }
 
@@ -80,9 +80,9 @@ func withNew(links, more []Link) []Link {
 	return links
 }
 
-// mayCarry reports whether change n can be a copy of another: one on a branch
+// mayBeBackportOf reports whether change n can be a copy of another: one on a branch
 // that fixes flow from, or one behind n that has been reverted since.
-func (h *History) mayCarry(n, of int32) bool {
+func (h *History) mayBeBackportOf(n, of int32) bool {
 	if h.linked(n, of) {
 		return false
 	}
@@ -94,10 +94,10 @@ func (h *History) mayCarry(n, of int32) bool {
 	return h.Lines.Line[of] < h.Lines.Line[n]
 }
 
-// opposes reports whether change n takes something away, and another does not. A
+// onlyFirstIsRevert reports whether change n takes something away, and another does not. A
 // revert has the words, the numbers and even the branch's name of what it undoes,
 // so none of those can make it a backport of that.
-func (h *History) opposes(n, of int32) bool { return h.takesAway(n) && !h.takesAway(of) }
+func (h *History) onlyFirstIsRevert(n, of int32) bool { return h.takesAway(n) && !h.takesAway(of) }
 
 // takesAway reports whether a change is a revert, other than of a revert.
 func (h *History) takesAway(n int32) bool {
@@ -129,7 +129,7 @@ func (h *History) byRobot(n int32, pr int) []Link {
 				}
 			}
 		}
-		titlesAgree := likeness(h.topics[n], h.topics[of]) >= related && !h.opposes(n, of)
+		titlesAgree := likeness(h.topics[n], h.topics[of]) >= related && !h.onlyFirstIsRevert(n, of)
 		agrees := titlesAgree || len(l.Pairs) > 0
 		if h.linked(n, of) || !agrees {
 			continue
@@ -155,9 +155,9 @@ func (l Link) copies(commit int32) bool {
 func (h *History) byName(n int32, prs []int) (links []Link) {
 	for _, pr := range prs {
 		for _, of := range h.byPR[pr] {
-			wordless := len(strings.Fields(h.topics[n])) < 2 && h.near(n, of)
+			wordless := len(strings.Fields(h.topics[n])) < 2 && h.mergedClose(n, of)
 			agrees := wordless || likeness(h.topics[n], h.topics[of]) >= related
-			if agrees && h.mayCarry(n, of) && !h.opposes(n, of) {
+			if agrees && h.mayBeBackportOf(n, of) && !h.onlyFirstIsRevert(n, of) {
 				links = withNew(links, []Link{{By: n, Of: of, Evidence: PickNamed}})
 			}
 		}

@@ -54,7 +54,7 @@ func (h *History) describe(n int32) {
 		// A revert quotes what it undoes, and a robot quotes release notes.
 		claims := !undone[at] && !change.Revert
 		ships := len(h.Commits[at].Backs) < 2 && !h.projects.IsUpkeep(inner.Title)
-		record := func(named []message.Claim, mayFix bool) {
+		record := func(named []message.NamedID, mayFix bool) {
 			change.mention(named, InCommit, at, topic, mayFix)
 			if mayFix && ships {
 				change.mentionAgain(named, at, topic)
@@ -108,7 +108,7 @@ func (c *Change) cancelsOut() bool { return c.Size == 0 && len(c.Undone) > 0 }
 
 // mention records claims. Places come in order of weight, and what the title
 // says of an id stands, even if it is only a mention.
-func (c *Change) mention(claims []message.Claim, place Place, commit int32, topic string, mayFix bool) {
+func (c *Change) mention(claims []message.NamedID, place Place, commit int32, topic string, mayFix bool) {
 	for _, claim := range claims {
 		m := Mention{claim.ID, place, claim.Fix && mayFix, commit, crc32.ChecksumIEEE([]byte(topic))}
 		i := slices.IndexFunc(c.Mentions, func(old Mention) bool { return old.ID == m.ID })
@@ -128,7 +128,7 @@ func (c *Change) mention(claims []message.Claim, place Place, commit int32, topi
 
 // mentionAgain records a further commit's claim to an id that only commits name.
 // If two commits of a change say "Fixes: OCPBUGS-1", the fix is both of them.
-func (c *Change) mentionAgain(claims []message.Claim, commit int32, topic string) {
+func (c *Change) mentionAgain(claims []message.NamedID, commit int32, topic string) {
 	for _, claim := range claims {
 		has := func(is func(Mention) bool) bool {
 			return slices.ContainsFunc(c.Mentions, func(m Mention) bool { return m.ID == claim.ID && m.Fix && is(m) })

@@ -108,11 +108,11 @@ type History struct {
 	byTopic     map[string][]int32
 	byIssue     map[string][]int32 // the changes that fix an id
 
-	twins  map[authorship][]int32 // commits of work
-	mains  [][]string             // per change, see mainTopics
-	byMain map[string][]int32
-	byTime []int32            // the changes that have main topics, by when they were merged
-	words  map[int32][]string // see titleWords
+	byAuthorship map[authorship][]int32 // commits of work
+	mainTopicsOf [][]string             // per change, see mainTopics
+	byMainTopic  map[string][]int32
+	byTime       []int32            // the changes that have main topics, by when they were merged
+	words        map[int32][]string // see titleWords
 }
 
 // Derive finds the changes on the lines behind tips. These come in the order in
@@ -143,7 +143,7 @@ func Derive(commits []Commit, graph *dag.Graph, tips []Tip) *History {
 		h.linkReverts(n)
 	}
 	for _, n := range h.order {
-		h.disownQuotes(n)
+		h.demoteRepeatedIDs(n)
 	}
 	h.linkBackports()
 	return h

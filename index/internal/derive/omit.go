@@ -18,9 +18,9 @@ func (h *History) unpaired(l Link) []int32 {
 	return slices.DeleteFunc(slices.Clone(h.work[l.Of]), paired)
 }
 
-// lacking returns a link that vouches for no more than its pairs. A backport that
+// narrowedToPairs returns a link that vouches for no more than its pairs. A backport that
 // has a commit which ships does not need the original's tests or generated files.
-func (h *History) lacking(l Link) Link {
+func (h *History) narrowedToPairs(l Link) Link {
 	unpaired := h.unpaired(l)
 	if h.Changes[l.Of].Size > Bulk {
 		l.Partial = l.Partial || len(unpaired) > 0
@@ -35,9 +35,9 @@ func (h *History) lacking(l Link) Link {
 
 func (h *History) commitShips(commit int32) bool { return h.ships(h.Commits[commit].Heading().Title) }
 
-// saysItIsLess reports whether a backport's title says that it is not the whole
+// saysItIsPartial reports whether a backport's title says that it is not the whole
 // fix: it is a partial backport, or shares only the bug and is for its tests.
-func (h *History) saysItIsLess(l Link) bool {
+func (h *History) saysItIsPartial(l Link) bool {
 	change, original := h.Changes[l.By], h.Changes[l.Of]
 	saysPartial := message.PicksPart(change.Title) && !message.PicksPart(original.Title)
 	onlyTests := l.Evidence == SameIssue && change.Aside && !original.Aside

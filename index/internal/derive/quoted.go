@@ -6,10 +6,10 @@ import (
 	"github.com/reldex/reldex/index/internal/message"
 )
 
-// disownQuotes turns a change's claim into a mention if it only repeats a subject
+// demoteRepeatedIDs turns a change's claim into a mention if it only repeats a subject
 // that its branch has already. A squash lists the subjects of all that was merged
 // into its own branch, and a sync may bring an old commit again.
-func (h *History) disownQuotes(n int32) {
+func (h *History) demoteRepeatedIDs(n int32) {
 	change := h.Changes[n]
 	for i, m := range change.Mentions {
 		if m.Fix && m.Place == InCommit && h.onlyRepeats(n, m) {
@@ -25,7 +25,7 @@ func (h *History) onlyRepeats(n int32, m Mention) bool {
 	}
 	commit := &h.Commits[m.Commit]
 	listed := slices.DeleteFunc(message.ListedSubjects(commit.Heading().Body), func(subject string) bool {
-		return !slices.Contains(h.projects.InTitle(subject), message.Claim{ID: m.ID, Fix: true})
+		return !slices.Contains(h.projects.InTitle(subject), message.NamedID{ID: m.ID, Fix: true})
 	})
 	if len(listed) == 0 { // a commit of its own names the id: is it a copy?
 		return slices.ContainsFunc(earlier, func(of int32) bool {

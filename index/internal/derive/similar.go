@@ -14,12 +14,23 @@ const (
 	similarAfter  = 30 * day
 )
 
+var (
+	// Each of contraryWords makes another change of a title: "test the leak" does not stop it.
+	contraryWords = []string{
+		"not", "dont", "don", "never", "without", "test", "tests", "e2e", "doc", "docs", "changelog", "revert", "remove",
+		"disable", "skip", "drop", "follow", "followup", "part", "more", "again", "also", "second",
+	}
+	fillerWords = []string{
+		"an", "and", "as", "at", "be", "by", "from", "in", "is", "it", "on", "or", "s", "that", "when", "with",
+	}
+)
+
 // bySimilarTitle finds an original whose title was shortened, lengthened or cut off.
 // The words of one title must all be in the other, the two must be merged within months,
 // and no other change may fit. A short title also needs a common author or id.
 func (h *History) bySimilarTitle(n int32) []Link {
 	change := h.Changes[n]
-	if change.Default || h.mains[n] == nil || change.Revert || h.isVague(n) {
+	if change.Default || h.mainTopicsOf[n] == nil || change.Revert || h.isVague(n) {
 		return nil
 	}
 	since := func(time int64) int {
@@ -32,8 +43,8 @@ func (h *History) bySimilarTitle(n int32) []Link {
 		}
 	}
 	slices.Sort(group)
-	of, ok := h.sole(n, group)
-	if !ok || h.isCarriedBefore(of, n) || clauses(h.Changes[of].Title) > clauses(change.Title) {
+	of, ok := h.soleOriginal(n, group)
+	if !ok || h.hasEarlierBackport(of, n) || clauses(h.Changes[of].Title) > clauses(change.Title) {
 		return nil
 	}
 	return []Link{{By: n, Of: of, Evidence: SimilarTitle, Partial: dropsCVEs(change, h.Changes[of]), Adds: clauses(change.Title) > clauses(h.Changes[of].Title)}}
@@ -65,17 +76,15 @@ func (h *History) areSimilar(a, b int32) bool {
 	if len(short) < 2 || 2*len(short) < len(long) || !hasWord(long, short[0]) || sharedWords(short, long) < len(short) {
 		return false
 	}
-	// Each of these words makes another change of it: "test the leak" does not stop it.
-	const turning = " not dont don never without test tests e2e doc docs changelog revert remove disable skip drop follow followup part more again also second "
-	turns := slices.ContainsFunc(long, func(word string) bool { return !hasWord(short, word) && strings.Contains(turning, " "+word+" ") })
-	if turns || h.Changes[b].Revert || h.isVague(b) {
+	isContrary := slices.ContainsFunc(long, func(word string) bool { return !hasWord(short, word) && slices.Contains(contraryWords, word) })
+	if isContrary || h.Changes[b].Revert || h.isVague(b) {
 		return false
 	}
 	return len(short) >= 5 || h.shareAuthor(a, b) || shareID(h.Changes[a], h.Changes[b])
 }
 
-// isCarriedBefore reports whether the branch of change n has a backport of a change already.
-func (h *History) isCarriedBefore(of, n int32) bool {
+// hasEarlierBackport reports whether the branch of change n has a backport of a change already.
+func (h *History) hasEarlierBackport(of, n int32) bool {
 	return slices.ContainsFunc(h.Changes[of].Links, func(l Link) bool { return l.Of == of && h.Lines.Precedes(l.By, n) })
 }
 
@@ -94,10 +103,9 @@ func (h *History) titleWords(n int32) []string {
 
 // contentWords returns the distinct words of a topic that say something.
 func contentWords(topic string) []string {
-	const filler = " an and as at be by from in is it on or s that when with "
 	words := []string{}
 	for word := range strings.FieldsSeq(topic) {
-		if !strings.Contains(filler, " "+word+" ") && !slices.Contains(words, word) {
+		if !slices.Contains(fillerWords, word) && !slices.Contains(words, word) {
 			words = append(words, word)
 		}
 	}

@@ -10,10 +10,10 @@ import (
 // byTitle finds the change with the same title, if that says enough and stands once on each branch.
 func (h *History) byTitle(n int32) []Link {
 	topic := strings.TrimPrefix(strings.TrimPrefix(h.topics[n], "reapply "), "re apply ")
-	if h.Changes[n].Routine || !saysEnough(topic) {
+	if h.Changes[n].Routine || !isDistinctive(topic) {
 		return nil
 	}
-	of, ok := h.sole(n, h.byTopic[topic])
+	of, ok := h.soleOriginal(n, h.byTopic[topic])
 	if !ok {
 		return nil
 	}
@@ -24,8 +24,8 @@ func (h *History) byTitle(n int32) []Link {
 	return []Link{l}
 }
 
-// saysEnough reports whether two changes can hardly have a topic by chance.
-func saysEnough(topic string) bool {
+// isDistinctive reports whether two changes can hardly have a topic by chance.
+func isDistinctive(topic string) bool {
 	return strings.Count(topic, " ") >= 2 && len(topic) >= 16 && !isChore(topic)
 }
 
@@ -51,7 +51,7 @@ func (h *History) byID(n int32) (links []Link) {
 		if !m.Fix && m.Place != InBranch {
 			continue
 		}
-		of, ok := h.sole(n, h.byIssue[m.ID])
+		of, ok := h.soleOriginal(n, h.byIssue[m.ID])
 		if !ok || h.Changes[of].Revert != change.Revert || slices.ContainsFunc(links, func(l Link) bool { return l.Of == of }) {
 			continue
 		}
@@ -65,15 +65,15 @@ func (h *History) byID(n int32) (links []Link) {
 			need = related
 		}
 		if original := h.Changes[of]; likeness(h.topics[n], h.topics[of]) >= need {
-			links = append(links, Link{By: n, Of: of, Evidence: SameIssue, Partial: exceeds(original, change) || original.Size > Bulk, Adds: exceeds(change, original)})
+			links = append(links, Link{By: n, Of: of, Evidence: SameIssue, Partial: fixesMoreThan(original, change) || original.Size > Bulk, Adds: fixesMoreThan(change, original)})
 		}
 	}
 	return links
 }
 
-// exceeds reports whether a change fixes something that another does not. Of
+// fixesMoreThan reports whether a change fixes something that another does not. Of
 // its title's ids only CVEs count, for each branch has bugs of its own.
-func exceeds(change, other *Change) bool {
+func fixesMoreThan(change, other *Change) bool {
 	theirs := other.fixes()
 	return slices.ContainsFunc(change.Mentions, func(m Mention) bool {
 		counts := m.Place == InCommit || isVulnerability(m.ID)
@@ -88,29 +88,29 @@ func dropsCVEs(change, other *Change) bool {
 		slices.ContainsFunc(other.fixes(), func(id string) bool { return isVulnerability(id) && !slices.Contains(own, id) })
 }
 
-// sole picks the original of n from a group of changes with something in
+// soleOriginal picks the original of n from a group of changes with something in
 // common, provided that no branch has two of them in force. Of several attempts
 // on one branch, it picks the last that was merged before n.
-func (h *History) sole(n int32, group []int32) (best int32, ok bool) {
+func (h *History) soleOriginal(n int32, group []int32) (best int32, ok bool) {
 	if len(group) > 2*Bulk {
 		return 0, false
 	}
 	for i, of := range group {
 		for _, earlier := range group[:i] {
-			if h.Lines.Precedes(earlier, of) && !h.linked(of, earlier) && !h.mayCarry(of, earlier) {
+			if h.Lines.Precedes(earlier, of) && !h.linked(of, earlier) && !h.mayBeBackportOf(of, earlier) {
 				return 0, false
 			}
 		}
 		laterAttempt := h.Lines.Line[of] == h.Lines.Line[best] && h.Changes[of].Merged < h.Changes[n].Merged
 		better := !ok || h.Lines.Line[of] < h.Lines.Line[best] || laterAttempt
-		if better && h.mayCarry(n, of) && !h.opposes(n, of) && h.near(n, of) {
+		if better && h.mayBeBackportOf(n, of) && !h.onlyFirstIsRevert(n, of) && h.mergedClose(n, of) {
 			best, ok = of, true
 		}
 	}
 	return best, ok
 }
 
-func (h *History) near(a, b int32) bool {
+func (h *History) mergedClose(a, b int32) bool {
 	apart := h.Changes[a].Merged - h.Changes[b].Merged
 	return -window < apart && apart < window
 }

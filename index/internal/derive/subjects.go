@@ -51,14 +51,14 @@ func (h *History) mainTopics(n int32) (topics []string) {
 
 // indexSubjects files each person's change under its main topics, and under its time.
 func (h *History) indexSubjects() {
-	h.mains, h.byMain = make([][]string, len(h.Commits)), map[string][]int32{}
+	h.mainTopicsOf, h.byMainTopic = make([][]string, len(h.Commits)), map[string][]int32{}
 	for _, n := range h.order {
 		if h.Changes[n].Routine || h.Changes[n].Size > maxListed {
 			continue
 		}
-		h.mains[n], h.byTime = h.mainTopics(n), append(h.byTime, n)
-		for _, topic := range h.mains[n] {
-			h.byMain[topic] = append(h.byMain[topic], n)
+		h.mainTopicsOf[n], h.byTime = h.mainTopics(n), append(h.byTime, n)
+		for _, topic := range h.mainTopicsOf[n] {
+			h.byMainTopic[topic] = append(h.byMainTopic[topic], n)
 		}
 	}
 	slices.SortStableFunc(h.byTime, func(a, b int32) int { return int(h.Changes[a].Merged - h.Changes[b].Merged) })
@@ -67,23 +67,23 @@ func (h *History) indexSubjects() {
 // bySubjects finds the changes all of whose main subjects change n has too. A
 // squash or a pick by hand loses the commits' authorship, but keeps their words.
 func (h *History) bySubjects(n int32) (links []Link) {
-	lacks := func(topic string) bool { return !slices.Contains(h.mains[n], topic) }
+	lacks := func(topic string) bool { return !slices.Contains(h.mainTopicsOf[n], topic) }
 	var matched []string
-	for _, topic := range h.mains[n] {
-		if !saysEnough(topic) {
+	for _, topic := range h.mainTopicsOf[n] {
+		if !isDistinctive(topic) {
 			continue
 		}
-		of, ok := h.sole(n, h.byMain[topic])
-		if !ok || slices.ContainsFunc(h.mains[of], lacks) {
+		of, ok := h.soleOriginal(n, h.byMainTopic[topic])
+		if !ok || slices.ContainsFunc(h.mainTopicsOf[of], lacks) {
 			continue
 		}
 		// Two people may both write a short subject, such as "handle nil pointers".
-		isLong := len(strings.Fields(strings.Join(h.mains[of], " "))) >= 6
+		isLong := len(strings.Fields(strings.Join(h.mainTopicsOf[of], " "))) >= 6
 		if isLong || h.shareAuthor(n, of) {
-			links, matched = withNew(links, []Link{{By: n, Of: of, Evidence: SameSubjects}}), append(matched, h.mains[of]...)
+			links, matched = withNew(links, []Link{{By: n, Of: of, Evidence: SameSubjects}}), append(matched, h.mainTopicsOf[of]...)
 		}
 	}
-	hasOwn := slices.ContainsFunc(h.mains[n], func(topic string) bool { return !slices.Contains(matched, topic) })
+	hasOwn := slices.ContainsFunc(h.mainTopicsOf[n], func(topic string) bool { return !slices.Contains(matched, topic) })
 	for i, l := range links {
 		links[i].Adds = hasOwn && !h.sameFix(n, l.Of)
 	}
@@ -137,7 +137,7 @@ func (h *History) splitSubjects(n int32, links []Link) (copied, own []string) {
 	for i, subject := range subjects {
 		isCopy := func(l Link) bool {
 			if len(l.Pairs) == 0 || len(subjects) != len(h.work[n]) {
-				return slices.Contains(h.mains[l.Of], h.topicOf(subject))
+				return slices.Contains(h.mainTopicsOf[l.Of], h.topicOf(subject))
 			}
 			return l.copies(h.work[n][i])
 		}

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// maxTwins bounds the work for a commit that shares its authorship or its subject with many.
-	maxTwins = 200
+	// maxCandidates bounds the work for a commit that shares its authorship or its subject with many.
+	maxCandidates = 200
 	// review is for how many seconds after it was copied a commit may still be reworded.
 	review = 60 * day
 )
@@ -22,11 +22,11 @@ type authorship struct {
 }
 
 func (h *History) indexAuthorships() {
-	h.twins = make(map[authorship][]int32, len(h.owners))
+	h.byAuthorship = make(map[authorship][]int32, len(h.owners))
 	for at, commit := range h.Commits {
 		if len(h.owners[int32(at)]) > 0 {
 			key := authorship{commit.Author, commit.AuthorTime}
-			h.twins[key] = append(h.twins[key], int32(at))
+			h.byAuthorship[key] = append(h.byAuthorship[key], int32(at))
 		}
 	}
 }
@@ -56,7 +56,7 @@ func (h *History) byCommits(n int32) (links []Link) {
 			own = append(own, commit)
 		}
 	}
-	own = h.pairNamesakes(links, own)
+	own = h.pairBySubject(links, own)
 	same := func(l Link) bool { return h.sameFix(n, l.Of) }
 	for i, l := range links {
 		if same(l) {
@@ -65,7 +65,7 @@ func (h *History) byCommits(n int32) (links []Link) {
 		}
 		// Beside the fix that the title names, another only came along.
 		l.Adds = len(own) > 0 || slices.ContainsFunc(links, same)
-		links[i] = h.lacking(l)
+		links[i] = h.narrowedToPairs(l)
 	}
 	return links
 }
@@ -81,7 +81,7 @@ func (h *History) originalOf(n, commit int32) (best Link, pair Pair, found bool)
 		}
 		for _, of := range owners {
 			better := !found || cmp.Or(cmp.Compare(h.Lines.Line[of], h.Lines.Line[best.Of]), compareEvidence(evidence, best.Evidence), cmp.Compare(of, best.Of)) < 0
-			if better && h.mayCarry(n, of) {
+			if better && h.mayBeBackportOf(n, of) {
 				best, pair, found = Link{By: n, Of: of, Evidence: evidence}, Pair{commit, original}, true
 			}
 		}
@@ -92,7 +92,7 @@ func (h *History) originalOf(n, commit int32) (best Link, pair Pair, found bool)
 			consider(original, PickTrailer)
 		}
 	}
-	if twins := h.twins[authorship{c.Author, c.AuthorTime}]; len(twins) > 1 || len(h.owners[commit]) > 1 {
+	if twins := h.byAuthorship[authorship{c.Author, c.AuthorTime}]; len(twins) > 1 || len(h.owners[commit]) > 1 {
 		for _, original := range h.copiedAmong(commit, twins) {
 			consider(original, SameCommit)
 		}
@@ -107,9 +107,9 @@ func (h *History) originalOf(n, commit int32) (best Link, pair Pair, found bool)
 	return best, pair, found
 }
 
-// pairNamesakes pairs commits with those of the linked changes that have the same subject,
+// pairBySubject pairs commits with those of the linked changes that have the same subject,
 // as a commit that is made again by hand has. It returns the commits that are left.
-func (h *History) pairNamesakes(links []Link, commits []int32) (left []int32) {
+func (h *History) pairBySubject(links []Link, commits []int32) (left []int32) {
 	left = commits
 	for i := range links {
 		if h.Changes[links[i].Of].Size > Bulk {
@@ -144,12 +144,11 @@ func hasOwnVersion(topic, other string) bool {
 	})
 }
 
-// copiedAmong returns those of a commit's twins, the commits with its authorship, that can be its original.
-// A script
-// gives many commits one authorship, and an amended commit keeps it whatever it
-// becomes, so the subjects must agree as well.
+// copiedAmong returns those of a commit's twins, the commits with its authorship, that can be
+// its original. A script gives many commits one authorship, and an amended commit keeps it
+// whatever it becomes, so the subjects must agree as well.
 func (h *History) copiedAmong(commit int32, twins []int32) (originals []int32) {
-	twins, need := twins[:min(len(twins), maxTwins)], related
+	twins, need := twins[:min(len(twins), maxCandidates)], related
 	for _, twin := range twins {
 		if twin != commit && h.owners[twin][0] == h.owners[commit][0] {
 			need = 1

@@ -37,9 +37,9 @@ func (h *History) revertedBy(commit int32, eligible func(int32) bool) (targets [
 		}
 	}
 	if subject, ok := message.RevertedSubject(text); ok && len(targets) == 0 {
-		namesakes := h.bySubject[message.Subject(subject)]
-		before, _ := slices.BinarySearch(namesakes, commit)
-		for _, target := range slices.Backward(namesakes[max(0, before-maxTwins):before]) {
+		sameSubject := h.bySubject[message.Subject(subject)]
+		before, _ := slices.BinarySearch(sameSubject, commit)
+		for _, target := range slices.Backward(sameSubject[max(0, before-maxCandidates):before]) {
 			if exact := message.FirstLine(h.Commits[target].Message) == subject; exact && eligible(target) {
 				return []int32{target}
 			} else if len(targets) == 0 && eligible(target) {
@@ -64,8 +64,8 @@ func (h *History) merged(merge int32) (commits []int32) {
 	return commits
 }
 
-// holders returns the changes that a revert of a commit takes from.
-func (h *History) holders(commit int32) []int32 {
+// changesHolding returns the changes that a revert of a commit takes from.
+func (h *History) changesHolding(commit int32) []int32 {
 	if h.Changes[commit] != nil {
 		return []int32{commit}
 	}
@@ -87,7 +87,7 @@ func (h *History) revertsByCommits(n int32) (links []Link) {
 			if h.replaces(byAuthor[h.Commits[target].Author], target) {
 				continue
 			}
-			owners := h.holders(target)
+			owners := h.changesHolding(target)
 			// The change on this line is meant; failing that, the revert is itself a copy.
 			if i := slices.IndexFunc(owners, behind); i >= 0 {
 				owners = owners[i:]
@@ -121,7 +121,7 @@ func (h *History) rebasedWork(n int32) map[string][]int32 {
 // patch, it is taken for the author's later work instead.
 func (h *History) replaces(commits []int32, target int32) bool {
 	later := sync.OnceValue(func() dag.Descendants { return h.graph.Descendants(target) })
-	return slices.ContainsFunc(commits[:min(len(commits), maxTwins)], func(commit int32) bool {
+	return slices.ContainsFunc(commits[:min(len(commits), maxCandidates)], func(commit int32) bool {
 		likeness := h.commitLikeness(commit, target)
 		if likeness < related || h.projects.Revert(h.Commits[commit].Heading()).Titled {
 			return false

@@ -7,38 +7,20 @@ import (
 	"github.com/reldex/reldex/index/internal/ids"
 )
 
-// Claim is an id that a text names, and whether the text says that the change
+// NamedID is an id that a text names, and whether the text says that the change
 // fixes it. When in doubt it does not: a false "fixed" is the worse mistake.
-type Claim struct {
+type NamedID struct {
 	ID  string
 	Fix bool
 }
 
-const (
-	// labels may stand before an id without saying anything about it.
-	labels = " bug bugs jira issue no nojira release openshift ocp upstream downstream carry drop feat chore wip manual automated " +
-		"backport cherry pick cherrypick of for and the a issues bugzilla id "
-	// fixWords claim the id that follows them.
-	fixWords = " fix fixes fixed fixing resolve resolves resolved resolving close closes address addresses addressing " +
-		"mitigate mitigates remediate remediates solve solves "
-	// updateWords are how a dependency's fix is taken in.
-	updateWords = " bump bumps bumping bumped update updates updating updated upgrade upgrades upgrading patch patches vendor revendor pin backport "
-	// distantWords say that the id which follows is not what the change fixes.
-	distantWords = " revert reverts reverting reverted workaround workarounds around test tests testing e2e skip disable until see " +
-		"related relates ref refs follow followup after before since because due caused introduced regression broken debug " +
-		"reproduce reproducer ignore exclude suppress todo like similar partial partially part automate without " +
-		"once when unaffected positive doc docs documentation document prepare" + denials
-	// denials say that the fixing which follows is not done. A lone "t" is the end of "doesn't".
-	denials = " not never t cannot will would should need needs "
-)
-
 // InTitle finds the ids in the title of a pull request or a commit.
-func (known Projects) InTitle(title string) (claims []Claim) {
+func (known Projects) InTitle(title string) (claims []NamedID) {
 	issues, prose := known.Issues(title), blankURLs(title)
 	for _, issue := range issues {
 		waived := IsCVE(issue.ID) && waives(Words(prose))
 		denied := waived || withdraws(prose[:issue.Start]) || known.isChangelog(title)
-		claims = append(claims, Claim{issue.ID, !denied && titleClaims(prose, issues, issue)})
+		claims = append(claims, NamedID{issue.ID, !denied && titleClaims(prose, issues, issue)})
 	}
 	return claims
 }
@@ -49,13 +31,13 @@ func titleClaims(title string, issues []Issue, issue Issue) bool {
 	switch {
 	case leads(before), leadsButForTags(title, issues, issue) && !slices.Contains(before, "revert"):
 		return true
-	case anyOf(distantWords, before):
+	case distantWords.hasAny(before):
 		return false
 	case claimed(before), hasAnyPrefix(title[issue.End:], ")", "]", ":"):
 		return true
 	}
 	words := Words(title)
-	mends := anyOf(fixWords, words) || anyOf(updateWords, words)
+	mends := fixWords.hasAny(words) || updateWords.hasAny(words)
 	if !IsCVE(issue.ID) {
 		return mends && before[len(before)-1] == "for"
 	}
@@ -71,7 +53,7 @@ func leadsButForTags(title string, issues []Issue, issue Issue) bool {
 
 // waives reports whether a title is about living with a CVE, not about fixing it.
 func waives(words []string) bool {
-	return anyOf(" ignore ignored unaffected exclusion exclusions allowlist whitelist vex investigate reintroduce reintroduces reintroducing ", words) ||
+	return waivers.hasAny(words) ||
 		hasPhrase(words, "false positive", "not affect", "not applicable", "still open")
 }
 
@@ -79,7 +61,7 @@ func waives(words []string) bool {
 func withdraws(before string) bool {
 	words := slices.DeleteFunc(Words(strings.ReplaceAll(before, "<drop>", "")), func(word string) bool { return word == "the" })
 	for i := 1; i < len(words); i++ {
-		if oneOf(" drop drops dropping remove removes removing undo rollback out ", words[i-1]) && oneOf(" fix patch mitigation ", words[i]) {
+		if removals.has(words[i-1]) && remedies.has(words[i]) {
 			return true
 		}
 	}
@@ -88,17 +70,16 @@ func withdraws(before string) bool {
 
 // InBranch finds the ids in the name of a merged branch. People reuse branches and
 // name them for what prompted a change, so a title that says something else prevails.
-func (known Projects) InBranch(h Heading) (claims []Claim) {
+func (known Projects) InBranch(h Heading) (claims []NamedID) {
 	issues := known.Issues(h.Head)
 	words := wordsBefore(h.Head, issues, len(h.Head))
-	// Around an id, a branch's name has topics more often than grammar.
-	fix := !anyOf(" revert workaround skip disable debug reproduce reproducer ignore test tests e2e followup follow ", words)
+	fix := !distantInBranch.hasAny(words)
 	for _, issue := range issues {
-		claims = append(claims, Claim{issue.ID, fix && known.titleAllows(h.Title, issue.ID, words)})
+		claims = append(claims, NamedID{issue.ID, fix && known.titleAllows(h.Title, issue.ID, words)})
 	}
 	for _, word := range words {
 		if len(word) == 7 && isNumber(word) && hasAnyPrefix(word, "1", "2") { // perhaps a Bugzilla number
-			claims = append(claims, Claim{word, fix && len(words) == 1 && known.titleAllows(h.Title, word, words)})
+			claims = append(claims, NamedID{word, fix && len(words) == 1 && known.titleAllows(h.Title, word, words)})
 		}
 	}
 	return claims
@@ -113,19 +94,19 @@ func (known Projects) titleAllows(title, id string, branchWords []string) bool {
 	if IsCVE(id) {
 		// A bug's title seldom names its CVE. But fix-ipv6-brackets-cve-2031-1234, under a
 		// title that updates nothing, only adapts to a fix that was made elsewhere.
-		topics := slices.DeleteFunc(slices.Clone(branchWords), func(word string) bool { return leads([]string{word}) || oneOf(" main master ", word) })
+		topics := slices.DeleteFunc(slices.Clone(branchWords), func(word string) bool { return leads([]string{word}) || defaultBranches.has(word) })
 		words := Words(title)
-		return len(topics) < 2 || anyOf(updateWords, words) || anyOf(" cve cves security vuln vulnerability vulnerabilities ", words)
+		return len(topics) < 2 || updateWords.hasAny(words) || securityWords.hasAny(words)
 	}
 	if indexFold(title, "no-jira") >= 0 || indexFold(title, "no-issue") >= 0 {
 		return false
 	}
-	isOtherBug := func(c Claim) bool { return c.Fix && c.ID != id && ids.KindOf(c.ID).IsBug() }
+	isOtherBug := func(c NamedID) bool { return c.Fix && c.ID != id && ids.KindOf(c.ID).IsBug() }
 	return !ids.KindOf(id).IsBug() || !slices.ContainsFunc(known.InTitle(title), isOtherBug)
 }
 
 // InBody finds the ids in the text below a title.
-func (known Projects) InBody(body string) (claims []Claim) {
+func (known Projects) InBody(body string) (claims []NamedID) {
 	underFixes := false // whether the line is in a list headed "Fixes:"
 	var line, previous string
 	for next := range strings.Lines(body) {
@@ -133,7 +114,7 @@ func (known Projects) InBody(body string) (claims []Claim) {
 		issues := known.Issues(line)
 		if len(issues) == 0 {
 			if line != "" {
-				underFixes = len(line) < 12 && oneOf(fixWords, strings.ToLower(strings.Trim(line, "*#: ")))
+				underFixes = len(line) < 12 && fixWords.has(strings.ToLower(strings.Trim(line, "*#: ")))
 			}
 			continue
 		}
@@ -150,14 +131,14 @@ func (known Projects) InBody(body string) (claims []Claim) {
 		}
 		for _, issue := range issues {
 			fix := proseClaims(wordsBefore(prose, issues, issue.Start), underFixes)
-			claims = append(claims, Claim{issue.ID, fix && !deniedAbove(previous, line) && !withdraws(prose[:issue.Start])})
+			claims = append(claims, NamedID{issue.ID, fix && !deniedAbove(previous, line) && !withdraws(prose[:issue.Start])})
 		}
 	}
 	return claims
 }
 
 // takeBack turns the claims to some ids into mentions.
-func takeBack(claims []Claim, issues []Issue) {
+func takeBack(claims []NamedID, issues []Issue) {
 	for i, claim := range claims {
 		if slices.ContainsFunc(issues, func(issue Issue) bool { return issue.ID == claim.ID }) {
 			claims[i].Fix = false
@@ -173,27 +154,27 @@ func proseClaims(before []string, underFixes bool) bool {
 	case underFixes && leads(before):
 		return true
 	}
-	return claimed(before) && !anyOf(distantWords, before)
+	return claimed(before) && !distantWords.hasAny(before)
 }
 
 // deniedAbove reports whether a line goes on with a sentence such as "this does not".
 func deniedAbove(previous, line string) bool {
 	words := Words(previous)
-	return 'a' <= line[0] && line[0] <= 'z' && !strings.HasSuffix(previous, ".") && anyOf(denials, words[max(0, len(words)-2):])
+	return 'a' <= line[0] && line[0] <= 'z' && !strings.HasSuffix(previous, ".") && denials.hasAny(words[max(0, len(words)-2):])
 }
 
 // leads reports whether the words before an id leave it at the head of its title.
 func leads(before []string) bool {
 	return !slices.ContainsFunc(before, func(word string) bool {
-		return !oneOf(labels, word) && !oneOf(fixWords, word) && !isVersion(word) && !isNumber(word)
+		return !labels.has(word) && !fixWords.has(word) && !isVersion(word) && !isNumber(word)
 	})
 }
 
 // claimed reports whether the last word that says anything is a form of "fix".
 func claimed(before []string) bool {
 	for _, word := range slices.Backward(before) {
-		if !oneOf(labels, word) {
-			return oneOf(fixWords, word)
+		if !labels.has(word) {
+			return fixWords.has(word)
 		}
 	}
 	return false

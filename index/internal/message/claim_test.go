@@ -43,7 +43,7 @@ func TestLearn(t *testing.T) {
 }
 
 // checkClaims compares claims with ids that are led by + for a fix, and ? for a mention.
-func checkClaims(t *testing.T, text string, claims []Claim, want string) {
+func checkClaims(t *testing.T, text string, claims []NamedID, want string) {
 	t.Helper()
 	var ids []string
 	for _, claim := range claims {

@@ -20,9 +20,6 @@ func IsCVE(id string) bool { return ids.KindOf(id) == ids.CVE }
 // recognised; these are recognised in any case, as branch names have them.
 type Projects map[string]bool
 
-// notProjects look like Jira keys when a number follows.
-const notProjects = " AES CVE CWE E2E EL FIPS GHSA GO HTTP IPV ISO K8S KEP OCP PATCH PF PR RELEASE RFC RHBA RHEA RHSA RSA SHA TLS UBI UTC UTF X86 "
-
 // Issues finds the ids in a text, in order.
 func (known Projects) Issues(text string) (found []Issue) {
 	for start := 0; start < len(text); start++ {
@@ -71,7 +68,7 @@ func (known Projects) issueAt(text string, start, end int, earlier []Issue) (Iss
 	case upper == "OCPBUGS", upper == "OCPBUG":
 		loosely := len(gap) <= 1 && gap != "/" && len(number) >= 3
 		return Issue{"OCPBUGS-" + number, at, end}, dash || loosely
-	case fitsBugzilla && oneOf(" BUG BUGS BZ BZS RHBZ BUGZILLA ", upper):
+	case fitsBugzilla && bugzillaLabels.has(upper):
 		// "Closes-Bug:" and "/+bug/" lead Launchpad's numbers, which overlap Bugzilla's.
 		lead := strings.ToLower(text[max(0, at-len("partial-")):at])
 		return Issue{number, at, end}, !hasAnySuffix(lead, "closes-", "partial-", "related-", "/+")
@@ -79,7 +76,7 @@ func (known Projects) issueAt(text string, start, end int, earlier []Issue) (Iss
 		fitsBugzilla && continuesList(text[:start], earlier):
 		return Issue{number, start, end}, true
 	}
-	isKey := gap == "-" && word == upper && len(word) >= 2 && isLetter(word[0]) && !oneOf(notProjects, upper)
+	isKey := gap == "-" && word == upper && len(word) >= 2 && isLetter(word[0]) && !notProjects.has(upper)
 	isKnown := dash && known[upper] && len(number) >= 2
 	return Issue{upper + "-" + number, at, end}, isKey || isKnown
 }

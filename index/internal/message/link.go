@@ -18,7 +18,7 @@ func (known Projects) Topic(title string) []string {
 		isPR := slices.ContainsFunc(numbers, func(n int) bool { return strconv.Itoa(n) == word })
 		leadsAsVersion := len(topic) == 0 && isVersion(word)
 		if !isPR && !leadsAsVersion && !namesStream(words, i) &&
-			!oneOf(" bug bugs jira no nojira issue release backport backports backporting bp cherry pick cherrypick manual automated of to for the a ", word) {
+			!topicFiller.has(word) {
 			topic = append(topic, word)
 		}
 	}
@@ -30,7 +30,7 @@ func namesStream(words []string, i int) bool {
 	if !isVersion(words[i]) || !hasAnyPrefix(words[i], "4.", "5.") || strings.Count(words[i], ".") != 1 {
 		return false
 	}
-	return i == 0 || i == len(words)-1 || oneOf(" release openshift ocp backport ", words[i-1])
+	return i == 0 || i == len(words)-1 || streamLabels.has(words[i-1])
 }
 
 // ListedSubjects returns the subjects that the body of a squash lists.
@@ -53,25 +53,23 @@ func (h Heading) PickedFrom() (prs []int, sure bool) {
 		}
 	}
 	prs = numbersAfter(h.Title, "(#")
-	if words := Words(h.Head); anyOf(pickWords, words) {
+	if words := Words(h.Head); pickWords.hasAny(words) {
 		prs = append(prs, numbersAmong(words)...)
 	}
 	for line := range strings.Lines(h.Title + "\n" + h.Body[:min(len(h.Body), 400)]) {
-		if strings.ContainsAny(line, "#/") && anyOf(pickWords, Words(line)) {
+		if strings.ContainsAny(line, "#/") && pickWords.hasAny(Words(line)) {
 			prs = append(append(prs, numbersAfter(line, "#")...), numbersAfter(line, "/pull/")...)
 		}
 	}
 	return prs, false
 }
 
-const pickWords = " backport backports backporting bp cherry cherrypick cp pick "
-
 // PicksPart reports whether a title says that its change is a backport of a part.
 func PicksPart(title string) bool {
 	words := Words(title)
 	for i := 1; i < len(words); i++ {
 		pair := words[i-1 : i+1]
-		if anyOf(partWords, pair) && anyOf(pickWords, pair) {
+		if partWords.hasAny(pair) && pickWords.hasAny(pair) {
 			return true
 		}
 	}

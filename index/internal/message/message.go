@@ -109,25 +109,6 @@ func Words(text string) []string {
 	return words
 }
 
-// oneOf reports whether word is in a list, written with a space around each entry.
-func oneOf(list, word string) bool {
-	for at := 0; word != ""; at++ {
-		i := strings.Index(list[at:], word)
-		if i < 0 {
-			break
-		}
-		at += i
-		if at > 0 && list[at-1] == ' ' && strings.HasPrefix(list[at+len(word):], " ") {
-			return true
-		}
-	}
-	return false
-}
-
-func anyOf(list string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return oneOf(list, word) })
-}
-
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }

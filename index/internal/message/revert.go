@@ -24,7 +24,7 @@ func (known Projects) Revert(h Heading) (r Revert) {
 		r.Titled = verbIsOwn(h.Title[:at], before, object)
 		if r.Titled {
 			own := r.readObject(object)
-			r.Partial = anyOf(partWords, before) || anyOf(partWords, own)
+			r.Partial = partWords.hasAny(before) || partWords.hasAny(own)
 		}
 	}
 	if indexFold(h.Head, "revert") >= 0 {
@@ -43,12 +43,12 @@ func verbIsOwn(lead string, before []string, object string) bool {
 	switch {
 	case lead != "" && isLetter(lead[len(lead)-1]): // as in "unrevert"
 		return false
-	case leads(before), anyOf(partWords, before), strings.HasSuffix(lead, ": "):
+	case leads(before), partWords.hasAny(before), strings.HasSuffix(lead, ": "):
 		return true
-	case anyOf(notReverting, before):
+	case notReverting.hasAny(before):
 		return false
 	}
-	return pointsAtChange(object) || oneOf(manners, before[len(before)-1])
+	return pointsAtChange(object) || manners.has(before[len(before)-1])
 }
 
 // RevertDepth counts the reverts that a title nests. If it is odd the change takes
@@ -76,14 +76,6 @@ func undoingVerb(title string) (start, end int) {
 	return -1, -1
 }
 
-const (
-	partWords = " partial partially partly part parts "
-	// manners may stand between the start of a title and its verb.
-	manners = " temporarily temporary temp manually emergency quick fully completely "
-	// notReverting say that the revert which follows is not this change's doing.
-	notReverting = " un undo not t avoid prevent after before until follow followup instead without "
-)
-
 // pointsAtChange reports whether what follows a verb is a quotation or a number.
 func pointsAtChange(object string) bool {
 	for _, lead := range []string{"", "of", "pr"} {
@@ -108,7 +100,7 @@ func (r *Revert) readObject(rest string) []string {
 	words := Words(own)
 	r.ByTitle = append(numbersAfter(own, "#"), numbersAfter(own, "/pull/")...)
 	if len(r.ByTitle) == 0 && slices.ContainsFunc(words, func(word string) bool {
-		return oneOf(" pr prs request requests ", strings.TrimRight(word, "0123456789"))
+		return pullRequestWords.has(strings.TrimRight(word, "0123456789"))
 	}) {
 		r.ByTitle = numbersAmong(words)
 	}

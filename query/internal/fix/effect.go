@@ -29,12 +29,12 @@ type Effect struct {
 	revertsPartial bool
 	// restores is the revert that this change reverts, or that its original does.
 	restores *Effect
-	// cut is the link at which a partial backport lost commits, if there is just one and it names them.
-	cut *index.Link
+	// omittedAt is the link at which a partial backport lost commits, if there is just one and it names them.
+	omittedAt *index.Link
 	// narrowed is set on an original when the question is about a partial backport of
-	// it. What that backport leaves out is spared: no other backport needs it either.
-	narrowed bool
-	spared   []index.Node
+	// it. What that backport leaves out is notNeeded: no other backport must have it either.
+	narrowed  bool
+	notNeeded []index.Node
 }
 
 // IsFollowUp reports whether the change belongs to the fix only by the bug that a
@@ -46,10 +46,10 @@ func (e *Effect) isOneCommit() bool { return e.commit != index.Node{} }
 // revertsItself reports whether the change brings the commit that matters, and also reverts it.
 func (e *Effect) revertsItself() bool { return slices.Contains(e.Change.Undone, e.commit) }
 
-// cameAlong reports whether the change is mainly about something else, as a sync
+// isIncidental reports whether the change is mainly about something else, as a sync
 // is, or brings only a piece. A change that is made to bring the part again says,
 // on the contrary, that it had been lost.
-func (e *Effect) cameAlong() bool {
+func (e *Effect) isIncidental() bool {
 	addsMore := e.Link != nil && e.Link.Adds && e.Link.By == e.Change.Node
 	return e.Change.Bulk || e.Partial || addsMore
 }
@@ -57,7 +57,7 @@ func (e *Effect) cameAlong() bool {
 // isBackportOfKnownExtent reports whether the change brings to a release branch
 // all of the part, or all but some known commits.
 func (e *Effect) isBackportOfKnownExtent() bool {
-	extentKnown := !e.Partial || e.cut != nil
+	extentKnown := !e.Partial || e.omittedAt != nil
 	return extentKnown && !e.Undoes && !e.Change.Branch.Default
 }
 
@@ -66,11 +66,11 @@ func (e *Effect) standsForSameCommits(other *Effect) bool {
 	if e.Change.Node != other.Change.Node || e.commit != other.commit {
 		return false
 	}
-	sameExtent := e.narrowed == other.narrowed && slices.Equal(e.spared, other.spared)
+	sameExtent := e.narrowed == other.narrowed && slices.Equal(e.notNeeded, other.notNeeded)
 	return e.isOneCommit() || sameExtent
 }
 
-// strength decides between two ways to one change. What takes a fix away wins,
+// strength decides between two effects that one change seems to have. What takes a fix away wins,
 // for that is the safe error, and then the whole wins over the partial.
 func (e *Effect) strength() (strength int) {
 	if e.Undoes {

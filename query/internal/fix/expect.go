@@ -14,16 +14,16 @@ type expectRule struct {
 }
 
 var expectRules = [...]expectRule{
-	{"what has come a stream's way belongs to it", cameItsWay, true},
+	{"a part that has reached a stream belongs to all of it", reachedStream, true},
 	{"a change for another stream alone is not missing from this one", isForOneBranch, false},
 	{"an attempt that was reverted and replaced is missing from none", wasReplaced, false},
-	{"a vulnerability's fix in one repository says nothing of the streams that it never reached", isOtherReposAffair, false},
+	{"a vulnerability's fix in one repository says nothing of the streams that it never reached", isUnneededVulnerabilityFix, false},
 	{"the rest of what is on the default branch belongs to every stream", func(*Fix, *Part, *Track) bool { return true }, true},
 }
 
-// cameItsWay reports whether a change that brings a part is in one of a track's
+// reachedStream reports whether a change that brings a part is in one of a track's
 // releases, or on its branch.
-func cameItsWay(_ *Fix, p *Part, t *Track) bool {
+func reachedStream(_ *Fix, p *Part, t *Track) bool {
 	return slices.ContainsFunc(p.Effects, func(e *Effect) bool {
 		came := t.anyRelease(e, index.Present) || t.branch()(e) == index.Present
 		return came && !e.Undoes
@@ -36,14 +36,14 @@ func wasReplaced(f *Fix, p *Part, _ *Track) bool {
 	return parts(f.Parts).replace(p.replay(onDefaultBranch()), onDefaultBranch())
 }
 
-// isOtherReposAffair keeps one repository from holding back a verdict on the rest.
+// isUnneededVulnerabilityFix keeps one repository from holding back a verdict on the rest.
 // Many repositories fix one vulnerability, each in its own time, and an older branch
 // may never have had it. Nor does a late sync, which only brings upstream's fix along.
-func isOtherReposAffair(f *Fix, p *Part, t *Track) bool {
+func isUnneededVulnerabilityFix(f *Fix, p *Part, t *Track) bool {
 	if !f.vulnerability || t.anyRelease(p.Original, index.Unknown) {
 		return false
 	}
-	repoFixedIt := slices.ContainsFunc(f.Parts, func(other *Part) bool { return other.Repo() == p.Repo() && cameItsWay(f, other, t) })
+	repoFixedIt := slices.ContainsFunc(f.Parts, func(other *Part) bool { return other.Repo() == p.Repo() && reachedStream(f, other, t) })
 	return !repoFixedIt || p.Original.Start.Via == "commit"
 }
 

@@ -65,8 +65,8 @@ func revertsFurtherPiece(s *State, e *Effect) bool {
 
 // bringsWhatIsThere is true of a sync or a rebase, say, that brings the part a second time.
 func bringsWhatIsThere(s *State, e *Effect) bool {
-	isIncidental := e.cameAlong() || e.restores != nil || e.revertsItself()
-	return isIncidental && s.Status == Present
+	addsNothing := e.isIncidental() || e.restores != nil || e.revertsItself()
+	return addsNothing && s.Status == Present
 }
 
 func revertsNothing(s *State, e *Effect) bool { return e.Undoes && !s.Status.HasAny() }
@@ -95,13 +95,13 @@ func (s *State) revert(e *Effect) {
 func (s *State) addPiece(e *Effect) {
 	s.Status, s.Last = Partial, e
 	switch {
-	case e.cut == nil: // what it lacks is not known
+	case e.omittedAt == nil: // what it lacks is not known
 		return
-	case len(s.pieces) == 0, s.pieces[0].cut.Of != e.cut.Of:
-		s.pieces, s.lacks = []*Effect{e}, e.cut.Omits
+	case len(s.pieces) == 0, s.pieces[0].omittedAt.Of != e.omittedAt.Of:
+		s.pieces, s.lacks = []*Effect{e}, e.omittedAt.Omits
 	default:
 		s.pieces = append(s.pieces, e)
-		s.lacks = slices.DeleteFunc(slices.Clone(s.lacks), func(commit index.Node) bool { return !slices.Contains(e.cut.Omits, commit) })
+		s.lacks = slices.DeleteFunc(slices.Clone(s.lacks), func(commit index.Node) bool { return !slices.Contains(e.omittedAt.Omits, commit) })
 	}
 	if len(s.lacks) == 0 {
 		*s = State{Status: Present, First: s.First, Last: e, pieces: s.pieces}
@@ -114,7 +114,7 @@ func (s *State) restore(e *Effect) {
 	bringsAll := !e.restores.Partial
 	if len(s.reverts) > 0 {
 		hadTheRest := s.Status == Partial // the revert took only some of the part
-		s.lift(e)
+		s.endReverts(e)
 		hasEveryCommit := bringsAll || hadTheRest
 		bringsAll = hasEveryCommit && len(s.reverts) == 0 && !s.wasPartial
 	}
@@ -125,9 +125,9 @@ func (s *State) restore(e *Effect) {
 	}
 }
 
-// lift ends the reverts that a restore undoes. A backported restore may name another
+// endReverts ends the reverts that a restore undoes. A backported restore may name another
 // branch's revert and none of these. It is then taken to undo the latest.
-func (s *State) lift(restore *Effect) {
+func (s *State) endReverts(restore *Effect) {
 	inForce := len(s.reverts)
 	s.reverts = slices.DeleteFunc(s.reverts, restore.revertsAllOf)
 	if len(s.reverts) == inForce {
@@ -180,7 +180,7 @@ func ruleFor(s *State, e *Effect) (i int) {
 // one of them. To revert a later sync or rebase, which brought the part along
 // again, leaves what an earlier change had brought.
 func appendOrCancel(held []*Effect, e *Effect) []*Effect {
-	if e.Undoes && e.Link.Revert && e.Parent.cameAlong() {
+	if e.Undoes && e.Link.Revert && e.Parent.isIncidental() {
 		sync := slices.IndexFunc(held, func(old *Effect) bool { return old.Change.Node == e.Parent.Change.Node })
 		cameBefore := sync > 0 // some earlier effect brought the part
 		if cameBefore && e.revertsAllOf(held[sync]) && !slices.ContainsFunc(held[:sync], e.revertsAllOf) {

@@ -19,7 +19,7 @@ var effects = map[string]Effect{
 	"restore-piece":  {restores: &Effect{Undoes: true, Partial: true}},
 	"sync":           {Change: &index.Change{Bulk: true}},
 	"self-cancelled": {Change: &index.Change{Undone: []index.Node{{}}}},
-	"last-piece":     {Partial: true, cut: &index.Link{}},
+	"last-piece":     {Partial: true, omittedAt: &index.Link{}},
 }
 
 func TestEachReplayRule(t *testing.T) {

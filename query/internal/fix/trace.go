@@ -55,28 +55,28 @@ func (t *tracer) trace(start Start) (parts, error) {
 // climb goes on from the last change of a path that leads up from the start.
 func (t *tracer) climb(path []*Effect) (found parts, err error) {
 	top := path[len(path)-1]
-	var originals, lesser []*Effect // the lesser ones are only some of what top is
+	var originals, partialOriginals []*Effect // the partial ones are only some of what top is
 	for i := range top.Change.Links {
 		link := &top.Change.Links[i]
 		onPath := slices.ContainsFunc(path, func(e *Effect) bool { return e.Change.Node == link.Of })
 		if link.Revert || link.By != top.Change.Node || onPath {
 			continue
 		}
-		up, bears := top.up(link)
-		if !bears {
+		up, isRelevant := top.up(link)
+		if !isRelevant {
 			continue
 		}
 		if up.Change, err = t.change(link.Of); err != nil {
 			return nil, err
 		}
 		if up.Partial {
-			lesser = append(lesser, up)
+			partialOriginals = append(partialOriginals, up)
 		} else {
 			originals = append(originals, up.commitByCommit()...)
 		}
 	}
 	if len(originals) == 0 {
-		p, err := t.descend(top, slices.Concat(path, lesser))
+		p, err := t.descend(top, slices.Concat(path, partialOriginals))
 		return parts{p}, err
 	}
 	for _, original := range originals {
@@ -90,7 +90,7 @@ func (t *tracer) climb(path []*Effect) (found parts, err error) {
 }
 
 // up returns the effect of the change that e's is a backport of.
-func (e *Effect) up(link *index.Link) (up *Effect, bears bool) {
+func (e *Effect) up(link *index.Link) (up *Effect, isRelevant bool) {
 	paired := len(link.Pairs) > 0
 	takesSome := link.Partial && paired
 	up = &Effect{Start: e.Start, Parent: e, Link: link, narrowed: e.narrowed || takesSome || len(link.Omits) > 0}
@@ -106,7 +106,7 @@ func (e *Effect) up(link *index.Link) (up *Effect, bears bool) {
 	case link.Partial && len(link.Pairs) == 1:
 		up.commit = link.Pairs[0].Of
 	case paired:
-		up.spared = link.Omits
+		up.notNeeded = link.Omits
 	}
 	return up, true
 }
@@ -131,7 +131,7 @@ func (t *tracer) descend(original *Effect, queue []*Effect) (_ *Part, err error)
 		found[e.Change.Node] = e
 	}
 	given := maps.Clone(found)
-	outweighs := func(old, next *Effect) bool {
+	keepsOld := func(old, next *Effect) bool {
 		vouchedFor := given[old.Change.Node] != nil && !old.Partial
 		return vouchedFor || old.strength() >= next.strength()
 	}
@@ -146,11 +146,11 @@ func (t *tracer) descend(original *Effect, queue []*Effect) (_ *Part, err error)
 			if err != nil {
 				return nil, err
 			}
-			next, bears := e.down(link, by)
-			if !bears || e.isTooEarlyToCopy(link, by) {
+			next, isRelevant := e.down(link, by)
+			if !isRelevant || e.isTooEarlyToCopy(link, by) {
 				continue
 			}
-			if old := found[link.By]; old == nil || !outweighs(old, next) {
+			if old := found[link.By]; old == nil || !keepsOld(old, next) {
 				found[link.By], queue = next, append(queue, next)
 			}
 		}
@@ -159,7 +159,7 @@ func (t *tracer) descend(original *Effect, queue []*Effect) (_ *Part, err error)
 }
 
 // down returns the effect of a change that copies or reverts e's.
-func (e *Effect) down(link *index.Link, by *index.Change) (next *Effect, bears bool) {
+func (e *Effect) down(link *index.Link, by *index.Change) (next *Effect, isRelevant bool) {
 	next = &Effect{Change: by, Start: e.Start, Parent: e, Link: link, Undoes: e.Undoes != link.Revert}
 	paired := len(link.Pairs) > 0
 	takesSome := link.Partial && paired
@@ -174,7 +174,7 @@ func (e *Effect) down(link *index.Link, by *index.Change) (next *Effect, bears b
 	case paired && e.isOneCommit() && !link.Revert:
 		partial = true // it passes for the same fix, but the commit that matters is not seen in it
 	case len(link.Omits) > 0 && !e.Undoes:
-		partial = slices.ContainsFunc(link.Omits, func(commit index.Node) bool { return !slices.Contains(e.spared, commit) })
+		partial = slices.ContainsFunc(link.Omits, func(commit index.Node) bool { return !slices.Contains(e.notNeeded, commit) })
 	case !paired && !link.Revert && claims(by, e.Start.id):
 		partial = false // it may fix fewer ids than e's change, but it fixes the one that was asked about
 	}
@@ -187,9 +187,9 @@ func (e *Effect) down(link *index.Link, by *index.Change) (next *Effect, bears b
 	default:
 		next.Partial, next.revertsPartial, next.restores = partial || e.Partial, e.revertsPartial, e.restores
 		if !partial {
-			next.cut = e.cut
+			next.omittedAt = e.omittedAt
 		} else if !e.Partial && !e.Undoes && len(link.Omits) > 0 {
-			next.cut = link
+			next.omittedAt = link
 		}
 	}
 	return next, true
