@@ -173,7 +173,7 @@ func testKnownFixes(t *testing.T, dir string) {
 	same(t, "a CVE", strings.Join(firsts(t, dir, "CVE-2026-42151"), " "), "4.22.4")
 	// A sync reverts the first by upstream's hash. A backport of a revert takes the second out.
 	reldex(t, 4, dir, "which", "OCPBUGS-31073", "--in", "4.16.0")
-	if lost := decode[query.Losses](t, reldex(t, 0, dir, "missing", "4.17.39", "4.17.40", "-o", "json")).Reverted; len(lost) != 1 || !slices.Contains(lost[0].Issues, "OCPBUGS-59266") {
+	if lost := decode[query.Losses](t, reldex(t, 0, dir, "missing", "4.17.39", "4.17.40", "-o", "json")).Reverted; len(lost) != 1 || !slices.Contains(lost[0].Issues, "OCPBUGS-54325") {
 		t.Errorf("4.17.40 reverts %+v", lost)
 	}
 	for to, want := range map[string][]string{"4.17.39": {"4.17.40", "4.17.40"}, "4.17.40": nil} {

@@ -15,7 +15,7 @@ import (
 )
 
 // Rules is the version of the rules that derived data was made by.
-const Rules = 2
+const Rules = 3
 
 // Bulk is the number of commits past which a change is a rebase or a sync, and
 // no single piece of work.

@@ -41,6 +41,11 @@ func (h *History) linkReverts(n int32) {
 		}
 	}
 	saysSo := revert.Titled || revert.Hinted
+	if saysSo && len(links) == 0 && change.Size <= Bulk {
+		for _, commit := range h.work[n] {
+			add(RevertTrailer, true, h.earlierPRs(n, message.PRsRevertedInProse(h.Commits[commit].Message)))
+		}
+	}
 	if saysSo && len(links) == 0 {
 		links = h.guessReverted(n, revert)
 	}

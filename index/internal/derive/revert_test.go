@@ -147,3 +147,24 @@ func TestPublishedReverts(t *testing.T) {
 		}
 	}
 }
+
+func TestARevertThatNamesItsTargetInProseIsNotGuessed(t *testing.T) {
+	t.Parallel()
+	s := newStory()
+	s.merge(trunk, 1, "x", "OCPBUGS-1: "+leak)
+	s.merge(trunk, 2, "x", "OCPBUGS-2: "+crash)
+	s.merge(trunk, 3, "x", "OCPBUGS-2: revert the old workaround", says("Drop it\n\nThis reverts the fix from PR 1."))
+	s.want(t, "3 RevertTrailer 1")
+}
+
+func TestWhatWasRevertedLongAgoIsNoOriginal(t *testing.T) {
+	t.Parallel()
+	s := newStory()
+	s.merge(trunk, 2, "x", "Back out", reverting(s.merge(trunk, 1, "x", leak, says("One"))[0]))
+	for range review / day {
+		s.add(says("Idle"), 0)
+	}
+	s.merge(newer, 3, "x", leak, says("Two"))
+	s.merge(older, 4, "x", leak, says("Three"))
+	s.want(t, "2 RevertTrailer 1", "3 SameTitle 1", "4 SameTitle 3")
+}

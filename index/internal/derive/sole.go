@@ -101,13 +101,38 @@ func (h *History) soleOriginal(n int32, group []int32) (best int32, ok bool) {
 				return 0, false
 			}
 		}
-		laterAttempt := h.Lines.Line[of] == h.Lines.Line[best] && h.Changes[of].Merged < h.Changes[n].Merged
-		better := !ok || h.Lines.Line[of] < h.Lines.Line[best] || laterAttempt
-		if better && h.mayBeBackportOf(n, of) && !h.onlyFirstIsRevert(n, of) && h.mergedClose(n, of) {
+		mayBeOriginal := h.mayBeBackportOf(n, of) && !h.onlyFirstIsRevert(n, of) && h.mergedClose(n, of)
+		if !mayBeOriginal {
+			continue
+		}
+		if !ok || h.isLikelierOriginal(n, of, best) {
 			best, ok = of, true
 		}
 	}
 	return best, ok
+}
+
+// isLikelierOriginal compares a candidate for the original of change n with the best earlier one.
+func (h *History) isLikelierOriginal(n, candidate, best int32) bool {
+	merged, line := h.Changes[n].Merged, h.Lines.Line
+	if line[candidate] == line[best] {
+		return h.Changes[candidate].Merged < merged // a later attempt
+	}
+	// Nobody backports what was taken out long ago. A change that each branch makes
+	// for itself, under one title, is better linked to its like on another branch.
+	isStale := func(of int32) bool { return line[of] != line[n] && h.wasRevertedBy(of, merged-review) }
+	if isStale(candidate) != isStale(best) {
+		return isStale(best)
+	}
+	return line[candidate] < line[best]
+}
+
+// wasRevertedBy reports whether all of a change stood reverted on its own branch at some time.
+func (h *History) wasRevertedBy(of int32, time int64) bool {
+	return slices.ContainsFunc(h.Changes[of].Links, func(l Link) bool {
+		undoesAll := l.Of == of && l.Evidence.IsRevert() && !l.Partial && h.Lines.Line[l.By] == h.Lines.Line[of]
+		return undoesAll && l.By > of && h.Changes[l.By].Merged < time && !h.wasRevertedBy(l.By, time)
+	})
 }
 
 func (h *History) mergedClose(a, b int32) bool {

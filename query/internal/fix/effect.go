@@ -133,6 +133,8 @@ func (e *Effect) relation() string {
 		return "reverts"
 	case e.Link.Revert:
 		return "restores the fix, by undoing the revert"
+	case e.Link.ByWords && e.precedesOriginal():
+		return "same change as"
 	case e.Via() == "original":
 		return "original of"
 	case e.Via() == "restores":

@@ -65,3 +65,12 @@ func (e *Effect) RestsOnGuess() bool {
 	}
 	return false
 }
+
+// precedesOriginal reports whether, of the two changes of e's link, the supposed backport was merged first.
+func (e *Effect) precedesOriginal() bool {
+	backport, original := e.Change, e.Parent.Change
+	if e.Link.Of == e.Change.Node {
+		backport, original = original, backport
+	}
+	return backport.Merged.Before(original.Merged)
+}
