@@ -74,12 +74,11 @@ func (f *Fix) expectRuleFor(p *Part, t *Track) expectRule {
 
 // replace reports whether a state is that of a reverted attempt, and one of the
 // parts is a new fix that its repository got with the revert or after it. A change for
-// tests, documentation or logging replaces only another such change.
+// tests, documentation or logging is no new fix.
 func (all parts) replace(attempt State, here place) bool {
 	return attempt.Status == Reverted && slices.ContainsFunc(all, func(p *Part) bool {
 		anew := p.replay(here)
-		isAsWeighty := !p.Original.Change.Aside || attempt.First.Change.Aside
-		return anew.Status == Present && isAsWeighty &&
+		return anew.Status == Present && !p.Original.Change.Aside &&
 			anew.First.Change.Repo == attempt.Last.Change.Repo && inOrder(anew.First, attempt.Last) >= 0
 	})
 }
