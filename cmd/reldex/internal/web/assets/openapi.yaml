@@ -135,6 +135,8 @@ paths:
       parameters:
         - {name: from, in: query, required: true, schema: {type: string}}
         - {name: to, in: query, required: true, schema: {type: string}}
+        - {name: image, in: query, schema: {type: array, items: {type: string}}, description: Keep what concerns these images.}
+        - {name: backports, in: query, schema: {type: boolean, default: false}, description: List the fixes that the newer release has and the older has not been given.}
         - $ref: "#/components/parameters/arch"
       responses:
         "200": {description: What the one has and the other lacks., content: {application/json: {schema: {$ref: "#/components/schemas/Losses"}}}}
@@ -180,7 +182,7 @@ paths:
     get:
       operationId: bugs
       tags: [queries]
-      summary: The bugs that a changelog names
+      summary: "The bugs that a changelog names, or the vendor lists as fixed"
       parameters:
         - {name: from, in: query, schema: {type: string}, description: The release before to if it is left out.}
         - {name: to, in: query, required: true, schema: {type: string}}
@@ -442,6 +444,7 @@ components:
         repo: {type: string, description: A URL.}
         pr: {type: integer}
         commit: {type: string, description: Left out if the change is known only from a published changelog.}
+        partOfPR: {type: boolean, description: "Only the commit is meant, and pr is the pull request that brought it in."}
         title: {type: string}
 
     Answer:
@@ -450,7 +453,7 @@ components:
       properties:
         query: {type: string, description: As it was understood.}
         kind: {type: string, enum: [issue, pr, commit, image, erratum, package, risk]}
-        risk:
+        risk: &riskSpread
           type: object
           description: A risk of the update graph, with the releases to which some update has it.
           properties:
@@ -464,6 +467,7 @@ components:
               type: array
               items: {type: object, properties: {stream: {type: string}, releases: {$ref: "#/components/schemas/Names"}, fixedIn: {type: string}}}
         vulnerability: {$ref: "#/components/schemas/Vulnerability"}
+        linkedRisks: {type: array, items: *riskSpread, description: The risks that link to the ticket.}
         erratum: {$ref: "#/components/schemas/Erratum"}
         listings: {type: array, items: {$ref: "#/components/schemas/VendorWord"}}
         notes: {type: array, items: {$ref: "#/components/schemas/Note"}}
@@ -482,6 +486,10 @@ components:
             take: {type: string, description: "The first later stable release from which on the fix is present, or a candidate if no stable one has it."}
             changes: {$ref: "#/components/schemas/Landings"}
             vendor: {$ref: "#/components/schemas/VendorWord"}
+            knownIssue: {$ref: "#/components/schemas/Note"}
+            openRisk: {type: string, description: An update risk that links to the bug and that the release still has.}
+            disputed: {type: boolean, description: The status is unknown because the evidence disagrees.}
+            noEvidence: {type: boolean, description: Nothing speaks for the fix or against it.}
             awaited: {$ref: "#/components/schemas/Landings"}
             lacks: {type: array, items: {$ref: "#/components/schemas/Ref"}}
             needsFiles: {type: boolean}
@@ -501,6 +509,8 @@ components:
           items: {type: string}
           description: The other repositories with gaps, which may hide that an id has more changes.
         notSearched: {type: string}
+        disputed: {type: boolean, description: "As in `in`."}
+        noEvidence: {type: boolean, description: "As in `in`. Without that, no stream has any evidence."}
     Verdict:
       type: object
       description: How a stream stands to a fix, as of its latest release.
@@ -511,6 +521,8 @@ components:
         first: {type: string, description: The release from which on the fix is present.}
         firstStable: {type: string}
         vendor: {$ref: "#/components/schemas/VendorWord"}
+        knownIssue: {$ref: "#/components/schemas/Note"}
+        disputed: {type: boolean, description: The status is unknown because the evidence disagrees.}
         errata: {type: string}
         oldest: {type: string, description: "If it was judged image by image, the stream's oldest indexed release."}
         latest: {type: string, description: "Likewise its latest, whose images the components are."}
@@ -530,6 +542,7 @@ components:
             properties:
               release: {type: string}
               status: {$ref: "#/components/schemas/Standing"}
+              disputed: {type: boolean}
     VendorWord:
       type: object
       description: The vendor says that a bug is fixed in a release.
@@ -552,6 +565,7 @@ components:
         release: {type: string, description: An erratum of RHEL's has none.}
         cves: {type: array, items: {$ref: "#/components/schemas/Vulnerability"}}
         bugs: {$ref: "#/components/schemas/Names"}
+        disputedBugs: {$ref: "#/components/schemas/Names"}
     Vulnerability:
       type: object
       required: [id]
@@ -805,6 +819,8 @@ components:
         from: {type: string}
         to: {type: string}
         reversed: {type: boolean, description: The second release is the older.}
+        backports: {type: boolean}
+        images: {$ref: "#/components/schemas/Names"}
         fixes: {type: array, items: {$ref: "#/components/schemas/Loss"}}
         unmatched: {type: array, items: {$ref: "#/components/schemas/Loss"}, description: They have no known counterpart on another branch.}
         reverted: {type: array, items: {$ref: "#/components/schemas/Loss"}}
@@ -822,6 +838,16 @@ components:
         status: {$ref: "#/components/schemas/Standing"}
         arrivesIn: {type: string, description: It may be of a later stream.}
         note: {type: string, description: Why it is uncertain.}
+        awaited: {type: boolean, description: It is merged for the stream that lacks it.}
+        backport: {type: boolean, description: It came on a release branch.}
+        disputed: {type: boolean, description: The evidence on its bug disagrees.}
+        revert:
+          type: object
+          description: The change that took it out.
+          properties:
+            <<: *ref
+            reason: {type: string, description: In the words of its commit.}
+            since: {type: string, description: The first release of the stream that has it.}
         routine: {type: boolean}
 
     Upgrade:
