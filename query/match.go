@@ -115,10 +115,8 @@ func matchesOf(ix *index.Index, fixes ...*fix.Fix) []Match {
 }
 
 func matchOf(ix *index.Index, all fix.Tracks, c *index.Change, reach *index.Reach) Match {
-	return Match{Ref: refOf(c), Issues: issuesOf(c), Branch: c.Branch.Name, Merged: c.Merged, Releases: firstReleases(ix, all, reach)}
+	return Match{Ref: refOf(c), Issues: c.Fixes(), Branch: c.Branch.Name, Merged: c.Merged, Releases: firstReleases(ix, all, reach)}
 }
-
-func issuesOf(c *index.Change) []string { return c.Fixes() }
 
 // firstReleases returns each stream's first release, of any architecture, that has a commit.
 func firstReleases(ix *index.Index, all fix.Tracks, reach *index.Reach) []FirstRelease {

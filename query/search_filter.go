@@ -78,7 +78,7 @@ func candidatesBetween(ix *index.Index, from, to int) (map[index.Node]bool, erro
 		for _, link := range change.Links {
 			queue = append(queue, link.By, link.Of)
 		}
-		for _, id := range slices.DeleteFunc(issuesOf(change), func(id string) bool { return !isBug(id) }) {
+		for _, id := range slices.DeleteFunc(change.Fixes(), func(id string) bool { return !isBug(id) }) {
 			others, err := ix.Naming(id)
 			if err != nil {
 				return nil, err

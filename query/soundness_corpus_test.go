@@ -27,6 +27,7 @@ func (j judged) knownDisputes(t *testing.T) {
 		"OCPBUGS-19640": {"4.16.0": "disputed"},
 		"OCPBUGS-63332": {"4.16.46": "absent", "4.16.51": "present"},
 		"OCPBUGS-25104": {"4.18.54": "present"},
+		"OCPBUGS-30090": {"4.16.0": "present"},
 		"OCPBUGS-59266": {"4.17.40": "present"},
 		"OCPBUGS-11115": {"4.17.39": "present", "4.17.40": "partial"},
 		"CORENET-6114":  {"4.18.20": "absent", "4.18.22": "present"},

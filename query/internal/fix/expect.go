@@ -18,6 +18,7 @@ var expectRules = [...]expectRule{
 	{"a change for another stream alone is not missing from this one", isForOneBranch, false},
 	{"an attempt that was reverted and replaced is missing from none", wasReplaced, false},
 	{"a vulnerability's fix in one repository says nothing of the streams that it never reached", isUnneededVulnerabilityFix, false},
+	{"what was written after the vendor listed the fix is not missing from that stream", wasWrittenAfterListing, false},
 	{"the rest of what is on the default branch belongs to every stream", func(*Fix, *Part, *Track) bool { return true }, true},
 }
 
@@ -45,6 +46,21 @@ func isUnneededVulnerabilityFix(f *Fix, p *Part, t *Track) bool {
 	}
 	repoFixedIt := slices.ContainsFunc(f.Parts, func(other *Part) bool { return other.Repo() == p.Repo() && reachedStream(f, other, t) })
 	return !repoFixedIt || p.Original.Start.Via == "commit"
+}
+
+// wasWrittenAfterListing is true of later work on the default branch that names an old bug. The
+// vendor cannot have meant that, provided that the listed release has another part of the fix.
+func wasWrittenAfterListing(f *Fix, p *Part, t *Track) bool {
+	listing := f.firstListingOn(t)
+	if listing == nil {
+		return false
+	}
+	listed, isIndexed := t.lastUpTo(listing.Version)
+	if !isIndexed || t.all[listed].Version != listing.Version || t.all[listed].Created.IsZero() {
+		return false
+	}
+	hasAnotherPart := slices.ContainsFunc(f.Parts, func(other *Part) bool { return other.In(listed).Status == Present })
+	return hasAnotherPart && p.Original.Change.Merged.After(t.all[listed].Created)
 }
 
 // expectedOn returns the parts that the releases of a track should have.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reldex/reldex/index"
 )
@@ -69,7 +70,11 @@ func merged(repo string, branch index.Branch, via string, presence index.Presenc
 
 func TestEachExpectRule(t *testing.T) {
 	main, own, other := index.Branch{Name: "main", Default: true}, index.Branch{Name: "release-4.2"}, index.Branch{Name: "release-4.1"}
-	track := &Track{Stream: index.StreamOf("4.2.0"), Releases: []int{0}}
+	track := &Track{Stream: index.StreamOf("4.2.0"), Releases: []int{0}, all: make([]index.Summary, 1)}
+	track.all[0].Version, track.all[0].Created = "4.2.0", time.Unix(1, 0)
+	listed := []Listing{NewListing("4.2.0", "RHSA-2026:0001", "")}
+	afterwards := merged("b", main, "commit", index.Absent)
+	afterwards.Original.Change.Merged = time.Unix(2, 0)
 	here, later := merged("a", own, "title", index.Present), merged("a", main, "title", index.Absent)
 	attempt := merged("a", main, "title", index.Absent)
 	revert := *attempt.Original
@@ -85,8 +90,11 @@ func TestEachExpectRule(t *testing.T) {
 			{Parts: parts{merged("b", main, "title", index.Absent), here}, vulnerability: true},
 			{Parts: parts{merged("a", main, "commit", index.Absent), here}, vulnerability: true},
 		},
+		{{Parts: parts{afterwards, here}, Listings: listed}},
 		{
 			{Parts: parts{attempt}},
+			{Parts: parts{afterwards}, Listings: listed},
+			{Parts: parts{later, here}, Listings: listed},
 			{Parts: parts{merged("b", main, "title", index.Absent), here}},
 			{Parts: parts{later, here}, vulnerability: true},
 			{Parts: parts{merged("b", main, "title", index.Unknown), here}, vulnerability: true},
