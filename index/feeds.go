@@ -27,7 +27,8 @@ type Feed struct {
 	// Cursor lets the next download from Source ask for only what is new.
 	Cursor string `json:"-"`
 
-	revision int // orders the records of one date
+	copied   time.Time // of the last copy that reading 0 took for whole: see presentReading
+	revision int       // orders the records of one date
 }
 
 var feeds = declare(facts.Set[Feed]{
@@ -38,7 +39,7 @@ var feeds = declare(facts.Set[Feed]{
 		wire.Time(c, &f.Date)
 		wire.String(c, &f.Credit)
 		wire.String(c, &f.Cursor)
-		wire.Time(c, new(time.Time)) // no longer used
+		wire.Time(c, &f.copied)
 		wire.Int(c, &f.revision)
 	},
 	Key: func(f *Feed) facts.Key { return facts.Key{Name: f.Name} },

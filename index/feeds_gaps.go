@@ -25,7 +25,7 @@ func (ix *Index) FeedGaps(names ...string) (gaps []FeedGap, err error) {
 	for _, name := range names {
 		own := gapsAmong(copies, name)
 		if len(own) == 0 {
-			if own, err = ix.unrecordedGaps(name); err != nil {
+			if own, err = ix.unrecordedGaps(name, copies); err != nil {
 				return nil, err
 			}
 		}
@@ -50,7 +50,7 @@ func gapsAmong(copies []FeedCopy, feed string) (gaps []FeedGap) {
 }
 
 // unrecordedGaps finds what is wrong with a feed though no copy's record says so.
-func (ix *Index) unrecordedGaps(name string) ([]FeedGap, error) {
+func (ix *Index) unrecordedGaps(name string, copies []FeedCopy) ([]FeedGap, error) {
 	source, err := feeds.Get(ix.facts, facts.Key{Name: name})
 	switch {
 	case err != nil:
@@ -59,12 +59,20 @@ func (ix *Index) unrecordedGaps(name string) ([]FeedGap, error) {
 		return []FeedGap{{Feed: name, Cause: "its first load did not finish, or its records were discarded as damaged"}}, nil
 	case source == nil && ix.hasRecordsOf(name):
 		return []FeedGap{{Feed: name, Cause: "its first load did not finish"}}, nil
-	case name != FeedRisks:
-		return nil, nil
+	case name == FeedGo && source != nil && !source.copied.IsZero() && !slices.ContainsFunc(copies, isWholeOfGo):
+		all, err := advisories.All(ix.facts)
+		if slices.ContainsFunc(all, func(a Advisory) bool { return !a.isTrusted() }) {
+			return []FeedGap{{Feed: name, Cause: "an earlier reldex withdrew entries for a copy that may have been partial"}}, nil
+		}
+		return nil, err
+	case name == FeedRisks:
+		data, err := ix.GraphData()
+		if data != nil && !tellsRisks(data) {
+			return []FeedGap{{Feed: name, Cause: "the graph data declares no risk, so its copy had no blocked-edges/"}}, nil
+		}
+		return nil, err
 	}
-	data, err := ix.GraphData()
-	if data != nil && !tellsRisks(data) {
-		return []FeedGap{{Feed: name, Cause: "the graph data declares no risk, so its copy had no blocked-edges/"}}, nil
-	}
-	return nil, err
+	return nil, nil
 }
+
+func isWholeOfGo(c FeedCopy) bool { return c.Feed == FeedGo && c.Kind == WholeCopy }
