@@ -88,7 +88,12 @@ func (d *feedDirectory) latestArchive(ctx context.Context) (archive string, err 
 }
 
 func (d *feedDirectory) update(ctx context.Context) error {
-	if !d.bookmark.HasArchive {
+	const manyFiles = 5000 // the archive is quicker than to fetch more, as after a long pause
+	lacked, err := d.lackedRows(&d.lists)
+	if err != nil {
+		return err
+	}
+	if !d.bookmark.HasArchive || len(lacked) > manyFiles {
 		if err := d.readArchive(ctx); err != nil {
 			return err
 		}
