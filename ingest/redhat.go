@@ -62,7 +62,7 @@ func (r *bulletinReader) read(f *feed.File) error {
 func (r *bulletinReader) readList(f *feed.File) (err error) {
 	dir := path.Dir(f.Path)
 	if r.lists[dir] == nil {
-		r.lists[dir] = &changeLists{isVEXFeed: inVEXFeed.MatchString(f.Name)}
+		r.lists[dir] = &changeLists{part: partOfDirectory(dir), isVEXFeed: inVEXFeed.MatchString(f.Name)}
 	}
 	if path.Base(f.Path) == changesFile {
 		r.lists[dir].changes, err = csaf.ParseChanges(f)

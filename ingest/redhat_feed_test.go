@@ -60,6 +60,16 @@ func TestNoRowOfRedHatsIsSkipped(t *testing.T) {
 	follow(current, "", "1: day 9", "2: day 5", "3: day 4")
 }
 
+func TestAListThatIsCutOffIsAGap(t *testing.T) {
+	t.Parallel()
+	dir, files := t.TempDir(), redHatCopy("vex-feed", kernelErratum(1, 1))
+	files["vex-feed/changes.csv"] = files["vex-feed/changes.csv"][:30]
+	ingestAny(t, dir, onDisk(t, files, time.Now()))
+	if got := gapsIn(t, dir); got != "redhat VEX" {
+		t.Errorf("the gaps are %q", got)
+	}
+}
+
 func TestADeletionMayComeBeforeItsFile(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

@@ -79,7 +79,7 @@ func (u *redHatUpdate) findDirectories(ctx context.Context) (found []*feedDirect
 func (u *redHatUpdate) openFirst(ctx context.Context, dirs ...string) (*feedDirectory, error) {
 	for i, dir := range dirs {
 		d := &feedDirectory{redHatUpdate: u, dir: dir, bookmark: u.bookmarks[dir]}
-		d.lists.part, d.lists.isVEXFeed = partOfURL(d.name(".")), inVEXFeed.MatchString(d.name(changesFile))
+		d.lists.part, d.lists.isVEXFeed = partOfDirectory(d.name(".")), inVEXFeed.MatchString(d.name(changesFile))
 		err := d.readLists(ctx)
 		// Object stores refuse a path that does not exist.
 		mayBeAbsent := errors.Is(err, feed.ErrForbidden) && i+1 < len(dirs)
@@ -96,9 +96,9 @@ func (u *redHatUpdate) openFirst(ctx context.Context, dirs ...string) (*feedDire
 	return nil, nil
 }
 
-// partOfURL returns the part of the feed that a directory's name tells of, or "".
-func partOfURL(address string) string {
-	switch path.Base(address) {
+// partOfDirectory returns the part of the feed that a directory's name tells of, or "".
+func partOfDirectory(dir string) string {
+	switch path.Base(dir) {
 	case "advisories":
 		return index.PartErrata
 	case "vex", "vex-feed":

@@ -17,7 +17,8 @@ type Change struct {
 	Date time.Time
 }
 
-// ParseChanges returns the rows of a list that are about bulletins.
+// ParseChanges returns the rows of a list that are about bulletins. With an error, it
+// returns those before it.
 func ParseChanges(r io.Reader) (changes []Change, err error) {
 	rows := csv.NewReader(r)
 	rows.FieldsPerRecord, rows.TrimLeadingSpace = 2, true
@@ -26,15 +27,15 @@ func ParseChanges(r io.Reader) (changes []Change, err error) {
 		if errors.Is(err, io.EOF) {
 			return changes, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("it is no list of paths and dates: %w", err)
+			return changes, fmt.Errorf("it is no list of paths and dates: %w", err)
 		}
 		line, _ := rows.FieldPos(0)
 		date, err := time.Parse(time.RFC3339, strings.TrimSpace(row[1]))
 		if err != nil {
-			return nil, fmt.Errorf("line %d has no date, but %.40q", line, row[1])
+			return changes, fmt.Errorf("line %d has no date, but %.40q", line, row[1])
 		}
 		if !IsWithinFeed(row[0]) {
-			return nil, fmt.Errorf("line %d has a path that leads out of the feed: %.80q", line, row[0])
+			return changes, fmt.Errorf("line %d has a path that leads out of the feed: %.80q", line, row[0])
 		}
 		if id := IDOfFile(row[0]); id != "" {
 			changes = append(changes, Change{row[0], id, date})
