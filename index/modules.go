@@ -19,6 +19,8 @@ type ModuleList struct {
 	// Retry is set if the problem lay with a server or a clone, and not with the
 	// commit's own files, so that a later ingest may mend it.
 	Retry bool
+	// Dockerfiles are collected with the modules. Ask [Index.Dockerfiles] for them.
+	Dockerfiles Dockerfiles
 }
 
 // MainsOf returns the main modules that an image is built from. That is all of them,

@@ -19,7 +19,9 @@ var (
 		Fields: modulePinFields,
 		Key:    func(p *modulePin) facts.Key { return modulePinKey(p.repo, p.commit) },
 		// A reading beats a failure that is to be tried again.
-		Prefer:   func(a, b *modulePin) int { return cmp.Compare(a.finality(), b.finality()) },
+		Prefer: func(a, b *modulePin) int {
+			return cmp.Or(cmp.Compare(a.finality(), b.finality()), cmp.Compare(a.dockerfiles.State, b.dockerfiles.State))
+		},
 		PerBlock: 64,
 		Derive:   deriveRepoPins,
 		Rules:    1,
@@ -40,6 +42,7 @@ type modulePin struct {
 	repo   string
 	commit Hash
 	moduleFinding
+	dockerfiles Dockerfiles
 }
 
 // moduleFinding is a [ModuleList] whose main modules are stored apart.
@@ -78,6 +81,7 @@ func modulePinFields(c *wire.Codec, p *modulePin) {
 	wire.String(c, &p.repo)
 	wire.Hash(c, &p.commit)
 	moduleFindingFields(c, &p.moduleFinding)
+	wire.Section(c, 1, func(c *wire.Codec) { dockerfilesFields(c, &p.dockerfiles) })
 }
 
 func moduleFindingFields(c *wire.Codec, f *moduleFinding) {
@@ -131,7 +135,7 @@ func (w *Writer) AddModules(repo string, lists map[Hash]*ModuleList) error {
 	}
 	var pins []modulePin
 	for commit, l := range lists {
-		pins = append(pins, modulePin{repo, commit, moduleFinding{idOf(l.Mains), l.Unversioned, l.Retry, l.Problem}})
+		pins = append(pins, modulePin{repo, commit, moduleFinding{idOf(l.Mains), l.Unversioned, l.Retry, l.Problem}, l.Dockerfiles})
 	}
 	// A publish may come in between, so the lists go before the pins that name them.
 	if _, err := addFacts(w, moduleLists, distinct...); err != nil {
@@ -147,15 +151,16 @@ func (m MainModule) Equal(other MainModule) bool {
 		slices.Equal(m.Modules, other.Modules)
 }
 
-// WithoutModules returns those of a repository's commits whose modules were never
-// collected, or are to be tried again.
+// WithoutModules returns those of a repository's commits whose modules or Dockerfiles were never
+// collected, or are to be tried again. Dockerfiles that a server refused are not, so that a run with
+// nothing new asks for nothing.
 func (w *Writer) WithoutModules(repo string, commits []Hash) (lacking []Hash, err error) {
 	for _, commit := range commits {
 		pin, err := stagedFact(w, modulePins, modulePinKey(repo, commit))
 		if err != nil {
 			return nil, err
 		}
-		if pin == nil || pin.retry {
+		if pin == nil || pin.retry || pin.dockerfiles.State == DockerfilesUnread {
 			lacking = append(lacking, commit)
 		}
 	}

@@ -82,9 +82,10 @@ func (r *run) readModules(ctx context.Context, p *repo, mirror *index.Mirror, pi
 			roots = append(roots, tree)
 		}
 	}
-	byTree := gomod.Lists(ctx, func(ctx context.Context, wanted history.Wanted, visit history.Visit) error {
+	modules := func(ctx context.Context, wanted history.Wanted, visit history.Visit) error {
 		return files.Read(ctx, wanted, nil, visit)
-	}, roots)
+	}
+	byTree := gomod.Lists(ctx, modules, files.ReadAll, roots)
 	lists := map[index.Hash]*index.ModuleList{}
 	for _, pin := range pins {
 		lists[pin] = cmp.Or(byTree[p.trees[pin]], noTree)

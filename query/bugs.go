@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/advice"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/parallel"
 )
@@ -103,6 +104,7 @@ func (list *BugList) addListed(ctx context.Context, ix *index.Index) error {
 // Describe gives each bug its title, its release note, and the answer of [Which] for TO.
 func (list *BugList) Describe(ctx context.Context, ix *index.Index) (err error) {
 	engine := fix.New(ix, fix.TracksOf(ix, ""))
+	guide := advice.New(ix, engine.Tracks, list.to)
 	list.Details, err = parallel.Map(ctx, list.IDs, func(id string) (Bug, error) {
 		bug := Bug{ID: id, Title: list.titles[id]}
 		f, err := engine.Issue(id)
@@ -112,7 +114,7 @@ func (list *BugList) Describe(ctx context.Context, ix *index.Index) (err error) 
 		if bug.Note, err = firstNoteOf(ix, f.Bugs(id)); err != nil {
 			return bug, err
 		}
-		bug.In, err = inOf(ix, f, list.to, false)
+		bug.In, err = inOf(ix, f, guide)
 		return bug, err
 	})
 	return err

@@ -21,7 +21,7 @@ func (c *changelog) addClosed(ctx context.Context, log *Log, start int, images [
 	if err != nil {
 		return err
 	}
-	list, err := listCVEs(ctx, c.ix, start, c.end, false, keep)
+	list, err := listCVEs(ctx, c.ix, cveQuestion{scope: closedCVEs, from: start, to: c.end, keep: keep})
 	if err != nil {
 		return err
 	}

@@ -25,13 +25,19 @@ type CVEOptions struct {
 type CVEList struct {
 	From *Release `json:"from,omitempty"`
 	To   Release  `json:"to"`
+	// Images are the names or patterns that the list is narrowed to, if any.
+	Images []string `json:"images,omitempty"`
 	// Reversed is set if To is older than From.
 	Reversed bool `json:"reversed,omitempty"`
 	// Closed are those that TO closes in some image. Each has only those images, and
 	// its status says whether TO is clear of it everywhere.
 	Closed []CVE `json:"closed"`
-	// Opened are those that affect an image in TO, and did not in FROM.
+	// Opened are those that affect TO, and of which FROM was clear.
 	Opened []CVE `json:"opened"`
+	// Spread are those that affect more images in TO, but were open in FROM already, or could not be ruled out.
+	Spread []CVE `json:"spread,omitempty"`
+	// Totals count all that are open in each release. A changelog does not count them.
+	Totals *CVETotals `json:"totals,omitempty"`
 	// Open are those that affect some image of TO. Only CVEOptions.Open lists them.
 	Open []CVE `json:"open"`
 	// Unknown are those that may: with Open, the others that cannot be ruled out, and
@@ -41,6 +47,12 @@ type CVEList struct {
 	Unseen []Component `json:"unseen,omitempty"`
 	Caveat string      `json:"caveat"`
 	Gaps   []Gap       `json:"gaps,omitempty"`
+}
+
+// CVETotals count the vulnerabilities that affect some image, before an update and after it.
+type CVETotals struct {
+	Before int `json:"before"`
+	After  int `json:"after"`
 }
 
 // CVE is a vulnerability in a list.
@@ -77,54 +89,109 @@ func CVEs(ctx context.Context, ix *index.Index, from, to string, o CVEOptions) (
 	if err != nil {
 		return nil, err
 	}
-	list, err := listCVEs(ctx, ix, start, end, o.Open, keep)
-	if err == nil && least != unrated {
+	scope := changedCVEs
+	if o.Open {
+		scope = openCVEs
+	}
+	list, err := listCVEs(ctx, ix, cveQuestion{scope, start, end, keep, least})
+	if err != nil {
+		return nil, err
+	}
+	if list.Images = o.Images; least != unrated {
 		list.keepSevere(least)
 	}
-	return list, err
+	return list, nil
+}
+
+// A cveScope is what a list of vulnerabilities has.
+type cveScope int
+
+const (
+	openCVEs    cveScope = iota // all that one release has
+	changedCVEs                 // those that an update closes or opens, with the totals
+	closedCVEs                  // the same with no totals, which is much quicker between neighbours
+)
+
+type cveQuestion struct {
+	scope    cveScope
+	from, to int
+	keep     func(image string) bool // nil for all
+	least    severity                // of those that the totals count
 }
 
 // A cveLister fills a list.
 type cveLister struct {
 	*CVEList
-	ix       *index.Index
-	from, to int
-	gaps     uncollected
+	cveQuestion
+	ix   *index.Index
+	gaps uncollected
 }
 
-func listCVEs(ctx context.Context, ix *index.Index, from, to int, open bool, keep func(string) bool) (*CVEList, error) {
-	l := &cveLister{ix: ix, from: from, to: to, CVEList: &CVEList{To: Describe(ix, to), Closed: []CVE{}, Opened: []CVE{}, Open: []CVE{}, Caveat: byVersions}}
-	var named []string
-	engine, err := vuln.New(ctx, ix, fix.TracksOf(ix, ""), slices.Compact([]int{from, to}))
-	if err == nil && !open {
-		l.From = new(Describe(ix, from))
+func listCVEs(ctx context.Context, ix *index.Index, q cveQuestion) (*CVEList, error) {
+	l := &cveLister{ix: ix, cveQuestion: q, CVEList: &CVEList{To: Describe(ix, q.to), Closed: []CVE{}, Opened: []CVE{}, Open: []CVE{}, Caveat: byVersions}}
+	engine, err := vuln.New(ctx, ix, fix.TracksOf(ix, ""), slices.Compact([]int{q.from, q.to}))
+	if err != nil {
+		return nil, err
+	}
+	engine.OnlyOpen = q.scope == openCVEs
+	candidates, err := l.candidates(engine)
+	if err != nil {
+		return nil, err
+	}
+	all, err := engine.JudgeAll(ctx, candidates, q.keep)
+	if err != nil {
+		return nil, err
+	}
+	if q.scope != openCVEs {
+		l.From = new(Describe(ix, q.from))
 		l.Reversed = Reversal(l.From.Version, l.To.Version) != ""
-		named, err = namedCVEs(ix, from, to)
 	}
-	if err != nil {
-		return nil, err
-	}
-	engine.OnlyOpen = open
-	candidates, err := engine.Candidates(named)
-	if err == nil && !open {
-		candidates, err = engine.Differing(candidates)
-	}
-	if err != nil {
-		return nil, err
-	}
-	all, err := engine.JudgeAll(ctx, candidates, keep)
-	if err != nil {
-		return nil, err
+	if q.scope == changedCVEs {
+		l.Totals = &CVETotals{}
 	}
 	for i, judged := range all {
-		cve := CVE{Vulnerability: describeVulnerability(candidates[i]), Status: Standing(cmp.Or(judged.Status(to), fix.Absent))}
-		if open {
-			l.addIfOpen(cve, judged.In(to))
-		} else {
-			l.addIfChanged(cve, judged)
-		}
+		l.add(describeVulnerability(candidates[i]), judged)
 	}
-	return l.CVEList, l.addWhatIsMissing(engine, keep)
+	return l.CVEList, l.addWhatIsMissing(engine, q.keep)
+}
+
+// candidates returns the vulnerabilities that may belong in the list.
+func (l *cveLister) candidates(engine *vuln.Engine) ([]*vuln.Vulnerability, error) {
+	if l.scope == openCVEs {
+		return engine.Candidates(nil)
+	}
+	named, err := namedCVEs(l.ix, l.from, l.to)
+	if err != nil {
+		return nil, err
+	}
+	all, err := engine.Candidates(named)
+	if err != nil || l.scope == changedCVEs {
+		return all, err
+	}
+	return engine.Differing(all)
+}
+
+func (l *cveLister) add(v Vulnerability, judged *vuln.Judgement) {
+	cve := CVE{Vulnerability: v, Status: Standing(cmp.Or(judged.Status(l.to), fix.Absent))}
+	if l.scope == openCVEs {
+		l.addIfOpen(cve, judged.In(l.to))
+		return
+	}
+	change := judged.Between(l.from, l.to)
+	cve.addTo(&l.Opened, change.Opened)
+	cve.addTo(&l.Spread, change.Spread)
+	cve.addTo(&l.Unknown, change.Doubted)
+	cve.Remaining = change.Remaining
+	cve.addTo(&l.Closed, change.Closed)
+	if l.Totals == nil || severityOf(v.Severity) < l.least {
+		return
+	}
+	if judged.IsOpen(l.from) {
+		l.Totals.Before++
+	}
+	if judged.IsOpen(l.to) {
+		l.Totals.After++
+	}
 }
 
 // namedCVEs returns the CVEs that the changes which only one release has say they fix.
@@ -144,10 +211,6 @@ func namedCVEs(ix *index.Index, from, to int) (ids []string, err error) {
 	return ids, err
 }
 
-// isUnseen reports whether a finding only says that an image's modules are not known.
-// It would stand under every vulnerability, so it is told once.
-func isUnseen(f vuln.Finding) bool { return f.Basis == vuln.ByVersion && f.Package == "" }
-
 func (cve CVE) addTo(list *[]CVE, findings []vuln.Finding) {
 	for _, f := range findings {
 		cve.Components = append(cve.Components, componentOf(f))
@@ -158,58 +221,12 @@ func (cve CVE) addTo(list *[]CVE, findings []vuln.Finding) {
 }
 
 func (l *cveLister) addIfOpen(cve CVE, findings []vuln.Finding) {
-	findings = slices.DeleteFunc(findings, func(f vuln.Finding) bool { return f.Status.Clear() || isUnseen(f) })
+	findings = slices.DeleteFunc(findings, func(f vuln.Finding) bool { return f.Status.Clear() || f.IsBlindSpot() })
 	if len(findings) > 0 && findings[0].Status == vuln.Affected {
 		cve.addTo(&l.Open, findings)
 	} else {
 		cve.addTo(&l.Unknown, findings)
 	}
-}
-
-func (l *cveLister) addIfChanged(cve CVE, judged *vuln.Judgement) {
-	var closed, opened, unknown []vuln.Finding
-	var remaining []string
-	for _, image := range judged.Images() {
-		before, after := judged.Of(image, l.from), judged.Of(image, l.to)
-		was, is := worstOf(before), worstOf(after)
-		// A fix that a commit or the vendor announces closes what no version had shown.
-		announced := is.Status == vuln.Fixed && is.Basis != vuln.ByVersion && !was.Status.Clear()
-		mayHaveBeen := is.IsRedHats() && !was.Status.Clear() // affected, for all that Red Hat says
-		switch {
-		case is.Status == vuln.Affected && was.Status != vuln.Affected && !isUnseen(was) && !mayHaveBeen:
-			opened = append(opened, is)
-		case was.Status == vuln.Affected && is.Status == vuln.Unknown:
-			unknown = append(unknown, is)
-		case was.Status == vuln.Affected && is.Status.Clear(), announced:
-			closed = append(closed, is)
-		case was.Status == vuln.Affected && after == nil && was.Basis == vuln.ByVendor:
-			unknown = append(unknown, vuln.Finding{Image: image, Claim: vuln.Claim{Status: vuln.Unknown, Basis: vuln.ByVendor, Why: "Red Hat says nothing of this stream"}})
-		case was.Status == vuln.Affected && after == nil && judged.Status(l.to) != fix.Unknown:
-			closed = append(closed, gone(was))
-		}
-		if after != nil && !is.Status.Clear() {
-			remaining = append(remaining, image)
-		}
-	}
-	cve.addTo(&l.Opened, opened)
-	cve.addTo(&l.Unknown, unknown)
-	cve.Remaining = remaining
-	cve.addTo(&l.Closed, closed)
-}
-
-func worstOf(findings []vuln.Finding) vuln.Finding {
-	if len(findings) == 0 {
-		return vuln.Finding{}
-	}
-	return findings[0]
-}
-
-// gone is the finding for a package that a release no longer has in an image.
-func gone(was vuln.Finding) vuln.Finding {
-	return vuln.Finding{Image: was.Image, Claim: vuln.Claim{
-		Status: vuln.NotAffected, Basis: was.Basis, Package: was.Package, Advisory: was.Advisory,
-		Why: "is no longer in the image, or the image is no longer in the release",
-	}}
 }
 
 // addWhatIsMissing names the facts that the list could not draw on.

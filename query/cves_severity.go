@@ -8,7 +8,7 @@ import (
 // keepSevere narrows a list to the vulnerabilities of some severity or a worse one, and says how many have none.
 func (l *CVEList) keepSevere(least severity) {
 	withNone := 0
-	for _, list := range []*[]CVE{&l.Closed, &l.Opened, &l.Open, &l.Unknown} {
+	for _, list := range []*[]CVE{&l.Closed, &l.Opened, &l.Spread, &l.Open, &l.Unknown} {
 		*list = slices.DeleteFunc(*list, func(cve CVE) bool {
 			if cve.Severity == "" {
 				withNone++

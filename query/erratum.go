@@ -80,7 +80,7 @@ func (w *which) answerErratum(ctx context.Context, id string) (err error) {
 		w.Title, f = w.Erratum.Title, w.engine.Listed(fix.NewListing(w.Erratum.Release, id, w.Erratum.URL))
 	}
 	if w.Streams, _, err = verdictsOn(w.ix, f); err == nil && w.in >= 0 {
-		w.In, err = inOf(w.ix, f, w.in, false)
+		w.In, err = inOf(w.ix, f, w.guide)
 	}
 	if err != nil || b == nil {
 		return err

@@ -121,7 +121,7 @@ func TestTakeNamesAStableRelease(t *testing.T) {
 	}
 	w.release("4.3.0")
 	w.expectIn("OCPBUGS-1", "4.1.0", query.Absent, "4.3.0")
-	w.expectIn("OCPBUGS-2", "4.1.0", query.Absent, "4.4.0-rc.0")
+	w.expectIn("OCPBUGS-2", "4.1.0", query.Absent, "") // only a candidate has it
 }
 
 func TestAVulnerabilityIsJudgedForEachRepositoryApart(t *testing.T) {
@@ -133,8 +133,9 @@ func TestAVulnerabilityIsJudgedForEachRepositoryApart(t *testing.T) {
 	w.b.Merge("main", 1, "fork/x", "CVE-2031-1234: Bump the parser")
 	w.b.Merge("release-4.2", 2, "fork/x", "CVE-2031-1234: Bump the parser")
 	w.release("4.2.2")
-	w.expect("CVE-2031-1234", "4.1.1, 4.2.2")
-	w.expectIn("CVE-2031-1234", "4.2.1", query.Partial, "4.2.2")
+	w.expect("CVE-2031-1234", "4.1 unknown, 4.2 unknown") // commits alone clear no release
+	w.expectVerdict("CVE-2031-1234", "4.2.1", "", "partial: unknown commit, b unknown commit 4.2.2, a fixed commit")
+	w.expectVerdict("CVE-2031-1234", "4.2.2", "a,b", "present: a fixed commit, b fixed commit")
 	answer := w.which("CVE-2031-1234", "4.1.1")
 	if in := answer.In; fmt.Sprint(in.Repos) != "[{https://github.com/org/a present} {https://github.com/org/b absent}]" || len(in.Lacks) > 0 || answer.Caveat == "" {
 		t.Errorf("%+v", *in.Grounds)

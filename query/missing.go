@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/advice"
+	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/losses"
 )
 
@@ -92,8 +94,13 @@ func Missing(ctx context.Context, ix *index.Index, from, to string, o MissingOpt
 		losses.Lacking: &l.Fixes, losses.Unmatched: &l.Unmatched, losses.Reverted: &l.Reverted,
 		losses.Uncertain: &l.Uncertain, losses.Housekeeping: &l.Housekeeping,
 	}
+	guide := advice.New(ix, fix.TracksOf(ix, ""), q.To)
 	for _, loss := range found.Losses {
-		*lists[loss.Kind] = append(*lists[loss.Kind], lossOf(ix, loss))
+		advised, err := guide.First(loss.Later)
+		if err != nil {
+			return nil, err
+		}
+		*lists[loss.Kind] = append(*lists[loss.Kind], lossOf(ix, loss, advised.Take))
 	}
 	for _, repo := range found.NotCompared {
 		l.NotCompared = append(l.NotCompared, repoURL(repo))
@@ -124,11 +131,11 @@ func questionOfLosses(ix *index.Index, from, to string, o MissingOptions) (q los
 	return q, err
 }
 
-func lossOf(ix *index.Index, l losses.Loss) Loss {
+func lossOf(ix *index.Index, l losses.Loss, take int) Loss {
 	loss := Loss{
 		Ref: refOf(l.Change), Issues: l.Change.Fixes(), Merged: l.Change.Merged, Routine: l.Change.Routine,
 		Backport: l.Change.Branch.Name != "" && !l.Change.Branch.Default,
-		Status:   Standing(l.In.Status), ArrivesIn: versionOf(ix, l.Take), Awaited: len(l.In.Awaited) > 0,
+		Status:   Standing(l.In.Status), ArrivesIn: versionOf(ix, take), Awaited: len(l.In.Awaited) > 0,
 		Note: l.Doubt, Disputed: l.Disputed,
 	}
 	if r := l.Revert; r != nil {

@@ -24,8 +24,10 @@ type Contents struct {
 	Gained []Gain `json:"gained"`
 	// AlreadyFixed counts the other bugs that the changes between them name: FROM has those through backports.
 	AlreadyFixed int `json:"alreadyFixed"`
-	// Lost are the fixes that FROM has and TO lacks or reverts, as [Missing] finds them.
+	// Lost are the fixes that FROM has and that never reached TO, as [Missing] finds them.
 	Lost []Loss `json:"lost"`
+	// Removed are the changes that FROM has and a revert took out of TO, each with the revert's own words.
+	Removed []Loss `json:"removed"`
 	// PerhapsLost are its uncertain and unmatched ones, less the routine updates.
 	PerhapsLost []Loss `json:"perhapsLost"`
 
@@ -50,7 +52,7 @@ type Difference = PackageChange
 
 func noContents() Contents {
 	return Contents{
-		Gained: []Gain{}, Lost: []Loss{}, PerhapsLost: []Loss{}, Components: []Difference{}, Gates: []Difference{},
+		Gained: []Gain{}, Lost: []Loss{}, Removed: []Loss{}, PerhapsLost: []Loss{}, Components: []Difference{}, Gates: []Difference{},
 		Packages: []PackageChange{}, NewImages: []string{}, RemovedImages: []string{}, Errata: []ReleaseErratum{},
 	}
 }
@@ -91,7 +93,7 @@ func (p *planner) compare(ctx context.Context) error {
 	})
 	group.Go(func() error { return p.addLosses(ctx) })
 	group.Go(func() (err error) {
-		p.CVEs, err = listCVEs(ctx, p.ix, p.start, p.end, false, nil)
+		p.CVEs, err = listCVEs(ctx, p.ix, cveQuestion{scope: changedCVEs, from: p.start, to: p.end})
 		return err
 	})
 	if err := group.Wait(); err != nil {
@@ -106,7 +108,7 @@ func (p *planner) addLosses(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.Lost = append(append(p.Lost, losses.Fixes...), losses.Reverted...)
+	p.Lost, p.Removed = append(p.Lost, losses.Fixes...), append(p.Removed, losses.Reverted...)
 	for _, loss := range slices.Concat(losses.Uncertain, losses.Unmatched) {
 		if !loss.Routine || len(loss.Issues) > 0 {
 			p.PerhapsLost = append(p.PerhapsLost, loss)

@@ -14,8 +14,10 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/internal/route"
 	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 	"github.com/reldex/reldex/testdata/indexed"
 	"github.com/reldex/reldex/testdata/rig"
 )
@@ -138,7 +140,7 @@ func (p planned) hops(t *testing.T) {
 			hops, risky = hops+1, risky+min(1, len(hop.Risks))
 		}
 		var text strings.Builder
-		rig.Must(t, render.PlanOf(u, render.PlanOptions{}).Markdown(&text))
+		rig.Must(t, report.Plan(u, render.Links{}).Markdown(&text, document.Options{}))
 		if lines := strings.Count(text.String(), "\n"); lines >= 300 {
 			t.Errorf("the plan from %s to %s has %d lines", u.From, u.To, lines)
 		}

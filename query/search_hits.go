@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/advice"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/parallel"
 )
@@ -161,7 +162,7 @@ func (s *search) hit(g *group) (hit Hit, err error) {
 		hit.Title, hit.Issues = hit.Note.Summary, append(hit.Issues, hit.Note.Bugs...)
 	}
 	if s.in >= 0 {
-		if hit.In, err = inOf(s.ix, g.fix, s.in, false); err != nil {
+		if hit.In, err = inOf(s.ix, g.fix, advice.New(s.ix, g.fix.Tracks, s.in)); err != nil {
 			return hit, err
 		}
 	}

@@ -2,14 +2,11 @@ package query
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
-	"github.com/reldex/reldex/query/internal/subject"
 )
 
 // WhichOptions are the settings of [Which].
@@ -25,16 +22,24 @@ type WhichOptions struct {
 	Onward bool
 }
 
+func (o WhichOptions) images() []string {
+	return append([]string(nil), strings.FieldsFunc(o.Image, func(r rune) bool { return r == ',' })...)
+}
+
 // Answer is the answer of [Which].
 type Answer struct {
 	Query string `json:"query"` // as it was understood
 	Kind  Kind   `json:"kind"`
+	// Images are the names or patterns that the answer is narrowed to, if any.
+	Images []string `json:"images,omitempty"`
 	// Title is that of the change which answers the question most directly.
 	Title string `json:"title,omitempty"`
 	// Vulnerability is set if one was asked about, and something is published of it.
 	Vulnerability *Vulnerability `json:"vulnerability,omitempty"`
 	// Erratum is set if one was asked about, and the index knows of it.
 	Erratum *ErratumReport `json:"erratum,omitempty"`
+	// Related are the advisories of other flaws that bear on a vulnerability, with their verdicts.
+	Related []RelatedAdvisory `json:"related,omitempty"`
 	// Listings are all the releases in which the vendor says that a bug is fixed.
 	Listings []VendorWord `json:"listings,omitempty"`
 	// Risk is set if the question names a risk of the update graph. It then has the streams.
@@ -78,93 +83,28 @@ func notSearchedIn(ix *index.Index) string {
 	return notSearched
 }
 
-// Which says which releases have a fix, across its backports and reverts. The
-// subject is a Jira key, a Bugzilla number, a CVE, GHSA or GO id, a pull request
-// (ORG/REPO#N), a commit, a component image's digest, an erratum, or a Go module or an RPM at a version,
-// bare or as a URL, in any letter case. A vulnerability is judged image by image.
-// The subject may also be the name of an update's risk. To find nothing is no error.
-func Which(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*Answer, error) {
-	a, err := answerWhich(ctx, ix, text, o)
-	if err != nil {
-		return nil, err
-	}
-	a.NoEvidence = a.NotSearched != ""
-	if a.In != nil {
-		a.Disputed, a.NoEvidence = a.In.Disputed, a.In.NoEvidence
-	}
-	return a, nil
+// which is one answer in the making.
+type which struct {
+	*Asker
+	Answer
+	repo string // if set, no other repository can hold the answer
 }
 
-func answerWhich(ctx context.Context, ix *index.Index, text string, o WhichOptions) (*Answer, error) {
-	s, err := subject.Parse(text)
+func (w *which) answerFound(f *fix.Fix, err error) error {
 	if err != nil {
-		return whichRisk(ix, text, o, err)
+		return err
 	}
-	all, err := tracksOf(ix, o.Arch)
-	if err != nil {
-		return nil, err
-	}
-	if len(all) == 0 && o.Arch != "" {
-		return nil, fmt.Errorf("a release for %s is %w", o.Arch, ErrNotIndexed)
-	}
-	isOfOneRelease := o.In != ""
-	w := &which{
-		Answer: Answer{Query: s.ID, Kind: Kind(s.Kind)}, ix: ix, engine: fix.New(ix, fix.Tracks(all)),
-		arch:         o.Arch,
-		streamImages: !isOfOneRelease || o.AllImages,
-		onward:       isOfOneRelease && o.Onward,
-	}
-	if w.in, err = findOptional(ix, o.In, o.Arch); err != nil {
-		return nil, err
-	}
-	if w.images, err = indexedImages(ix, strings.FieldsFunc(o.Image, func(r rune) bool { return r == ',' })); err != nil {
-		return nil, err
-	}
-	switch {
-	case w.Kind == Erratum:
-		return &w.Answer, w.answerErratum(ctx, s.ID)
-	case s.IsRPM():
-		return &w.Answer, w.answerRPM(ctx, s)
-	case w.Kind == Package:
-		return &w.Answer, w.answerModule(ctx, s)
-	case isCVE(s.ID):
-		return &w.Answer, w.answerVulnerability(ctx, s.ID)
-	case w.images != nil:
-		return nil, fmt.Errorf("an image is %w for %s: only vulnerabilities and packages are judged image by image", ErrInvalid, s)
-	}
-	var f *fix.Fix
-	switch w.Kind {
-	case Issue:
-		f, err = w.findIssue(s.ID)
-	case PullRequest:
-		f, err = w.findPullRequest(s.ID, s.PR)
-	case Commit:
-		f, err = w.findCommit(s.ID)
-	case Image:
-		return &w.Answer, w.answerImage(s.ID)
-	}
-	if err := cmp.Or(err, ctx.Err()); err != nil {
-		return nil, err
-	}
-	if w.Kind == Commit && len(w.Matches) == 0 {
-		if found, err := w.answerPinned(s.ID); found || err != nil {
-			return &w.Answer, err
+	return w.answer(f)
+}
+
+func (w *which) answerCommit(prefix string) error {
+	f, err := w.findCommit(prefix)
+	if err == nil && len(w.Matches) == 0 {
+		if found, err := w.answerPinned(prefix); found || err != nil {
+			return err
 		}
 	}
-	return &w.Answer, w.answer(f)
-}
-
-type which struct {
-	Answer
-	ix     *index.Index
-	engine fix.Engine
-	in     int    // a release, or -1
-	arch   string // that was asked for, if any
-	repo   string // if set, no other repository can hold the answer
-
-	images       func(name string) bool // nil for all
-	streamImages bool                   // each stream's verdict lists its images
-	onward       bool                   // see WhichOptions
+	return w.answerFound(f, err)
 }
 
 func (w *which) answer(f *fix.Fix) (err error) {
@@ -186,7 +126,7 @@ func (w *which) answer(f *fix.Fix) (err error) {
 		return err
 	}
 	if w.in >= 0 {
-		if w.In, err = inOf(w.ix, f, w.in, isCVE(w.Query)); err != nil {
+		if w.In, err = inOf(w.ix, f, w.guide); err != nil {
 			return err
 		}
 		hidden = nil

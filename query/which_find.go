@@ -13,18 +13,20 @@ import (
 // nothing is the fix of a subject that the index does not have.
 func (w *which) nothing() *fix.Fix { return &fix.Fix{Engine: w.engine} }
 
-func (w *which) findIssue(id string) (*fix.Fix, error) {
+// issueOrCommit settles what seven digits are: a bug's number, unless nothing names it and a commit starts so.
+func (w *which) issueOrCommit(id string) (Kind, error) {
+	const shortHash = 7
+	if len(id) != shortHash || strings.Contains(id, "-") {
+		return Issue, nil
+	}
 	f, err := w.engine.Issue(id)
-	if err != nil || len(f.Starts)+len(f.Mentions)+len(f.Listings) > 0 || len(id) != 7 {
-		return f, err
+	if err != nil || len(f.Starts)+len(f.Mentions)+len(f.Listings) > 0 {
+		return Issue, err
 	}
-	// Seven digits that no change names as a bug may start a commit.
-	nodes, err := w.ix.Commits(id)
-	if len(nodes) == 0 {
-		return f, err
+	if nodes, err := w.ix.Commits(id); len(nodes) == 0 {
+		return Issue, err
 	}
-	w.Kind = Commit
-	return w.findCommit(id)
+	return Commit, nil
 }
 
 func (w *which) findPullRequest(name string, number int) (*fix.Fix, error) {

@@ -66,9 +66,13 @@ func (w *which) answerExactly(positions []int) error {
 		return w.addGaps(func(repo string, _ int) bool { return repo == "" && len(positions) == 0 })
 	}
 	has := presentIn(positions, fix.Absent)
+	take, advised, err := w.advise(has)
+	if err != nil {
+		return err
+	}
 	w.In = &In{
 		Release: versionOf(w.ix, w.in), Status: Standing(has(nil, w.in)), NoEvidence: len(positions) == 0,
-		Take: versionOf(w.ix, w.engine.Tracks.Take(w.in, has)), Grounds: &Grounds{},
+		Take: take, Advice: advised, Grounds: &Grounds{},
 	}
 	return w.addGaps(func(repo string, release int) bool { return repo == "" && release == w.in && w.In.Status != Present })
 }

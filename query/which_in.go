@@ -1,7 +1,10 @@
 package query
 
 import (
+	"cmp"
+
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/advice"
 	"github.com/reldex/reldex/query/internal/fix"
 )
 
@@ -13,10 +16,9 @@ type In struct {
 	Disputed bool `json:"disputed,omitempty"`
 	// NoEvidence is set if nothing speaks for the fix or against it, which is not a "no".
 	NoEvidence bool `json:"noEvidence,omitempty"`
-	// Take is the first later stable release from which on the fix is present: of the
-	// same stream if there is one, else of the nearest that has it. It is a
-	// candidate only if no stable release has the fix.
-	Take string `json:"take,omitempty"`
+	// Take is the release to update to for the fix. [Advice] says how it is chosen.
+	Take   string `json:"take,omitempty"`
+	Advice Advice `json:"advice,omitzero"`
 	// Grounds is never nil in an answer. Its fields stand beside the others in JSON.
 	*Grounds
 }
@@ -48,24 +50,30 @@ type RepoStanding struct {
 	Status Standing `json:"status"`
 }
 
-func inOf(ix *index.Index, f *fix.Fix, release int, byRepo bool) (*In, error) {
+// inOf says how a guide's release stands to a fix.
+func inOf(ix *index.Index, f *fix.Fix, guide *advice.Guide) (*In, error) {
+	release := guide.From()
 	found := f.In(release)
-	lacks, err := lacksOf(ix, found)
+	lacks, lacksErr := lacksOf(ix, found)
+	advised, err := guide.Take(f.Judge())
 	in := &In{
-		Release: versionOf(ix, release), Status: Standing(found.Status), Take: versionOf(ix, f.Take(release)),
+		Release: versionOf(ix, release), Status: Standing(found.Status),
 		Disputed: found.Disputed, NoEvidence: found.NoEvidence,
 		Grounds: &Grounds{
 			Vendor: vendorsWord(found), KnownIssue: knownIssueOf(found), Lacks: lacks, NeedsFiles: found.NeedsFiles,
 			Changes: landingsOf(found.Changes, release), Awaited: landingsOf(found.Awaited, release),
 		},
 	}
-	if !byRepo {
-		return in, err
-	}
+	in.Take, in.Advice = adviceOf(ix, advised)
+	return in, cmp.Or(lacksErr, err)
+}
+
+// standingsByRepo judges each repository's fix of a vulnerability apart.
+func standingsByRepo(f *fix.Fix, release int) (standings []RepoStanding) {
 	for _, own := range f.ByRepo() {
 		if own.Concerns(release) {
-			in.Repos = append(in.Repos, RepoStanding{repoURL(own.Parts[0].Repo()), Standing(own.Status(release))})
+			standings = append(standings, RepoStanding{repoURL(own.Parts[0].Repo()), Standing(own.Status(release))})
 		}
 	}
-	return in, err
+	return standings
 }

@@ -80,7 +80,7 @@ func (w *which) addLinkedRisks(f *fix.Fix) error {
 	if len(names) == 0 {
 		return err
 	}
-	g, err := graphFor(w.ix, w.in, w.arch)
+	g, err := graphFor(w.ix, w.in, w.options.Arch)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/subject"

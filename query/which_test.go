@@ -22,11 +22,22 @@ func TestWhichFollowsBackportsFromAnyOfTheirNames(t *testing.T) {
 	w.branch("4.4")
 	for _, subject := range []string{
 		"OCPBUGS-11", " ocpbugs-12 ", "https://redhat.atlassian.net/browse/OCPBUGS-12?focusedId=7#comment-7", "2001001", "BZ#2001001", "bug 2001001",
-		"https://bugzilla.redhat.com/show_bug.cgi?id=2001001#c3", "cve-2025-1234", "https://nvd.nist.gov/vuln/detail/CVE-2025-1234", "CVE-2025-1234,high,openssl-3",
+		"https://bugzilla.redhat.com/show_bug.cgi?id=2001001#c3",
 		"org/a#1", "A#2", "https://github.com/Org/a/pull/3/files#diff-1", merge, strings.ToUpper(merge[:8]), "https://github.com/org/a/commit/" + merge,
 	} {
 		answer := w.expect(subject, "4.1.1, 4.2.1, 4.3.0, 4.4.0")
 		if len(answer.Matches) != 3 || answer.Streams[2].Inherited || !answer.Streams[2].OldestIndexed || !answer.Streams[3].Inherited {
+			t.Errorf("%s: %+v", subject, answer)
+		}
+	}
+	for _, subject := range []string{"cve-2025-1234", "https://nvd.nist.gov/vuln/detail/CVE-2025-1234", "CVE-2025-1234,high,openssl-3"} {
+		answer, err := query.Which(t.Context(), w.index(), subject, query.WhichOptions{Image: "a"})
+		rig.Must(t, err)
+		var firsts []string
+		for _, v := range answer.Streams {
+			firsts = append(firsts, v.First)
+		}
+		if strings.Join(firsts, " ") != "4.1.1 4.2.1 4.3.0 4.4.0" || len(answer.Matches) != 3 {
 			t.Errorf("%s: %+v", subject, answer)
 		}
 	}

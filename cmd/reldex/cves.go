@@ -8,6 +8,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/report"
 )
 
 func newCVEs(a *app) *cobra.Command {
@@ -25,11 +26,11 @@ if the index lacks the advisories, or some image's Go modules.`,
 		Args: cobra.RangeArgs(1, 2), ValidArgsFunction: a.completeReleases,
 	}
 	var o query.CVEOptions
-	output := addOutputFlag(cmd, "text", "json")
+	output, links := addReportFlag(cmd), a.addLinkFlags(cmd)
 	cmd.Flags().BoolVar(&o.Open, "open", false, "list all that TO still has")
 	cmd.Flags().StringSliceVar(&o.Images, "image", nil, "only the images with this `NAME`, or that fit this pattern; repeatable")
 	cmd.Flags().StringVar(&o.Severity, "severity", "", "only those of this `SEVERITY` or above: low, moderate, important or critical")
-	all := cmd.Flags().Bool("all", false, "name every image")
+	all := completeFlag(cmd, "all", "name every image, and unfold every list")
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
 		from, to, err := a.pair(ix, args)
@@ -40,7 +41,7 @@ if the index lacks the advisories, or some image's Go modules.`,
 		if err != nil {
 			return err
 		}
-		return cmp.Or(show(a, output, list, func(list *query.CVEList) { a.out.CVEs(list, *all) }), outcome(true, list.Gaps))
+		return cmp.Or(printReport(a, output, list, report.CVEs(list, links()), *all), outcome(true, list.Gaps))
 	})
 	return cmd
 }

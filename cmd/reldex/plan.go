@@ -9,7 +9,9 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 )
 
 func newPlan(a *app) *cobra.Command {
@@ -31,10 +33,10 @@ The exit code is 4 if there is no route, and 3 if the risks of a hop are not kno
 		Args: cobra.RangeArgs(1, 2), ValidArgsFunction: a.completeReleases,
 	}
 	var o query.PlanOptions
-	output, links, versions := addOutputFlag(cmd, "text", "markdown", "html", "json", "imageset"), a.addLinkFlags(cmd), addVersionsFlag(cmd)
+	output, links, versions := addReportFlag(cmd, "imageset"), a.addLinkFlags(cmd), addVersionsFlag(cmd)
 	cmd.Flag("versions").Usage = "stop only at the versions in a range, such as those that a mirror has: '4.17.20 || >=4.18.30'"
 	cmd.Flags().StringVar(&o.Channel, "channel", "", "follow the `CHANNEL`s stable, eus, fast or candidate (default: the cluster's, else stable)")
-	complete := cmd.Flags().Bool("complete", false, "append every list in full")
+	complete := completeFlag(cmd, "complete", "give every list in full")
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
 		o.Versions = versions.Versions
@@ -42,18 +44,10 @@ The exit code is 4 if there is no route, and 3 if the risks of a hop are not kno
 		if err != nil {
 			return err
 		}
-		report := render.PlanOf(plan, render.PlanOptions{Complete: *complete, Links: links()})
-		switch output.value {
-		case "json":
-			err = a.out.JSON(plan)
-		case "markdown":
-			err = report.Markdown(a.out)
-		case "html":
-			err = report.HTML(a.out)
-		case "imageset":
-			err = a.imageSet(report)
-		default:
-			err = report.Text(a.out)
+		if worded := report.Plan(plan, links()); output.value == "imageset" {
+			err = a.imageSet(plan, worded)
+		} else {
+			err = printReport(a, output, plan, worded, *complete)
 		}
 		if plan.NoRoute != nil {
 			return cmp.Or(err, error(exitNotFound))
@@ -92,10 +86,9 @@ func (a *app) plan(ctx context.Context, ix *index.Index, args []string, o query.
 }
 
 // imageSet writes the configuration, or else says on standard error why there is none.
-func (a *app) imageSet(report render.PlanReport) error {
-	if len(report.Hops) == 0 {
-		return report.Text(a.log)
+func (a *app) imageSet(plan *query.Upgrade, worded *document.Document) error {
+	if len(plan.Hops) == 0 {
+		return a.log.Document(worded, document.Options{})
 	}
-	a.log.Gaps(report.Gaps)
-	return report.ImageSet(a.out)
+	return cmp.Or(a.log.Document(worded.Warnings(), document.Options{}), render.ImageSet(a.out, plan))
 }

@@ -15,9 +15,14 @@ func addReportFlag(cmd *cobra.Command, own ...string) *format {
 
 // printReport prints an answer as JSON, or else its document in the format asked for.
 func printReport[Answer any](a *app, output *format, answer Answer, d *document.Document, o document.Options) error {
-	switch output.value {
-	case "json":
+	if output.value == "json" {
 		return a.out.JSON(answer)
+	}
+	return a.printDocument(output, d, o)
+}
+
+func (a *app) printDocument(output *format, d *document.Document, o document.Options) error {
+	switch output.value {
 	case "markdown":
 		return d.Markdown(a.out, o)
 	case "html":

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/report"
 )
 
 func newWhich(a *app) *cobra.Command {
@@ -24,7 +25,7 @@ The name of an update's risk gives the releases that have it, and those that fix
 
 With no X, or "-", they are read from standard input, one to a line; a list with
 bullets, a spreadsheet or a scanner's table will do. JSON is an object for one X on
-the command line, and else an array.
+the command line, and else an array. Of several X, Markdown, HTML and CSV are one table.
 
 With --in, the answer is for that release, and --all adds the other streams. The
 exit code is then 0 only if the release has all of the fix, 4 if it has not or there
@@ -36,9 +37,9 @@ counts: 2, then 3, then 4.`,
   reldex which --in clusterversion.yaml < cves.txt`,
 	}
 	var o query.WhichOptions
-	output := addOutputFlag(cmd, "text", "json")
+	output, links := addReportFlag(cmd), a.addLinkFlags(cmd)
 	cmd.Flags().StringVar(&o.In, "in", "", "answer yes or no for this `RELEASE`")
-	cmd.Flags().BoolVar(&o.AllImages, "all", false, "name every image and, with --in, also show every stream and every change")
+	all := completeFlag(cmd, "all", "name every image and, with --in, also show every stream and every change")
 	images := cmd.Flags().StringSlice("image", nil, "of a vulnerability or a package, only the images with this `NAME`, or that fit this pattern; repeatable")
 	addArchFlag(cmd, &o.Arch)
 	a.completeReleaseFlags(cmd, "in")
@@ -49,21 +50,21 @@ counts: 2, then 3, then 4.`,
 		if err := a.releaseNames(ix, &o.In); err != nil {
 			return err
 		}
-		o.Onward = output.value != "json" && !o.AllImages // the text shows no other stream
-		o.Image = strings.Join(*images, ",")
-		batch := a.out.Batch(ix.Streams(), o.AllImages)
-		if len(args) != 1 || args[0] == "-" {
-			return a.whichMany(ctx, ix, args, o, output, batch)
-		}
-		answer, err := query.Which(ctx, ix, args[0], o)
+		o.AllImages, o.Image = all.Complete, strings.Join(*images, ",")
+		o.Onward = output.value != "json" && !o.AllImages // the others show no other stream
+		asker, err := query.NewAsker(ix, o)
 		if err != nil {
 			return err
 		}
-		text := func(answer *query.Answer) {
-			batch.Add(answer)
-			batch.End()
+		wording := report.WhichOptions{Links: links(), Streams: ix.Streams(), EveryStream: o.AllImages}
+		if len(args) != 1 || args[0] == "-" {
+			return a.whichMany(ctx, asker, args, &answerWriter{app: a, output: output, options: *all, batch: report.Batch{WhichOptions: wording}})
 		}
-		return cmp.Or(show(a, output, answer, text), outcomeOf(answer))
+		answer, err := asker.Ask(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return cmp.Or(printReport(a, output, answer, report.Which(answer, wording), *all), outcomeOf(answer))
 	})
 	return cmd
 }

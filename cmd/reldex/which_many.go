@@ -10,8 +10,9 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/cmd/reldex/internal/term"
-	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
+	"github.com/reldex/reldex/query/report"
 )
 
 // answerOrError is one of several answers.
@@ -22,43 +23,28 @@ type answerOrError struct {
 
 // whichMany answers for each subject as it is read, and keeps no answer. A
 // subject that cannot be asked about costs only itself.
-func (a *app) whichMany(ctx context.Context, ix *index.Index, args []string, o query.WhichOptions, output *format, batch *term.Batch) error {
-	if o.In != "" {
-		if _, err := query.Find(ix, o.In, o.Arch); err != nil {
-			return err
-		}
-	}
+func (a *app) whichMany(ctx context.Context, asker *query.Asker, args []string, w *answerWriter) error {
 	setHeapGrowth(longQueryGrowth)
 	outcomes := map[error]bool{}
 	for subject, err := range a.subjects(args) {
 		if err != nil {
 			return fmt.Errorf("read standard input: %w", err)
 		}
-		answer, err := a.ask(ctx, ix, subject, o)
+		answer, err := a.ask(ctx, asker, subject)
 		if err != nil {
 			return err
 		}
-		switch {
-		case output.value == "json":
-			err = a.jsonItem(answer, len(outcomes) == 0)
-		case answer.Error != "":
-			batch.Skip()
-		default:
-			batch.Add(answer.Answer)
-		}
 		outcomes[answer.outcome()] = true
 		_ = a.log.Flush() // a closed stderr is no reason to fail
-		if err := errors.Join(err, a.out.Flush()); err != nil {
+		if err := errors.Join(w.add(answer), a.out.Flush()); err != nil {
 			return err
 		}
 	}
-	switch {
-	case len(outcomes) == 0:
+	if len(outcomes) == 0 {
 		return usagef("name an id, a pull request, a commit or a digest")
-	case output.value == "json":
-		a.out.Lines("", "]")
-	default:
-		batch.End()
+	}
+	if err := w.end(); err != nil {
+		return err
 	}
 	for _, worst := range []error{exitUsage, exitGaps, exitNotFound} {
 		if outcomes[worst] {
@@ -69,8 +55,8 @@ func (a *app) whichMany(ctx context.Context, ix *index.Index, args []string, o q
 }
 
 // ask answers for one of several subjects. It fails only if the rest would too.
-func (a *app) ask(ctx context.Context, ix *index.Index, subject string, o query.WhichOptions) (answerOrError, error) {
-	answer, err := query.Which(ctx, ix, subject, o)
+func (a *app) ask(ctx context.Context, asker *query.Asker, subject string) (answerOrError, error) {
+	answer, err := asker.Ask(ctx, subject)
 	if errors.Is(err, query.ErrInvalid) || errors.Is(err, query.ErrAmbiguous) {
 		a.log.Error(err, "")
 		answer = &query.Answer{Query: fmt.Sprintf("%.1000s", subject), Streams: []query.Verdict{}, Matches: []query.Match{}}
@@ -84,6 +70,51 @@ func (a answerOrError) outcome() error {
 		return exitUsage
 	}
 	return outcomeOf(a.Answer)
+}
+
+// An answerWriter prints JSON and text as the answers come, and the other formats as one table at the end.
+type answerWriter struct {
+	*app
+	output  *format
+	options document.Options
+	batch   report.Batch
+	written int
+}
+
+func (w *answerWriter) isText() bool { return w.output.value == "" || w.output.value == "text" }
+
+func (w *answerWriter) add(answer answerOrError) error {
+	switch {
+	case w.output.value == "json":
+		w.written++
+		return w.jsonItem(answer, w.written == 1)
+	case answer.Error != "":
+		w.batch.Skip(answer.Query, answer.Error)
+	case w.isText():
+		return w.text(w.batch.Add(answer.Answer))
+	default:
+		w.batch.Add(answer.Answer)
+	}
+	return nil
+}
+
+func (w *answerWriter) end() error {
+	switch {
+	case w.output.value == "json":
+		w.out.Lines("", "]")
+		return nil
+	case w.isText():
+		return w.text(w.batch.End())
+	}
+	return w.printDocument(w.output, w.batch.Table(), w.options)
+}
+
+func (w *answerWriter) text(d *document.Document) error {
+	if w.written > 0 && len(d.Title)+len(d.Blocks) > 0 {
+		w.out.Lines("")
+	}
+	w.written++
+	return w.out.Document(d, w.options)
 }
 
 // jsonItem writes an item of an array, which it starts if the item is the first.

@@ -24,6 +24,19 @@ func New(title ...Span) *Document { return &Document{Title: title} }
 // Add appends blocks, but for those that have nothing in them.
 func (d *Document) Add(blocks ...Block) { d.Blocks = append(d.Blocks, filled(blocks)...) }
 
+// Cut parts the document before the section with some ID, so that a page can put a picture there.
+// If there is no such section, all of it comes before.
+func (d *Document) Cut(id string) (before, after *Document) {
+	at := slices.IndexFunc(d.Blocks, func(b Block) bool {
+		section, isSection := b.(Section)
+		return isSection && section.ID == id
+	})
+	if at < 0 {
+		return d, New()
+	}
+	return &Document{d.Title, d.Blocks[:at]}, &Document{Blocks: d.Blocks[at:]}
+}
+
 // Options are the settings of the writers. The zero value gives a brief document with no colour.
 type Options struct {
 	// Complete shows every part that is folded or cut short.
@@ -44,6 +57,7 @@ type Block interface{ isEmpty() bool }
 type Paragraph Line
 
 // A Section is a heading and what stands under it. It is empty if its blocks are.
+// With no heading, it only sets its blocks apart.
 type Section struct {
 	Heading Line
 	Blocks  []Block

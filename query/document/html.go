@@ -24,8 +24,10 @@ func StyleSource() string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// signs tell badges apart without colour. Only good news gets a tick.
-var signs = map[Tone]string{Good: "✓", Doubt: "◐", Bad: "✕", Unknown: "?", Disputed: "⇄"}
+// Sign tells badges apart without colour. Only good news gets a tick.
+func (t Tone) Sign() string {
+	return cmp.Or(map[Tone]string{Good: "✓", Doubt: "◐", Bad: "✕", Unknown: "?", Disputed: "⇄"}[t], "–")
+}
 
 // HTML writes the document as one page, with no script and nothing to fetch.
 func (d *Document) HTML(w io.Writer, o Options) error {
@@ -119,7 +121,9 @@ func (h htmlWriter) section(level int, s Section) {
 		tag, heading, class = "details", "summary", "fold"
 	}
 	h.write("<", tag, attribute("id", s.ID), attribute("class", class), ">")
-	h.element(heading, "", s.Heading)
+	if !s.Heading.isEmpty() {
+		h.element(heading, "", s.Heading)
+	}
 	h.blocks(level+1, s.Blocks)
 	h.write("</", tag, ">\n")
 }
@@ -219,7 +223,7 @@ func (h htmlWriter) span(s Span) {
 		address = h.Pages(s.Topic)
 	}
 	if s.isBadge {
-		words, class = `<span aria-hidden="true">`+cmp.Or(signs[s.Tone], "–")+"</span> "+words, "badge "+class
+		words, class = `<span aria-hidden="true">`+s.Tone.Sign()+"</span> "+words, "badge "+class
 	}
 	switch {
 	case s.Text == "":

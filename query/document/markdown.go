@@ -38,6 +38,9 @@ func (m markdownWriter) block(level int, b Block) string {
 	case Paragraph:
 		return m.line(Line(b))
 	case Section:
+		if b.Heading.isEmpty() {
+			return m.blocks(level, b.Blocks)
+		}
 		heading := strings.Repeat("#", level) + " " + m.heading(b.Heading)
 		if b.Folded && !m.Complete {
 			return paragraphs(heading, "The complete report lists them.")

@@ -81,6 +81,9 @@ func Some(names []string, most int) Span {
 	return s
 }
 
+// Brief returns the words that are shown until the reader asks for more.
+func (s Span) Brief() string { return cmp.Or(s.brief, s.Text) }
+
 // In returns the span in another tone.
 func (s Span) In(tone Tone) Span {
 	s.Tone = tone
@@ -117,7 +120,7 @@ func (s Span) words(o Options) string {
 	if o.Complete {
 		return Printable(s.Text)
 	}
-	return Printable(cmp.Or(s.brief, s.Text))
+	return Printable(s.Brief())
 }
 
 // webAddress returns the span's URL if that is a web page's. A feed may state anything.

@@ -41,7 +41,9 @@ func (d *Document) Text(w io.Writer, o Options) error {
 
 // runsOn reports whether a block follows another with no empty line between, as an answer does its question.
 func runsOn(last, next Block) bool {
-	if _, isProse := last.(Paragraph); !isProse {
+	switch last.(type) {
+	case Paragraph, List:
+	default:
 		return false
 	}
 	switch next := next.(type) {
@@ -107,6 +109,10 @@ func (t textWriter) block(indent string, b Block) {
 }
 
 func (t textWriter) section(indent string, s Section) {
+	if s.Heading.isEmpty() {
+		t.blocks(indent, s.Blocks)
+		return
+	}
 	heading := slices.Clone(s.Heading)
 	for i := range heading {
 		heading[i].Tone = cmp.Or(heading[i].Tone, Emphasis)

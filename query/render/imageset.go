@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 
 	"go.yaml.in/yaml/v2"
 
@@ -35,7 +36,7 @@ type imageSetChannel struct {
 // ImageSet writes the configuration with which oc-mirror v2 mirrors the releases
 // that the route leads to, and the graph data. Each is pinned: to leave the choice
 // to oc-mirror would give another route once the graph has moved on.
-func (r PlanReport) ImageSet(w io.Writer) error {
+func ImageSet(w io.Writer, r *query.Upgrade) error {
 	if len(r.Hops) == 0 {
 		return fmt.Errorf("an image set for a plan with no hops is %w", query.ErrInvalid)
 	}
@@ -43,7 +44,7 @@ func (r PlanReport) ImageSet(w io.Writer) error {
 	platform := &set.Mirror.Platform
 	platform.Architectures, platform.Graph = []string{r.Arch}, index.StreamOf(r.To).Product == "ocp"
 	for _, hop := range r.Hops {
-		name, last := r.channelOf(hop), len(platform.Channels)-1
+		name, last := channelOf(hop, r.Channel), len(platform.Channels)-1
 		if last >= 0 && platform.Channels[last].Name == name { // oc-mirror takes each channel once
 			platform.Channels[last].MaxVersion, platform.Channels[last].ShortestPath = hop.To, true
 			continue
@@ -54,7 +55,11 @@ func (r PlanReport) ImageSet(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	comment := fmt.Sprintf("# The route: %s\n# The mirror must also keep %s.\n", document.Printable(withArrows(r.Hops)), document.Printable(r.From))
+	var stops []string
+	for _, hop := range r.Hops {
+		stops = append(stops, hop.To)
+	}
+	comment := fmt.Sprintf("# The route: %s\n# The mirror must also keep %s.\n", document.Printable(r.From+" → "+strings.Join(stops, " → ")), document.Printable(r.From))
 	if len(platform.Channels) > 1 {
 		comment += "# oc-mirror may add a channel's newest release, to join it to the next channel.\n"
 	}
@@ -64,8 +69,8 @@ func (r PlanReport) ImageSet(w io.Writer) error {
 
 // channelOf returns the channel to mirror a hop's release from: that of its own
 // stream. Only even streams have an eus channel, so the stable one stands in for an odd one's.
-func (r PlanReport) channelOf(hop query.Hop) string {
-	stream, family := index.StreamOf(hop.To), r.Channel
+func channelOf(hop query.Hop, family string) string {
+	stream := index.StreamOf(hop.To)
 	if stream.Product == "okd" {
 		return cmp.Or(hop.Channel, "stable-scos-4")
 	}

@@ -1,11 +1,17 @@
 package render
 
 import (
+	"net/url"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 )
 
 // FirstChannels names a release's earliest channel of each family, or says "none".
@@ -89,3 +95,50 @@ func oneLine(query string) string {
 	}
 	return strings.Join(lines, " ")
 }
+
+// A PlanItem is an entry of a list. Any of its parts may be empty.
+type PlanItem struct {
+	Name, URL string
+	Text      string
+	Remark    string
+	Code      string // a query to run
+	// ShowURL is set if a form without links, such as paper, must spell the URL out.
+	ShowURL bool
+}
+
+// joinParts joins those of some texts that are not empty.
+func joinParts(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+func mapped(texts []string, change func(string) string) []string {
+	changed := make([]string, len(texts))
+	for i, text := range texts {
+		changed[i] = change(text)
+	}
+	return changed
+}
+
+// CodeLines returns the lines of the item's code, each [document.Printable].
+func (item PlanItem) CodeLines() []string {
+	if item.Code == "" {
+		return nil
+	}
+	return mapped(strings.Split(item.Code, "\n"), document.Printable)
+}
+
+// Link returns the item's URL if that is a web page's, and else "". A feed may state anything.
+func (item PlanItem) Link() string {
+	u, err := url.Parse(item.URL)
+	if err != nil || !slices.Contains([]string{"http", "https"}, u.Scheme) {
+		return ""
+	}
+	return u.String()
+}
+
+// counted is a number with its noun, such as "1,200 bugs".
+func counted(n int, noun string) string {
+	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
+}
+
+func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }

@@ -50,13 +50,17 @@ func Gaps(gaps []query.Gap) doc.Block {
 	if len(gaps) == 0 {
 		return nil
 	}
+	return doc.Notice{ID: doc.GapsID, Tone: doc.Doubt, Line: doc.Line{doc.Doubt.Of("Gaps")}, Blocks: gapBlocks(gaps)}
+}
+
+func gapBlocks(gaps []query.Gap) []doc.Block {
 	causes := doc.List{Bare: true}
 	for _, line := range render.Gaps(gaps) {
 		causes.Add(doc.Text(line))
 	}
-	notice := doc.Notice{ID: doc.GapsID, Tone: doc.Doubt, Line: doc.Line{doc.Doubt.Of("Gaps")}, Blocks: []doc.Block{causes}}
+	blocks := []doc.Block{causes}
 	for _, remedy := range render.Remedies(gaps) {
-		notice.Blocks = append(notice.Blocks, doc.P(doc.Text(remedy)))
+		blocks = append(blocks, doc.P(doc.Text(remedy)))
 	}
-	return notice
+	return blocks
 }

@@ -1,14 +1,16 @@
-// Package gomod finds the Go modules that a repository's commits ship. It reads only
-// a few directories of each commit, with their go.mod and vendor/modules.txt, and
-// reads what commits share once. docs/vulnerabilities.md gives the rules and their reasons.
+// Package gomod finds the Go modules that a repository's commits ship, and the images that they take
+// programs from. It reads only a few directories of each commit, with their go.mod, vendor/modules.txt
+// and Dockerfiles, and reads what commits share once. docs/vulnerabilities.md gives the rules and their reasons.
 package gomod
 
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
+	"github.com/reldex/reldex/ingest/internal/history"
 )
 
 // Limits on what a repository can make a reader fetch. The largest in OpenShift's
@@ -26,30 +28,47 @@ const (
 type Source func(ctx context.Context, wanted map[index.Hash]gitpack.Type, visit func(gitpack.Object, error) error) error
 
 // Lists returns the list of each root tree. What cannot be read is a list's Problem.
-//
-// It works in rounds, so that a server is asked once for each level of all the
-// commits. A round tries to read every list that is not done, notes the objects
-// that are not at hand yet, and fetches those.
-func Lists(ctx context.Context, source Source, roots []index.Hash) map[index.Hash]*index.ModuleList {
+// Dockerfiles come last, from a source of their own, so that failing to get them costs nothing else.
+func Lists(ctx context.Context, modules, dockerfiles Source, roots []index.Hash) map[index.Hash]*index.ModuleList {
 	lists, r := map[index.Hash]*index.ModuleList{}, newReader()
+	for root, list := range inRounds(ctx, r, modules, roots, r.list) {
+		if lists[root] = list.value; list.err != nil {
+			lists[root] = &index.ModuleList{Problem: list.err.Error(), Retry: true}
+		}
+	}
+	clear(r.wanted)
+	listed := slices.DeleteFunc(slices.Clone(roots), func(root index.Hash) bool { return lists[root].Retry })
+	for root, found := range inRounds(ctx, r, dockerfiles, listed, r.dockerfiles) {
+		switch {
+		case found.err == nil:
+			lists[root].Dockerfiles = index.Dockerfiles{State: index.DockerfilesRead, Files: found.value}
+		case errors.Is(found.err, history.ErrNoFiles):
+			lists[root].Dockerfiles.State = index.DockerfilesRefused
+		}
+	}
+	return lists
+}
+
+// inRounds reads something of each root, and asks the source once for each level of all of them. A
+// round tries every root that is not done, notes the objects that are not at hand yet, and fetches those.
+func inRounds[T any](ctx context.Context, r *reader, source Source, roots []index.Hash, read func(root index.Hash) (T, error)) map[index.Hash]result[T] {
+	results := map[index.Hash]result[T]{}
 	var failure error
 	for {
 		var pending []index.Hash
 		for _, root := range roots {
-			list, err := r.list(root)
+			value, err := read(root)
 			switch {
-			case err == nil:
-				lists[root] = list
-			case errors.Is(err, errAbsent):
-				lists[root] = &index.ModuleList{Problem: err.Error(), Retry: true}
+			case !errors.Is(err, errPending):
+				results[root] = result[T]{value, err}
 			case failure != nil:
-				lists[root] = &index.ModuleList{Problem: failure.Error(), Retry: true}
+				results[root] = result[T]{err: failure}
 			default:
 				pending = append(pending, root)
 			}
 		}
 		if len(pending) == 0 {
-			return lists
+			return results
 		}
 		roots, failure = pending, r.fetch(ctx, source)
 	}

@@ -63,7 +63,7 @@ func (r *repository) read(_ context.Context, wanted map[index.Hash]gitpack.Type,
 
 func (r *repository) list(content files) string {
 	tree := r.tree(content)
-	return describe(Lists(r.t.Context(), r.read, []index.Hash{tree})[tree])
+	return describe(Lists(r.t.Context(), r.read, r.read, []index.Hash{tree})[tree])
 }
 
 // describe writes a list on one line.
@@ -198,7 +198,7 @@ func TestEachFileIsFetchedOnceInFewRounds(t *testing.T) {
 			"go.mod": goMod("m"), "vendor/modules.txt": modulesTxt, "vendor/x.test/a.go": "unread", "pkg/a.go": fmt.Sprint(i), "api/go.mod": "unread",
 		}))
 	}
-	lists := Lists(t.Context(), r.read, trees)
+	lists := Lists(t.Context(), r.read, r.read, trees)
 	if slices.Sort(r.given); len(lists) != 20 || r.rounds != 3 || !slices.Equal(r.given, []string{modulesTxt, goMod("m")}) {
 		t.Errorf("%d lists in %d rounds, from the files %q", len(lists), r.rounds, r.given)
 	}
@@ -220,7 +220,7 @@ func TestWhatASourceCannotGiveIsTriedAgain(t *testing.T) {
 			return errors.New("the server is down")
 		}
 		return r.read(ctx, wanted, visit)
-	}, []index.Hash{plain, withModule})
+	}, r.read, []index.Hash{plain, withModule})
 	if a, b := describe(lists[plain]), describe(lists[withModule]); a != "" || b != "problem: the server is down (retry)" {
 		t.Errorf("got %q and %q", a, b)
 	}

@@ -94,7 +94,7 @@ func (l *listing) read(root place) {
 func (l *listing) search(parent place, rootIsModule bool) (found []place) {
 	for _, sub := range parent.subdirectories {
 		if l.searched >= MaxDirectories {
-			l.succeeded(parent.path, fmt.Errorf("there are too many directories to search: the limit is %d", MaxDirectories))
+			l.succeeded(parent.path, errTooManyDirectories)
 			break
 		}
 		child, ok := l.open(parent.join(sub.filename), sub.tree)

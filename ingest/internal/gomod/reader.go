@@ -17,6 +17,8 @@ var (
 	errPending = errors.New("not fetched yet")
 	// errAbsent means that the source does not have an object.
 	errAbsent = errors.New("the clone or the server has the commit, but not its files")
+
+	errTooManyDirectories = fmt.Errorf("there are too many directories to search: the limit is %d", MaxDirectories)
 )
 
 // result is a value, or why there is none.
@@ -37,6 +39,9 @@ type reader struct {
 	modulePaths  map[index.Hash]result[string]
 	vendorFiles  map[index.Hash]result[vendorFile]
 	vendorParser vendorParser
+
+	buildDirectories  map[index.Hash]result[buildDirectory]
+	dockerfileSources map[index.Hash]result[[]string]
 }
 
 func newReader() *reader {
@@ -51,6 +56,9 @@ func newReader() *reader {
 		modulePaths:  map[index.Hash]result[string]{},
 		vendorFiles:  map[index.Hash]result[vendorFile]{},
 		vendorParser: vendorParser{},
+
+		buildDirectories:  map[index.Hash]result[buildDirectory]{},
+		dockerfileSources: map[index.Hash]result[[]string]{},
 	}
 }
 

@@ -23,8 +23,10 @@ const (
 var (
 	errNoFilter  = errors.New("the server cannot send single files: it needs uploadpack.allowFilter")
 	errNotListed = errors.New("the server cannot send single files: it needs protocol 2, or uploadpack.allowAnySHA1InWant")
-	errNoFiles   = errors.New("the server refuses to send trees and files")
 )
+
+// ErrNoFiles reports a server that has the means to send single files, and will not.
+var ErrNoFiles = errors.New("the server refuses to send trees and files")
 
 // Files reads single objects of one repository by their names: from its clones,
 // and what those lack from its server. It is not safe for concurrent use.
@@ -101,6 +103,17 @@ func (f *Files) Read(ctx context.Context, wanted Wanted, haves []index.Hash, vis
 	return f.download(ctx, wanted, haves, visit)
 }
 
+// ReadAll is [Files.Read] for trees and files that are of use only together. If a server
+// withholds any, it gives [ErrNoFiles] at once, and does not search for the others.
+func (f *Files) ReadAll(ctx context.Context, wanted Wanted, visit Visit) error {
+	f.refusals = maxRefusals
+	err := f.Read(ctx, wanted, nil, visit)
+	if askedServer := f.session != nil; err == nil && askedServer && len(wanted) > 0 {
+		return ErrNoFiles
+	}
+	return err
+}
+
 func namesOf(wanted Wanted) []index.Hash {
 	return slices.SortedFunc(maps.Keys(wanted), gitpack.Compare)
 }
@@ -140,7 +153,7 @@ func (f *Files) download(ctx context.Context, wanted Wanted, haves []index.Hash,
 		case f.refusals > maxRefusals && tooLarge:
 			return err
 		case f.refusals > maxRefusals:
-			return errNoFiles
+			return ErrNoFiles
 		case len(names) > 1:
 			if err := search(names[:len(names)/2]); err != nil {
 				return err

@@ -35,27 +35,31 @@ func (t *Track) FirstKeeping(among []int, judge Judge) int {
 	return -1
 }
 
-// Take returns the release to move to for a fix, or -1 if none is needed or known: the first
-// stable one from which on the fix is present, in the release's own stream or else
-// in the nearest later one. It returns a candidate only if no stable release has the fix.
-func (all Tracks) Take(release int, judge Judge) int {
-	own, candidate := all.Of(release), -1
-	if judge(own, release) == Present {
-		return -1
+// LaterWithFix returns the releases ahead of one that have a fix, and after which their track does
+// not lose it, nearest first. There are none if the release itself has the fix.
+func (all Tracks) LaterWithFix(release int, judge Judge) (later []int) {
+	if judge(all.Of(release), release) == Present {
+		return nil
 	}
 	for _, t := range all.Ahead(release) {
-		for _, later := range t.keepingFix(judge) {
-			switch {
-			case !t.isLater(later, release):
-			case t.all[later].Stable():
-				return later
-			case candidate < 0:
-				candidate = later
-			}
-		}
+		later = append(later, slices.DeleteFunc(t.keepingFix(judge), func(r int) bool { return !t.isLater(r, release) })...)
 	}
-	return candidate
+	return later
 }
+
+// Take returns the first of [Tracks.LaterWithFix], a stable one if any is, or -1. It may have no
+// route, so it is no advice: package advice gives that.
+func (all Tracks) Take(release int, judge Judge) int {
+	later := all.LaterWithFix(release, judge)
+	if len(later) == 0 {
+		return -1
+	}
+	summaries := all.Of(release).all
+	return later[max(0, slices.IndexFunc(later, func(r int) bool { return summaries[r].Stable() }))]
+}
+
+// Judge returns the judge of the fix.
+func (f *Fix) Judge() Judge { return f.judge }
 
 // keepingFix returns the releases that have a fix, and after which the track does not lose it.
 func (t *Track) keepingFix(judge Judge) (releases []int) {

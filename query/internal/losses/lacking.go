@@ -53,7 +53,7 @@ func (c *comparison) weigh(change *index.Change) (*Loss, error) {
 			return nil, err
 		}
 	}
-	meantForTo := awaited || has != fix.Absent || comesFromAbove(f, change, loss.Take >= 0)
+	meantForTo := awaited || has != fix.Absent || comesFromAbove(f, change, len(loss.Later) > 0)
 	switch {
 	case meantForTo && isHousekeeping(change):
 		loss.Kind = Housekeeping

@@ -40,7 +40,7 @@ type Loss struct {
 	Change *index.Change
 	Kind   Kind
 	In     fix.Finding // how TO stands to the change
-	Take   int         // the release to take for it, or -1
+	Later  []int       // the later releases that have it, nearest first
 	// Revert is the change that took it out of TO, if one did.
 	Revert *Revert
 	// Doubt says why it is Uncertain. Disputed is set if that is for the vendor's word on its bug.
@@ -69,7 +69,8 @@ func (f *Found) GapMatters(repo string, release int) bool {
 		return true
 	}
 	mayArriveThere := func(l Loss) bool {
-		return l.Kind == Lacking && l.Change.Repo == repo && !slices.Contains(f.track.Releases, l.Take)
+		arrivesOnTrack := len(l.Later) > 0 && slices.Contains(f.track.Releases, l.Later[0])
+		return l.Kind == Lacking && l.Change.Repo == repo && !arrivesOnTrack
 	}
 	return release > q.To && slices.Contains(f.track.Releases, release) && slices.ContainsFunc(f.Losses, mayArriveThere)
 }
@@ -137,7 +138,7 @@ func (c *comparison) changesOnlyIn(ctx context.Context, release, other int) (cha
 
 // lossOf describes the loss of a change, given its fix.
 func (c *comparison) lossOf(change *index.Change, f *fix.Fix) (loss Loss, err error) {
-	loss = Loss{Change: change, In: f.In(c.To), Take: f.Take(c.To)}
+	loss = Loss{Change: change, In: f.In(c.To), Later: f.Tracks.LaterWithFix(c.To, f.Judge())}
 	i := slices.IndexFunc(loss.In.Changes, func(e *fix.Effect) bool { return e.Undoes })
 	if i < 0 {
 		return loss, nil

@@ -26,6 +26,10 @@ func (g *Graph) Edges(versions []string) (into map[string][]Edge, unstated []str
 	if err != nil {
 		return nil, nil, err
 	}
+	return g.edgesOf(versions, origins)
+}
+
+func (g *Graph) edgesOf(versions []string, origins origins) (into map[string][]Edge, unstated []string, err error) {
 	into = map[string][]Edge{}
 	for _, to := range versions {
 		if origins[to] == nil {

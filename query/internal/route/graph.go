@@ -1,5 +1,5 @@
 // Package route puts the update graph of one architecture together, and finds the
-// ways through it. docs/plan.md states the rules.
+// routes through it. docs/plan.md states the rules.
 package route
 
 import (

@@ -3,6 +3,7 @@ package route
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/update"
@@ -18,7 +19,7 @@ type Search struct {
 	Named string
 }
 
-// A Route is a way from a search's start.
+// A Route leads from a search's start.
 type Route struct {
 	Hops    []Edge
 	Risks   int // those of each hop, less those that the cluster has ruled out
@@ -27,7 +28,7 @@ type Route struct {
 	stops []int // the places in [Routes.Versions] of the hops' ends
 }
 
-// Routes are the best ways to each version that can be reached.
+// Routes are the best routes to each version that can be reached.
 type Routes struct {
 	// Versions are those that were considered, oldest first after the start.
 	Versions []string
@@ -36,6 +37,20 @@ type Routes struct {
 	Shortest, Safest map[string]Route
 	// Unstated are in the channels, but it is not known what leads to them.
 	Unstated []string
+	// MayReach has the versions to which a route may lead through releases that the index knows too little of.
+	MayReach map[string]bool
+}
+
+// RiskNames names the risks of the route's hops, each once.
+func (r Route) RiskNames() (names []string) {
+	for _, hop := range r.Hops {
+		for _, risk := range hop.Risks {
+			if !slices.Contains(names, risk.Name) {
+				names = append(names, risk.Name)
+			}
+		}
+	}
+	return names
 }
 
 // CompareRisks orders routes by their risks. One that is not known is worse than any that are.
@@ -59,10 +74,15 @@ func safer(a, b Route) int {
 // the versions in their order meets each route's beginning before its end.
 func (g *Graph) Find(s Search) (*Routes, error) {
 	r := &Routes{Versions: g.stopsOf(s), Shortest: map[string]Route{s.From: {}}, Safest: map[string]Route{s.From: {}}}
-	into, unstated, err := g.Edges(r.Versions)
+	origins, err := g.stated(r.Versions)
 	if err != nil {
 		return nil, err
 	}
+	into, unstated, err := g.edgesOf(r.Versions, origins)
+	if err != nil {
+		return nil, err
+	}
+	r.MayReach = g.mayReach(r.Versions, origins, into)
 	r.Unstated = slices.DeleteFunc(unstated, func(version string) bool { return version == s.From })
 	for place := 1; place < len(r.Versions); place++ {
 		for _, edge := range into[r.Versions[place]] {
@@ -73,6 +93,31 @@ func (g *Graph) Find(s Search) (*Routes, error) {
 		}
 	}
 	return r, nil
+}
+
+// mayReach finds the versions whose routes the index cannot rule out. Say it has only 4.16.5 and
+// 4.17.2, which lists 4.16.20 as a release to come from: that one may well follow 4.16.5.
+func (g *Graph) mayReach(versions []string, origins origins, into map[string][]Edge) map[string]bool {
+	from, known, created := versions[0], g.Versions(), map[string]time.Time{}
+	for _, s := range g.ix.Releases() {
+		created[s.Version] = s.Created
+	}
+	// throughUnknown has the versions that a release of unknown origins may lead to.
+	may, throughUnknown := map[string]bool{}, map[string]bool{}
+	for _, version := range versions[1:] {
+		leadsHere := origins[version] == nil || slices.ContainsFunc(into[version], func(e Edge) bool { return throughUnknown[e.From] })
+		for origin := range origins[version] {
+			_, isKnown := slices.BinarySearch(known, origin)
+			if !isKnown && IsUpdate(from, origin) {
+				leadsHere = true
+			}
+		}
+		// A payload lists only releases that are older than itself.
+		isTooOld := !created[version].IsZero() && created[version].Before(created[from])
+		throughUnknown[version] = leadsHere && !isTooOld
+		may[version] = throughUnknown[version] || len(origins[version]) == 0
+	}
+	return may
 }
 
 func keepBest(best map[string]Route, to string, route Route, compare func(a, b Route) int) {

@@ -1,7 +1,6 @@
 package vuln
 
 import (
-	"path"
 	"slices"
 
 	"github.com/reldex/reldex/index"
@@ -26,7 +25,7 @@ func (j *Judgement) claimCommits(cve string) error {
 				}
 			}
 		}
-		repo := &repoFix{Fix: own, j: j, claims: map[commitEvidence]claimSet{}, lacking: map[*fix.Track]bool{}}
+		repo := &repoFix{Fix: own, j: j, claims: map[commitEvidence]claimSet{}, reached: map[*fix.Track]bool{}}
 		for _, p := range pins {
 			// The releases of one pin on one track stand alike, unless they have other pins too.
 			var judged *fix.Track
@@ -47,17 +46,23 @@ type repoFix struct {
 	*fix.Fix
 	j       *Judgement
 	claims  map[commitEvidence]claimSet
-	lacking map[*fix.Track]bool // see isMissedOn
+	reached map[*fix.Track]bool // see reaches
 }
 
 type commitEvidence struct {
 	status fix.Status
 	change *index.Change // the last that decides it; if the fix is present, no follow-up
+	// awaited is set if the fix is absent, and the stream gets it later.
+	awaited         bool
+	ownProgramsOnly bool
 }
 
 func (f *repoFix) claimsOn(p *pin, release int, track *fix.Track) claimSet {
 	evidence := f.evidenceOn(p, release)
-	isNeedless := evidence.status == fix.Absent && !f.isMissedOn(track)
+	evidence.awaited = evidence.status == fix.Absent && f.reaches(track)
+	evidence.ownProgramsOnly = p.ownProgramsOnly
+	// A fix that was made only for other release branches may never have been needed here.
+	isNeedless := evidence.status == fix.Absent && !evidence.awaited && !f.isOnDefaultBranch()
 	// A follow-up only shares a bug with the fix, so it cannot clear an image by itself.
 	hasOnlyFollowUps := evidence.status == fix.Present && evidence.change == nil
 	if isNeedless || hasOnlyFollowUps {
@@ -89,35 +94,75 @@ func (f *repoFix) evidenceOn(p *pin, release int) commitEvidence {
 	return evidence
 }
 
-// isMissedOn reports whether to lack the fix means anything on a track. A fix that
-// was made only for other release branches may never have been needed there.
-func (f *repoFix) isMissedOn(track *fix.Track) bool {
-	if _, known := f.lacking[track]; !known {
-		onDefault := slices.ContainsFunc(f.Effects(), func(e *fix.Effect) bool { return e.Change.Branch.Default })
+// reaches reports whether the fix comes to a track at all, if only to its branch.
+func (f *repoFix) reaches(track *fix.Track) bool {
+	if _, known := f.reached[track]; !known {
 		status := f.On(track).Status
-		hasEvidence := status != fix.Absent && status != fix.Unconcerned
-		f.lacking[track] = onDefault || hasEvidence
+		f.reached[track] = status != fix.Absent && status != fix.Unconcerned
 	}
-	return f.lacking[track]
+	return f.reached[track]
+}
+
+func (f *repoFix) isOnDefaultBranch() bool {
+	return slices.ContainsFunc(f.Effects(), func(e *fix.Effect) bool { return e.Change.Branch.Default })
 }
 
 // claim never says "affected": that a commit is missing does not show that it was needed.
 func (e commitEvidence) claim() Claim {
 	c, name := Claim{Status: Unknown, Basis: ByCommit}, "a change"
 	if e.change != nil {
-		name = path.Base(e.change.Repo) + " " + fix.Label(e.change)
+		name = fix.Name(e.change)
 	}
-	switch e.status {
-	case fix.Present:
-		c.Status, c.Why = Fixed, "it has "+name+", which says that it fixes this"
-	case fix.Partial:
-		c.Why = "it has only part of its repository's fix, by " + name
-	case fix.Reverted:
-		c.Why = "its repository's fix is reverted, by " + name
-	case fix.Unknown:
+	switch {
+	case e.status == fix.Present:
+		c.Status, c.OwnProgramsOnly, c.Why = Fixed, e.ownProgramsOnly, "the commit message of "+name+" says that it fixes this"
+	case e.status == fix.Partial:
+		c.deniesFix, c.Why = true, "it has only part of its repository's fix, by "+name
+	case e.status == fix.Reverted:
+		c.deniesFix, c.Why = true, "its repository's fix is reverted, by "+name
+	case e.status == fix.Unknown:
 		c.Why = "a gap hides whether it has its repository's fix"
+	case e.awaited:
+		c.deniesFix, c.Why = true, "its repository's fix comes later in this stream"
 	default:
 		c.Why = "its repository has a fix that it lacks"
 	}
 	return c
+}
+
+var otherImages = Claim{Status: Unknown, Basis: ByCommit, Why: "only commits speak of this, and no advisory says which images it concerns"}
+
+// doubtOtherImages keeps commits from clearing a whole release. They say
+// nothing of the images whose repositories never name the vulnerability.
+func (j *Judgement) doubtOtherImages() {
+	silent := map[int]bool{} // the releases in which commits leave out an image that is asked about
+	for _, p := range j.pins {
+		for _, image := range p.Images {
+			for _, release := range p.Releases {
+				silent[release] = silent[release] || j.isSilentOn(image, release)
+			}
+		}
+	}
+	doubted := slices.DeleteFunc(slices.Clone(j.releases), func(release int) bool {
+		coversAllAsked := j.asked != nil && !silent[release]
+		return coversAllAsked || !j.hasOnlyCommits(release)
+	})
+	j.claim(ByCommit, []string{AllImages}, doubted, j.note(otherImages))
+}
+
+func (j *Judgement) isSilentOn(image string, release int) bool {
+	return j.isAsked(image) && j.weighedAt(image, release).findings == nil
+}
+
+// hasOnlyCommits reports whether commits speak of a release, and the vendor and versions do not.
+func (j *Judgement) hasOnlyCommits(release int) (has bool) {
+	for image := range j.rows {
+		for _, f := range j.weighedAt(image, release).findings {
+			if f.Basis == ByVendor || f.Basis == ByVersion {
+				return false
+			}
+			has = has || f.Basis == ByCommit
+		}
+	}
+	return has
 }

@@ -11,7 +11,7 @@ import (
 // so that the one can neither close nor open them. Between neighbours, that is nearly all.
 func (e *Engine) Differing(all []*Vulnerability) (differing []*Vulnerability, err error) {
 	from, to := e.releases[0], e.releases[len(e.releases)-1]
-	if len(e.partial) > 0 || e.fixes.Tracks.Of(from) != e.fixes.Tracks.Of(to) {
+	if len(e.partial) > 0 || !e.copiesAlike(from, to) || e.fixes.Tracks.Of(from) != e.fixes.Tracks.Of(to) {
 		return all, nil // one commit may then mean two things
 	}
 	d, err := e.differenceOf(from, to)
@@ -19,7 +19,8 @@ func (e *Engine) Differing(all []*Vulnerability) (differing []*Vulnerability, er
 		return nil, err
 	}
 	for _, v := range all {
-		differs := len(v.Flaws) > 0 || slices.ContainsFunc(targetsOf(v), func(t target) bool { return d.modules[t.Path] })
+		mayDiffer := func(t target) bool { return d.modules[t.Path] || isNodeProgram(t.Path) }
+		differs := len(v.Flaws)+len(v.Related) > 0 || slices.ContainsFunc(targetsOf(v), mayDiffer)
 		if !differs {
 			if differs, err = d.hasCommitNaming(e.ix, v.CVEs()); err != nil {
 				return nil, err

@@ -1,6 +1,7 @@
 package vuln
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -14,6 +15,8 @@ type Vulnerability struct {
 	Aliases    []string
 	Advisories []index.Advisory
 	Flaws      []*index.Flaw // what Red Hat says of its CVEs
+	// Related are the advisories of other flaws that bear on it: see related.go.
+	Related []index.Advisory
 }
 
 // Find returns what is published of a CVE, GHSA or GO id, which may be nothing.
@@ -31,6 +34,9 @@ func Find(ix *index.Index, id string) (*Vulnerability, error) {
 		if err := v.addAdvisories(ix, cve); err != nil {
 			return nil, err
 		}
+	}
+	if err := v.addRelated(ix.Advisories); err != nil {
+		return nil, err
 	}
 	return v, v.addFlaws(ix.Flaw)
 }
@@ -51,7 +57,7 @@ func (v *Vulnerability) addFlaws(find func(cve string) (*index.Flaw, error)) err
 func (v *Vulnerability) addAdvisories(ix *index.Index, id string) error {
 	found, err := ix.Advisories(id)
 	for _, a := range found {
-		if a.ID == id || slices.Contains(a.Aliases, id) {
+		if isOf(a, id) {
 			v.add(a)
 		}
 	}
@@ -124,6 +130,11 @@ func (v *Vulnerability) Severity() string {
 // IsPublished reports whether there is more to go by than commit messages.
 func (v *Vulnerability) IsPublished() bool { return len(v.Advisories)+len(v.Flaws) > 0 }
 
+// saysWhomItConcerns reports whether an advisory covers every image. An erratum names only those that it mends.
+func (v *Vulnerability) saysWhomItConcerns() bool {
+	return len(v.Advisories) > 0 || slices.ContainsFunc(v.Flaws, func(f *index.Flaw) bool { return !f.Surveyed.IsZero() })
+}
+
 // Candidates returns the vulnerabilities that may concern the engine's releases,
 // which must be few, and those with some more ids. They are in the order of their ids.
 func (e *Engine) Candidates(more []string) ([]*Vulnerability, error) {
@@ -136,7 +147,7 @@ func (e *Engine) Candidates(more []string) ([]*Vulnerability, error) {
 		return nil, err
 	}
 	isShipped := func(m index.AffectedModule) bool {
-		return isGoItself(m.Path) || slices.ContainsFunc(modulesAbove(m.Path), func(path string) bool { return shipped[path] })
+		return isGoItself(m.Path) || isNodeProgram(m.Path) || slices.ContainsFunc(modulesAbove(m.Path), func(path string) bool { return shipped[path] })
 	}
 	wanted := map[string]*Vulnerability{}
 	flaws, err := e.shippedFlaws()
@@ -166,8 +177,9 @@ func (e *Engine) Candidates(more []string) ([]*Vulnerability, error) {
 		}
 		return e.ix.Flaw(cve)
 	}
+	naming := advisoriesByID(advisories)
 	for _, v := range wanted {
-		if err := v.addFlaws(find); err != nil {
+		if err := cmp.Or(v.addFlaws(find), v.addRelated(naming)); err != nil {
 			return nil, err
 		}
 	}

@@ -17,7 +17,12 @@ import (
 // distinct list of claims is kept once, and a cell holds only ids.
 type Judgement struct {
 	*Engine
-	keep   func(image string) bool
+	// asked accepts the images that the question is about, and keep also those that they take
+	// programs from. Both are nil if it is about all.
+	asked, keep func(image string) bool
+	// commitsAlone is set if no advisory says which images the vulnerability concerns.
+	commitsAlone bool
+
 	sets   [][]Claim // by id
 	rows   map[string][]cell
 	images []string // the names of the rows, sorted
@@ -33,7 +38,7 @@ const noClaims claimSet = 0
 
 // bases are the kinds of evidence, in the order of a cell. All that is said of single
 // packages stands with ByVersion, though the vendor may have said it.
-var bases = [...]Basis{ByVendor, ByVersion, ByCommit}
+var bases = [...]Basis{ByVendor, ByVersion, ByCommit, ByRelated}
 
 // A cell is the evidence on one image in one release.
 type cell [len(bases)]claimSet
@@ -42,13 +47,17 @@ type cell [len(bases)]claimSet
 // If keep is nil, every image is judged.
 func (e *Engine) Judge(v *Vulnerability, keep func(image string) bool) (*Judgement, error) {
 	j := e.newJudgement(keep)
-	if err := j.claimVersions(targetsOf(v)); err != nil {
+	targets := targetsOf(v)
+	if err := cmp.Or(j.claimVersions(targets), j.claimRelated(v)); err != nil {
 		return nil, err
 	}
 	for _, flaw := range v.Flaws {
 		if err := cmp.Or(j.claimVendor(flaw), j.claimRPMs(flaw)); err != nil {
 			return nil, err
 		}
+	}
+	if err := j.claimNodePrograms(targets); err != nil {
+		return nil, err
 	}
 	if e.OnlyOpen && !j.hasOpenClaim() {
 		return j.finish(), nil
@@ -58,6 +67,7 @@ func (e *Engine) Judge(v *Vulnerability, keep func(image string) bool) (*Judgeme
 			return nil, err
 		}
 	}
+	j.commitsAlone = !v.saysWhomItConcerns()
 	return j.finish(), nil
 }
 
@@ -111,7 +121,7 @@ func (e *Engine) BlindSpots(keep func(image string) bool) (*Judgement, error) {
 func (j *Judgement) Images() []string { return j.images }
 
 func (e *Engine) newJudgement(keep func(image string) bool) *Judgement {
-	return &Judgement{Engine: e, keep: keep, sets: [][]Claim{noClaims: nil}, rows: map[string][]cell{}, weighed: map[cell]weighed{}}
+	return &Judgement{Engine: e, asked: keep, keep: e.withSources(keep), sets: [][]Claim{noClaims: nil}, rows: map[string][]cell{}, weighed: map[cell]weighed{}}
 }
 
 // note keeps a list of claims, and returns the id by which cells hold it.
@@ -151,7 +161,36 @@ func (j *Judgement) claim(basis Basis, images []string, releases []int, claims c
 	}
 }
 
+// retract takes back some of the claims on the packages of an image.
+func (j *Judgement) retract(image string, release int, isMeant func(Claim) bool) {
+	if claims := j.claimsAt(ByVersion, image, release); slices.ContainsFunc(claims, isMeant) {
+		j.rows[image][j.columns[release]][slices.Index(bases[:], ByVersion)] = j.note(slices.DeleteFunc(slices.Clone(claims), isMeant)...)
+	}
+}
+
+// claimsAt returns the claims of one kind on an image of a release.
+func (j *Judgement) claimsAt(basis Basis, image string, release int) []Claim {
+	if j.rows[image] == nil {
+		return nil
+	}
+	return j.claimsIn(j.rows[image][j.columns[release]], basis)
+}
+
+func (j *Judgement) claimsIn(c cell, basis Basis) []Claim {
+	return j.sets[c[slices.Index(bases[:], basis)]]
+}
+
+func (j *Judgement) isAsked(image string) bool {
+	return j.asked == nil || image == AllImages || j.asked(image)
+}
+
+// finish adds the claims that follow from the others, and gives each release its status.
 func (j *Judgement) finish() *Judgement {
+	j.claimCopiedPrograms()
+	maps.DeleteFunc(j.rows, func(image string, _ []cell) bool { return !j.isAsked(image) })
+	if j.commitsAlone {
+		j.doubtOtherImages()
+	}
 	j.images, j.standings = slices.Sorted(maps.Keys(j.rows)), make([]statusSet, len(j.releases))
 	for _, row := range j.rows {
 		var last cell

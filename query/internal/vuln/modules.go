@@ -6,7 +6,6 @@ import (
 	"sort"
 	"strings"
 
-	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
 	"github.com/reldex/reldex/index"
@@ -68,29 +67,6 @@ func (e *Engine) shippedModules() (map[string]bool, error) {
 	return shipped, err
 }
 
-// A target is the versions and packages of one module that are asked about.
-type target struct {
-	index.AffectedModule
-	advisory string // empty if the question is only which version ships
-}
-
-// targetsOf returns a vulnerability's modules. GitHub's entries may name a package
-// instead, which then stands for each module that could hold it.
-func targetsOf(v *Vulnerability) (targets []target) {
-	for _, a := range v.deciding() {
-		for _, m := range a.Modules {
-			targets = append(targets, target{m, a.ID})
-			for _, above := range modulesAbove(m.Path)[1:] {
-				_, major, _ := module.SplitPathVersion(m.Path)
-				if !strings.HasPrefix(a.ID, "GO-") && major == "" {
-					targets = append(targets, target{index.AffectedModule{Path: above, Ranges: m.Ranges, Vague: m.Vague, Packages: []string{m.Path}}, a.ID})
-				}
-			}
-		}
-	}
-	return targets
-}
-
 // claimVersions holds each pin's modules against some targets.
 func (j *Judgement) claimVersions(targets []target) error {
 	if i := slices.IndexFunc(targets, func(t target) bool { return isGoItself(t.Path) }); i >= 0 {
@@ -125,11 +101,11 @@ func (j *Judgement) claimTarget(t target, lists []*index.ModuleList) {
 		if leftOut || t.isSilentOn(p.repo, list) {
 			continue
 		}
-		isRepeat := last.pin != nil && p.repo == last.pin.repo && slices.Equal(p.Images, last.pin.Images) && sameList(list, last.list)
+		isRepeat := last.pin != nil && p.buildsLike(last.pin) && sameList(list, last.list)
 		if !isRepeat {
 			last.pin, last.list, last.claims = p, list, last.claims[:0]
 			for _, image := range p.Images {
-				last.claims = append(last.claims, j.note(t.claimsOn(p.repo, image, list)...))
+				last.claims = append(last.claims, j.note(t.claimsOn(p, image, list)...))
 			}
 		}
 		for k := range p.Images {
@@ -144,6 +120,10 @@ func (t *target) isSilentOn(repo string, list *index.ModuleList) bool {
 		_, has := moduleOf(main, t.Path)
 		return has || main.Partial || main.Path == t.Path
 	})
+}
+
+func (p *pin) buildsLike(q *pin) bool {
+	return p.repo == q.repo && p.ownProgramsOnly == q.ownProgramsOnly && slices.Equal(p.Images, q.Images)
 }
 
 func sameList(a, b *index.ModuleList) bool {
@@ -184,8 +164,8 @@ func BlindSpot(repo string, list *index.ModuleList) Claim {
 }
 
 // claimsOn returns what a list says of the target in an image.
-func (t *target) claimsOn(repo, image string, list *index.ModuleList) (claims []Claim) {
-	if blind := BlindSpot(repo, list); blind != (Claim{}) {
+func (t *target) claimsOn(p *pin, image string, list *index.ModuleList) (claims []Claim) {
+	if blind := BlindSpot(p.repo, list); blind != (Claim{}) {
 		claims = append(claims, blind)
 	}
 	if list == nil {
@@ -195,6 +175,7 @@ func (t *target) claimsOn(repo, image string, list *index.ModuleList) (claims []
 		claim, concerned := t.claimOn(main)
 		switch {
 		case concerned:
+			claim.OwnProgramsOnly = p.ownProgramsOnly && claim.Status.Clear()
 			claims = append(claims, claim)
 		case main.Partial:
 			claims = append(claims, unseen("its go.mod is from before Go 1.17, and need not list every module", ""))
@@ -215,7 +196,7 @@ func (t *target) claimOn(main index.MainModule) (c Claim, concerned bool) {
 		return c, false
 	}
 	c.Version = m.ShippedVersion()
-	inRange, fixedIn := t.covers(c.Version)
+	standing, fixedIn := t.standingOf(c.Version)
 	c.FixedVersion = fixedIn
 	switch vendorsNone := main.Vendored && !t.isVendored(m); {
 	case t.advisory == "" && vendorsNone:
@@ -228,17 +209,25 @@ func (t *target) claimOn(main index.MainModule) (c Claim, concerned bool) {
 		}
 	case !semver.IsValid(c.Version):
 		c.Why = "is no version that can be compared"
-	case t.advisory == "":
+	case t.advisory == "" && standing == inRange:
+		c.Status, c.Why = Affected, "is older"
+	case t.advisory == "" && standing != misnumbered:
 		c.Status, c.Why = Fixed, "is that version or a later one"
-		if inRange {
-			c.Status, c.Why = Affected, "is older"
-		}
-	case !inRange && len(t.Ranges) > 0:
+	case standing == pastFix:
 		c.Status, c.Why = Fixed, "is outside the advisory's ranges"
+	case standing == beforeFlaw:
+		c.Status, c.Why = NotAffected, "is from before the flaw came in"
+	case vendorsNone && standing == misnumbered:
+		c.Status, c.Why = NotAffected, "may be in range, but none of the advisory's packages is vendored"
 	case vendorsNone:
 		c.Status, c.Why = NotAffected, "is in range, but none of the advisory's packages is vendored"
+	case standing == misnumbered:
+		c.Why = misnumberedReason
 	case t.Vague:
 		c.Why = "cannot be judged, for the advisory gives no usable range"
+	case len(t.Packages) == 0:
+		c.Status, c.WholeModule = Affected, true
+		c.Why = "is in range; the advisory names no package, so whether the flawed code is there is not known"
 	case main.Vendored:
 		c.Status, c.Why = Affected, "is in range, and an affected package is vendored; whether its code is reached is not known"
 	default:
@@ -252,32 +241,4 @@ func (t *target) isVendored(m *index.Module) bool {
 		return m.VendorsAny()
 	}
 	return slices.ContainsFunc(t.Packages, m.Vendors)
-}
-
-// covers reports whether a version is in one of the ranges. It also returns the fix:
-// the end of that range, or else of the last range before the version.
-func (t *target) covers(version string) (inRange bool, fixedIn string) {
-	for _, r := range t.Ranges {
-		beforeStart := r.Introduced != "" && semver.Compare(version, r.Introduced) < 0
-		pastFix := r.Fixed != "" && semver.Compare(version, r.Fixed) >= 0
-		pastLast := r.LastAffected != "" && semver.Compare(version, r.LastAffected) > 0
-		switch {
-		case pastFix:
-			fixedIn = r.Fixed
-		case !beforeStart && !pastLast:
-			return true, r.Fixed
-		}
-	}
-	return false, fixedIn
-}
-
-// fixes lists the versions that end a range.
-func (t *target) fixes() string {
-	var versions []string
-	for _, r := range t.Ranges {
-		if r.Fixed != "" {
-			versions = append(versions, r.Fixed)
-		}
-	}
-	return strings.Join(versions, ", ")
 }

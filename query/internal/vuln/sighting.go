@@ -162,7 +162,7 @@ func (j *Judgement) findingsOf(site *Site, s Sighting) (findings []Finding, late
 	if s.Image == AllImages {
 		findings, later = j.In(site.release), func(_ *fix.Track, release int) fix.Status { return j.Status(release) }
 	} else {
-		findings, later = j.Of(s.Image, site.release), j.judgeOf(s.Image, site.release)
+		findings, later = j.Of(s.Image, site.release), j.JudgeOf(s.Image, site.release)
 	}
 	if s.Package != "" {
 		return slices.DeleteFunc(findings, func(f Finding) bool { return f.Package != "" && f.Package != s.Package }), later

@@ -63,19 +63,19 @@ func (j *Judgement) weighedAt(image string, release int) weighed {
 	return j.weigh(row[j.columns[release]])
 }
 
-// Take returns the later release in which every image is clear, or -1. See [fix.Tracks.Take].
-func (j *Judgement) Take(release int) int {
-	return j.fixes.Tracks.Take(release, func(_ *fix.Track, release int) fix.Status { return j.Status(release) })
+// AsJudge returns the judge of whether every image of a release is clear.
+func (j *Judgement) AsJudge() fix.Judge {
+	return func(_ *fix.Track, release int) fix.Status { return j.Status(release) }
 }
 
-// TakeFor returns the later release in which one image is clear, or -1. An image is
-// also clear once it has dropped a Go module. That the vendor is silent clears nothing.
-func (j *Judgement) TakeFor(image string, release int) int {
-	return j.fixes.Tracks.Take(release, j.judgeOf(image, release))
+// IsDisputed reports whether a release is unknown, and the evidence on some image disagrees.
+func (j *Judgement) IsDisputed(release int) bool {
+	return j.Status(release) == fix.Unknown && slices.ContainsFunc(j.In(release), func(f Finding) bool { return f.Disputed })
 }
 
-// judgeOf judges an image in the releases after one, as [Judgement.TakeFor] does.
-func (j *Judgement) judgeOf(image string, from int) fix.Judge {
+// JudgeOf returns the judge of one image in the releases after one. An image is also clear
+// once it has dropped a Go module. That the vendor is silent clears nothing.
+func (j *Judgement) JudgeOf(image string, from int) fix.Judge {
 	statusOf := j.follow(image)
 	needsWord := slices.ContainsFunc(j.weighedAt(image, from).findings, Finding.IsRedHats)
 	return func(_ *fix.Track, release int) fix.Status {
@@ -133,7 +133,7 @@ func (j *Judgement) lacksFacts(release int) bool {
 // On judges a track, all of whose releases the engine must judge.
 func (j *Judgement) On(t *fix.Track, withImages bool) Verdict {
 	v := Verdict{Track: t}
-	for i, status := range t.Statuses(func(_ *fix.Track, release int) fix.Status { return j.Status(release) }) {
+	for i, status := range t.Statuses(j.AsJudge()) {
 		hasStarted := v.Steps != nil || status.HasAny()
 		if status != v.Status && hasStarted {
 			v.Steps = append(v.Steps, fix.Step{Release: t.Releases[i], Status: cmp.Or(status, fix.Unknown)})

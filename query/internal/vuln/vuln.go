@@ -1,11 +1,12 @@
 // Package vuln judges a vulnerability image by image. Every command and page takes
 // its verdicts on vulnerabilities from here. It works in three steps:
 //
-//  1. Each kind of evidence makes claims about images in releases (vendor.go, system_claims.go, modules.go, commits.go).
+//  1. Each kind of evidence makes claims about images in releases (vendor.go, system_claims.go,
+//     modules.go, node.go, commits.go, related.go, copied.go).
 //  2. Rules weigh the claims about one image into findings (weigh.go).
 //  3. The findings of its images give a release its status (verdict.go).
 //
-// Evidence about one image says nothing of another.
+// Evidence about one image says nothing of another, unless that takes programs from it.
 package vuln
 
 import (
@@ -49,6 +50,7 @@ const (
 	ByVendor  Basis = "vendor"
 	ByVersion Basis = "version"
 	ByCommit  Basis = "commit"
+	ByRelated Basis = "related" // the advisory of a related flaw
 )
 
 // A Claim is what one piece of evidence says of an image.
@@ -66,6 +68,18 @@ type Claim struct {
 	// Uncollected is set if a later ingest may settle what is unknown. It is the name
 	// of the repository whose facts are missing, [WholeRelease] or [NoRPMs].
 	Uncollected string
+
+	// Disputed is set if the status is unknown because the evidence disagrees.
+	Disputed bool
+	// TakenFrom is set if the claim is about the programs that the image takes from another, which it names.
+	TakenFrom string
+	// OwnProgramsOnly is set on a clearance if it is not known whether the image takes programs from others.
+	OwnProgramsOnly bool
+	// WholeModule is set if the advisory names no package, so that the flawed code may not be there at all.
+	WholeModule bool
+
+	// deniesFix is set on a commit's claim if history shows that the fix is missing, and does not merely lack a sign of it.
+	deniesFix bool
 }
 
 // IsRedHats reports whether a claim rests on Red Hat's data, which says nothing of the streams that it leaves out.
@@ -74,7 +88,7 @@ func (c Claim) IsRedHats() bool { return c.Basis == ByVendor || c.RPM }
 // WholeRelease stands for a release of which not every image is known.
 const WholeRelease = "release"
 
-// AllImages is the name of the one finding that concerns every image, as Go's own
+// AllImages is the name of the one finding that concerns the release as a whole, as Go's own
 // vulnerabilities do.
 const AllImages = ""
 
@@ -99,6 +113,7 @@ type Engine struct {
 	columns  []int32
 	releases []int
 	pins     []pin
+	sources  map[int]sources                // by release
 	partial  []int                          // the releases of which not every image is known
 	lists    map[string][]*index.ModuleList // by module, then by pin: see listsOf
 	systems  map[string][]system            // by the names of packages: see systemsWith
@@ -112,6 +127,8 @@ type Engine struct {
 type pin struct {
 	*index.Pin
 	repo string
+	// ownProgramsOnly is set if its Dockerfiles were not read.
+	ownProgramsOnly bool
 }
 
 func (p pin) hasSourceOf(q pin) bool { return p.Commit == q.Commit && p.repo == q.repo }
@@ -134,7 +151,10 @@ func New(ctx context.Context, ix *index.Index, tracks fix.Tracks, releases []int
 			e.partial = append(e.partial, release)
 		}
 	}
-	return e, e.readPins(ctx)
+	if err := e.readPins(ctx); err != nil {
+		return nil, err
+	}
+	return e, e.readDockerfiles()
 }
 
 func (e *Engine) readPins(ctx context.Context) error {
@@ -158,7 +178,7 @@ func (e *Engine) judgedPins(repo index.Repo) (judged []pin, err error) {
 		p := &pins[i]
 		p.Releases = slices.DeleteFunc(p.Releases, func(release int) bool { return !e.judges(release) })
 		if len(p.Releases) > 0 {
-			judged = append(judged, pin{p, repo.Name})
+			judged = append(judged, pin{Pin: p, repo: repo.Name})
 		}
 	}
 	return judged, err
@@ -177,7 +197,7 @@ func (e *Engine) readPinsOfReleases() error {
 			switch {
 			case image.Commit == "":
 			case i < 0:
-				e.pins = append(e.pins, pin{&index.Pin{Commit: image.Commit, Releases: []int{release}, Images: []string{image.Name}}, repo})
+				e.pins = append(e.pins, pin{Pin: &index.Pin{Commit: image.Commit, Releases: []int{release}, Images: []string{image.Name}}, repo: repo})
 			default:
 				e.pins[first+i].Images = append(e.pins[first+i].Images, image.Name)
 			}

@@ -7,39 +7,71 @@ import (
 // evidence is what bears on one package of one image. A claim may be nil.
 type evidence struct {
 	vendor, version, commit *Claim
+	// bumped is set if some package of the image is at a fixed version. That is
+	// enough to explain a commit, which then need not have patched anything.
+	bumped bool
 }
 
 // A rule gives the claim that decides, if it applies.
 type rule struct {
-	name   string
-	decide func(evidence) (Claim, bool)
+	name    string
+	applies func(evidence) bool
+	decide  func(evidence) Claim
 }
 
+// rules are those of docs/vulnerabilities.md. The first that applies decides.
 var rules = [...]rule{
-	{"the vendor's \"fixed\" decides", vendorsFix},
-	{"the vendor decides where the version cannot, or where it only finds the version in range", vendorsWord},
-	{"a commit decides where the version says nothing", commitAlone},
-	{"a commit beside a version in range may have patched the vendored copy", patchedCopy},
-	{"a commit decides where the version cannot", commitForFork},
-	{"otherwise the version decides", func(e evidence) (Claim, bool) { return *e.version, true }},
+	{"the vendor's \"not affected\" holds against a version in range", evidence.isWaived, evidence.vendorsClaim},
+	{"a commit patched the version in range, and the vendor says that it is fixed", evidence.isPatched, evidence.vendorsClaim},
+	{"the vendor and other evidence disagree", evidence.contradictsVendor, evidence.dispute},
+	{"the vendor decides where the version agrees, or cannot tell", evidence.followsVendor, evidence.vendorsClaim},
+	{"a commit decides where no version speaks", evidence.hasNoVersion, evidence.commitsClaim},
+	{"a commit beside a version in range may have patched the vendored copy", evidence.mayBePatched, evidence.doubtedVersion},
+	{"a commit decides where the version cannot tell", evidence.isMendedFork, evidence.commitsClaim},
+	{"otherwise the version decides", func(evidence) bool { return true }, func(e evidence) Claim { return *e.version }},
 }
 
-func (e evidence) hasCommit() bool { return e.commit != nil && e.commit.Status == Fixed }
+// says reports whether a claim, which may be nil, has a status.
+func (c *Claim) says(status Status) bool { return c != nil && c.Status == status }
 
-func vendorsFix(e evidence) (Claim, bool) {
-	if e.vendor == nil || e.vendor.Status != Fixed {
-		return Claim{}, false
+func (c *Claim) clears() bool { return c != nil && c.Status.Clear() }
+
+func (e evidence) isWaived() bool { return e.vendor.says(NotAffected) && e.version.says(Affected) }
+
+func (e evidence) isPatched() bool { return e.vendor.says(Fixed) && e.mayBePatched() && !e.bumped }
+
+func (e evidence) mayBePatched() bool { return e.version.says(Affected) && e.commit.says(Fixed) }
+
+func (e evidence) hasNoVersion() bool { return e.version == nil }
+
+// versionTells reports whether the version is known to be in range or out of it. A commit is then of no weight.
+func (e evidence) versionTells() bool { return e.version != nil && e.version.Status != Unknown }
+
+// opponent returns the claim that contradicts the vendor's, or nil.
+func (e evidence) opponent() *Claim {
+	switch {
+	case e.vendor.says(Fixed) && e.version.says(Affected), e.vendor.says(Affected) && e.version.clears():
+		return e.version
+	case e.versionTells(), e.commit == nil:
+		return nil
+	case e.vendor.says(Fixed) && e.commit.deniesFix, e.vendor.says(Affected) && e.commit.says(Fixed):
+		return e.commit
 	}
-	return e.vendorsClaim(), true
+	return nil
 }
 
-func vendorsWord(e evidence) (Claim, bool) {
+func (e evidence) contradictsVendor() bool { return e.opponent() != nil }
+
+func (e evidence) followsVendor() bool {
 	if e.vendor == nil {
-		return Claim{}, false
+		return false
 	}
-	versionIsSilent := e.version == nil || e.version.Status == Unknown
-	knowsBetter := !versionIsSilent && e.version.Status == Affected && e.vendor.Status == NotAffected
-	return e.vendorsClaim(), versionIsSilent || knowsBetter
+	return !e.versionTells() || e.vendor.says(Fixed)
+}
+
+// isMendedFork does not hold of modules that were never collected, for they may yet disagree.
+func (e evidence) isMendedFork() bool {
+	return e.version.says(Unknown) && e.version.Uncollected == "" && !e.version.RPM && e.commit.says(Fixed)
 }
 
 // vendorsClaim is the vendor's word on the image, as it bears on the package.
@@ -51,36 +83,33 @@ func (e evidence) vendorsClaim() Claim {
 	return c
 }
 
-func commitAlone(e evidence) (Claim, bool) {
-	if e.version != nil {
-		return Claim{}, false
-	}
-	return *e.commit, true
-}
-
-func patchedCopy(e evidence) (Claim, bool) {
-	c := *e.version
-	applies := c.Status == Affected && e.hasCommit()
-	c.Status, c.Why = Unknown, "is in range, yet a commit says that it fixes this: the vendored copy may be patched"
-	return c, applies
-}
-
-// commitForFork does not apply to modules that were never collected, for they may yet disagree.
-func commitForFork(e evidence) (Claim, bool) {
-	if e.version.Status != Unknown || e.version.Uncollected != "" || !e.hasCommit() {
-		return Claim{}, false
-	}
+func (e evidence) commitsClaim() Claim {
 	c := *e.commit
-	c.Package, c.Advisory = e.version.Package, e.version.Advisory
-	return c, true
+	if e.version != nil {
+		c.Package, c.Advisory = e.version.Package, e.version.Advisory
+	}
+	return c
+}
+
+// dispute is the vendor's claim, made unknown. The other side stays among the finding's other claims.
+func (e evidence) dispute() Claim {
+	c := e.vendorsClaim()
+	c.Status, c.Disputed = Unknown, true
+	return c
+}
+
+func (e evidence) doubtedVersion() Claim {
+	c := *e.version
+	c.Status, c.Disputed = Unknown, true
+	c.Why = "is in range, yet a commit says that it fixes this: the vendored copy may be patched"
+	return c
 }
 
 func (e evidence) decide() (f Finding) {
-	for _, r := range rules {
-		if claim, applies := r.decide(e); applies {
-			f.Claim = claim
-			break
-		}
+	f.Claim = rules[slices.IndexFunc(rules[:], func(r rule) bool { return r.applies(e) })].decide(e)
+	if e.isPatched() {
+		e.version = new(*e.version)
+		e.version.Status, e.version.Why = Fixed, "is in range, but a commit has patched it"
 	}
 	for _, other := range []*Claim{e.vendor, e.version, e.commit} {
 		if other != nil && !f.restsOn(other) {
@@ -101,11 +130,16 @@ func (f Finding) restsOn(c *Claim) bool {
 
 // firmest returns the vendor's claim that counts: the first fix, whatever else is said, or the worst.
 func firmest(claims []Claim) *Claim {
-	if len(claims) == 0 {
-		return nil
-	}
 	if i := slices.IndexFunc(claims, func(c Claim) bool { return c.Status == Fixed }); i >= 0 {
 		return &claims[i]
+	}
+	return worst(claims)
+}
+
+// worst returns nil if there are no claims.
+func worst(claims []Claim) *Claim {
+	if len(claims) == 0 {
+		return nil
 	}
 	return new(slices.MinFunc(claims, worseFirst))
 }
@@ -121,20 +155,25 @@ func (j *Judgement) weigh(c cell) weighed {
 	if known || c == (cell{}) {
 		return w
 	}
-	claims := func(basis Basis) []Claim { return j.sets[c[slices.Index(bases[:], basis)]] }
-	vendor := firmest(claims(ByVendor))
-	var commit *Claim
-	if commits := claims(ByCommit); len(commits) > 0 {
-		commit = new(slices.MinFunc(commits, worseFirst))
-	}
-	for _, same := range byPackage(claims(ByVersion)) {
-		f := evidence{vendor, &same[0], commit}.decide()
+	vendor, commit := firmest(j.claimsIn(c, ByVendor)), worst(j.claimsIn(c, ByCommit))
+	versions := j.claimsIn(c, ByVersion)
+	bumped := slices.ContainsFunc(versions, func(c Claim) bool { return c.Status == Fixed && c.TakenFrom == "" })
+	for _, same := range byPackage(versions) {
+		e := evidence{vendor, &same[0], commit, bumped}
+		if same[0].TakenFrom != "" {
+			e.commit = nil // the image's own commits mend nothing that it only takes
+		}
+		f := e.decide()
 		f.Others = append(f.Others, same[1:]...)
 		w.findings = append(w.findings, f)
 	}
-	if w.findings == nil {
-		w.findings = []Finding{evidence{vendor: vendor, commit: commit}.decide()}
+	hasOwnVersion := slices.ContainsFunc(versions, func(c Claim) bool { return c.TakenFrom == "" })
+	hasOwnCommit := commit != nil && !hasOwnVersion
+	hasOnlyVendor := vendor != nil && versions == nil
+	if hasOwnCommit || hasOnlyVendor {
+		w.findings = append(w.findings, evidence{vendor: vendor, commit: commit}.decide())
 	}
+	w.findings = withRelated(w.findings, j.claimsIn(c, ByRelated))
 	slices.SortStableFunc(w.findings, func(a, b Finding) int { return worseFirst(a.Claim, b.Claim) })
 	for _, f := range w.findings {
 		w.statuses |= setOf(f.Status)
@@ -146,10 +185,11 @@ func (j *Judgement) weigh(c cell) weighed {
 func worseFirst(a, b Claim) int { return a.Status.Compare(b.Status) }
 
 // byPackage groups claims, each group's worst first. An image can have one module
-// several times, in programs that are built from several directories.
+// several times, in programs that are built from several directories. What it takes
+// from another image is a group apart.
 func byPackage(claims []Claim) (groups [][]Claim) {
 	for _, c := range slices.SortedStableFunc(slices.Values(claims), worseFirst) {
-		i := slices.IndexFunc(groups, func(group []Claim) bool { return group[0].Package == c.Package })
+		i := slices.IndexFunc(groups, func(group []Claim) bool { return group[0].Package == c.Package && group[0].TakenFrom == c.TakenFrom })
 		switch {
 		case i < 0:
 			groups = append(groups, []Claim{c})

@@ -45,8 +45,12 @@ func apiBatch(r *request) (reply, error) {
 	if err := r.checkScope(o); err != nil {
 		return reply{}, err
 	}
+	asker, err := query.NewAsker(r.ix, o)
+	if err != nil {
+		return reply{}, err
+	}
 	for _, subject := range subjects {
-		answer, err := query.Which(r.Context(), r.ix, subject, o)
+		answer, err := asker.Ask(r.Context(), subject)
 		switch {
 		case errors.Is(err, query.ErrInvalid), errors.Is(err, query.ErrAmbiguous):
 			b.Answers = append(b.Answers, batchAnswer{Query: fmt.Sprintf("%.1000s", subject), Error: err.Error()})

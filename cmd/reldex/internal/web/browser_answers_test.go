@@ -17,8 +17,8 @@ func TestBrowserShowsAVulnerability(t *testing.T) {
 	says(t, "home", b.open(s.url), "Feed: go", "Published 2025-02-01")
 	says(t, "its page", b.types(box, "cve-2025-2222"), "Vulnerability", "Endless loop", "Also GO-2025-2222")
 	says(t, "its grid", b.shown("#grid tbody"), "network-operator", "affected", "storage-driver", "fixed", "from ")
-	b.enters(`#grid a.present[href*="storage-driver"]`)
-	says(t, "its answer", b.shown("#answer"), "for storage-driver alone: yes")
+	b.enters(`#grid a.good[href*="storage-driver"]`)
+	says(t, "its answer", b.shown("#answer"), ": yes", "for storage-driver alone")
 	says(t, "the evidence", b.shown("#evidence"), "example.com/net v1.6.0", "!network-operator")
 
 	b.types(box, "example.com/net@v1.6.0")
@@ -44,7 +44,7 @@ func TestBrowserPlans(t *testing.T) {
 	says(t, "a risk's name", b.types(box, "slowdrain"), "Nodes drain", "not declared", "It applies to every cluster")
 	b.enters(`nav [href="/plan"]`)
 	says(t, "the plan", b.types("[name=from]", "4.3.1"), "Upgrade plan: 4.3.1 to 4.3.2", "SlowDrain", "It applies to every cluster")
-	says(t, "the hop", b.shown(".route .alarm"), "1 known risk")
+	says(t, "the hop", b.shown(".route .bad"), "1 known risk")
 	for _, format := range []string{".md", ".html", ".json"} {
 		address := eval[string](b, fmt.Sprintf(`document.querySelector('[download$=%q]').getAttribute("href")`, format))
 		says(t, format, s.get(address, http.StatusOK).body, "SlowDrain")

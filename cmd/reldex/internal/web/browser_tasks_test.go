@@ -24,7 +24,7 @@ func TestBrowserTakesWhatPagesShow(t *testing.T) {
 	says(t, "a copied digest", b.types(box, copied), "A rebuild is another image", copied)
 
 	b.open(s.url + fixURL("OCPBUGS-102"))
-	says(t, "a pull request's address", b.types(box, eval[string](b, `document.querySelector("#verdicts .ref").href`)), "Fix a memory leak")
+	says(t, "a pull request's address", b.types(box, eval[string](b, `document.querySelector("#verdicts .name").href`)), "Fix a memory leak")
 
 	log := strings.Repeat(`E0102 10:00:00.1 agent.go:12] "netlink" socket: memory leak {"pod":"a/b"} `, 400)
 	eval[bool](b, fmt.Sprintf(`{ const box = document.querySelector(%q); box.focus(); box.select(); document.execCommand("insertText", false, %q) }`, box, log))

@@ -8,7 +8,8 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
-	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/document"
+	"github.com/reldex/reldex/query/report"
 )
 
 // A grid shows, for each image and stream, from which release on the image is clear.
@@ -26,7 +27,7 @@ type gridRow struct {
 
 // A cell is empty if nothing concerns the image in that stream.
 type cell struct {
-	Status  query.ImageStatus
+	Status  document.Span
 	Since   string
 	Release string // the name of the one that shows the evidence
 }
@@ -34,14 +35,14 @@ type cell struct {
 func gridOf(ix *index.Index, a *query.Answer) *grid {
 	g := &grid{Streams: rowsOf(ix, a.Streams)}
 	slices.Reverse(g.Streams)
-	cells := map[string][]cell{}
+	cells, names := map[string][]cell{}, map[string]string{}
 	for column, stream := range g.Streams {
 		for _, c := range stream.Components {
 			if cells[c.Image] == nil {
 				cells[c.Image] = make([]cell, len(g.Streams))
 			}
-			since := render.ImageGroup{Component: c}.Since(stream.Verdict)
-			cells[c.Image][column] = cell{c.Status, since, nameOf(ix, cmp.Or(c.First, stream.Latest), stream.Arch())}
+			names[c.Image] = report.ImageName(c)
+			cells[c.Image][column] = cell{report.ImageBadge(c.Claim, a.Kind), report.Since(c, stream.Verdict), nameOf(ix, cmp.Or(c.First, stream.Latest), stream.Arch())}
 		}
 	}
 	for _, image := range slices.Sorted(maps.Keys(cells)) {
@@ -49,7 +50,7 @@ func gridOf(ix *index.Index, a *query.Answer) *grid {
 		if at < 0 {
 			at, g.Rows = len(g.Rows), append(g.Rows, gridRow{Cells: cells[image]})
 		}
-		g.Rows[at].Images = append(g.Rows[at].Images, render.ImageName(image))
+		g.Rows[at].Images = append(g.Rows[at].Images, names[image])
 		g.Rows[at].Filter = strings.TrimPrefix(g.Rows[at].Filter+","+image, ",")
 	}
 	return g

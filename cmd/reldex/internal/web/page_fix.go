@@ -2,12 +2,14 @@ package web
 
 import (
 	"fmt"
+	"html/template"
 	"slices"
 	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 )
 
 type fixView struct {
@@ -21,12 +23,11 @@ type fixView struct {
 	Subject     string
 	SubjectURL  string // outside
 	Headline    string
-	Rows        []row
-	Unjudged    []string
-	Timeline    *timeline
-	JSON        string
-
-	ix *index.Index
+	// Reply is the answer for the release asked about, and Details all that follows the picture.
+	Reply, Details template.HTML
+	Downloads      []download
+	Unjudged       []string
+	Timeline       *timeline
 }
 
 func fixPage(r *request) (reply, error) {
@@ -54,19 +55,26 @@ func fixPage(r *request) (reply, error) {
 }
 
 func (r *request) showFix(answer *query.Answer, problem *problem) (reply, error) {
+	worded := report.Which(answer, report.WhichOptions{Links: r.links, Streams: r.ix.Streams(), EveryStream: true})
+	if r.wantsFile() {
+		return r.asFile(worded)
+	}
 	view := fixView{
 		Answer: answer, Asked: r.text("q"), Arch: r.text("arch"), InText: r.text("in"), Image: r.text("image"),
-		Rows: rowsOf(r.ix, answer.Streams), Unjudged: unjudged(r.ix, answer.Streams), ix: r.ix,
-		JSON: address("/api/v1/which", r.only("q", "in", "arch", "image")), EveryImage: address("/fix", r.only("q", "in", "arch")),
+		Unjudged: unjudged(r.ix, answer.Streams), EveryImage: address("/fix", r.only("q", "in", "arch")),
+		Downloads: append(r.documentDownloads("answer"), download{"JSON", address("/api/v1/which", r.only("q", "in", "arch", "image")), "answer.json"}),
 	}
-	slices.Reverse(view.Rows) // a fix flows down the page, from the default branch to older streams
+	above, below := worded.Cut(report.StreamsID)
+	view.Reply, view.Details = r.htmlOf(above), r.htmlOf(below)
 	view.describe(r.links)
 	view.frame = frame{Title: view.Subject, Box: view.Asked, Taken: r.notesOn(view.InText), Problem: problem}
 	switch {
 	case answer.ByImage():
 		view.Grid = gridOf(r.ix, answer)
 	case answer.Kind != query.Image: // an image is replaced in time, and a fix is not
-		view.Timeline = timelineOf(r.ix, view.Rows, answer.Matches)
+		rows := rowsOf(r.ix, answer.Streams)
+		slices.Reverse(rows) // a fix flows down the page, from the default branch to older streams
+		view.Timeline = timelineOf(r.ix, rows, answer.Matches)
 	}
 	return asPage("fix", view)
 }
@@ -104,9 +112,6 @@ func (v fixView) Kicker() string {
 	return string(v.Kind)
 }
 
-// StoryOf tells how a stream that was judged image by image stands.
-func (v fixView) StoryOf(verdict query.Verdict) string { return render.StoryByImage(verdict, v.Kind) }
-
 // Title is that of the page, not of the answer.
 func (v fixView) Title() string { return v.frame.Title }
 
@@ -114,16 +119,4 @@ func (v fixView) Title() string { return v.frame.Title }
 func replyOf(a *query.Answer) string {
 	_, long := render.Reply(a)
 	return long
-}
-
-// Release returns the page of a release that a verdict names.
-func (v fixView) Release(version, arch string) string { return releaseURL(nameOf(v.ix, version, arch)) }
-
-// Created returns the date of a release that a verdict names, if it is known.
-func (v fixView) Created(version, arch string) string {
-	position, err := query.Find(v.ix, version, arch)
-	if err != nil || v.ix.Releases()[position].Created.IsZero() {
-		return ""
-	}
-	return date(v.ix.Releases()[position].Created)
 }

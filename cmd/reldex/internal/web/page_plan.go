@@ -1,28 +1,26 @@
 package web
 
 import (
+	"html/template"
 	"strings"
 
-	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/document"
+	"github.com/reldex/reldex/query/report"
 )
 
 type planView struct {
 	frame
-	From, To, Channel, Versions, Arch string // as they were given
-	Complete                          bool
-	Report                            *render.PlanReport // nil until FROM is named
+	From, To, Channel, Versions, Arch string        // as they were given
+	Report                            template.HTML // empty until FROM is named
+	Comparison                        string        // the page of every change, if both ends are indexed
 	Downloads                         []download
 }
 
-// planPage shows the way from one release to another, or with a format, gives it as a document.
+// planPage shows the route from one release to another, or with a format, gives it as a file.
 func planPage(r *request) (reply, error) {
-	complete, err := r.flag("complete")
-	if err != nil {
-		return reply{}, err
-	}
 	view := planView{
-		frame: frame{Title: "Plan an upgrade"}, Complete: complete,
-		From: r.text("from"), To: r.text("to"), Channel: r.text("channel"), Versions: r.text("versions"), Arch: r.text("arch"),
+		frame: frame{Title: "Plan an upgrade"},
+		From:  r.text("from"), To: r.text("to"), Channel: r.text("channel"), Versions: r.text("versions"), Arch: r.text("arch"),
 	}
 	if view.From == "" {
 		return asPage("plan", view)
@@ -31,21 +29,15 @@ func planPage(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	report := render.PlanOf(upgrade, render.PlanOptions{Complete: complete, Links: r.links})
-	switch r.text("format") {
-	case "markdown":
-		return written(markdownType, report.Markdown)
-	case "html":
-		return written(htmlType, report.HTML)
-	}
-	for i, section := range report.Sections {
-		report.Sections[i].More = strings.ReplaceAll(section.More, "--complete", "“Every list in full”")
+	worded := report.Plan(upgrade, r.links)
+	if r.wantsFile() {
+		return r.asFile(worded)
 	}
 	file := strings.TrimSuffix("plan-"+upgrade.From+"-to-"+upgrade.To, "-to-")
-	view.Title, view.Report, view.Downloads = report.Headline, &report, []download{
-		{"HTML", address("/plan", r.params, "format", "html"), file + ".html"},
-		{"Markdown", address("/plan", r.params, "format", "markdown"), file + ".md"},
-		{"JSON", address("/api/v1/plan", r.only("from", "to", "channel", "versions", "arch")), file + ".json"},
+	view.Title, view.Report = worded.Title.String(), r.htmlOf(worded)
+	view.Downloads = append(r.documentDownloads(file), download{"JSON", address("/api/v1/plan", r.only("from", "to", "channel", "versions", "arch")), file + ".json"})
+	if upgrade.Compared {
+		view.Comparison = r.pageOf(document.Topic{From: upgrade.From, Release: upgrade.To})
 	}
 	return asPage("plan", view)
 }

@@ -2,11 +2,13 @@ package web
 
 import (
 	"errors"
+	"html/template"
 	"net/http"
 	"slices"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/report"
 )
 
 type releaseView struct {
@@ -133,13 +135,20 @@ func vulnerabilitiesPage(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	worded := report.CVEs(list, r.links)
+	if r.wantsFile() {
+		return r.asFile(worded)
+	}
+	file := "vulnerabilities-" + list.To.Version
 	return asPage("vulnerabilities", struct {
 		frame
-		*query.CVEList
-		Image, JSON string
+		Release         query.Release
+		Headline, Image string
+		Report          template.HTML
+		Downloads       []download
 	}{
-		frame{Title: "Vulnerabilities of " + list.To.Version, Taken: r.notesOn(name)}, list,
-		r.text("image"), address("/api/v1/cves", r.only("image"), "to", list.To.Name, "open", "true"),
+		frame{Title: "Vulnerabilities of " + list.To.Version, Taken: r.notesOn(name)}, list.To, worded.Title.String(), r.text("image"), r.htmlOf(worded),
+		append(r.documentDownloads(file), download{"JSON", address("/api/v1/cves", r.only("image"), "to", list.To.Name, "open", "true"), file + ".json"}),
 	})
 }
 

@@ -5,19 +5,19 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
-	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 )
 
 // A row is a row of verdicts, with what a page needs to link it.
 type row struct {
-	render.Row
+	report.Run
 	Indexed  bool // it is a stream, not a branch that no stream is built from
 	ShowArch bool // the index has several architectures
 }
 
 func rowsOf(ix *index.Index, verdicts []query.Verdict) (rows []row) {
 	showArch := len(archesOf(ix.Releases())) > 1
-	for _, r := range render.Rows(ix.Streams(), verdicts) {
+	for _, r := range report.Runs(ix.Streams(), verdicts) {
 		rows = append(rows, row{r, streamRank(ix, r.Stream) >= 0, showArch})
 	}
 	return rows

@@ -467,6 +467,20 @@ components:
               type: array
               items: {type: object, properties: {stream: {type: string}, releases: {$ref: "#/components/schemas/Names"}, fixedIn: {type: string}}}
         vulnerability: {$ref: "#/components/schemas/Vulnerability"}
+        images: {$ref: "#/components/schemas/Names"}
+        related:
+          type: array
+          description: The advisories of other flaws that bear on a vulnerability. An open one forbids a yes.
+          items:
+            type: object
+            properties:
+              id: {type: string}
+              aliases: {$ref: "#/components/schemas/Names"}
+              summary: {type: string}
+              severity: {type: string}
+              status: {$ref: "#/components/schemas/Standing"}
+              affected: {$ref: "#/components/schemas/Names"}
+              streams: {type: array, items: {$ref: "#/components/schemas/Verdict"}}
         linkedRisks: {type: array, items: *riskSpread, description: The risks that link to the ticket.}
         erratum: {$ref: "#/components/schemas/Erratum"}
         listings: {type: array, items: {$ref: "#/components/schemas/VendorWord"}}
@@ -483,7 +497,8 @@ components:
           properties:
             release: {type: string}
             status: {$ref: "#/components/schemas/Standing"}
-            take: {type: string, description: "The first later stable release from which on the fix is present, or a candidate if no stable one has it."}
+            take: {type: string, description: "The first later release that has the fix, and to which a route leads. It is a pre-release only for a cluster on one."}
+            advice: {$ref: "#/components/schemas/Advice"}
             changes: {$ref: "#/components/schemas/Landings"}
             vendor: {$ref: "#/components/schemas/VendorWord"}
             knownIssue: {$ref: "#/components/schemas/Note"}
@@ -574,19 +589,33 @@ components:
         aliases: {$ref: "#/components/schemas/Names"}
         summary: {type: string}
         severity: {type: string, enum: [low, moderate, important, critical]}
+    Advice:
+      type: object
+      description: What else there is to know about the release to take, or why there is none.
+      properties:
+        risks: {$ref: "#/components/schemas/Names"}
+        channel: {type: string, description: "The family of channels that has the route, unless that is stable."}
+        routeUnknown: {type: boolean}
+        gone: {type: array, items: {type: string}, description: "The images that are not fixed there, but gone."}
+        dropped: {type: boolean, description: The image no longer has the package there.}
+        outOfReach: {type: string, description: "A later release that has the fix, but that the cluster cannot update to."}
     Claim:
       type: object
       description: What one piece of evidence says of an image.
       required: [status, basis, reason]
       properties: &claim
         status: {type: string, enum: [fixed, not_affected, affected, unknown]}
-        basis: {type: string, enum: [vendor, version, commit, none], description: Only a scanner's finding can have none.}
+        basis: {type: string, enum: [vendor, version, commit, related, none], description: Only a scanner's finding can have none.}
         package: {type: string}
         version: {type: string}
         fixedVersion: {type: string}
         directory: {type: string, description: "Of the Go module that has the package, unless that is the root."}
         advisory: {type: string}
         reason: {type: string}
+        disputed: {type: boolean, description: The status is unknown because the evidence disagrees.}
+        takenFrom: {type: string, description: "The image whose programs this is about, if a Dockerfile takes them from there."}
+        ownProgramsOnly: {type: boolean, description: "The image's Dockerfiles were not read, so it may have others' programs too."}
+        wholeModule: {type: boolean, description: The advisory names no package.}
     Components:
       type: array
       items:
@@ -597,6 +626,7 @@ components:
           image: {type: string, description: Empty for the one entry that concerns every image.}
           others: {type: array, items: {$ref: "#/components/schemas/Claim"}, description: The evidence that was outweighed.}
           take: {type: string, description: The release to take for this image.}
+          advice: {$ref: "#/components/schemas/Advice"}
           first: {type: string, description: "In a stream's verdict, the release from which on the image is clear."}
     CVEs:
       type: array
@@ -618,6 +648,9 @@ components:
         to: {$ref: "#/components/schemas/Release"}
         closed: {$ref: "#/components/schemas/CVEs"}
         opened: {$ref: "#/components/schemas/CVEs"}
+        spread: {$ref: "#/components/schemas/CVEs"}
+        totals: {type: object, description: How many are open in each release., properties: {before: {type: integer}, after: {type: integer}}}
+        images: {$ref: "#/components/schemas/Names"}
         open: {$ref: "#/components/schemas/CVEs"}
         unknown: {$ref: "#/components/schemas/CVEs"}
         unseen: {$ref: "#/components/schemas/Components"}
@@ -887,6 +920,7 @@ components:
               component: {type: string}
         alreadyFixed: {type: integer, description: How many more bugs are named that from has through backports.}
         lost: {type: array, items: {$ref: "#/components/schemas/Loss"}}
+        removed: {type: array, items: {$ref: "#/components/schemas/Loss"}, description: The changes that a revert took out.}
         perhapsLost: {type: array, items: {$ref: "#/components/schemas/Loss"}}
         components: {$ref: "#/components/schemas/Differences"}
         packages: {$ref: "#/components/schemas/Differences"}

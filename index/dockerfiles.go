@@ -1,0 +1,98 @@
+package index
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/wire"
+)
+
+// Dockerfiles says which images of the payload a commit's Dockerfiles take programs from.
+type Dockerfiles struct {
+	State DockerfileState
+	Files []Dockerfile // those that take any, by path
+}
+
+// DockerfileState says whether a commit's Dockerfiles were read. The numbers are stored.
+type DockerfileState uint8
+
+// The states of a commit's Dockerfiles.
+const (
+	DockerfilesUnread  DockerfileState = 0 // the next ingest tries
+	DockerfilesRefused DockerfileState = 1 // by a server, which is not asked for them again
+	DockerfilesRead    DockerfileState = 2
+)
+
+// Dockerfile is one that takes from other images, by FROM or COPY --from.
+type Dockerfile struct {
+	Path    string
+	Sources []string // the payload's names for them, such as cli
+}
+
+func dockerfilesFields(c *wire.Codec, d *Dockerfiles) {
+	wire.Int(c, &d.State)
+	wire.List(c, &d.Files, func(c *wire.Codec, f *Dockerfile) {
+		wire.String(c, &f.Path)
+		wire.Strings(c, &f.Sources)
+	})
+}
+
+// SourcesOf returns the images that one takes programs from, given all that are built from its commit.
+//
+// Nothing in a repository says which Dockerfile makes which image. So each counts for every
+// image, unless its path names another of them, or shows that it is for tests or developers.
+func (d Dockerfiles) SourcesOf(image string, siblings []string) (sources []string) {
+	for _, f := range d.Files {
+		isForOthers := slices.ContainsFunc(siblings, f.names) || f.isUnshipped()
+		if f.names(image) || !isForOthers {
+			sources = append(sources, f.Sources...)
+		}
+	}
+	slices.Sort(sources)
+	return slices.DeleteFunc(slices.Compact(sources), func(source string) bool { return source == image })
+}
+
+// names reports whether the path has an image's name, as images/cli/Dockerfile and Dockerfile.cli.ocp have.
+func (f Dockerfile) names(image string) bool {
+	return path.Base(path.Dir(f.Path)) == image || slices.Contains(strings.Split(path.Base(f.Path), "."), image)
+}
+
+func (f Dockerfile) isUnshipped() bool {
+	words := strings.FieldsFunc(strings.ToLower(f.Path), func(r rune) bool { return strings.ContainsRune("/.-_", r) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"test", "tests", "e2e", "dev", "devel", "demo", "example", "upi"}, word)
+	})
+}
+
+// Dockerfiles returns a function that gives those of a pinned commit, as [Index.Modules] names it.
+// It is told for how many pins it will be asked, as to read all at once is quicker for many.
+func (ix *Index) Dockerfiles(pins int) (func(repo, commit string) (Dockerfiles, error), error) {
+	const many = 1000
+	get := func(key facts.Key) (*modulePin, error) { return modulePins.Get(ix.facts, key) }
+	if pins >= many {
+		all, err := ix.readModulePins()
+		if err != nil {
+			return nil, err
+		}
+		get = func(key facts.Key) (*modulePin, error) { return all[key], nil }
+	}
+	return func(repo, commit string) (Dockerfiles, error) {
+		hash, _ := ParseHash(commit)
+		pin, err := get(modulePinKey(repo, hash))
+		if pin == nil {
+			return Dockerfiles{}, err
+		}
+		return pin.dockerfiles, nil
+	}, nil
+}
+
+func (ix *Index) readModulePins() (map[facts.Key]*modulePin, error) {
+	all, err := modulePins.All(ix.facts)
+	byKey := make(map[facts.Key]*modulePin, len(all))
+	for i, pin := range all {
+		byKey[modulePinKey(pin.repo, pin.commit)] = &all[i]
+	}
+	return byKey, err
+}
