@@ -78,7 +78,7 @@ const notSearched = "Only commit messages and branch names in the indexed reposi
 // notSearchedIn is notSearched for an index that may have release notes.
 func notSearchedIn(ix *index.Index) string {
 	if ix.HasNotes() {
-		return strings.Replace(notSearched, " were searched", ", and the ingested release notes, were searched", 1)
+		return strings.Replace(notSearched, " were searched", ", and the ingested release notes, were searched", 1) + whereNotesEnd(ix)
 	}
 	return notSearched
 }

@@ -18,7 +18,7 @@ type imageSet struct {
 	Kind       string
 	Mirror     struct {
 		Platform struct {
-			Architectures []string
+			Architectures []string `yaml:",omitempty"`
 			Graph         bool
 			Channels      []imageSetChannel
 		}
@@ -42,9 +42,15 @@ func ImageSet(w io.Writer, r *query.Upgrade) error {
 	}
 	set := imageSet{APIVersion: "mirror.openshift.io/v2alpha1", Kind: "ImageSetConfiguration"}
 	platform := &set.Mirror.Platform
-	platform.Architectures, platform.Graph = []string{r.Arch}, index.StreamOf(r.To).Product == "ocp"
+	platform.Graph = index.StreamOf(r.To).Product == "ocp"
+	// The key is deprecated, and amd64 is the default. Its successor, platforms, mirrors the
+	// multi-architecture payload, which is another release than the plan's.
+	if r.Arch != "amd64" {
+		platform.Architectures = []string{r.Arch}
+	}
+	family := familyToMirror(r)
 	for _, hop := range r.Hops {
-		name, last := channelOf(hop, r.Channel), len(platform.Channels)-1
+		name, last := channelOf(hop, family), len(platform.Channels)-1
 		if last >= 0 && platform.Channels[last].Name == name { // oc-mirror takes each channel once
 			platform.Channels[last].MaxVersion, platform.Channels[last].ShortestPath = hop.To, true
 			continue
@@ -63,19 +69,33 @@ func ImageSet(w io.Writer, r *query.Upgrade) error {
 	if len(platform.Channels) > 1 {
 		comment += "# oc-mirror may add a channel's newest release, to join it to the next channel.\n"
 	}
+	if family != r.Channel {
+		comment += "# oc-mirror cannot join eus channels, so these name the same releases in fast. The cluster keeps its channel.\n"
+	}
+	if len(platform.Architectures) > 0 {
+		comment += "# oc-mirror warns that architectures is deprecated, but has no other key for this architecture's payload.\n"
+	}
 	_, err = io.WriteString(w, comment+string(text))
 	return err
 }
 
-// channelOf returns the channel to mirror a hop's release from: that of its own
-// stream. Only even streams have an eus channel, so the stable one stands in for an odd one's.
+// familyToMirror returns the plan's family of channels, or fast in the place of eus. Odd streams
+// have no eus channel, yet oc-mirror asks for eus-4.17 to join eus-4.16 to the next. Nor will
+// stable do: it stops growing when a stream enters extended support. fast has every release of both.
+func familyToMirror(r *query.Upgrade) string {
+	first, last := index.StreamOf(r.Hops[0].To), index.StreamOf(r.Hops[len(r.Hops)-1].To)
+	needsOddStream := first != last || last.Minor%2 == 1
+	if r.Channel == "eus" && needsOddStream {
+		return "fast"
+	}
+	return r.Channel
+}
+
+// channelOf returns the channel to mirror a hop's release from: that of its own stream.
 func channelOf(hop query.Hop, family string) string {
 	stream := index.StreamOf(hop.To)
 	if stream.Product == "okd" {
 		return cmp.Or(hop.Channel, "stable-scos-4")
-	}
-	if family == "eus" && stream.Minor%2 == 1 {
-		family = "stable"
 	}
 	return fmt.Sprintf("%s-%d.%d", family, stream.Major, stream.Minor)
 }
