@@ -11,6 +11,7 @@ import (
 	"github.com/reldex/reldex/query/internal/advice"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/parallel"
+	"github.com/reldex/reldex/query/internal/plan"
 )
 
 // BugList is the answer of [Bugs].
@@ -84,13 +85,13 @@ func (list *BugList) addListed(ctx context.Context, ix *index.Index) error {
 		return err
 	}
 	listed = slices.DeleteFunc(listed, func(id string) bool { return !isBug(id) || slices.Contains(list.IDs, id) })
-	outcomes, err := parallel.Map(ctx, listed, func(id string) (outcome, error) { return outcomeOf(engine, id, list.from, list.to) })
+	outcomes, err := parallel.Map(ctx, listed, func(id string) (plan.Outcome, error) { return plan.OutcomeOf(engine, id, list.from, list.to) })
 	var disputed []string
 	for i, o := range outcomes {
 		switch {
-		case o.isGain():
+		case o.IsGain():
 			list.IDs = append(list.IDs, listed[i])
-		case o.disputed:
+		case o.Disputed:
 			disputed = append(disputed, listed[i])
 		}
 	}

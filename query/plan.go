@@ -11,6 +11,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/update"
+	"github.com/reldex/reldex/query/internal/plan"
 	"github.com/reldex/reldex/query/internal/route"
 )
 
@@ -54,6 +55,16 @@ type Upgrade struct {
 	Gaps []Gap `json:"gaps,omitempty"`
 }
 
+// Hop is one update of a route.
+type Hop struct {
+	From    string `json:"from"`
+	To      string `json:"to"`
+	Channel string `json:"channel,omitempty"` // one that offers it, if that is known
+	// RisksKnown is not set if no source speaks of the hop. To list no risk then means nothing.
+	RisksKnown bool   `json:"risksKnown"`
+	Risks      []Risk `json:"risks"`
+}
+
 // NoRoute says why a release or a stream cannot be reached.
 type NoRoute struct {
 	Target string `json:"target"` // a version or a stream
@@ -70,61 +81,71 @@ type Stretch struct {
 
 const risksRemedy = "run `reldex backfill --feed risks`, or ingest the graph data or a saved update graph"
 
-// Plan finds the way from one release to another, with its risks, and says what
+// Plan finds the route from one release to another, with its risks, and says what
 // the upgrade brings. to may name a stream, and if it is empty that is from's own:
 // the plan then leads to its newest release that can be reached with the fewest
 // risks. Releases that only an update graph names have a route, but no contents.
 // To find no route is no error.
 func Plan(ctx context.Context, ix *index.Index, from, to string, o PlanOptions) (*Upgrade, error) {
 	p := &planner{ix: ix, options: o}
-	if err := p.open(from, to); err != nil {
+	search, err := p.readQuestion(from, to)
+	if err != nil {
 		return nil, err
 	}
-	if err := p.findRoute(); err != nil {
+	if p.found, err = plan.Find(p.graph, search); err != nil {
 		return nil, err
 	}
+	p.addRoutes(search.Through)
 	if err := p.compare(ctx); err != nil {
 		return nil, err
 	}
 	return &p.Upgrade, p.addFeedGaps(ix)
 }
 
+// A planner fills in an answer.
 type planner struct {
 	Upgrade
 	ix      *index.Index
 	options PlanOptions
 	graph   *route.Graph
-	search  route.Search // its Named is empty if a stream was asked for
-	routes  *route.Routes
+	found   *plan.Plan
 	// The positions of FROM and TO in the index. One that it lacks has -1.
 	start, end int
 }
 
-// open reads the question.
-func (p *planner) open(from, to string) (err error) {
+func (p *planner) readQuestion(from, to string) (s route.Search, err error) {
 	if strings.TrimSpace(from) == "" {
-		return fmt.Errorf("an empty name for FROM is %w", ErrInvalid)
+		return s, fmt.Errorf("an empty name for FROM is %w", ErrInvalid)
 	}
 	arch, err := parseArch(cmp.Or(p.options.Arch, parseName(from).arch, parseName(to).arch))
 	if err != nil {
-		return err
+		return s, err
 	}
 	if found, err := Resolve(p.ix, from, arch); err == nil {
 		arch = cmp.Or(found.Arch, arch)
 	}
-	p.Arch, p.Hops, p.Contents = cmp.Or(arch, "amd64"), []Hop{}, noContents()
+	p.Arch, p.Contents, p.end = cmp.Or(arch, "amd64"), noContents(), -1
 	if p.graph, err = route.Load(p.ix, p.Arch, p.options.Offer); err != nil {
-		return err
+		return s, err
 	}
 	if p.From, p.start, err = p.name(from, arch); err != nil {
-		return err
+		return s, err
 	}
-	if p.Channel, err = p.family(); err != nil {
-		return err
+	if p.Channel, err = plan.Family(p.graph, p.From, p.options.Channel); err != nil {
+		return s, err
 	}
-	p.RisksDate = p.graph.Date()
-	p.search = route.Search{From: p.From, Through: index.StreamOf(p.From), Family: p.Channel, Stops: p.options.Versions}
-	return p.aimAt(to)
+	s = route.Search{From: p.From, Through: plan.OwnStream(p.From), Family: p.Channel, Stops: p.options.Versions}
+	switch stream := parseName(to).newest; {
+	case strings.TrimSpace(to) == "":
+	case stream == anyStream:
+		s.Through = plan.LatestStream(p.graph, p.From)
+	case stream != "":
+		s.Through = plan.NamedStream(p.From, stream)
+	default:
+		s.Named, p.end, err = p.name(to, p.Arch)
+		s.Through = index.StreamOf(s.Named)
+	}
+	return s, err
 }
 
 // name finds a release in the index or, failing that, among the update graph's.
@@ -147,50 +168,56 @@ func (p *planner) note(text string) {
 	}
 }
 
-// family returns the family of channels to follow.
-func (p *planner) family() (string, error) {
-	family := cmp.Or(update.Family(strings.ToLower(strings.TrimSpace(p.options.Channel))), "stable")
-	known := slices.Concat(p.graph.Families(), []string{"candidate", "eus", "fast", "stable"})
-	isOKD := index.StreamOf(p.From).Product == "okd" // whose channels have other names
-	if !slices.Contains(known, family) && !isOKD {
-		known = slices.Compact(slices.Sorted(slices.Values(known)))
-		return "", fmt.Errorf("the channel %q is %w: use one of %s", p.options.Channel, ErrInvalid, strings.Join(known, ", "))
+func (p *planner) addRoutes(end index.Stream) {
+	hopsOf := func(r route.Route) []Hop { return hopsOf(p.graph, r, p.Channel, end) }
+	p.To, p.Why, p.RisksDate = p.found.To, p.found.Why, p.graph.Date()
+	p.Hops, p.Safer = append([]Hop{}, hopsOf(p.found.Route)...), hopsOf(p.found.Safer)
+	var unstated []Gap
+	if len(p.found.Unstated) > 0 {
+		unstated = []Gap{{
+			Releases: p.found.Unstated, Cause: "not considered, as it is not known which releases can update to them",
+			Remedy: "ingest those releases' images, or a saved update graph of their channel",
+		}}
 	}
-	return family, nil
+	if p.found.WhyNoRoute != "" {
+		p.NoRoute, p.Gaps = &NoRoute{Target: p.found.Target(), Why: p.found.WhyNoRoute, Nearest: hopsOf(p.found.Nearest)}, unstated
+		return
+	}
+	for _, stretch := range p.found.ControlPlaneOnly() {
+		p.ControlPlaneOnly = append(p.ControlPlaneOnly, Stretch(stretch))
+	}
+	p.Gaps, p.Uncollected = unknownRiskGaps(p.graph, p.Hops), unstated
+	leavesStream := index.StreamOf(p.From) != index.StreamOf(p.To)
+	if offer := p.options.Offer; offer != nil && offer.NotUpgradeable != "" && leavesStream {
+		p.note("The cluster refuses to leave its stream until this is resolved. " + offer.NotUpgradeable)
+	}
 }
 
-// aimAt points the search at a release or a stream.
-func (p *planner) aimAt(to string) (err error) {
-	switch stream := parseName(to).newest; {
-	case strings.TrimSpace(to) == "":
-	case stream == anyStream:
-		p.search.Through = p.latestStream()
-	case stream != "":
-		number, isOKD := strings.CutPrefix(stream, "okd-")
-		named := index.StreamOf(number + ".0")
-		p.search.Through.Major, p.search.Through.Minor = named.Major, named.Minor
-		if isOKD {
-			p.search.Through.Product = "okd"
+// hopsOf describes a route that follows a family of channels to some stream.
+func hopsOf(graph *route.Graph, r route.Route, family string, end index.Stream) (hops []Hop) {
+	for _, edge := range r.Hops {
+		hop := Hop{From: edge.From, To: edge.To, Channel: graph.Channel(family, edge.Edge, end), RisksKnown: edge.Known, Risks: []Risk{}}
+		for _, risk := range edge.Risks {
+			hop.Risks = append(hop.Risks, riskOf(graph, risk, edge.To))
 		}
-	default:
-		p.To, p.end, err = p.name(to, p.Arch)
-		p.search.Named, p.search.Through = p.To, index.StreamOf(p.To)
-		return err
+		hops = append(hops, hop)
 	}
-	if p.search.Through.Build == "hotfix" { // a hotfix is left for its stream's releases
-		p.search.Through.Build = ""
-	}
-	return nil
+	return hops
 }
 
-// latestStream returns the last stream of FROM's product that has a stable release.
-func (p *planner) latestStream() index.Stream {
-	latest := p.search.Through
-	for _, version := range p.graph.Versions() {
-		stream := index.StreamOf(version)
-		if stream.Product == latest.Product && route.CompareStreams(stream, latest) > 0 && (index.Summary{Version: version}).Stable() {
-			latest = stream
+// unknownRiskGaps names the hops whose risks are not known.
+func unknownRiskGaps(graph *route.Graph, hops []Hop) []Gap {
+	gap := Gap{Cause: "risks not known: the index has no graph data, and no update graph", Remedy: risksRemedy}
+	if !graph.Date().IsZero() {
+		gap.Cause = "risks not known: the graph data and update graphs in the index do not cover the update"
+	}
+	for _, hop := range hops {
+		if !hop.RisksKnown {
+			gap.Releases = append(gap.Releases, hop.To)
 		}
 	}
-	return latest
+	if len(gap.Releases) == 0 {
+		return nil
+	}
+	return []Gap{gap}
 }

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/held"
+	"github.com/reldex/reldex/query/internal/plan"
 )
 
 // Contents is what an upgrade brings, net of what FROM has.
@@ -50,6 +52,22 @@ type Contents struct {
 // Difference is the version or the state of something in two releases, in the shape of a package's.
 type Difference = PackageChange
 
+// Gain is a bug that an upgrade fixes, with the first change that names it.
+type Gain struct {
+	ID        string `json:"id"`
+	Component string `json:"component"` // the last part of the repository's name
+	Ref
+	Note *Note `json:"note,omitempty"` // what the release notes say of it
+}
+
+// ReleaseErratum is one of a release's errata. Its title and severity are known from Red Hat's advisories.
+type ReleaseErratum struct {
+	Release  string `json:"release"`
+	URL      string `json:"url"`
+	Title    string `json:"title,omitempty"`
+	Severity string `json:"severity,omitempty"`
+}
+
 func noContents() Contents {
 	return Contents{
 		Gained: []Gain{}, Lost: []Loss{}, Removed: []Loss{}, PerhapsLost: []Loss{}, Components: []Difference{}, Gates: []Difference{},
@@ -65,7 +83,7 @@ func (p *planner) compare(ctx context.Context) error {
 	if err := p.addErrata(); err != nil {
 		return err
 	}
-	if p.search.Named == "" {
+	if p.end < 0 {
 		var err error
 		if _, p.end, err = p.name(p.To, p.Arch); err != nil {
 			return err
@@ -87,10 +105,7 @@ func (p *planner) compare(ctx context.Context) error {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		p.Gained, p.AlreadyFixed, err = gains(ctx, p.ix, p.start, p.end)
-		return err
-	})
+	group.Go(func() error { return p.addGains(ctx) })
 	group.Go(func() error { return p.addLosses(ctx) })
 	group.Go(func() (err error) {
 		p.CVEs, err = listCVEs(ctx, p.ix, cveQuestion{scope: changedCVEs, from: p.start, to: p.end})
@@ -135,7 +150,9 @@ func (p *planner) comparePayloads() error {
 	usual := index.GateColumn{FeatureSet: "Default", Profile: "SelfManagedHA"}
 	switch before, after := gatesFor(from, usual), gatesFor(to, usual); {
 	case before != nil && after != nil:
-		p.addGates(before, after)
+		for _, gate := range plan.ChangedGates(before, after) {
+			p.Gates = append(p.Gates, Difference{Name: gate, From: plan.GateState(before, gate), To: plan.GateState(after, gate)})
+		}
 	case hasGates(to):
 		p.Uncollected = append(p.Uncollected, Gap{
 			Releases: []string{p.From, p.To}, Cause: "feature gates are not compared, as they are not known of both",
@@ -154,21 +171,45 @@ func (p *planner) addPackages(from, to *index.Release) error {
 	return err
 }
 
-// addGates lists the gates whose features come on or go off. One that is new and
-// off changes nothing, and neither does one that was on and is no longer listed.
-func (p *planner) addGates(before, after *index.GateSet) {
-	state := func(set *index.GateSet, gate string) string {
-		if state := gateState(set, gate); state != unconditional {
-			return strings.ToLower(state)
+func (p *planner) addGains(ctx context.Context) error {
+	gains, already, err := plan.Gains(ctx, p.ix, p.start, p.end)
+	for _, gain := range gains {
+		note, err := firstNoteOf(p.ix, gain.Bugs)
+		if err != nil {
+			return err
 		}
-		return ""
+		p.Gained = append(p.Gained, Gain{ID: gain.ID, Component: path.Base(gain.Change.Repo), Ref: refOf(gain.Change), Note: note})
 	}
-	gates := slices.Concat(after.Enabled, before.Disabled, after.Disabled)
-	for _, gate := range slices.Compact(slices.Sorted(slices.Values(gates))) {
-		change := Difference{Name: gate, From: state(before, gate), To: state(after, gate)}
-		isNewAndOff := change.From == "" && change.To == "disabled"
-		if change.From != change.To && !isNewAndOff {
-			p.Gates = append(p.Gates, change)
+	slices.SortStableFunc(p.Gained, func(a, b Gain) int { return strings.Compare(a.Component, b.Component) })
+	p.AlreadyFixed = already
+	return err
+}
+
+func (p *planner) addErrata() error {
+	for _, version := range p.found.Included() {
+		bulletins, err := p.ix.Errata(version)
+		if err != nil {
+			return err
+		}
+		stated, err := erratumOrNotes(p.ix, version, p.graph.Errata(version))
+		if err != nil {
+			return err
+		}
+		for _, b := range bulletins {
+			p.Errata = append(p.Errata, ReleaseErratum{version, index.ErratumURL(b.ID), b.Title, b.Severity})
+			if b.ID == index.ErratumID(stated) {
+				stated = ""
+			}
+		}
+		if stated != "" {
+			p.Errata = append(p.Errata, ReleaseErratum{Release: version, URL: stated})
 		}
 	}
+	if len(p.Errata) == 0 && index.StreamOf(p.To).Product == "ocp" {
+		p.Uncollected = append(p.Uncollected, Gap{
+			Releases: []string{p.To}, Cause: "no payload, update graph or advisory in the index names its erratum",
+			Remedy: "run `reldex backfill --feed redhat`, or ingest a saved update graph",
+		})
+	}
+	return nil
 }

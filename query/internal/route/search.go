@@ -25,7 +25,8 @@ type Route struct {
 	Risks   int // those of each hop, less those that the cluster has ruled out
 	Unknown int // the hops whose risks are not known
 
-	stops []int // the places in [Routes.Versions] of the hops' ends
+	riskNames []string
+	stops     []int // the places in [Routes.Versions] of the hops' ends
 }
 
 // Routes are the best routes to each version that can be reached.
@@ -41,17 +42,8 @@ type Routes struct {
 	MayReach map[string]bool
 }
 
-// RiskNames names the risks of the route's hops, each once.
-func (r Route) RiskNames() (names []string) {
-	for _, hop := range r.Hops {
-		for _, risk := range hop.Risks {
-			if !slices.Contains(names, risk.Name) {
-				names = append(names, risk.Name)
-			}
-		}
-	}
-	return names
-}
+// RiskNames names the risks of the route's hops, each once, less those that are ruled out.
+func (r Route) RiskNames() []string { return r.riskNames }
 
 // CompareRisks orders routes by their risks. One that is not known is worse than any that are.
 func CompareRisks(a, b Route) int {
@@ -132,8 +124,12 @@ func (g *Graph) extend(r Route, edge Edge, place int) Route {
 		r.Unknown++
 	}
 	for _, risk := range edge.Risks {
-		if g.Exposure(risk) != NotExposed {
-			r.Risks++
+		if g.Exposure(risk) == NotExposed {
+			continue
+		}
+		r.Risks++
+		if !slices.Contains(r.riskNames, risk.Name) {
+			r.riskNames = append(slices.Clip(r.riskNames), risk.Name)
 		}
 	}
 	return r

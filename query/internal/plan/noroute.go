@@ -1,7 +1,6 @@
-package query
+package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,46 +10,44 @@ import (
 )
 
 // explainNoRoute says why the target cannot be reached, and what is nearest to it.
-func (p *planner) explainNoRoute() error {
-	p.NoRoute = &NoRoute{Target: cmp.Or(p.To, p.search.Through.String())}
+func (p *Plan) explainNoRoute() error {
 	why, isFinal := p.whyImpossible()
 	if isFinal {
-		p.NoRoute.Why = why
+		p.WhyNoRoute, p.Unstated = why, nil
 		return nil
 	}
-	p.NoRoute.Why = p.whyUnreached()
+	p.WhyNoRoute = p.whyUnreached()
 	if nearest := p.nearestReached(); nearest != "" {
-		p.NoRoute.Nearest = p.hopsOf(p.routes.Shortest[nearest])
+		p.Nearest = p.routes.Shortest[nearest]
 	}
-	p.Gaps = p.unstatedGap()
 	return p.tryOtherwise()
 }
 
 // whyImpossible gives the reasons that no other channel or data could change.
-func (p *planner) whyImpossible() (why string, ok bool) {
-	from, to := index.StreamOf(p.From), p.search.Through
+func (p *Plan) whyImpossible() (why string, ok bool) {
+	from, to := index.StreamOf(p.search.From), p.search.Through
 	isBackwards := route.CompareStreams(from, to) > 0
 	if p.To != "" {
-		isBackwards = !route.IsUpdate(p.From, p.To)
+		isBackwards = !route.IsUpdate(p.search.From, p.To)
 	}
 	switch {
 	case from.Product != to.Product:
-		return fmt.Sprintf("%s and %s are of different products.", p.From, p.NoRoute.Target), true
+		return fmt.Sprintf("%s and %s are of different products.", p.search.From, p.Target()), true
 	case isBackwards:
-		return fmt.Sprintf("The pair is reversed: %s is older than %s, and a cluster cannot update backwards.", p.NoRoute.Target, p.From), true
+		return fmt.Sprintf("The pair is reversed: %s is older than %s, and a cluster cannot update backwards.", p.Target(), p.search.From), true
 	}
 	return "", false
 }
 
-func (p *planner) whyUnreached() string {
+func (p *Plan) whyUnreached() string {
 	isOutside := func(version string) bool {
-		return p.graph.KnowsChannels(version) && !slices.Contains(p.graph.Families(version), p.Channel)
+		return p.graph.KnowsChannels(version) && !slices.Contains(p.graph.Families(version), p.search.Family)
 	}
 	switch {
-	case p.To != "" && !p.options.Versions.Has(p.To):
+	case p.To != "" && !p.search.Stops.Has(p.To):
 		return p.To + " is not within the versions given."
-	case isOutside(p.From):
-		return p.outside(p.From)
+	case isOutside(p.search.From):
+		return p.outside(p.search.From)
 	case p.To != "" && isOutside(p.To):
 		return p.outside(p.To)
 	case slices.Contains(p.routes.Unstated, p.To):
@@ -60,20 +57,20 @@ func (p *planner) whyUnreached() string {
 		return fmt.Sprintf("A cluster must stop in every stream, and no release of %s can be reached %s.", skipped, p.scope())
 	}
 	if p.To == "" {
-		return fmt.Sprintf("No release of %s can be reached %s.", p.NoRoute.Target, p.scope())
+		return fmt.Sprintf("No release of %s can be reached %s.", p.Target(), p.scope())
 	}
-	return fmt.Sprintf("%s offers no update from %s, nor from any release that can be reached from there %s.", p.To, p.From, p.scope())
+	return fmt.Sprintf("%s offers no update from %s, nor from any release that can be reached from there %s.", p.To, p.search.From, p.scope())
 }
 
-func (p *planner) outside(version string) string {
+func (p *Plan) outside(version string) string {
 	if families := p.graph.Families(version); len(families) > 0 {
-		return fmt.Sprintf("%s is in no %s channel, only in %s.", version, p.Channel, strings.Join(families, ", "))
+		return fmt.Sprintf("%s is in no %s channel, only in %s.", version, p.search.Family, strings.Join(families, ", "))
 	}
 	return version + " is in no channel: it was withdrawn, or never released."
 }
 
 // skippedStream returns the first stream on the way of which no release is reached, or "".
-func (p *planner) skippedStream() string {
+func (p *Plan) skippedStream() string {
 	next := index.StreamOf(slices.MaxFunc(p.reached(), index.CompareVersions))
 	next.Minor++
 	if next.Major == p.search.Through.Major && route.CompareStreams(next, p.search.Through) < 0 {
@@ -83,12 +80,12 @@ func (p *planner) skippedStream() string {
 }
 
 // reached lists the versions that can be reached, oldest first. FROM is the first.
-func (p *planner) reached() []string {
+func (p *Plan) reached() []string {
 	return slices.DeleteFunc(slices.Clone(p.routes.Versions), p.unreached)
 }
 
 // nearestReached returns the first release after the target that can be reached, else the last of all, or "".
-func (p *planner) nearestReached() string {
+func (p *Plan) nearestReached() string {
 	reached := p.reached()[1:]
 	if len(reached) == 0 {
 		return ""
@@ -100,19 +97,19 @@ func (p *planner) nearestReached() string {
 }
 
 // tryOtherwise says so if there is a route among all versions, or in a wider channel.
-func (p *planner) tryOtherwise() error {
+func (p *Plan) tryOtherwise() error {
 	unrestricted := p.search
 	unrestricted.Stops = index.Versions{}
-	for _, family := range slices.Compact([]string{p.Channel, "eus", "fast", "candidate"}) {
+	for _, family := range slices.Compact([]string{p.search.Family, "eus", "fast", "candidate"}) {
 		unrestricted.Family = family
 		routes, err := p.graph.Find(unrestricted)
 		if err != nil {
 			return err
 		}
 		for _, version := range slices.Backward(routes.Versions[1:]) {
-			isTarget := version == p.NoRoute.Target || index.StreamOf(version).String() == p.NoRoute.Target
+			isTarget := version == p.Target() || index.StreamOf(version).String() == p.Target()
 			if found, ok := routes.Shortest[version]; ok && isTarget {
-				p.NoRoute.Why += " " + p.otherwise(family, found)
+				p.WhyNoRoute += " " + p.otherwise(family, found)
 				return nil
 			}
 		}
@@ -120,12 +117,12 @@ func (p *planner) tryOtherwise() error {
 	return nil
 }
 
-func (p *planner) otherwise(family string, found route.Route) string {
-	stops := []string{p.From}
+func (p *Plan) otherwise(family string, found route.Route) string {
+	stops := []string{p.search.From}
 	for _, hop := range found.Hops {
 		stops = append(stops, hop.To)
 	}
-	if family == p.Channel {
+	if family == p.search.Family {
 		return "Among all versions there is a route: " + strings.Join(stops, ", ") + "."
 	}
 	return "The " + family + " channels have a route: " + strings.Join(stops, ", ") + "."
