@@ -8,6 +8,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/scan"
 	"github.com/reldex/reldex/query/internal/vuln"
 )
 
@@ -97,7 +98,7 @@ func CVEs(ctx context.Context, ix *index.Index, from, to string, o CVEOptions) (
 	if err != nil {
 		return nil, err
 	}
-	if list.Images = o.Images; least != unrated {
+	if list.Images = o.Images; least != scan.Unrated {
 		list.keepSevere(least)
 	}
 	return list, nil
@@ -116,7 +117,7 @@ type cveQuestion struct {
 	scope    cveScope
 	from, to int
 	keep     func(image string) bool // nil for all
-	least    severity                // of those that the totals count
+	least    scan.Severity           // of those that the totals count
 }
 
 // A cveLister fills a list.
@@ -183,7 +184,7 @@ func (l *cveLister) add(v Vulnerability, judged *vuln.Judgement) {
 	cve.addTo(&l.Unknown, change.Doubted)
 	cve.Remaining = change.Remaining
 	cve.addTo(&l.Closed, change.Closed)
-	if l.Totals == nil || severityOf(v.Severity) < l.least {
+	if l.Totals == nil || scan.SeverityOf(v.Severity) < l.least {
 		return
 	}
 	if judged.IsOpen(l.from) {

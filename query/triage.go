@@ -3,40 +3,70 @@ package query
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"os"
+	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/scan"
+	"github.com/reldex/reldex/query/internal/triage"
 )
 
-// MaxScanBytes is the size of the largest report that [ReadScan] reads.
+// MaxScanBytes is how much a [Scan] reads, packed or unpacked, unless its options say otherwise.
 const MaxScanBytes = 512 << 20
 
-// ErrNoReport is the error for a file in none of the formats that [ReadScan] reads. It names them.
-var ErrNoReport = scan.ErrNoReport
-
-// A Scan is a scanner's report, as [Triage] takes it.
-type Scan struct {
-	name   string
-	report *scan.Report
+// ScanOptions are the settings of [NewScan].
+type ScanOptions struct {
+	// Columns say which column of a table holds what, as in "version=Vuln Version" or "id=3".
+	// "image=" says that none does.
+	Columns []string
+	// MaxBytes limits all the files together. The limits on findings and on memory follow from it.
+	MaxBytes int64
 }
 
-// ReadScan reads a report of Trivy, Grype, ACS, Clair or Quay, or any table with a column of ids.
-// The name is for messages. It refuses more than limit bytes, packed or unpacked, or if that
-// is 0, than [MaxScanBytes]. Every error is an [ErrInvalid].
-func ReadScan(name string, r io.Reader, limit int64) (*Scan, error) {
-	report, err := scan.Read(r, cmp.Or(limit, MaxScanBytes))
+// A Scan is the reports of scanners, as [Triage] takes them. After an error, it is of no use.
+type Scan struct{ report *scan.Report }
+
+// NewScan returns a scan that has read nothing yet.
+func NewScan(o ScanOptions) (*Scan, error) {
+	choices, err := scan.ParseChoices(o.Columns)
 	if err != nil {
-		return nil, fmt.Errorf("%s is %w: %w", name, ErrInvalid, err)
+		return nil, fmt.Errorf("the choice of a column is %w: %w", ErrInvalid, err)
 	}
-	return &Scan{name, report}, nil
+	return &Scan{scan.New(cmp.Or(o.MaxBytes, MaxScanBytes), choices)}, nil
+}
+
+// Read adds a report, which may be compressed, or an archive of reports. The name is for messages.
+// What is no report is an [ErrInvalid], but inside an archive it only counts as not understood.
+func (s *Scan) Read(ctx context.Context, name string, r io.Reader) error {
+	return invalidReport(ctx, name, s.report.Read(ctx, name, r))
+}
+
+// ReadPath is like [Scan.Read] for a file, or for all the files below a directory.
+func (s *Scan) ReadPath(ctx context.Context, path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return invalidReport(ctx, path, s.report.ReadDir(ctx, path))
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return s.Read(ctx, path, file)
+}
+
+func invalidReport(ctx context.Context, name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return cmp.Or(ctx.Err(), fmt.Errorf("%s is %w: %w", name, ErrInvalid, err))
 }
 
 // TriageOptions are the settings of [Triage].
 type TriageOptions struct {
-	// In is the release that was scanned. If it is empty, the images' digests must allow only one.
+	// In is the release that was scanned. If it is empty, each finding is judged by the release that has its image's digest.
 	In string
 	// Image is the image, by its name in the release or by a pull spec, that findings which
 	// name none are about. If it is empty, they are judged for the whole release.
@@ -45,129 +75,74 @@ type TriageOptions struct {
 	// (or high) or critical. Of a list, the lowest counts. A finding with no rating stays.
 	Severity string
 	Arch     string
+
+	// Status is a list of the statuses to show, such as "affected,unknown", and Words must all be in a
+	// finding that is shown. They narrow only the findings and the rows, not the summary or the targets.
+	Status, Words string
 }
 
-// Triaged is the answer of [Triage].
-type Triaged struct {
-	Release  Release       `json:"release"`
-	Inferred bool          `json:"inferred,omitempty"` // the release was told from the images' digests
-	Summary  TriageSummary `json:"summary"`
-	// Targets has an entry for the release's own stream and for each of the next two,
-	// unless nothing is affected or unknown.
-	Targets []Target `json:"targets"`
-	// Findings are by status, worst first, and then by severity, id and image.
-	Findings []*Finding `json:"findings"`
-	// Outside are the images that are in no indexed payload. Their findings are not judged.
-	Outside []OutsideImage `json:"outside"`
-	// Notes say what was amiss in the reports.
-	Notes  []string `json:"notes,omitempty"`
-	Caveat string   `json:"caveat"`
-	Gaps   []Gap    `json:"gaps,omitempty"`
-
-	rows []triagedRow
-}
-
-// TriageSummary counts findings, of which equal ones count once.
-type TriageSummary struct {
-	StatusCounts
-	// BySeverity has the severities that occur, worst first.
-	BySeverity []SeverityCounts `json:"bySeverity"`
-	// Reported is how many findings the reports have in all. Of those, Outside are of
-	// images in no payload, and BelowSeverity were left out by [TriageOptions].Severity.
-	Reported      int `json:"reported"`
-	Outside       int `json:"outside"`
-	BelowSeverity int `json:"belowSeverity"`
-}
-
-// StatusCounts counts findings by their status.
-type StatusCounts struct {
-	Affected    int `json:"affected"`
-	Unknown     int `json:"unknown"`
-	Fixed       int `json:"fixed"`
-	NotAffected int `json:"not_affected"`
-}
-
-// SeverityCounts counts the findings of one severity.
-type SeverityCounts struct {
-	Severity string `json:"severity"` // as in [Finding]
-	StatusCounts
-}
-
-// Finding is a scanner's finding, judged. Its package and version are the scanner's, if it gives them.
-type Finding struct {
-	ID      string   `json:"id"`
-	Aliases []string `json:"aliases,omitempty"`
-	Summary string   `json:"summary,omitempty"`
-	// Severity is the scanner's or else the advisory's: "critical", "important", "moderate", "low" or "unrated".
-	Severity string `json:"severity"`
-	// Image is the payload's name for it. It is empty if the finding is judged for the whole
-	// release, and Images then are those that give it its status.
-	Image  string   `json:"image"`
-	Images []string `json:"images,omitempty"`
-	// Scanned is the report's name for the image.
-	Scanned string      `json:"scanned,omitempty"`
-	Package string      `json:"package"`
-	Version string      `json:"version,omitempty"`
-	PURL    string      `json:"purl,omitempty"` // of the package, if its kind is known
-	Status  ImageStatus `json:"status"`
-	// Basis is "vendor", "version", "commit", or "none" if there is no evidence.
-	Basis string `json:"basis"`
-	// Evidence is what decides, and Others is what that outweighed.
-	Evidence Claim   `json:"evidence"`
-	Others   []Claim `json:"others,omitempty"`
-	// Justification is why it is not affected, in the words of OpenVEX and CSAF, if that is known.
-	Justification string `json:"justification,omitempty"`
-	// Take is the first stable release that closes it, chosen as in [In]. It is empty if none is known or needed.
-	Take string `json:"take"`
-	// Candidate is the first release that closes it, if no stable one does.
-	Candidate string `json:"candidate,omitempty"`
-	// ClosedBy are the targets that close it.
-	ClosedBy []string `json:"closedBy,omitempty"`
-	// Count is how often the reports have it, and Workloads are where, if they say.
-	Count     int      `json:"count"`
-	Workloads []string `json:"workloads,omitempty"`
-	// PullSpecs are those of the images that it is about, under each name that the reports give them.
-	PullSpecs []string `json:"-"`
-}
-
-// OutsideImage is an image that is in no indexed payload, such as an operator's.
-type OutsideImage struct {
-	Image    string `json:"image"`
-	Findings int    `json:"findings"`
-	Reason   string `json:"reason"`
-}
-
-// Triage judges the findings of some reports, and finds the releases that close them.
+// Triage judges the findings of a scan, and finds the releases that close them.
 // A finding is tied to an image by its digest, and its verdict is that of [Which], unless
 // the scanner saw another version than the index has, or something that git does not show.
-func Triage(ctx context.Context, ix *index.Index, scans []*Scan, o TriageOptions) (*Triaged, error) {
-	least, err := leastSeverity(o.Severity)
+func Triage(ctx context.Context, ix *index.Index, s *Scan, o TriageOptions) (*Triaged, error) {
+	if err := s.report.CheckChoices(); err != nil {
+		return nil, fmt.Errorf("the choice of a column is %w: %w", ErrInvalid, err)
+	}
+	options, err := o.resolve(ix)
 	if err != nil {
 		return nil, err
 	}
-	var reported []*scan.Finding
-	for _, s := range scans {
-		reported = append(reported, s.report.Findings...)
-	}
-	images, err := tieImages(ix, reported, o)
+	shown, err := o.filter()
 	if err != nil {
 		return nil, err
 	}
-	t := &triage{ix: ix, images: images, Triaged: &Triaged{
-		Release: Describe(ix, images.position), Inferred: o.In == "", Caveat: triageCaveat,
-		Targets: []Target{}, Findings: []*Finding{}, Outside: []OutsideImage{},
-	}}
-	t.fold(reported)
-	if err := t.judge(ctx, least); err != nil {
+	result, err := triage.Run(ctx, ix, s.report, options)
+	switch {
+	case errors.As(err, new(triage.UnknownReleaseError)):
+		return nil, fmt.Errorf("the release that was scanned is %w: %w", ErrAmbiguous, err)
+	case errors.As(err, new(triage.UnusedImageError)):
+		return nil, fmt.Errorf("image %q is %w here: %w", o.Image, ErrInvalid, err)
+	case errors.Is(err, triage.ErrNoSuchImage):
+		return nil, fmt.Errorf("image %q is %w in the release that was scanned; `reldex info` lists its images", o.Image, ErrNotIndexed)
+	case err != nil:
 		return nil, err
 	}
-	t.count()
-	for _, s := range scans {
-		t.addRemarks(s)
-	}
-	slices.SortStableFunc(t.Findings, compareFindings)
-	return t.Triaged, nil
+	t := triagedOf(ix, result, options)
+	t.Files = s.report.Files
+	t.narrow(shown)
+	t.Gaps, err = gapsOfTriage(ix, result)
+	return t, err
 }
 
-const triageCaveat = "Versions show what is shipped, not whether its code is reached. What closes a finding in Go itself, " +
-	"or in an RPM inside a component's image, is known only where Red Hat says so."
+func (o TriageOptions) resolve(ix *index.Index) (resolved triage.Options, err error) {
+	resolved = triage.Options{In: triage.NoRelease, Image: o.Image}
+	if resolved.Least, err = leastSeverity(o.Severity); err != nil {
+		return resolved, err
+	}
+	if resolved.Arch, err = parseArch(o.Arch); err == nil && o.In != "" {
+		resolved.In, err = Find(ix, o.In, o.Arch)
+	}
+	return resolved, err
+}
+
+// filter returns a test for the findings to show, or nil if all are.
+func (o TriageOptions) filter() (func(*Finding) bool, error) {
+	statuses, words := map[ImageStatus]bool{}, strings.Fields(strings.ToLower(o.Words))
+	for _, word := range wordsOfList(strings.NewReplacer("not affected", "not_affected", "-", "_").Replace(strings.ToLower(o.Status))) {
+		switch status := ImageStatus(word); status {
+		case ImageAffected, ImageUnknown, ImageFixed, ImageNotAffected:
+			statuses[status] = true
+		default:
+			return nil, fmt.Errorf("status %q is %w: use affected, unknown, fixed or not_affected", word, ErrInvalid)
+		}
+	}
+	if len(statuses)+len(words) == 0 {
+		return nil, nil
+	}
+	return func(f *Finding) bool {
+		hasStatus := len(statuses) == 0 || statuses[f.Status]
+		return hasStatus && f.hasWords(words)
+	}, nil
+}
+
+func wordsOfList(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }

@@ -79,10 +79,21 @@ func newScannedCluster(t *testing.T) scannedCluster {
 }
 
 func (c scannedCluster) try(o query.TriageOptions, rows ...string) (*query.Triaged, error) {
-	report := "CVE,Image,Package,Version,Severity,Deployment\n" + c.names.Replace(strings.Join(rows, "\n"))
-	scan, err := query.ReadScan("report", strings.NewReader(report), 0)
+	return c.tryReport(o, "CVE,Image,Package,Version,Severity,Deployment\n"+strings.Join(rows, "\n"))
+}
+
+func (c scannedCluster) tryReport(o query.TriageOptions, report string) (*query.Triaged, error) {
+	scan, err := query.NewScan(query.ScanOptions{})
 	rig.Must(c, err)
-	return query.Triage(c.Context(), c.ix, []*query.Scan{scan}, o)
+	rig.Must(c, scan.Read(c.Context(), "report", strings.NewReader(c.names.Replace(report))))
+	return query.Triage(c.Context(), c.ix, scan, o)
+}
+
+func (c scannedCluster) csvOf(t *query.Triaged, err error) string {
+	rig.Must(c, err)
+	var out strings.Builder
+	rig.Must(c, render.TriageCSV(&out, t))
+	return out.String()
 }
 
 func (c scannedCluster) triage(rows ...string) *query.Triaged {
@@ -92,9 +103,12 @@ func (c scannedCluster) triage(rows ...string) *query.Triaged {
 }
 
 func TestTriage(t *testing.T) {
+	t.Parallel()
 	c := newScannedCluster(t)
 	for name, test := range map[string]func(scannedCluster){
 		"verdicts": triageVerdicts, "targets": triageTargets, "release": triageInfers, "CSV": triageAsCSV, "OpenVEX": triageAsOpenVEX,
+		"clusters": triageClusters, "aliases": triageFoldsAliases, "every row": triageAccountsForEveryRow, "image": triageWithAnImage,
+		"own cells": triageKeepsCells, "filter": triageFilters, "OpenVEX hides nothing": triageOpenVEXHidesNothing,
 	} {
 		t.Run(name, func(t *testing.T) { test(scannedCluster{t, c.ix, c.names}) })
 	}
@@ -107,6 +121,9 @@ func triageVerdicts(c scannedCluster) {
 		"CVE-2025-1001,api,example.com/net":               "affected version 4.1.2: is in range",
 		"CVE-2025-1001,@web,example.com/net,v1.4.0":       "not_affected version: none of the advisory's packages",
 		"CVE-2025-1001,@web,example.com/net,v1.3.0":       "unknown version: differs from the index: that has v1.4.0",
+		"CVE-2025-1001,@api,example.com/net/html,v1.4.0":  "affected version 4.1.2: is in range",
+		"CVE-2025-1002,@web,,v1.0.0":                      "affected version 4.1.1: is in range",
+		"CVE-2025-1001,@web,example.com/net/v2,v1.4.0":    "unknown none: the index does not have there",
 		"CVE-2025-1001,@web,example.com/other,v1.3.0":     "unknown none: the index does not have there",
 		"CVE-2025-1001,@web":                              "unknown version: is part of Go itself",
 		"CVE-2025-1002,@proxy,example.com/fork,v0.1.0":    "unknown version: is replaced by example.com/fork",
@@ -178,7 +195,7 @@ func triageInfers(c scannedCluster) {
 		c.Errorf("it took %s", t.Release.Version)
 	}
 	for rows, want := range map[string]string{
-		"CVE-2025-1001,@api": "are in 4.1.0, 4.1.1", "CVE-2025-1001,@own": "no digest of", "CVE-2025-1001,@api\nCVE-2025-1001,@later": "and others only in",
+		"CVE-2025-1001,@api": "are in 4.1.0, 4.1.1", "CVE-2025-1001,@own": "no digest of",
 	} {
 		if _, err := c.try(query.TriageOptions{}, rows); !errors.Is(err, query.ErrAmbiguous) || !strings.Contains(err.Error(), want) {
 			c.Errorf("%s: %v", rows, err)
@@ -197,7 +214,7 @@ func triageAsCSV(c scannedCluster) {
 	}
 	if diff := cmp.Diff([]string{
 		"CVE,Image,Package,Version,Severity,Deployment,Column 7,reldex_status,reldex_basis,reldex_image,reldex_take,reldex_evidence",
-		"CVE-2025-1001,api,example.com/net,,'-1,'=1+1,beyond,affected,version,api,4.1.2,example.com/net v1.4.0 is in range, and an affected",
+		"CVE-2025-1001,api,example.com/net,,-1,'=1+1,beyond,affected,version,api,4.1.2,example.com/net v1.4.0 is in range, and an affected ",
 		"CVE-2025-1001,app:1,,,,,,not_judged,,,,the report gives no digest",
 		"CVE-2025-1001,web,'@sum(1),,,,,unknown,none,web,,'@sum(1): only Go modules, Go itself and RPMs are judged by their versions",
 	}, got); diff != "" {

@@ -5,10 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,7 +12,9 @@ import (
 	"github.com/reldex/reldex/cmd/reldex/internal/term"
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 )
 
 func newTriage(a *app) *cobra.Command {
@@ -26,24 +24,28 @@ func newTriage(a *app) *cobra.Command {
 		Long: `Judge each finding of a vulnerability scanner as fixed, not affected, affected or
 unknown, and name the releases that close them.
 
-A REPORT is Trivy's or Grype's JSON or table, the output of "roxctl image scan",
-ACS's report CSV or its zip, Clair's or Quay's JSON, or any CSV, TSV or pasted
-table with a column of ids. It may be a directory of them, or - for standard input.
+A REPORT is SARIF or CycloneDX; the JSON of Trivy, trivy-operator, Grype, roxctl,
+Clair, Quay, Harbor, twistcli or Snyk; or any table with a column of ids, as CSV,
+.xlsx or text. It may be compressed, an archive, a directory, or - for standard input.
 
 A finding is tied to an image by its digest, whatever registry it is in. An image
 that is in no payload is counted apart, and never judged.
 
-The exit code is 4 if any finding is affected. Else it is 3 if any is unknown, or
-if none is of a payload's image, and else 0.`,
+The exit code is 4 if any finding is affected. Else it is 3 if any is unknown, if a
+row, a file or an image is not understood, or if no finding is of a payload's image.
+Else it is 0.`,
 		Example: `  reldex triage trivy.json --in 4.17.20
   reldex triage acs-report.zip --severity important -o csv > answered.csv
   reldex triage scans/ --in 4.17.20 -o openvex > openshift.vex.json`,
 	}
 	var o query.TriageOptions
-	output := addOutputFlag(cmd, "text", "json", "csv", "markdown", "html", "openvex")
-	cmd.Flags().StringVar(&o.In, "in", "", "the `RELEASE` that was scanned (default: the only one that has the images' digests)")
+	var reading query.ScanOptions
+	output := addReportFlag(cmd, "openvex")
+	cmd.Flags().StringVar(&o.In, "in", "", "the `RELEASE` that was scanned (default: for each finding, the one that has its image's digest)")
 	cmd.Flags().StringVar(&o.Image, "image", "", "the `IMAGE` that was scanned, by name or digest, for findings that name none (default: the whole release)")
 	cmd.Flags().StringVar(&o.Severity, "severity", "", "count only findings of this `SEVERITY` or above, and unrated ones: low, moderate, important or critical")
+	cmd.Flags().StringVar(&o.Status, "status", "", "list only findings with one of these `STATUSES`: affected, unknown, fixed or not_affected")
+	cmd.Flags().StringArrayVar(&reading.Columns, "column", nil, "say which column of a table holds a field, as `FIELD=HEADER`; may be repeated")
 	addArchFlag(cmd, &o.Arch)
 	a.completeReleaseFlags(cmd, "in")
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
@@ -51,108 +53,59 @@ if none is of a payload's image, and else 0.`,
 		if err := a.releaseNames(ix, &o.In); err != nil {
 			return err
 		}
-		scans, err := a.readScans(args)
+		scan, err := a.readScan(ctx, args, reading)
 		if err != nil {
 			return err
 		}
-		triaged, err := query.Triage(ctx, ix, scans, o)
+		triaged, err := query.Triage(ctx, ix, scan, o)
+		if errors.Is(err, query.ErrAmbiguous) && o.In == "" {
+			return fmt.Errorf("%w; name it with --in", err)
+		}
 		if err != nil {
 			return err
 		}
-		return cmp.Or(a.showTriage(output, triaged), triageOutcome(triaged.Summary))
+		return cmp.Or(a.printTriage(output, triaged), triageOutcome(triaged.Summary))
 	})
 	return cmd
 }
 
-func (a *app) showTriage(output *format, t *query.Triaged) error {
-	switch output.value {
-	case "markdown":
-		return render.TriageOf(t).Markdown(a.out)
-	case "html":
-		return render.TriageOf(t).HTML(a.out)
-	case "csv", "openvex": // which have no place for remarks
-		a.log.Lines(render.TriageOf(t).Remarks...)
-		a.log.Gaps(t.Gaps)
-		if output.value == "csv" {
-			return render.TriageCSV(a.out, t)
-		}
-		return render.OpenVEX(a.out, t, time.Now())
+func (a *app) readScan(ctx context.Context, paths []string, o query.ScanOptions) (*query.Scan, error) {
+	if len(paths) == 0 && term.IsTerminal(a.stdin) {
+		return nil, usagef("name a report, or send one to standard input")
 	}
-	return show(a, output, t, a.out.Triage)
+	if len(paths) == 0 {
+		paths = []string{"-"}
+	}
+	scan, err := query.NewScan(o)
+	for _, path := range paths {
+		switch {
+		case err != nil:
+		case path == "-":
+			err = scan.Read(ctx, "standard input", a.stdin)
+		default:
+			err = scan.ReadPath(ctx, path)
+		}
+	}
+	return scan, err
+}
+
+func (a *app) printTriage(output *format, t *query.Triaged) error {
+	whole := document.Options{Complete: true}
+	switch output.value {
+	case "csv":
+		return cmp.Or(a.log.Document(report.TriageRemarks(t), whole), render.TriageCSV(a.out.Exact(), t))
+	case "openvex":
+		return cmp.Or(a.log.Document(report.TriageRemarks(t), whole), render.OpenVEX(a.out, t, time.Now()))
+	}
+	return printReport(a, output, t, report.Triage(t), whole)
 }
 
 func triageOutcome(s query.TriageSummary) error {
-	noneInAPayload := s.Reported > 0 && s.Outside == s.Reported // that must not pass for a clean report
 	switch {
 	case s.Affected > 0:
 		return exitNotFound
-	case s.Unknown > 0, noneInAPayload:
+	case !s.IsSettled():
 		return exitGaps
 	}
 	return nil
-}
-
-func (a *app) readScans(args []string) (scans []*query.Scan, err error) {
-	if len(args) == 0 && term.IsTerminal(a.stdin) {
-		return nil, usagef("name a report, or send one to standard input")
-	}
-	if len(args) == 0 {
-		args = []string{"-"}
-	}
-	for _, arg := range args {
-		more, err := a.readScansAt(arg)
-		if err != nil {
-			return nil, err
-		}
-		scans = append(scans, more...)
-	}
-	return scans, nil
-}
-
-// readScansAt reads standard input, a file, or the files below a directory. There,
-// one that is no report is passed over with a note, but a damaged report is not.
-func (a *app) readScansAt(arg string) (scans []*query.Scan, err error) {
-	if arg == "-" {
-		scan, err := query.ReadScan("standard input", a.stdin, 0)
-		return []*query.Scan{scan}, err
-	}
-	if info, err := os.Stat(arg); err != nil || !info.IsDir() {
-		scan, err := readScanFile(arg)
-		return []*query.Scan{scan}, err
-	}
-	err = fs.WalkDir(os.DirFS(arg), ".", func(name string, entry fs.DirEntry, err error) error {
-		isHidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
-		switch {
-		case err != nil:
-			return err
-		case isHidden && entry.IsDir():
-			return fs.SkipDir
-		case isHidden || entry.IsDir():
-			return nil
-		}
-		name = filepath.Join(arg, name)
-		scan, err := readScanFile(name)
-		if errors.Is(err, query.ErrNoReport) {
-			a.note(name + " is no scanner's report, and is passed over.")
-			return nil
-		}
-		scans = append(scans, scan)
-		return err
-	})
-	if err == nil && len(scans) == 0 {
-		err = usagef("each file in %s is refused: %w", arg, query.ErrNoReport)
-	}
-	return scans, err
-}
-
-func readScanFile(name string) (*query.Scan, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > query.MaxScanBytes {
-		return nil, fmt.Errorf("%s is %w: it is larger than %d MiB: split it", name, query.ErrInvalid, query.MaxScanBytes>>20)
-	}
-	return query.ReadScan(name, file, 0)
 }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
@@ -21,24 +22,22 @@ type clairReport struct {
 	ByPackage map[string][]string `json:"package_vulnerabilities"`
 }
 
-// name does not take Clair's index report, which has packages but no verdict on them.
-func (c *clairReport) name() string {
-	return nameIf(c.ByPackage != nil, "Clair JSON")
-}
-
-func (c *clairReport) findings(*Report) (found []Finding) {
+func (c *clairReport) addTo(r *Report) error {
+	if c.ByPackage == nil {
+		return onlySBOM("Clair's index report")
+	}
 	image := ImageOf(c.Digest)
 	for _, key := range slices.Sorted(maps.Keys(c.ByPackage)) {
 		p := c.Packages[key]
 		for _, id := range c.ByPackage[key] {
 			v := c.Vulnerabilities[id]
-			found = append(found, Finding{
+			r.add(Row{
 				ID: leadingID(v.Name), Image: image, Severity: v.Severity,
 				Package: p.Name, Version: p.Version, FixedVersion: fixedInRange(v.FixedVersion),
 			})
 		}
 	}
-	return found
+	return nil
 }
 
 // fixedInRange returns the version that has the fix. For some languages' packages, Clair
@@ -51,38 +50,35 @@ func fixedInRange(text string) string {
 	return text
 }
 
-// A quayReport is the reply of Quay's /api/v1/repository/REPO/manifest/DIGEST/security.
+// A quayReport is the reply of Quay's /api/v1/repository/REPO/manifest/DIGEST/security, or only its data.
 type quayReport struct {
-	Status string `json:"status"`
-	Data   struct {
-		Layer *struct {
-			Name     string // the manifest's digest
-			Features []struct {
-				Name, Version   string
-				Vulnerabilities []struct{ Name, Severity, FixedBy string }
-			}
-		}
-	} `json:"data"`
+	Status string                     `json:"status"`
+	Data   struct{ Layer *quayLayer } `json:"data"`
+	Layer  *quayLayer
 }
 
-func (q *quayReport) name() string {
-	isUnscanned := slices.Contains([]string{"queued", "failed", "unsupported", "manifest_layer_too_large"}, q.Status)
-	return nameIf(q.Data.Layer != nil || isUnscanned, "Quay JSON")
+type quayLayer struct {
+	Name     string // the manifest's digest
+	Features []struct {
+		Name, Version   string
+		Vulnerabilities []struct{ Name, Severity, FixedBy string }
+	}
 }
 
-func (q *quayReport) findings(r *Report) (found []Finding) {
-	if q.Data.Layer == nil {
-		r.Failures = append(r.Failures, "Quay's status is "+q.Status)
+func (q *quayReport) addTo(r *Report) error {
+	layer := cmp.Or(q.Data.Layer, q.Layer)
+	if slices.Contains([]string{"queued", "failed", "unsupported", "manifest_layer_too_large"}, q.Status) {
+		r.addFailure("Quay's status is " + q.Status)
 		return nil
 	}
-	image := ImageOf(q.Data.Layer.Name)
-	for _, p := range q.Data.Layer.Features {
+	if layer == nil {
+		return errUnknownJSON
+	}
+	image := ImageOf(layer.Name)
+	for _, p := range layer.Features {
 		for _, v := range p.Vulnerabilities {
-			found = append(found, Finding{
-				ID: leadingID(v.Name), Image: image, Severity: v.Severity,
-				Package: p.Name, Version: p.Version, FixedVersion: v.FixedBy,
-			})
+			r.add(Row{ID: leadingID(v.Name), Image: image, Severity: v.Severity, Package: p.Name, Version: p.Version, FixedVersion: v.FixedBy})
 		}
 	}
-	return found
+	return nil
 }

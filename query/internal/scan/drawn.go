@@ -4,74 +4,80 @@ import (
 	"strings"
 )
 
-// A drawing is a table with lines between its cells, as Trivy, roxctl and Markdown have it.
-// A long cell goes on in the next line. A cell that repeats the one above is left
+// A drawnTable has lines between its cells, as Trivy, roxctl and Markdown draw them.
+// In a box, a long cell goes on in the next line. A cell that repeats the one above is left
 // empty, and so is its part of the rule between them:
 //
 //	│ libcurl │ CVE-2024-2398 │ 7.76.1-26.el9 │
 //	│         ├───────────────┤               │
 //	│         │ CVE-2024-8096 │               │
-type drawing struct {
+type drawnTable struct {
 	*table
-	row, above []string
-	repeats    []bool // by column: the last rule leaves it open
+	bar       string
+	isBox     bool // its rules have corners, which Markdown's have not
+	inSummary bool // of Trivy's, which counts vulnerabilities and lists none
+	number    int  // of the row's first line
+	row, last []string
+	repeats   []bool // by column: the last rule leaves it open
 }
 
-func (t *table) readDrawn(text, bar string) error {
-	d := &drawing{table: t}
-	for line := range strings.Lines(text) {
-		if err := d.addLine(strings.TrimSpace(line), bar); err != nil {
-			return err
-		}
-	}
-	return d.endRow()
-}
-
-func (d *drawing) addLine(line, bar string) error {
+func (d *drawnTable) addLine(number int, line string) {
+	line = strings.TrimSpace(line)
 	if repeats, isRule := ruleOf(line); isRule {
-		err := d.endRow()
-		d.repeats = repeats
-		return err
+		d.endRow()
+		d.repeats, d.isBox = repeats, d.isBox || strings.ContainsAny(line, "+┌├")
+		return
 	}
-	if !strings.Contains(line, bar) {
-		err := d.endRow()
-		d.addHeading(line)
-		return err
+	if !strings.Contains(line, d.bar) {
+		d.endRow()
+		d.inSummary = false
+		if !d.addHeading(line) && d.started && mentionsID(line) {
+			d.addUnreadRow(&Line{Number: number, Cells: []string{line}})
+		}
+		return
 	}
-	cells := strings.Split(strings.TrimSuffix(strings.TrimPrefix(line, bar), bar), bar)
-	// Where no rule parts the rows, an id starts the next. So does any line of Trivy's summary.
-	startsRow := len(cells) != len(d.row) || !d.header.has(idField) || strings.TrimSpace(d.header.cell(cells, idField)) != ""
-	if startsRow {
-		err := d.endRow()
-		d.row = cells
-		return err
+	cells := strings.Split(strings.TrimSuffix(strings.TrimPrefix(line, d.bar), d.bar), d.bar)
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+	}
+	if !d.continuesRow(cells) {
+		d.endRow()
+		d.row, d.number = cells, number
+		return
 	}
 	for i, cell := range cells {
-		d.row[i] = strings.TrimSpace(d.row[i]) + " " + strings.TrimSpace(cell)
-	}
-	return nil
-}
-
-func (d *drawing) endRow() error {
-	row := d.row
-	if row == nil {
-		return nil
-	}
-	for i := range min(len(row), len(d.repeats), len(d.above)) {
-		if d.repeats[i] && strings.TrimSpace(row[i]) == "" {
-			row[i] = d.above[i]
+		if cell != "" && d.limits.hold(len(d.row[i])) {
+			d.row[i] = strings.TrimSpace(d.row[i] + " " + cell)
 		}
 	}
-	d.row, d.above, d.repeats = nil, row, nil
-	// Trivy's summary has a column that counts vulnerabilities, and names the image even if it has none of its own.
-	if strings.TrimSpace(row[0]) == "Target" {
-		d.header = headerOf(nil)
-		return nil
+}
+
+// continuesRow reports whether a line has the rest of some long cells. Where no rule
+// parts the rows, an id or an image starts the next.
+func (d *drawnTable) continuesRow(cells []string) bool {
+	h := d.header
+	return d.isBox && !d.inSummary && len(cells) == len(d.row) && h.has(idField) && h.cell(cells, idField) == "" && h.cell(cells, imageField) == ""
+}
+
+func (d *drawnTable) endRow() {
+	row := d.row
+	if row == nil {
+		return
 	}
-	if d.header.names == nil {
-		d.addHeading(row[0])
+	for i := range min(len(row), len(d.repeats), len(d.last)) {
+		if d.repeats[i] && row[i] == "" {
+			row[i] = d.last[i]
+		}
 	}
-	return d.addRow(row)
+	d.row, d.last, d.repeats = nil, row, nil
+	switch isSummaryHeader := len(row) > 1 && row[0] == "Target" && row[1] == "Type" && len(headerOf(row, nil).taken()) <= 2; {
+	case isSummaryHeader:
+		d.inSummary = true
+	case d.inSummary && !mentionsID(strings.Join(row, " ")):
+		d.addHeading(row[0]) // it names the image even if that has no findings of its own
+	default:
+		d.addRow(d.number, row)
+	}
 }
 
 // ruleOf reads a line between rows, and returns the columns that it leaves open.

@@ -2,15 +2,13 @@ package scan
 
 import (
 	"regexp"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A grypeReport is what `grype -o json` writes. Its ignored matches are no findings.
+// A grypeReport is what `grype -o json` writes.
 type grypeReport struct {
 	Matches []struct {
 		Vulnerability struct {
@@ -20,6 +18,9 @@ type grypeReport struct {
 				Versions []string `json:"versions"`
 			} `json:"fix"`
 		} `json:"vulnerability"`
+		Related []struct {
+			ID string `json:"id"`
+		} `json:"relatedVulnerabilities"`
 		Artifact struct {
 			Name    string `json:"name"`
 			Version string `json:"version"`
@@ -27,13 +28,10 @@ type grypeReport struct {
 			PURL    string `json:"purl"`
 		} `json:"artifact"`
 	} `json:"matches"`
-	Source struct {
+	Ignored []struct{} `json:"ignoredMatches"`
+	Source  struct {
 		Target jsontext.Value `json:"target"` // an object for an image, and else a path
 	} `json:"source"`
-}
-
-func (g *grypeReport) name() string {
-	return nameIf(g.Matches != nil, "Grype JSON")
 }
 
 func (g *grypeReport) image() Image {
@@ -45,26 +43,35 @@ func (g *grypeReport) image() Image {
 	if json.Unmarshal(g.Source.Target, &target) != nil {
 		_ = json.Unmarshal(g.Source.Target, &target.UserInput) // with no path either, it names nothing
 	}
-	return ImageOf(slices.Concat(target.RepoDigests, []string{target.UserInput, target.ManifestDigest})...)
+	image := ImageOf(append(target.RepoDigests, target.UserInput)...)
+	if image.HasDigest() { // which may be that of a list of manifests
+		image.Digests = append(image.Digests, ImageOf(target.ManifestDigest).Digests...)
+	}
+	return image.withID(target.ManifestDigest) // Grype makes that up for an image that it did not pull
 }
 
-func (g *grypeReport) findings(*Report) (found []Finding) {
+func (g *grypeReport) addTo(r *Report) error {
+	r.file.Suppressed += len(g.Ignored)
 	image := g.image()
 	for _, m := range g.Matches {
 		v, a := m.Vulnerability, m.Artifact
-		found = append(found, Finding{
-			ID: v.ID, Image: image, Severity: v.Severity,
+		var related []string
+		for _, other := range m.Related {
+			related = append(related, other.ID)
+		}
+		r.add(Row{
+			ID: v.ID, CVE: onlyCVE(related), Image: image, Severity: v.Severity,
 			Package: a.Name, Version: a.Version, FixedVersion: strings.Join(v.Fix.Versions, ", "), PURL: a.PURL, Kind: kindOf(a.Type),
 		})
 	}
-	return found
+	return nil
 }
 
-var grypeRemark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`( +KEV)?( +\([^()]*\))?\s*$`) })
+var grypeRemark = regexp.MustCompile(`( +KEV)?( +\([^()]*\))?\s*$`)
 
 // cutGrypeRemark cuts off what Grype writes after a row's last column, such as "(kev, suppressed)".
 // Counted as a cell, it would hide that another cell is empty.
 func cutGrypeRemark(line string) (row, remark string) {
-	start := grypeRemark().FindStringIndex(line)[0] // it fits the end of any line
+	start := grypeRemark.FindStringIndex(line)[0] // it fits the end of any line
 	return line[:start], strings.TrimSpace(line[start:])
 }

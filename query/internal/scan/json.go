@@ -2,106 +2,118 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A document has the keys of every format in JSON, which are all different. So a report
-// is read in one pass, and its descriptions, which are most of it, are never held.
-type document struct {
-	trivyReport
-	grypeReport
-	roxctlReport
-	clairReport
-	quayReport
-}
+var errUnknownJSON = notRead("JSON in a form that is not known")
 
-// A jsonFormat is one scanner's part of a document.
-type jsonFormat interface {
-	// name is empty if the document is not in this format.
-	name() string
-	findings(r *Report) []Finding
-}
+var lenientJSON = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-// startOfJSON returns where JSON starts in the head of a file, or -1. A scanner's log
-// lines may stand above it.
-func startOfJSON(head []byte) int {
-	at := 0
-	for line := range bytes.Lines(head) {
-		dense := bytes.Join(bytes.Fields(head[at:min(at+64, len(head))]), nil)
-		if bytes.HasPrefix(dense, []byte(`{"`)) || bytes.HasPrefix(dense, []byte(`[{"`)) {
-			return at
+// identifyJSON looks through the keys of the object that some text starts with.
+func identifyJSON(head io.Reader) (format string, a adapter, err error) {
+	decoder := jsontext.NewDecoder(head, lenientJSON)
+	topKey := ""
+	for {
+		token, readErr := decoder.ReadToken()
+		depth := decoder.StackDepth()
+		if readErr != nil || depth == 0 {
+			return "", nil, cmp.Or(cutOff(readErr), errUnknownJSON)
 		}
-		if !isLogLine(line) {
-			break
+		container, length := decoder.StackIndex(depth)
+		if isKey := container == '{' && length%2 == 1; !isKey || depth > 3 {
+			continue
 		}
-		at += len(line)
+		key := topKey + "/" + token.String()
+		if depth == 1 {
+			key, topKey = token.String(), token.String()
+		}
+		if format, a, err = adapterFor(key); a != nil || err != nil {
+			return format, a, err
+		}
 	}
-	return -1
 }
 
-func isLogLine(line []byte) bool {
-	return len(bytes.TrimSpace(line)) == 0 || bytes.Contains(line, []byte("INFO")) || bytes.Contains(line, []byte("WARN"))
+func cutOff(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("its JSON is cut off, or is in a form that is not known")
+	}
+	return err
 }
 
 // readJSON reads one report, several in a row, or an array of them.
-func (r *Report) readJSON(text io.Reader) error {
-	decoder := jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	for {
+func (r *Report) readJSON() error {
+	var decoder *jsontext.Decoder
+	decoder = jsontext.NewDecoder(r.limits.inPieces(r.text, func() int64 { return decoder.InputOffset() }), lenientJSON)
+	for r.limits.exceeded == nil {
 		var err error
-		if kind := decoder.PeekKind(); kind == '[' || kind == ']' {
-			_, err = decoder.ReadToken()
+		if decoder.PeekKind() == '{' {
+			err = r.readObject(decoder)
 		} else {
-			err = r.readDocument(decoder)
+			err = skipBracket(decoder)
 		}
-		var tooLarge TooLargeError
 		switch {
-		case errors.As(err, &tooLarge):
-			return tooLarge
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			return errors.New("its JSON is cut off")
+		case errors.Is(err, io.EOF) && r.file.Format == "":
+			return notRead("JSON with nothing in it, which says nothing of what was scanned")
 		case errors.Is(err, io.EOF):
 			return nil
-		case errors.As(err, new(*json.SemanticError)):
-			return fmt.Errorf("%w (%w)", ErrNoReport, err)
 		case err != nil:
 			return err
 		}
 	}
+	return r.limits.exceeded
 }
 
-func (r *Report) readDocument(decoder *jsontext.Decoder) error {
-	var d document
-	if err := json.UnmarshalDecode(decoder, &d); err != nil {
+func skipBracket(decoder *jsontext.Decoder) error {
+	token, err := decoder.ReadToken()
+	if err == nil && !strings.ContainsRune("[]n", rune(token.Kind())) {
+		return errUnknownJSON
+	}
+	return err
+}
+
+func (r *Report) readObject(decoder *jsontext.Decoder) error {
+	buffered := bytes.TrimLeft(decoder.UnreadBuffer(), ", \t\r\n")
+	format, report, err := identifyJSON(io.MultiReader(bytes.NewReader(buffered), bytes.NewReader(r.text.head())))
+	if err != nil {
 		return err
 	}
-	for _, format := range []jsonFormat{&d.trivyReport, &d.grypeReport, &d.roxctlReport, &d.clairReport, &d.quayReport} {
-		if format.name() == "" {
-			continue
-		}
-		r.Format = format.name()
-		for _, f := range format.findings(r) {
-			if f.ID == "" {
-				return fmt.Errorf("it looks like %s, but a finding has no id", r.Format)
-			}
-			if err := r.add(f); err != nil {
-				return err
-			}
-		}
-		return nil
+	err = json.UnmarshalDecode(decoder, report, json.WithUnmarshalers(r.limits.forJSON()))
+	if mismatch, is := errors.AsType[*json.SemanticError](err); is {
+		return notRead(fmt.Sprintf("JSON in a form that is not known (%s has something else at %q)", format, mismatch.JSONPointer))
 	}
-	return ErrNoReport
+	if err == nil {
+		err = report.addTo(r)
+	}
+	if err == nil {
+		r.file.Format = format
+	}
+	return err
 }
 
-func nameIf(recognised bool, name string) string {
-	if recognised {
-		return name
+// forJSON counts each value before the decoder makes room for the next.
+func (l *limits) forJSON() *json.Unmarshalers {
+	if l.jsonCounter == nil {
+		l.jsonCounter = json.UnmarshalFromFunc(func(_ *jsontext.Decoder, value any) error {
+			l.hold(int(reflect.TypeOf(value).Elem().Size()))
+			return cmp.Or(l.exceeded, errors.ErrUnsupported) // which leaves the decoding to the library
+		})
 	}
-	return ""
+	return l.jsonCounter
+}
+
+// addFailure takes in a scan that the scanner itself says it could not make.
+func (r *Report) addFailure(cause string) {
+	r.addProblem(nil, "the scan failed or has not ended: "+cause)
 }
 
 // oneOrMany is a list that some versions of a scanner write as its only element.
@@ -113,4 +125,13 @@ func (list *oneOrMany[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	}
 	*list = make([]T, 1)
 	return json.UnmarshalDecode(decoder, &(*list)[0])
+}
+
+// looseText is a string that some scanners write as a number.
+type looseText string
+
+func (text *looseText) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	value, err := decoder.ReadValue()
+	*text = looseText(bytes.Trim(value, `"`))
+	return err
 }

@@ -4,36 +4,35 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 )
 
-var rpmArch = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.(x86_64|aarch64|s390x|ppc64le|i686|noarch|src)$`) })
+var rpmArch = regexp.MustCompile(`\.(x86_64|aarch64|s390x|ppc64le|i686|noarch|src)$`)
 
 // WithoutArch returns an RPM's version less the architecture that ACS adds to it.
-func WithoutArch(version string) string { return rpmArch().ReplaceAllString(version, "") }
+func WithoutArch(version string) string { return rpmArch.ReplaceAllString(version, "") }
 
-// PackageOf returns a finding that has only a package, of the kind that its name and version show.
-func PackageOf(name, version string) *Finding {
-	f := &Finding{Package: name, Version: version}
-	f.normalise()
-	return f
+// PackageOf returns a row that has only a package, of the kind that its name and version show.
+func PackageOf(name, version string) *Row {
+	r := &Row{Package: name, Version: version}
+	r.normalise()
+	return r
 }
 
-// PackageURL returns the purl of a finding's package, or "" if its kind is not known. It has no
+// PackageURL returns the purl of a row's package, or "" if its kind is not known. It has no
 // qualifiers, as scanners differ in those, and match a purl only if they have all of its own.
-func (f *Finding) PackageURL() string {
-	if purl, _, _ := strings.Cut(f.PURL, "?"); strings.HasPrefix(purl, "pkg:") {
+func (r *Row) PackageURL() string {
+	if purl, _, _ := strings.Cut(r.PURL, "?"); strings.HasPrefix(purl, "pkg:") {
 		return purl
 	}
-	switch f.Kind {
+	switch r.Kind {
 	case GoModule, GoToolchain:
-		version := strings.TrimPrefix(strings.TrimPrefix(f.Version, "go"), "v")
+		version := strings.TrimPrefix(strings.TrimPrefix(r.Version, "go"), "v")
 		if version != "" {
 			version = "v" + version
 		}
-		return PURL("golang", f.Package, version)
+		return PURL("golang", r.Package, version)
 	case RPM:
-		return PURL("rpm", "redhat/"+f.Package, WithoutArch(f.Version[strings.IndexByte(f.Version, ':')+1:]))
+		return PURL("rpm", "redhat/"+r.Package, WithoutArch(r.Version[strings.IndexByte(r.Version, ':')+1:]))
 	}
 	return ""
 }

@@ -1,8 +1,7 @@
 package scan
 
-// A roxctlReport is what `roxctl image scan` writes: a result with --output json, which
-// names no image, and without that flag the image as ACS stores it.
-type roxctlReport struct {
+// A roxctlResult is what `roxctl image scan --output json` writes. It names no image.
+type roxctlResult struct {
 	Result struct {
 		Summary         map[string]int `json:"summary"`
 		Vulnerabilities []struct {
@@ -13,7 +12,22 @@ type roxctlReport struct {
 			FixedVersion string `json:"componentFixedVersion"`
 		} `json:"vulnerabilities"`
 	} `json:"result"`
+}
 
+func (x *roxctlResult) addTo(r *Report) error {
+	total, hasTotal := x.Result.Summary["TOTAL-VULNERABILITIES"]
+	saysClean := hasTotal && total == 0
+	if len(x.Result.Vulnerabilities) == 0 && !saysClean {
+		return errUnknownJSON // it must not pass for a clean report
+	}
+	for _, v := range x.Result.Vulnerabilities {
+		r.add(Row{ID: v.ID, Severity: v.Severity, Package: v.Component, Version: v.Version, FixedVersion: v.FixedVersion})
+	}
+	return nil
+}
+
+// An acsImage is an image as ACS stores it, which `roxctl image scan` writes with no --output.
+type acsImage struct {
 	Digest string `json:"id"`
 	Name   struct {
 		Full string `json:"fullName"`
@@ -32,25 +46,19 @@ type roxctlReport struct {
 	} `json:"scan"`
 }
 
-func (x *roxctlReport) name() string {
-	return nameIf(x.Result.Summary != nil || x.Result.Vulnerabilities != nil || x.Scan != nil, "roxctl JSON")
-}
-
-func (x *roxctlReport) findings(*Report) (found []Finding) {
-	for _, v := range x.Result.Vulnerabilities {
-		found = append(found, Finding{ID: v.ID, Severity: v.Severity, Package: v.Component, Version: v.Version, FixedVersion: v.FixedVersion})
-	}
+func (x *acsImage) addTo(r *Report) error {
 	if x.Scan == nil {
-		return found
+		r.addFailure("ACS has no scan of " + x.Name.Full)
+		return nil
 	}
 	image := imageWithDigest(x.Name.Full, x.Digest)
 	for _, c := range x.Scan.Components {
 		for _, v := range c.Vulns {
-			found = append(found, Finding{
+			r.add(Row{
 				ID: v.ID, Image: image, Severity: v.Severity,
 				Package: c.Name, Version: c.Version, FixedVersion: v.FixedBy, Kind: kindOf(c.Source),
 			})
 		}
 	}
-	return found
+	return nil
 }

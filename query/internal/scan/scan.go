@@ -1,147 +1,154 @@
 // Package scan reads the reports of vulnerability scanners, and tells their formats
 // apart by their content. It judges nothing.
+//
+// A file is first unpacked (unpack.go). What comes out is JSON, XML, a workbook or a
+// table in text (text.go). Each format has a small adapter that turns it into rows. What
+// an adapter does not understand becomes a row too, so that nothing is lost on the way.
 package scan
 
 import (
-	"archive/zip"
-	"bufio"
-	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"path"
-	"strings"
-
-	"github.com/dustin/go-humanize"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 )
 
-// ErrNoReport is the error for a file in none of the formats.
-var ErrNoReport = errors.New("it is no scanner's report. These are read: Trivy's JSON and table, Grype's JSON and table, " +
-	"roxctl's JSON, CSV and table, ACS's report CSV or its zip, Clair's and Quay's JSON, " +
-	"and any CSV, TSV or pasted table with a column of CVE, GHSA or GO ids")
-
-// maxFindings is far above a large cluster's report, and bounds the memory that one can take.
-const maxFindings = 1_000_000
-
-// A Report is what one file holds.
+// A Report is all that some files hold.
 type Report struct {
-	Format   string // such as "Trivy JSON"
-	Findings []*Finding
-	// PassedOver are the first rows that have text in the column of ids, but no id.
-	PassedOver []string
-	// Failures are the scans that the scanner itself says it could not make.
-	Failures []string
+	Files []*File
+	Rows  []*Row
 
-	left, limit int64 // bytes
+	choices     Choices
+	choiceFound [fieldCount]bool
+	limits      limits
+	file        *File // the one that is being read
+	text        *textBuffer
 }
 
-// Read reads a report. It refuses one of more than limit bytes, packed or unpacked.
-func Read(source io.Reader, limit int64) (*Report, error) {
-	r := &Report{left: limit, limit: limit}
-	buffered := bufio.NewReader(source)
-	read := r.readText
-	if magic, _ := buffered.Peek(4); string(magic) == "PK\x03\x04" { // an error comes again with the next read
-		read = r.readZip
-	}
-	if err := read(buffered); err != nil {
+// A File says how one file, or one sheet of a workbook, was read.
+type File struct {
+	Name string `json:"name"`
+	// Format is such as "Trivy JSON". It is empty if the file is no report.
+	Format   string `json:"format"`
+	Findings int    `json:"findings"`
+	// Columns say which column of a table was taken for what.
+	Columns []Column `json:"columns,omitempty"`
+	// FilledDown counts the rows whose empty id was taken from the row above, as under a merged cell.
+	FilledDown int `json:"filledDown,omitempty"`
+	// Suppressed counts the findings that the scanner was told to ignore. They are not judged.
+	Suppressed int `json:"suppressed,omitempty"`
+	// OtherChecks counts the findings that are no vulnerabilities, such as misconfigurations.
+	OtherChecks int `json:"otherChecks,omitempty"`
+	// DeclaresUnicode is set for a workbook, and for text that starts with a byte order mark.
+	DeclaresUnicode bool `json:"-"`
+
+	image Image // that was last named, where the findings below do not repeat it
+}
+
+// New returns an empty report. All that is read into it may have up to maxBytes, packed or unpacked.
+func New(maxBytes int64, choices Choices) *Report {
+	return &Report{choices: choices, limits: limits{maxBytes: maxBytes}}
+}
+
+// Read adds a file, which may be compressed or an archive. The name is for messages.
+func (r *Report) Read(ctx context.Context, name string, source io.Reader) error {
+	return r.readNamed(func() error { return r.unpack(ctx, name, source, 0) })
+}
+
+// ReadDir adds all the files below a directory.
+func (r *Report) ReadDir(ctx context.Context, dir string) error {
+	files := os.DirFS(dir)
+	return r.readNamed(func() error {
+		return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return err
+			case entry.IsDir() && entry.Name() == ".git" && name != ".":
+				return fs.SkipDir
+			case entry.IsDir():
+				return nil
+			}
+			return r.readMember(ctx, filepath.Join(dir, name), 0, func() (fs.File, error) { return openRegular(files, name) })
+		})
+	})
+}
+
+// openRegular follows links, and refuses a pipe, which would wait for ever.
+func openRegular(files fs.FS, name string) (fs.File, error) {
+	info, err := fs.Stat(files, name)
+	if err != nil {
 		return nil, err
 	}
-	if len(r.Findings) == 0 && len(r.Failures) > 0 { // it must not pass for a clean one
-		return nil, errors.New("the scan failed or has not ended: " + r.Failures[0])
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("it is no regular file")
 	}
-	return r, nil
+	return files.Open(name)
 }
 
-// readZip reads the archive in which ACS sends a report.
-func (r *Report) readZip(source io.Reader) error {
-	packed, err := io.ReadAll(limited{source, r})
+// readNamed reads something that the user named. Unlike a member of an archive, it must hold a report.
+func (r *Report) readNamed(read func() error) error {
+	files, rows := len(r.Files), len(r.Rows)
+	err := read()
+	if r.limits.exceeded != nil { // which a decoder may have wrapped in its own words
+		return r.limits.exceeded
+	}
 	if err != nil {
 		return err
 	}
-	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
-	if err != nil {
-		return err
-	}
-	for _, file := range archive.File {
-		switch {
-		case file.Name == "xl/workbook.xml":
-			return errors.New("it is a workbook: save its sheet as CSV")
-		case strings.HasPrefix(path.Base(file.Name), "."), !IsNamedAsReport(file.Name):
-			continue
-		}
-		member, err := file.Open()
-		if err == nil {
-			err = errors.Join(r.readText(member), member.Close())
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.Name, err)
-		}
-	}
-	if r.Format == "" {
-		return ErrNoReport
+	hasReport := slices.ContainsFunc(r.Files[files:], func(f *File) bool { return f.Format != "" })
+	added := r.Rows[rows:]
+	isOnlyAFailedScan := len(r.Files) == files+1 && len(added) == 1 && added[0].Line == nil && added[0].Problem != ""
+	switch {
+	case !hasReport && len(added) == 0:
+		return notRead("empty")
+	case !hasReport:
+		return fmt.Errorf("it holds no report: %s: %s", added[0].File.Name, added[0].Problem)
+	case isOnlyAFailedScan:
+		return errors.New(added[0].Problem)
 	}
 	return nil
 }
 
-// IsNamedAsReport reports whether a file's name ends as that of a report in text does.
-func IsNamedAsReport(name string) bool {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".json", ".csv", ".tsv", ".txt":
-		return true
-	}
-	return false
+// startFile makes a file the one that rows are added to.
+func (r *Report) startFile(name string) {
+	r.file = &File{Name: name}
+	r.Files = append(r.Files, r.file)
 }
 
-func (r *Report) readText(source io.Reader) error {
-	const headSize = 64 << 10
-	text := bufio.NewReaderSize(transform.NewReader(limited{source, r}, unicode.BOMOverride(transform.Nop)), headSize)
-	head, err := text.Peek(headSize) // any other error comes again with the next read
-	if errors.Is(err, io.EOF) && len(bytes.TrimSpace(head)) == 0 {
-		return fmt.Errorf("it is empty, so %w", ErrNoReport)
+// add takes in a finding. Past a limit it does nothing, and the reading ends with that error.
+func (r *Report) add(row Row) {
+	if row.ID == "" {
+		r.addProblem(row.Line, "a finding has no id")
+		return
 	}
-	if bytes.IndexByte(head, 0) >= 0 {
-		return fmt.Errorf("it has a NUL byte, so %w", ErrNoReport)
-	}
-	if start := startOfJSON(head); start >= 0 {
-		_, _ = text.Discard(start) // it is buffered
-		return r.readJSON(text)
-	}
-	var whole strings.Builder
-	if _, err := io.Copy(&whole, text); err != nil {
-		return err
-	}
-	return r.readTable(whole.String())
+	row.normalise()
+	r.file.Findings++
+	r.keep(row)
 }
 
-func (r *Report) add(f Finding) error {
-	if len(r.Findings) == maxFindings {
-		return fmt.Errorf("it has more than %s findings: split it", humanize.Comma(maxFindings))
+// addProblem takes in something that is not understood. The line is nil unless it is a table's row.
+func (r *Report) addProblem(line *Line, problem string) { r.keep(Row{Line: line, Problem: problem}) }
+
+func (r *Report) keep(row Row) {
+	if r.limits.allowRows(len(r.Rows) + 1) {
+		row.File = r.file
+		r.Rows = append(r.Rows, &row)
 	}
-	f.normalise()
-	r.Findings = append(r.Findings, &f)
-	return nil
 }
 
-// limited counts what is read against a report's limit.
-type limited struct {
-	io.Reader
-	report *Report
+// errNoReport is the error for a file whose format has no name that is known here.
+var errNoReport = notRead("no scanner's report, and no table with a column of CVE, GHSA or GO ids")
+
+// notRead refuses a format by its name.
+func notRead(what string) error {
+	return fmt.Errorf("it is %s. Have the scanner export SARIF or CycloneDX", what)
 }
 
-func (l limited) Read(p []byte) (int, error) {
-	n, err := l.Reader.Read(p)
-	l.report.left -= int64(n)
-	if l.report.left < 0 {
-		return 0, TooLargeError(l.report.limit)
-	}
-	return n, err
-}
-
-// A TooLargeError is the limit, in bytes, that a report exceeds.
-type TooLargeError int64
-
-func (limit TooLargeError) Error() string {
-	return fmt.Sprintf("it is larger than %s: split it", humanize.IBytes(uint64(limit)))
+// onlySBOM refuses a list of packages, which must not pass for a clean report.
+func onlySBOM(format string) error {
+	return fmt.Errorf("it is an SBOM (%s) with no findings. Scan it first, as with `grype sbom:FILE -o json`", format)
 }

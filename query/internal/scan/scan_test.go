@@ -1,8 +1,8 @@
 package scan
 
 import (
-	"archive/zip"
 	"bytes"
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -12,86 +12,110 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// Each report in the archive is followed by its findings, in a file named "want".
-// DIGEST1 and DIGEST2 stand for digests.
-func reports(t testing.TB) []txtar.File {
-	archive, err := txtar.ParseFile("testdata/reports.txtar")
-	if err != nil || len(archive.Files) == 0 {
-		t.Fatal("no reports: ", err)
+// Each report in these archives is followed by its rows, in a file named "want".
+// DIGEST1 and DIGEST2 stand for digests, and ESC for the escape character.
+func reports(t testing.TB) (files []txtar.File) {
+	for _, name := range []string{"testdata/scanners.txtar", "testdata/standards.txtar", "testdata/tables.txtar"} {
+		archive, err := txtar.ParseFile(name)
+		if err != nil || len(archive.Files) == 0 {
+			t.Fatal("no reports: ", err)
+		}
+		files = append(files, archive.Files...)
 	}
-	return archive.Files
+	return files
 }
 
-var one, two = "sha256:" + strings.Repeat("1", 64), "sha256:" + strings.Repeat("2", 64)
+var (
+	one, two = "sha256:" + strings.Repeat("1", 64), "sha256:" + strings.Repeat("2", 64)
+	expand   = strings.NewReplacer("DIGEST1", one, "DIGEST2", two, "ESC", "\x1b").Replace
+)
 
-func describe(text string) string {
-	r, err := Read(strings.NewReader(strings.NewReplacer("DIGEST1", one, "DIGEST2", two).Replace(text)), 1<<20)
+const testLimit = 16 << 20
+
+func read(text string, columns ...string) (*Report, error) {
+	choices, err := ParseChoices(columns)
+	if err != nil {
+		return nil, err
+	}
+	r := New(testLimit, choices)
+	if err := r.Read(context.Background(), "report", strings.NewReader(text)); err != nil {
+		return nil, err
+	}
+	return r, r.CheckChoices()
+}
+
+func describe(r *Report, err error) string {
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), ". ")
 		return "error: " + cause + "\n"
 	}
 	var b strings.Builder
-	for _, f := range r.Findings {
-		image := f.Image.Name
-		if len(f.Image.Digests) > 0 && !strings.HasSuffix(image, f.Image.Digests[0]) {
+	with := func(lead, text string) string {
+		if text == "" {
+			return ""
+		}
+		return lead + text
+	}
+	for _, row := range r.Rows {
+		image := row.Image.Name
+		if row.Image.HasDigest() && !strings.HasSuffix(image, row.Image.Digests[0]) {
 			image += " lacks its digest"
 		}
-		fix := ""
-		if f.FixedVersion != "" {
-			fix = "→ " + f.FixedVersion
+		if row.Image.OnlyID {
+			image += " with an id"
 		}
-		fmt.Fprintln(&b, strings.Join(strings.Fields(fmt.Sprintln(f.ID, f.Severity, f.Kind, f.Package, f.Version, fix, image, f.Workload)), " "))
+		words := fmt.Sprintln(row.ID, with("= ", row.CVE), row.Severity, row.Kind, row.Package, row.Version, with("→ ", row.FixedVersion),
+			image, row.Workload, with("doubt: ", row.Doubt), with("not understood: ", row.Problem))
+		fmt.Fprintln(&b, strings.Join(strings.Fields(words), " "))
 	}
-	for _, remark := range append(r.PassedOver, r.Failures...) {
-		fmt.Fprintln(&b, "remark:", remark)
+	for _, f := range r.Files {
+		if f.Suppressed+f.OtherChecks > 0 {
+			fmt.Fprintln(&b, "suppressed:", f.Suppressed, "other checks:", f.OtherChecks)
+		}
 	}
 	return strings.NewReplacer(one, "DIGEST1", two, "DIGEST2").Replace(b.String())
 }
 
 func TestFormats(t *testing.T) {
+	t.Parallel()
 	files := reports(t)
 	for i := 0; i < len(files); i += 2 {
-		text, want := string(files[i].Data), string(files[i+1].Data)
-		whole := strings.NewReplacer("DIGEST1", one, "DIGEST2", two).Replace(text)
-		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(whole)
+		text, want := expand(string(files[i].Data)), string(files[i+1].Data)
+		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 		for saved, text := range map[string]string{
 			"as it is": text, "with CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "with a mark": "\ufeff" + text, "in UTF-16": wide,
 		} {
-			if diff := cmp.Diff(want, describe(text)); diff != "" {
+			if diff := cmp.Diff(want, describe(read(text))); diff != "" {
 				t.Errorf("%s, %s (-want +got):\n%s", files[i].Name, saved, diff)
+				break
 			}
 		}
 	}
 }
 
-func zipOf(t *testing.T, name, text string) string {
-	var packed bytes.Buffer
-	w := zip.NewWriter(&packed)
-	member, err := w.Create(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	fmt.Fprint(member, text)
-	if err := w.Close(); err != nil {
-		t.Fatal(err)
-	}
-	return packed.String()
-}
-
-func TestZipsAndLimits(t *testing.T) {
-	const tooLarge = "it is larger than 1.0 MiB: split it\n"
-	for _, c := range []struct{ text, want string }{
-		{zipOf(t, "report.csv", "CVE,Severity\nCVE-2024-1000,LOW\n"), "CVE-2024-1000 LOW\n"},
-		{zipOf(t, "xl/workbook.xml", ""), "error: it is a workbook: save its sheet as CSV\n"},
-		{zipOf(t, "logo.png", ""), "error: it is no scanner's report\n"},
-		{"\r\n", "error: it is empty, so it is no scanner's report\n"},
-		{"CVE-2024-1000\x00", "error: it has a NUL byte, so it is no scanner's report\n"},
-		{zipOf(t, "bomb.csv", strings.Repeat("\n", 2<<20)), "error: bomb.csv: " + tooLarge},
-		{`{"ArtifactName": "` + strings.Repeat("x", 2<<20), "error: " + tooLarge},
+func TestColumnsAreToldAndCanBeChosen(t *testing.T) {
+	t.Parallel()
+	const table = "Nr,Lücke,Paket,Stand,Image\n1,CVE-2024-1000,example.com/net,v0.1.0,cli\n"
+	for choices, want := range map[string]string{
+		"":                            "[{id Lücke 2} {image Image 5}] CVE-2024-1000 cli doubt: column \"Paket\" looks like its package, and was not read\n",
+		"package=paket":               "[{id Lücke 2} {image Image 5} {package Paket 3}] CVE-2024-1000 golang example.com/net cli doubt: column \"Stand\" looks like its version, and was not read\n",
+		"package=3;version=Stand":     "[{id Lücke 2} {image Image 5} {package Paket 3} {version Stand 4}] CVE-2024-1000 golang example.com/net v0.1.0 cli\n",
+		"package=;version=;image=":    "[{id Lücke 2}] CVE-2024-1000\n",
+		"id=Lücke;package=3;version=": "[{id Lücke 2} {image Image 5} {package Paket 3}] CVE-2024-1000 golang example.com/net cli\n",
+		"version=Fassung":             "error: no table has the column \"Fassung\"\n",
+		"version=9":                   "error: no table has the column \"9\"\n",
 	} {
-		if got := describe(c.text); got != c.want {
-			t.Errorf("got %q, want %q", got, c.want)
+		r, err := read(table, strings.FieldsFunc(choices, func(r rune) bool { return r == ';' })...)
+		got := describe(r, err)
+		if err == nil {
+			got = fmt.Sprint(r.Files[0].Columns, " ", got)
 		}
+		if got != want {
+			t.Errorf("with %q:\n got %s\nwant %s", choices, got, want)
+		}
+	}
+	if _, err := ParseChoices([]string{"colour=2"}); err == nil || !strings.Contains(err.Error(), "the fields are id, image") {
+		t.Error(err)
 	}
 }
 
@@ -99,14 +123,15 @@ func FuzzRead(f *testing.F) {
 	for _, file := range reports(f) {
 		f.Add(file.Data)
 	}
+	f.Add([]byte(workbookOf(f, "<row><c t='s'><v>0</v></c></row>", "CVE-2024-1000")))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		r, err := Read(bytes.NewReader(text), 1<<20)
-		if err != nil {
+		r := New(1<<20, nil)
+		if r.Read(t.Context(), "report", bytes.NewReader(text)) != nil {
 			return
 		}
-		for _, finding := range r.Findings {
-			if _, cells := finding.Row(); finding.ID == "" || len(cells) == 0 {
-				t.Errorf("a finding has no id or no row: %+v", finding)
+		for _, row := range r.Rows {
+			if _, cells := row.Cells(); (row.ID == "") == (row.Problem == "") || row.ID != "" && len(cells) == 0 {
+				t.Errorf("a row is neither a finding nor a problem: %+v", row)
 			}
 		}
 	})

@@ -2,159 +2,189 @@ package scan
 
 import (
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
-// A table turns rows into findings, however they were cut from the text.
+const bytesPerCell = 16
+
+// A table sorts rows into headers, findings and what is not understood, however they were cut from the file.
 type table struct {
 	*Report
 	header *header
-	// awaitsHeader is set if some row names a column of ids, and hasHeader once that is read.
-	awaitsHeader, hasHeader bool
-	// image and kind are what the headings above the rows say.
-	image Image
-	kind  Kind
-	// images spares reading the digest of an image on each of its rows.
-	images map[[2]string]Image
+	// started is set at the first header or finding. The rows above that wait in titles.
+	started bool
+	titles  []Line
+	// above is the last finding's row, if no empty row or heading has come since.
+	above []string
+	// kind is what the heading above the rows says, as is the file's image.
+	kind Kind
+	// saysClean is set if a scanner says in words that it found nothing.
+	saysClean bool
+	firstRow  int // of the report's rows
+	images    map[imageCells][]Image
 }
 
-var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+func newTable(r *Report) *table {
+	return &table{Report: r, header: headerOf(nil, r.choices), firstRow: len(r.Rows), images: map[imageCells][]Image{}}
+}
 
-func (r *Report) readTable(text string) error {
-	if strings.Contains(text, "\x1b") {
-		text = colours().ReplaceAllString(text, "")
+// finish names the file's format, or refuses it if it was no table of findings.
+func (t *table) finish(format string) error {
+	t.setHeader(nil)
+	isEmptyTable := t.started && len(t.Rows) == t.firstRow
+	if t.file.Findings == 0 && !isEmptyTable && !t.saysClean {
+		t.Rows = t.Rows[:t.firstRow]
+		return errNoReport
 	}
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
-	text = strings.ReplaceAll(text, "\u00a0", " ") // a table that is pasted from a page is aligned with these
-	t := &table{Report: r, header: headerOf(nil), images: map[[2]string]Image{}}
-	before := len(r.Findings)
-	if err := t.readRows(text); err != nil {
-		return err
-	}
-	isEmptyTable := t.hasHeader && len(r.PassedOver) == 0
-	isClean := strings.Contains(text, "No vulnerabilities found") || strings.Contains(text, "Total: 0 (") || strings.Contains(text, "'0': Clean")
-	if len(r.Findings) == before && !isEmptyTable && !isClean {
-		return ErrNoReport
-	}
-	r.Format = "table"
+	t.file.Format = format
 	return nil
 }
 
-// target is Trivy's heading of an image's own packages, "NAME (redhat 9.4)", or of a program's, "PATH (gobinary)".
-var target = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\S+) \(([a-z-]+)( [^)]+)?\)$`) })
-
-// addHeading takes in a line that is no row.
-func (t *table) addHeading(line string) {
-	line = strings.TrimSpace(line)
-	named, isRoxctl := strings.CutPrefix(line, "Scan results for image: ")
-	switch match := target().FindStringSubmatch(line); {
-	case isRoxctl:
-		t.image = ImageOf(named)
-	case line == "Report Summary", strings.HasPrefix(line, "namespace: "): // Trivy turns to another image
-		t.image = Image{}
-	case match != nil && match[3] != "":
-		t.image, t.kind = ImageOf(match[1]), kindOf(match[2])
-	case match != nil:
-		t.kind = kindOf(match[2])
-	default:
-		for word := range strings.FieldsSeq(line) {
-			if strings.Contains(word, "@sha256:") {
-				t.image = ImageOf(word)
-			}
+// setHeader starts a table, and notes how the one before it was read.
+func (t *table) setHeader(names []string) {
+	for f := range fieldCount {
+		if column := t.header.chosenColumn(f); column != noColumn && column < t.header.width {
+			t.choiceFound[f] = true
 		}
 	}
-}
-
-// addRow takes in a header, a finding, or something else that tables have, such as totals.
-func (t *table) addRow(cells []string) error {
-	for i, cell := range cells {
-		cells[i] = strings.TrimSpace(cell)
-	}
-	ids := t.idsOf(cells)
-	if isTitle := t.awaitsHeader && !t.hasHeader; isTitle || len(ids) == 0 {
-		t.addOtherRow(cells)
-		return nil
-	}
-	if t.header.isOfSuppressed() {
-		return nil
-	}
-	f := t.findingOf(cells)
-	for _, f.ID = range ids {
-		if err := t.add(f); err != nil {
-			return err
+	for _, column := range t.header.taken() {
+		if t.header.hasRows && !slices.Contains(t.file.Columns, column) && t.limits.hold(1<<10) {
+			t.file.Columns = append(t.file.Columns, column)
 		}
 	}
-	return nil
+	t.header, t.above = headerOf(names, t.choices), nil
 }
 
-// idsOf returns the ids in a row's column of ids. Other cells, such as a description,
-// may name further ones, and count only where that column has none.
-func (t *table) idsOf(cells []string) (ids []string) {
-	named := idsIn(t.header.cell(cells, idField))
-	if len(named) > 0 && startsWithID(named[0]) {
-		return named
+// addRow takes in a row of any kind, with its cells as they came.
+func (t *table) addRow(number int, raw []string) {
+	if !slices.ContainsFunc(raw, isFilled) {
+		t.above = nil
+		return
 	}
-	for _, cell := range cells {
-		isWanted := ids == nil || t.header.names == nil // a bare list may have several on a line
-		if isWanted && startsWithID(cell) {
-			ids = append(ids, idsIn(cell)...)
+	if !t.limits.hold(bytesPerCell * len(raw)) {
+		return
+	}
+	cells := make([]string, len(raw))
+	for i, cell := range raw {
+		cells[i] = cleanCell(cell)
+	}
+	line := &Line{Number: number, Columns: t.header.names, Cells: raw}
+	switch {
+	case t.isNewHeader(cells):
+		t.setHeader(raw)
+		t.started, t.titles = true, nil
+	case t.started:
+		t.addBodyRow(line, cells)
+	case slices.ContainsFunc(cells, isOnlyIDs):
+		t.startWithOwnWords()
+		line.Columns = t.header.names
+		t.addBodyRow(line, cells)
+	case !t.addHeading(cells[0]) && t.limits.allowRows(len(t.titles)):
+		t.titles = append(t.titles, *line)
+	}
+}
+
+func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
+
+func countFilled(cells []string) int {
+	return len(slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return !isFilled(cell) }))
+}
+
+// isNewHeader asks more of a header among the findings, where a cell may just say "Vulnerability".
+func (t *table) isNewHeader(cells []string) bool {
+	if startsWithID(t.header.cell(cells, idField)) || !isHeader(cells, t.choices) {
+		return false
+	}
+	isRepeated := plainName(t.header.cell(cells, idField)) == t.header.plainNameOf(t.header.columns[idField])
+	return !t.header.hasRows || isRepeated || len(headerOf(cells, t.choices).taken()) > 1
+}
+
+// startWithOwnWords starts a table in which no row has named a column of ids. The widest
+// row above the first finding is then its header, in words of its own.
+func (t *table) startWithOwnWords() {
+	t.started = true
+	widest, width := -1, 0
+	for i, title := range t.titles {
+		if filled := countFilled(title.Cells); filled > width && !slices.ContainsFunc(title.Cells, mentionsID) {
+			widest, width = i, filled
 		}
 	}
-	// Another database's id is a finding too, but a column that is only called "ID" may hold anything.
-	isOnlyID := t.header.has(idField) && strings.EqualFold(t.header.names[t.header.columns[idField]], "id")
-	if len(named) > 0 && !isOnlyID {
-		return named
+	if width > 1 {
+		t.setHeader(t.titles[widest].Cells)
 	}
-	return ids
+	for i, title := range t.titles {
+		isBelowHeader := width > 1 && i > widest
+		if isBelowHeader || slices.ContainsFunc(title.Cells, mentionsID) {
+			title.Columns = t.header.names
+			t.addUnreadRow(&title)
+		}
+	}
+	t.titles = nil
 }
 
-func (t *table) addOtherRow(cells []string) {
-	const told = 5
-	text := strings.Join(slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return cell == "" }), " ")
-	isTotals := strings.Contains(strings.ToLower(text), "total")
-	switch cell := t.header.cell(cells, idField); {
-	case isHeader(cells):
-		t.header, t.hasHeader = headerOf(cells), true
-	case cell != "" && !isTotals && len(t.PassedOver) < told:
-		t.PassedOver = append(t.PassedOver, fmt.Sprintf("%.60s", cell))
-	case !t.hasHeader && len(cells) > 0:
-		t.addHeading(cells[0])
-	}
-}
+var totalsRow = regexp.MustCompile(`(?i)^\(?((grand |sub-?)?totals?|sum|summe|gesamt|count)\b`)
 
-func (t *table) findingOf(cells []string) Finding {
+// addBodyRow takes in a row below the header.
+func (t *table) addBodyRow(line *Line, cells []string) {
 	h := t.header
-	h.learn(cells)
-	f := Finding{
-		Image: t.image, Kind: t.kind, Version: h.cell(cells, versionField), FixedVersion: h.cell(cells, fixedField),
-		PURL: h.cell(cells, purlField), Severity: h.cell(cells, severityField), columns: h.names, cells: cells,
-		Workload: path.Join(h.cell(cells, clusterField), h.cell(cells, namespaceField), h.cell(cells, workloadField)),
+	if slices.ContainsFunc(cells, startsWithID) {
+		h.learn(cells)
 	}
-	f.Package, _, _ = strings.Cut(h.cell(cells, packageField), " (") // Trivy adds the file's name
-	if h.has(kindField) {
-		f.Kind = kindOf(h.cell(cells, kindField))
+	ids, doubt := t.idsOf(cells)
+	first := cells[max(0, slices.IndexFunc(cells, isFilled))]
+	switch {
+	case len(ids) > 0 && h.isOfSuppressed():
+		t.file.Suppressed++
+	case len(ids) > 0:
+		t.addFindings(line, cells, ids, doubt)
+	case totalsRow.MatchString(first) && !slices.ContainsFunc(cells, mentionsID):
+		t.above = nil
+	case t.isUnderMergedID(cells):
+		t.file.FilledDown++
+		cells = t.filledDown(cells)
+		t.addFindings(line, cells, idsIn(h.cell(cells, idField)), "")
+	case countFilled(cells) == 1 && t.addHeading(first):
+	default:
+		t.addUnreadRow(line)
 	}
-	names := [2]string{h.cell(cells, imageField), h.cell(cells, digestField)}
-	if names == [2]string{} {
-		return f
-	}
-	if _, known := t.images[names]; !known {
-		t.images[names] = imageWithDigest(names[0], withAlgorithm(names[1]))
-	}
-	f.Image = t.images[names]
-	return f
 }
 
-// withAlgorithm completes a digest that is only its digits.
-func withAlgorithm(digest string) string {
-	if len(digest) == 64 {
-		return "sha256:" + digest
+func (t *table) addUnreadRow(line *Line) {
+	t.above = nil
+	text := strings.Join(strings.Fields(cleanCell(strings.Join(line.Cells, " "))), " ")
+	t.addProblem(line, fmt.Sprintf("no id is found where one belongs: %.80q", text))
+}
+
+var (
+	// trivyTarget is Trivy's heading of an image's own packages, "NAME (redhat 9.4)", or of a program's, "PATH (gobinary)".
+	trivyTarget = regexp.MustCompile(`^(\S+) \(([a-z-]+)( [^)]+)?\)$`)
+	cleanScan   = regexp.MustCompile(`No vulnerabilities found|Total: 0 \(|'0': Clean`)
+	pullSpecIn  = regexp.MustCompile(`[\w./:-]+@sha256:[0-9a-f]{64}`)
+)
+
+// addHeading takes in a line that stands between rows, and reports whether it is known what it says.
+func (t *table) addHeading(line string) (isKnown bool) {
+	t.above = nil
+	named, isRoxctl := strings.CutPrefix(line, "Scan results for image: ")
+	switch target := trivyTarget.FindStringSubmatch(line); {
+	case mentionsID(line):
+		return false
+	case cleanScan.MatchString(line):
+		t.saysClean = true
+	case isRoxctl:
+		t.file.image = ImageOf(named)
+	case line == "Report Summary", strings.HasPrefix(line, "namespace: "): // Trivy turns to another image
+		t.file.image = Image{}
+	case target != nil && target[3] != "":
+		t.file.image, t.kind = ImageOf(target[1]), kindOf(target[2])
+	case target != nil:
+		t.kind = kindOf(target[2])
+	case pullSpecIn.MatchString(line):
+		t.file.image = ImageOf(pullSpecIn.FindString(line))
+	default:
+		return logLine.MatchString(line)
 	}
-	return digest
+	return true
 }

@@ -13,7 +13,7 @@ type trivyReport struct {
 	Results      []trivyResult
 
 	// A cluster's resources stand under one of these keys, by Trivy's version and its --report.
-	ClusterName                          *string
+	ClusterName                          string
 	Resources, Findings, Vulnerabilities []trivyResource
 }
 
@@ -34,53 +34,60 @@ type trivyResult struct {
 		VulnerabilityID, PkgName, InstalledVersion, FixedVersion, Severity string
 		PkgIdentifier                                                      struct{ PURL string }
 	}
+	// These are only counted.
+	ExperimentalModifiedFindings, Misconfigurations, Secrets, Licenses []struct{}
 }
 
-func (t *trivyReport) name() string {
-	hasTarget := slices.ContainsFunc(t.Results, func(r trivyResult) bool { return r.Target != "" })
-	return nameIf(t.ArtifactName != "" || t.ClusterName != nil || hasTarget, "Trivy JSON")
-}
-
-func (t *trivyReport) findings(r *Report) (found []Finding) {
+func (t *trivyReport) addTo(r *Report) error {
 	image := t.Metadata.image(t.ArtifactName)
 	for _, result := range t.Results {
-		found = result.appendTo(found, image, "")
+		result.addRows(r, Row{Image: image})
 	}
 	for _, resource := range slices.Concat(t.Resources, t.Findings, t.Vulnerabilities) {
 		workload := path.Join(resource.Namespace, resource.Name)
 		if resource.Error != "" {
-			r.Failures = append(r.Failures, workload+": "+resource.Error)
+			r.addFailure(workload + ": " + resource.Error)
 		}
-		found = resource.appendTo(found, workload)
+		resource.addRows(r, Row{Cluster: t.ClusterName, Workload: workload})
 	}
-	return found
+	return nil
 }
 
-// appendTo gives each result its image. The results of a pod's containers follow one
+// addTo reads one element of the array that Trivy wrote before 0.20. The first names the
+// image, if that has an operating system, and the others are its programs.
+func (t *trivyResult) addTo(r *Report) error {
+	if name, _, isSystem := strings.Cut(t.Target, " ("); isSystem {
+		r.file.image = ImageOf(name)
+	}
+	t.addRows(r, Row{Image: r.file.image})
+	return nil
+}
+
+// addRows gives each result its image. The results of a pod's containers follow one
 // another, each led by that of its operating system, which alone names the image.
 // If some image has none, there is no telling where its programs' results start.
-func (r *trivyResource) appendTo(found []Finding, workload string) []Finding {
-	unnamed := Image{Name: "an image of " + workload}
+func (t *trivyResource) addRows(r *Report, row Row) {
+	unnamed := Image{Name: "an image of " + row.Workload}
 	programs, systems := unnamed, 0
-	for _, result := range r.Results {
+	for _, result := range t.Results {
 		if result.Class == "os-pkgs" {
 			systems++
 		}
 	}
-	if len(r.Metadata) == 1 {
-		programs = r.Metadata[0].image("", unnamed.Name)
+	if len(t.Metadata) == 1 {
+		programs = t.Metadata[0].image("", unnamed.Name)
 	}
-	for _, result := range r.Results {
+	for _, result := range t.Results {
 		image := programs
 		if result.Class == "os-pkgs" {
-			image = r.imageNamed(result.Target)
+			image = t.imageNamed(result.Target)
 		}
-		if systems >= len(r.Metadata) {
+		if systems >= len(t.Metadata) {
 			programs = image
 		}
-		found = result.appendTo(found, image, workload)
+		row.Image = image
+		result.addRows(r, row)
 	}
-	return found
 }
 
 func (m trivyMetadata) image(name string, fallback ...string) Image {
@@ -88,9 +95,9 @@ func (m trivyMetadata) image(name string, fallback ...string) Image {
 }
 
 // imageNamed returns the image of a target such as "quay.io/org/app:v1 (redhat 9.4)".
-func (r *trivyResource) imageNamed(target string) Image {
+func (t *trivyResource) imageNamed(target string) Image {
 	name, _, _ := strings.Cut(target, " (")
-	for _, m := range r.Metadata {
+	for _, m := range t.Metadata {
 		if slices.Contains(m.RepoTags, name) || slices.Contains(m.RepoDigests, name) {
 			return m.image(name)
 		}
@@ -98,12 +105,13 @@ func (r *trivyResource) imageNamed(target string) Image {
 	return ImageOf(name)
 }
 
-func (r *trivyResult) appendTo(found []Finding, image Image, workload string) []Finding {
-	for _, v := range r.Vulnerabilities {
-		found = append(found, Finding{
-			ID: v.VulnerabilityID, Image: image, Workload: workload, Severity: v.Severity,
-			Package: v.PkgName, Version: v.InstalledVersion, FixedVersion: v.FixedVersion, PURL: v.PkgIdentifier.PURL, Kind: kindOf(r.Type),
-		})
+// addRows adds the findings of a target, at the place that a row gives.
+func (t *trivyResult) addRows(r *Report, row Row) {
+	r.file.Suppressed += len(t.ExperimentalModifiedFindings)
+	r.file.OtherChecks += len(t.Misconfigurations) + len(t.Secrets) + len(t.Licenses)
+	for _, v := range t.Vulnerabilities {
+		row.ID, row.Severity, row.Kind, row.PURL = v.VulnerabilityID, v.Severity, kindOf(t.Type), v.PkgIdentifier.PURL
+		row.Package, row.Version, row.FixedVersion = v.PkgName, v.InstalledVersion, v.FixedVersion
+		r.add(row)
 	}
-	return found
 }

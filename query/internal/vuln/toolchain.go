@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"sync"
 )
 
-var goVersion = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:go|v)?(1\.\d+)(\.\d+)?(?:-?(rc|beta)\.?(\d+))?(?:$|[ +-])`)
-})
+var goVersion = regexp.MustCompile(`^(?:go|v)?(1\.\d+)(\.\d+)?(?:-?(rc|beta)\.?(\d+))?(?:$|[ +-])`)
 
 // semverOfGo returns a version of Go as advisories write it, or "". Scanners have
 // go1.20, v1.21.0-rc.2 or "1.21.13 (Red Hat 1.21.13-3.el9_4) X:strictfipsruntime".
 func semverOfGo(version string) string {
-	parts := goVersion().FindStringSubmatch(version)
+	parts := goVersion.FindStringSubmatch(version)
 	if parts == nil {
 		return ""
 	}

@@ -3,38 +3,61 @@ package web
 import (
 	"bytes"
 	"io"
+	"strings"
 
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 )
 
-// maxReportBytes limits a report as it is sent, and again as it is unpacked.
+// maxReportBytes limits reports as they are sent, and again as they are unpacked.
 const maxReportBytes = 64 << 20
 
-func (r *request) triage(report io.Reader) (*query.Triaged, error) {
-	scan, err := query.ReadScan("the report", report, maxReportBytes)
+// triage judges some reports as the request's parameters say.
+func (r *request) triage(reports ...uploadedFile) (*query.Triaged, error) {
+	var columns []string
+	for _, given := range r.params["column"] {
+		for column := range strings.SplitSeq(given, ";") { // a form has one field for all of them
+			if strings.TrimSpace(column) != "" {
+				columns = append(columns, column)
+			}
+		}
+	}
+	scan, err := query.NewScan(query.ScanOptions{Columns: columns, MaxBytes: maxReportBytes})
 	if err != nil {
 		return nil, err
 	}
-	o := query.TriageOptions{In: r.text("in"), Image: r.text("image"), Severity: r.text("severity"), Arch: r.text("arch")}
-	return query.Triage(r.Context(), r.ix, []*query.Scan{scan}, o)
+	for _, file := range reports {
+		if err := scan.Read(r.Context(), file.name, bytes.NewReader(file.content)); err != nil {
+			return nil, err
+		}
+	}
+	return query.Triage(r.Context(), r.ix, scan, query.TriageOptions{
+		In: r.text("in"), Image: r.text("image"), Severity: r.text("severity"), Arch: r.text("arch"),
+		Status: strings.Join(r.params["status"], ","), Words: r.text("words"),
+	})
 }
 
 func apiTriage(r *request) (reply, error) {
-	t, err := r.triage(bytes.NewReader(r.body))
+	t, err := r.triage(uploadedFile{"the report", r.body})
 	if err != nil {
 		return reply{}, err
 	}
+	return r.triageFile(t)
+}
+
+// triageFile replies with a judged report in the format that the request names.
+func (r *request) triageFile(t *query.Triaged) (reply, error) {
 	switch format := r.text("format"); format {
 	case "", "json":
 		return asJSON(t, nil)
-	case "csv":
-		return written("text/csv; charset=utf-8", func(w io.Writer) error { return render.TriageCSV(w, t) })
-	case "markdown":
-		return written(markdownType, render.TriageOf(t).Markdown)
+	case "csv": // its cells are in whatever encoding they came in
+		return written("text/csv", func(w io.Writer) error { return render.TriageCSV(w, t) })
 	case "openvex":
 		return written(jsonType, func(w io.Writer) error { return render.OpenVEX(w, t, r.now) })
+	case "markdown", "html":
+		return r.asFile(report.Triage(t))
 	default:
-		return reply{}, invalid("format %q is unknown: use json, csv, markdown or openvex", format)
+		return reply{}, invalid("format %q is unknown: use json, csv, markdown, html or openvex", format)
 	}
 }

@@ -15,7 +15,7 @@ func TestTriageTakesAPostedReport(t *testing.T) {
 		return must(fetch(http.MethodPost, s.url+"/api/v1/triage?in=4.2.0&format=csv", report))
 	}
 	says(t, "a report", post("CVE,Image\nCVE-2025-1111,console\n").body, "CVE-2025-1111,console,fixed,commit")
-	says(t, "no report", post("hello").body, `"status": 400`, "Trivy's JSON")
+	says(t, "no report", post("hello").body, `"status": 400`, "SARIF or CycloneDX")
 	if allowed := s.get("/api/v1/triage", http.StatusMethodNotAllowed).header.Get("Allow"); allowed != "POST" {
 		t.Errorf("it allows %q", allowed)
 	}

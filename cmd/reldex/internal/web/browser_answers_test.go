@@ -1,15 +1,9 @@
 package web
 
 import (
-	"encoding/base64"
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
-
-	"github.com/reldex/reldex/testdata/rig"
 )
 
 func TestBrowserShowsAVulnerability(t *testing.T) {
@@ -48,30 +42,5 @@ func TestBrowserPlans(t *testing.T) {
 	for _, format := range []string{".md", ".html", ".json"} {
 		address := eval[string](b, fmt.Sprintf(`document.querySelector('[download$=%q]').getAttribute("href")`, format))
 		says(t, format, s.get(address, http.StatusOK).body, "SlowDrain")
-	}
-}
-
-func TestBrowserTriages(t *testing.T) {
-	s, b := shippingSite(t), newBrowser(t)
-	submit := func(release, report string) string {
-		eval[bool](b, fmt.Sprintf(`{ const dropped = new DataTransfer(); dropped.items.add(new File([%q], "scan.csv"));
-			document.querySelector("[type=file]").files = dropped.files; true }`, report))
-		return b.types("[name=in]", release)
-	}
-	const report = "CVE,Image,Severity\nCVE-2025-2222,storage-driver,Critical\nCVE-2025-2222,network-operator,Low\n"
-	b.open(s.url + "/triage")
-	says(t, "no report", submit("4.1.0", "hello"), "scan.csv is invalid", "Drop or choose")
-	says(t, "no release", submit("4.1.9", report), "nearest")
-	b.enters("#problem a")
-	says(t, "the findings", submit("4.1.0", report), "4.1.0: 2 affected", "Plan the way to")
-
-	rig.Must(t, chromedp.Do(b.ctx, chromedp.Click(chromedp.CSS("[value=important]"))))
-	says(t, "by severity", b.shown(".findings tbody tr"), "storage-driver", "!network-operator")
-	rig.Must(t, chromedp.Do(b.ctx, chromedp.Click(chromedp.CSS("[value=low]")), chromedp.SendKeys(chromedp.CSS("#sieve"), "network")))
-	says(t, "by words", b.shown(".findings tbody tr"), "network-operator", "!storage-driver")
-
-	for ending, phrase := range map[string]string{".csv": "network-operator,Low,affected", ".vex.json": "openvex.dev"} {
-		_, data, _ := strings.Cut(eval[string](b, fmt.Sprintf(`document.querySelector('[download$=%q]').href`, ending)), ";base64,")
-		says(t, ending, string(must(base64.StdEncoding.DecodeString(data))), phrase)
 	}
 }

@@ -1,93 +1,97 @@
 package web
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/base64"
-	"errors"
 	"html/template"
-	"io"
-	"mime"
-	"mime/multipart"
+	"net/url"
+	"slices"
 
 	"github.com/reldex/reldex/query"
-	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 )
 
 type triageView struct {
 	frame
-	In, Image string // as they were given
-	Report    *render.TriageReport
-	Release   query.Release
+	Given url.Values
+	// Address is that of the findings. It is empty until a report is uploaded.
+	Address   string
+	Findings  template.HTML
+	Statuses  []triageChoice
+	Least     []triageChoice
 	Targets   []query.Target
-	// The page carries its downloads, as the server keeps nothing to make them from.
-	CSV, OpenVEX template.URL
+	Downloads []download
 }
 
-func triageForm(r *request) (reply, error) {
-	return asPage("triage", triageView{frame: frame{Title: "Triage a report"}, In: r.text("in"), Image: r.text("image")})
+// A triageChoice is one box of a filter.
+type triageChoice struct {
+	Value, Label string
+	Checked      bool
 }
 
-// triagePage judges the reports that the form has posted.
-func triagePage(r *request) (reply, error) {
-	scans, err := r.readForm()
-	if err != nil {
-		return reply{}, err
-	}
-	t, err := query.Triage(r.Context(), r.ix, scans, query.TriageOptions{In: r.text("in"), Image: r.text("image")})
-	if err != nil {
-		return reply{}, err
-	}
-	var csv, vex bytes.Buffer
-	if err := cmp.Or(render.TriageCSV(&csv, t), render.OpenVEX(&vex, t, r.now)); err != nil {
-		return reply{}, err
-	}
-	report := render.TriageOf(t)
-	return asPage("triage", triageView{
-		frame: frame{Title: report.Headline, Taken: r.notesOn(r.text("in"))}, In: r.text("in"), Image: r.text("image"),
-		Report: &report, Release: t.Release, Targets: t.Targets,
-		CSV: dataURL("text/csv", csv.Bytes()), OpenVEX: dataURL(jsonType, vex.Bytes()),
-	})
-}
-
-// readForm reads the files of the posted form as reports, and its other fields as parameters.
-func (r *request) readForm() (scans []*query.Scan, err error) {
-	const maxReports, maxField = 16, 1 << 10
-	_, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // without a boundary, no part can be read
-	form := multipart.NewReader(bytes.NewReader(r.body), params["boundary"])
-	for {
-		part, err := form.NextPart()
-		switch {
-		case errors.Is(err, io.EOF) && len(scans) == 0:
-			return nil, invalid("choose a scanner's report")
-		case errors.Is(err, io.EOF):
-			return scans, nil
-		case err != nil:
-			return nil, invalid("the form cannot be read: %v", err)
-		case part.FileName() == "":
-			value, _ := io.ReadAll(io.LimitReader(part, maxField)) // the next part tells of a form that is cut short
-			r.params.Set(part.FormName(), string(value))
-		case len(scans) == maxReports:
-			return nil, invalid("the page takes at most %d reports: zip them, or use the command line", maxReports)
-		default:
-			scan, err := query.ReadScan(part.FileName(), part, maxReportBytes)
-			if err != nil {
-				return nil, err
-			}
-			scans = append(scans, scan)
+func (r *request) triageView() triageView {
+	choices := func(name string, all ...triageChoice) []triageChoice {
+		for i, c := range all {
+			isDefault := c.Value == "" && r.text(name) == ""
+			all[i].Checked = isDefault || slices.Contains(r.params[name], c.Value)
 		}
+		return all
+	}
+	type c = triageChoice
+	return triageView{
+		frame: frame{Title: "Triage a report"}, Given: r.params,
+		Statuses: choices("status", c{Value: "affected", Label: "Affected"}, c{Value: "unknown", Label: "Unknown"},
+			c{Value: "fixed", Label: "Fixed"}, c{Value: "not_affected", Label: "Not affected"}),
+		Least: choices("severity", c{Label: "Any severity"}, c{Value: "moderate", Label: "From moderate"},
+			c{Value: "important", Label: "From important"}, c{Value: "critical", Label: "Critical"}),
 	}
 }
 
-// refuseTriage shows a fault in the form. A suggestion fills its field, and the report must be chosen again.
-func refuseTriage(r *request, f fault) reply {
-	form := *r
-	form.Request = r.Clone(r.Context())
-	form.URL.Path = "/triage"
-	view := triageView{frame: frame{Title: "Triage a report", Problem: form.problemOf(f, "in")}, In: r.text("in"), Image: r.text("image")}
-	return asRefusal(r, f, "triage", view)
+func triageForm(r *request) (reply, error) { return asPage("triage", r.triageView()) }
+
+// takeReports keeps the reports that the form has posted, and leads to their findings.
+func takeReports(r *request) (reply, error) {
+	files, err := r.readForm()
+	if err != nil {
+		return reply{}, err
+	}
+	if len(files) == 0 {
+		return reply{}, invalid("choose a scanner's report")
+	}
+	return redirect(address("/triage/findings/"+r.kept.keep(files), r.only("in", "image", "column", "arch"))), nil
 }
 
-func dataURL(contentType string, data []byte) template.URL {
-	return template.URL("data:" + contentType + ";base64," + base64.StdEncoding.EncodeToString(data))
+// triagePage judges the reports of an upload, anew for each filter and each download.
+func triagePage(r *request) (reply, error) {
+	files := r.kept.find(r.PathValue("upload"))
+	if files == nil {
+		return reply{}, notFound("the server no longer has this report: choose it again")
+	}
+	t, err := r.triage(files...)
+	if err != nil {
+		return reply{}, err
+	}
+	if r.wantsFile() {
+		return r.triageFile(t)
+	}
+	d, view := report.Triage(t), r.triageView()
+	view.Title, view.Taken = d.Title.String(), r.notesOn(r.text("in"))
+	view.Address, view.Findings, view.Targets = r.URL.Path, r.htmlOf(d), t.Targets
+	name := "triage"
+	if len(t.Releases) == 0 && t.Release.Version != "" {
+		name += "-" + t.Release.Version
+	}
+	view.Downloads = append(r.documentDownloads(name), download{"OpenVEX", address(r.URL.Path, r.params, "format", "openvex"), name + ".vex.json"})
+	return asPage("triage", view)
+}
+
+// refuseTriage shows a fault in the form. If the reports are still kept, they need not be chosen again.
+func refuseTriage(r *request, f fault) reply {
+	view, form := r.triageView(), *r
+	if r.kept.find(r.PathValue("upload")) != nil {
+		view.Address = r.URL.Path
+	} else {
+		form.Request = r.Clone(r.Context())
+		form.URL.Path = "/triage"
+	}
+	view.Problem = form.problemOf(f, "in")
+	return asRefusal(r, f, "triage", view)
 }

@@ -20,6 +20,7 @@ type request struct {
 	body    []byte // of a posted route
 	links   render.Links
 	traffic *traffic
+	kept    *keptUploads
 	ix      *index.Index // not to be used once the route has answered
 	now     time.Time
 }

@@ -44,8 +44,8 @@ func routes() []route {
 	}
 	changelog := api("/api/v1/changelog", heavy, apiChangelog, "from", "to", "complete", "asPublished", "image", "arch", "format")
 	changelog.repeats = "image"
-	triage := api("/api/v1/triage", heavy, apiTriage, "in", "image", "severity", "arch", "format")
-	triage.maxBody, triage.volatile = maxReportBytes, true
+	triage := api("/api/v1/triage", heavy, apiTriage, "in", "image", "severity", "status", "column", "arch", "format")
+	triage.maxBody, triage.volatile, triage.repeats = maxReportBytes, true, "column"
 	batch := api("/api/v1/which/batch", heavy, apiBatch, "in", "arch", "image", "all")
 	batch.maxBody, batch.volatile = maxListBytes, true
 	bugs := api("/api/v1/bugs", heavy, apiBugs, "from", "to", "complete", "image", "arch")
@@ -62,7 +62,8 @@ func routes() []route {
 		page("/compare/download", heavy, comparisonFile),
 		page("/plan", heavy, planPage),
 		page("/triage", free, triageForm),
-		{pattern: "/triage/findings", cost: heavy, answer: triagePage, refuse: refuseTriage, maxBody: maxReportBytes, volatile: true},
+		{pattern: "/triage/findings", cost: light, answer: takeReports, refuse: refuseTriage, maxBody: maxReportBytes, volatile: true},
+		{pattern: "/triage/findings/{upload}", cost: heavy, answer: triagePage, refuse: refuseTriage, volatile: true},
 		page("/releasetag/{release}", free, controllerPage),
 		page("/releasestream/{stream}/release/{release}", free, controllerPage),
 		page("/assets/style.css", free, styleSheet),

@@ -42,6 +42,7 @@ type server struct {
 	line     line
 	turns    [costs]*semaphore.Weighted
 	traffic  traffic
+	kept     keptUploads
 }
 
 func newServer(o Options) (*server, error) {
@@ -86,7 +87,7 @@ func (s *server) handler() (http.Handler, error) {
 func (s *server) serve(w http.ResponseWriter, r *http.Request, route route) {
 	ctx, cancel := context.WithTimeout(r.Context(), s.deadline)
 	defer cancel()
-	req := &request{Request: r.WithContext(ctx), links: s.links, traffic: &s.traffic}
+	req := &request{Request: r.WithContext(ctx), links: s.links, traffic: &s.traffic, kept: &s.kept}
 	start := time.Now()
 	if route.isPosted() { // a body may take as long to arrive as a request may last
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(s.deadline))

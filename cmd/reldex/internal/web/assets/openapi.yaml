@@ -221,11 +221,13 @@ paths:
       tags: [queries]
       summary: A scanner's findings, judged, and the releases that close them
       parameters:
-        - {name: in, in: query, schema: {type: string}, description: The release that was scanned; the only one that has the images' digests if it is left out.}
+        - {name: in, in: query, schema: {type: string}, description: "The release that was scanned. If it is left out, each finding is judged by the one that has its image's digest."}
         - {name: image, in: query, schema: {type: string}, description: "The image that was scanned, for findings that name none."}
         - {name: severity, in: query, schema: {type: string}, description: "The least that counts: low, moderate, important or critical."}
+        - {name: status, in: query, schema: {type: string}, description: "The statuses to list, parted by commas: affected, unknown, fixed or not_affected."}
+        - {name: column, in: query, schema: {type: array, items: {type: string}}, description: "Which column of a table holds a field, as FIELD=HEADER."}
         - $ref: "#/components/parameters/arch"
-        - {name: format, in: query, schema: {type: string, enum: [json, csv, markdown, openvex], default: json}}
+        - {name: format, in: query, schema: {type: string, enum: [json, csv, markdown, html, openvex], default: json}}
       requestBody:
         required: true
         description: The report as the scanner wrote it, of at most 64 MiB, packed or unpacked. Nothing is kept.
@@ -236,6 +238,7 @@ paths:
           content:
             application/json: {schema: {$ref: "#/components/schemas/Triaged"}}
             text/csv: {schema: {type: string}}
+            text/html: {schema: {type: string}}
             text/markdown: {schema: {type: string}}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/list:
@@ -683,9 +686,11 @@ components:
                     was: {type: string}
     Triaged:
       type: object
-      required: [release, summary, targets, findings, outside, caveat]
+      description: The release is the oldest of those that were scanned. A report with no findings may have none.
+      required: [summary, targets, findings, outside, notUnderstood, files, caveat]
       properties:
         release: {$ref: "#/components/schemas/Release"}
+        releases: {type: array, items: {$ref: "#/components/schemas/Release"}, description: "All of them, if there are several."}
         inferred: {type: boolean, description: The release was told from the images' digests.}
         summary:
           type: object
@@ -701,12 +706,27 @@ components:
             reported: {type: integer, description: "All of the report's findings, before equal ones are folded."}
             outside: {type: integer, description: Those of images in no payload.}
             belowSeverity: {type: integer}
-        targets:
+            unidentified: {type: integer, description: Those outside whose image may be a payload's all the same.}
+            notUnderstood: {type: integer}
+            hidden: {type: integer, description: The findings that are counted but not listed.}
+        clusters:
           type: array
-          description: For this stream and the next two, the lowest stable release that closes all that the stream can.
           items:
             type: object
             properties:
+              <<: *statusCounts
+              name: {type: string}
+              releases: {type: array, items: {type: string}, description: "Two while it updates, and none if the index has none of its images."}
+              alike: {type: array, items: {type: string}, description: Later releases with the same scanned images.}
+              outside: {type: integer}
+        targets:
+          type: array
+          description: For each scanned release's stream and the next two, the lowest release in reach that closes as many findings as any.
+          items:
+            type: object
+            properties:
+              from: {type: string, description: The scanned release.}
+              advice: {$ref: "#/components/schemas/Advice"}
               stream: {type: string}
               release: {type: string, description: Empty if none is known to close anything.}
               closes: {type: integer}
@@ -716,7 +736,24 @@ components:
         outside:
           type: array
           description: The images that are in no indexed payload, and are not judged.
-          items: {type: object, properties: {image: {type: string}, findings: {type: integer}, reason: {type: string}}}
+          items: {type: object, properties: {image: {type: string}, findings: {type: integer}, reason: {type: string}, unidentified: {type: boolean}}}
+        notUnderstood:
+          type: array
+          description: The rows and files that could not be read, and the scans that failed.
+          items: {type: object, properties: {file: {type: string}, line: {type: integer}, reason: {type: string}}}
+        files:
+          type: array
+          description: How each file was read.
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              format: {type: string, description: Empty if it is no report.}
+              findings: {type: integer}
+              columns: {type: array, items: {type: object, properties: {field: {type: string}, header: {type: string}, number: {type: integer}}}}
+              filledDown: {type: integer, description: The rows whose empty id was taken from the row above.}
+              suppressed: {type: integer, description: The findings that the scanner was told to ignore.}
+              otherChecks: {type: integer, description: The results that are no vulnerabilities.}
         notes: {$ref: "#/components/schemas/Names"}
         caveat: {type: string}
         gaps: {$ref: "#/components/schemas/Gaps"}
@@ -730,6 +767,10 @@ components:
         severity: {type: string, enum: [critical, important, moderate, low, unrated]}
         image: {type: string, description: The payload's name for it; empty for the whole release.}
         images: {type: array, items: {type: string}, description: "For the whole release, those that give it its status."}
+        release: {type: string, description: The one that it was judged by.}
+        disputed: {type: boolean}
+        noEvidence: {type: boolean}
+        clusters: {$ref: "#/components/schemas/Names"}
         scanned: {type: string, description: The report's name for the image.}
         package: {type: string}
         version: {type: string}
@@ -738,9 +779,10 @@ components:
         basis: {type: string, enum: [vendor, version, commit, none]}
         evidence: {$ref: "#/components/schemas/Claim"}
         others: {type: array, items: {$ref: "#/components/schemas/Claim"}, description: The evidence that was outweighed.}
-        take: {type: string, description: The first stable release that closes it; empty if none is known or needed.}
+        take: {type: string, description: The release to update to; empty if none is known or needed.}
+        advice: {$ref: "#/components/schemas/Advice"}
         justification: {type: string, description: "Why it is not affected, in the words of OpenVEX."}
-        candidate: {type: string, description: "The first release that closes it, if no stable one does."}
+        candidate: {type: string, description: "The first release that closes it, if there is none to take and that is a pre-release."}
         closedBy: {type: array, items: {type: string}, description: The targets that close it.}
         count: {type: integer, description: How often the report has it.}
         workloads: {$ref: "#/components/schemas/Names"}

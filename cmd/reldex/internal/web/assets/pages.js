@@ -7,16 +7,3 @@ addEventListener("pageshow", (event) => {
     setTimeout(() => [...document.forms].forEach((form) => form.reset()));
   }
 });
-
-// Words narrow the findings of a triage.
-const sieve = document.getElementById("sieve");
-if (sieve) {
-  sieve.parentElement.hidden = false;
-  sieve.addEventListener("input", () => {
-    const words = sieve.value.toLowerCase().split(/\s+/);
-    for (const row of document.querySelectorAll(".findings tbody tr")) {
-      const text = row.textContent.toLowerCase();
-      row.hidden = !words.every((word) => text.includes(word));
-    }
-  });
-}

@@ -27,35 +27,35 @@ func (v *Vulnerability) namesRPM(name string) bool {
 	})
 }
 
-// ruleOnRPM takes the operating system's findings if the scanner saw its package, and
+// onRPM takes the operating system's findings if the scanner saw its package, and
 // else holds the scanner's own version against Red Hat's data.
-func (j *Judgement) ruleOnRPM(v *Vulnerability, site *Site, s Sighting) Ruling {
-	seen := index.RPM{Name: s.Package, Version: scan.WithoutArch(s.Version)}
+func (j *Judgement) onRPM(v *Vulnerability, inventory *Inventory, reported Reported) ReportedVerdict {
+	seen := index.RPM{Name: reported.Package, Version: scan.WithoutArch(reported.Version)}
 	var listed []index.RPM
-	if mayBeSystem := s.Image == site.system || s.Image == AllImages; mayBeSystem && site.rpms != nil {
-		listed = installed(site.rpms, []string{seen.Name})
+	if mayBeSystem := reported.Image == inventory.system || reported.Image == AllImages; mayBeSystem && inventory.rpms != nil {
+		listed = installed(inventory.rpms, []string{seen.Name})
 	}
 	isSeen := func(p index.RPM) bool { return seen.Version == "" || rpm.Compare(p.Version, seen.Version) == 0 }
 	switch {
 	case slices.ContainsFunc(listed, isSeen):
-		r := j.ruleByFindings(v, site, Sighting{Image: site.system, Package: s.Package})
-		if s.Image == AllImages && r.Basis != NoBasis {
-			r.Images = []string{site.system}
+		r := j.byFindings(v, inventory, Reported{Image: inventory.system, Package: reported.Package})
+		if reported.Image == AllImages && r.Basis != NoBasis {
+			r.Images = []string{inventory.system}
 		}
 		return r
-	case len(listed) > 0 && s.Image == site.system:
-		return rulingOf(differs(s, []string{listed[0].Version}))
+	case len(listed) > 0 && reported.Image == inventory.system:
+		return verdictOfClaim(differs(reported, []string{listed[0].Version}))
 	case seen.Version == "":
 		return Undecided("the report does not say which version of this RPM is installed")
 	}
 	var claims []Claim
 	for _, flaw := range v.Flaws {
-		if claim, concerned := JudgeRPM(flaw, seen, site.platform); concerned {
+		if claim, concerned := JudgeRPM(flaw, seen, inventory.platform); concerned {
 			claims = append(claims, claim)
 		}
 	}
 	if len(claims) == 0 {
 		return Undecided("the index has no word from Red Hat on this RPM")
 	}
-	return rulingOf(slices.MinFunc(claims, worseFirst))
+	return verdictOfClaim(slices.MinFunc(claims, worseFirst))
 }
