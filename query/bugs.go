@@ -124,15 +124,3 @@ func (list *BugList) Describe(ctx context.Context, ix *index.Index) (err error) 
 func isBug(id string) bool { return index.KindOfID(id).IsBug() }
 
 func isCVE(id string) bool { return index.KindOfID(id).IsVulnerability() }
-
-// Issues returns the ids that the log links for an entry: those that lead its
-// title and, if the log is complete, those within it.
-func (log *Log) Issues(e Entry) []string {
-	ids := slices.Clip(e.Issues)
-	if log.Complete {
-		for _, issue := range index.FindIssues(e.Title) {
-			ids = append(ids, issue.ID)
-		}
-	}
-	return ids
-}

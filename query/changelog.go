@@ -1,14 +1,13 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/query/internal/held"
+	"github.com/reldex/reldex/query/internal/rpm"
 )
 
 // ChangelogOptions are the settings of [Changelog]. The zero value gives what
@@ -28,7 +27,7 @@ type ChangelogOptions struct {
 	Arch string
 }
 
-// Log is the answer of [Changelog]. Package render prints it.
+// Log is the answer of [Changelog]. Package render prints it as oc does.
 type Log struct {
 	From, To   Endpoint
 	Complete   bool
@@ -82,6 +81,10 @@ type Entry struct {
 	Reverted *Ref   // in a complete log, what undid it, if TO has that too
 }
 
+// PackageChange is an RPM that differs between two releases: its Name, and its
+// versions From and To. Where a release lacks it, that side is empty.
+type PackageChange = rpm.Change
+
 // Changelog says what changed between two releases, in either order. If from is
 // empty, it is the release before to in its stream or, for a stream's first,
 // the newest older release of the stream before.
@@ -93,107 +96,33 @@ func Changelog(ctx context.Context, ix *index.Index, from, to string, o Changelo
 	if err != nil {
 		return nil, err
 	}
-	if start == end {
-		return nil, fmt.Errorf("a changelog from %s to itself is %w: the releases are identical", ix.Releases()[end].Tag(), ErrInvalid)
-	}
-	c := &changelog{ix: ix, end: end, rules: rules{complete: o.Complete}}
-	if c.from, err = ix.Release(start); err != nil {
-		return nil, err
-	}
-	if c.to, err = ix.Release(end); err != nil {
-		return nil, err
-	}
-	if o.AsPublished {
-		c.rules.day = c.to.Created
-	}
-	log := &Log{From: endpointOf(c.from), To: endpointOf(c.to), Complete: o.Complete}
-	if note := Reversal(log.From.Version, log.To.Version); note != "" {
-		log.Reversed, log.Notes = true, []string{note}
-	}
-	changes := c.compare(log)
-	if err := c.narrow(&changes, o.Images); err != nil {
-		return nil, err
-	}
-	if err := c.addPackages(log, o); err != nil {
-		return nil, err
-	}
-	if o.Complete {
-		if err := cmp.Or(c.addContents(log, o.Images), c.addClosed(ctx, log, start, o.Images)); err != nil {
-			return nil, err
+	return changelogOf(ctx, ix, start, end, o)
+}
+
+// Changes counts the entries. One that two images list counts once.
+func (log *Log) Changes() int {
+	seen := map[Ref]bool{}
+	for _, s := range log.Sections {
+		for _, e := range s.Entries {
+			seen[s.Ref(e)] = true
 		}
 	}
-	log.Components, log.Gates, log.New, log.Removed, log.Rebuilt = changes.Components, changes.Gates, changes.New, changes.Removed, changes.Rebuilt
-	if err := c.fill(ctx, log, changes.Ranges); err != nil || !o.New {
-		return log, err
-	}
-	return log, dropBackported(ctx, ix, log, start, end)
+	return len(seen)
 }
 
-func endpointOf(r *index.Release) Endpoint {
-	e := Endpoint{r.Version, r.Created, r.Digest, r.PromotedFrom}
-	if e.Digest == "" {
-		e.Digest = r.ListDigest
-	}
-	return e
+// Ref names an entry of the section as a change.
+func (s Section) Ref(e Entry) Ref {
+	return Ref{Repo: repoURL(index.RepoName(s.Source)), PR: e.PR, Commit: e.Commit, Title: e.Title}
 }
 
-type changelog struct {
-	ix       *index.Index
-	from, to *index.Release
-	end      int // the position of to
-	rules    rules
-}
-
-// compare returns all of the changelog but its entries: from the payloads, or
-// from a published changelog if that tells more than they do. What it cannot
-// compare it adds to the log's gaps and notes.
-func (c *changelog) compare(log *Log) index.Changelog {
-	form := min(c.from.Form, c.to.Form)
-	published := slices.IndexFunc(c.to.Changelogs, func(p index.Changelog) bool { return p.From == c.from.Version })
-	if published >= 0 && form < index.FormReferences {
-		return c.to.Changelogs[published]
+// Issues returns the ids that the log links for an entry: those that lead its
+// title and, if the log is complete, those within it.
+func (log *Log) Issues(e Entry) []string {
+	ids := slices.Clip(e.Issues)
+	if log.Complete {
+		for _, issue := range index.FindIssues(e.Title) {
+			ids = append(ids, issue.ID)
+		}
 	}
-	changes := diff(c.from, c.to, c.rules.complete)
-	switch gaps := partialGaps(c.from, c.to); {
-	case len(gaps) > 0:
-		log.Gaps = gaps
-	case !held.Digests(c.from) || !held.Digests(c.to):
-		log.Notes = append(log.Notes, "Rebuilt images and feature gates are not compared: a listing of commits has neither.")
-	case form < index.FormManifests && published >= 0:
-		changes.Gates = c.to.Changelogs[published].Gates
-	case form < index.FormManifests && hasGates(c.from) && hasGates(c.to):
-		log.Notes = append(log.Notes, "Feature gates are not compared: that needs both releases' images or manifests.")
-	}
-	return changes
-}
-
-// hasGates reports whether a release's payload has FeatureGate manifests, read or not.
-func hasGates(r *index.Release) bool {
-	stream := index.StreamOf(r.Version)
-	return cmp.Or(cmp.Compare(stream.Major, 4), cmp.Compare(stream.Minor, 15)) >= 0
-}
-
-// narrow keeps what concerns some images.
-func (c *changelog) narrow(changes *index.Changelog, images []string) error {
-	if len(images) == 0 {
-		return nil
-	}
-	var known []string
-	for _, im := range slices.Concat(c.from.Images, c.to.Images) {
-		known = append(known, im.Name)
-	}
-	keep, err := matchImages(images, known)
-	if err != nil {
-		return err
-	}
-	other := func(im index.Image) bool { return !keep(im.Name) }
-	*changes = index.Changelog{
-		New:     slices.DeleteFunc(slices.Clone(changes.New), other),
-		Rebuilt: slices.DeleteFunc(slices.Clone(changes.Rebuilt), other),
-		Removed: slices.DeleteFunc(slices.Clone(changes.Removed), func(name string) bool { return !keep(name) }),
-		Ranges: slices.DeleteFunc(slices.Clone(changes.Ranges), func(r index.Range) bool {
-			return !slices.ContainsFunc(r.Images, keep)
-		}),
-	}
-	return nil
+	return ids
 }

@@ -64,32 +64,24 @@ func CompareContents(ix *index.Index, from, to, image, arch string) (*ContentsDi
 
 // addContents lists how the images of a complete log differ inside. An image that was read
 // in only one of the releases is not compared.
-func (c *changelog) addContents(log *Log, patterns []string) error {
-	reader := c.ix.Contents()
-	before, beforeErr := reader.In(c.from)
-	after, afterErr := reader.In(c.to)
+func (b *logBuilder) addContents() error {
+	reader := b.ix.Contents()
+	before, beforeErr := reader.In(b.from)
+	after, afterErr := reader.In(b.to)
 	if err := cmp.Or(beforeErr, afterErr); err != nil || len(before)+len(after) == 0 {
 		return err
 	}
-	var names []string
 	earlier := map[string]index.Image{}
-	for _, image := range slices.Concat(c.to.Images, c.from.Images) {
-		names = append(names, image.Name)
-	}
-	for _, image := range c.from.Images {
+	for _, image := range b.from.Images {
 		earlier[image.Name] = image
 	}
-	keep, err := matchImages(patterns, names)
-	if err != nil {
-		return err
-	}
-	system, _ := c.to.SystemImage()
+	system, _ := b.to.SystemImage()
 	var changes []ContentChange
 	notCompared := 0
-	for _, image := range c.to.Images {
+	for _, image := range b.to.Images {
 		old, isInBoth := earlier[image.Name]
 		was, is := before[image.Name], after[image.Name]
-		isLeftOut := keep != nil && !keep(image.Name)
+		isLeftOut := b.keep != nil && !b.keep(image.Name)
 		switch {
 		case !isInBoth, isLeftOut, old.Digest() == image.Digest():
 		case was == nil || is == nil:
@@ -102,9 +94,9 @@ func (c *changelog) addContents(log *Log, patterns []string) error {
 			}
 		}
 	}
-	log.Contents = mergeChanges(changes)
+	b.Contents = mergeChanges(changes)
 	if notCompared > 0 {
-		log.Notes = append(log.Notes, fmt.Sprintf("Of the images that changed, %d are not compared inside, as they were not read in both releases (see --contents).", notCompared))
+		b.note(fmt.Sprintf("Of the images that changed, %d are not compared inside, as they were not read in both releases (see --contents).", notCompared))
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/changelog"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/plan"
 )
@@ -139,7 +140,7 @@ func (p *planner) comparePayloads() error {
 	if err := cmp.Or(fromErr, toErr); err != nil {
 		return err
 	}
-	changes := diff(from, to, true)
+	changes := changelog.Diff(from, to, true)
 	for _, c := range changes.Components {
 		p.Components = append(p.Components, Difference{Name: c.Name, From: cmp.Or(c.From, c.Version), To: c.Version})
 	}
@@ -148,12 +149,12 @@ func (p *planner) comparePayloads() error {
 	}
 	p.RemovedImages = append(p.RemovedImages, changes.Removed...)
 	usual := index.GateColumn{FeatureSet: "Default", Profile: "SelfManagedHA"}
-	switch before, after := gatesFor(from, usual), gatesFor(to, usual); {
+	switch before, after := changelog.GatesFor(from, usual), changelog.GatesFor(to, usual); {
 	case before != nil && after != nil:
 		for _, gate := range plan.ChangedGates(before, after) {
 			p.Gates = append(p.Gates, Difference{Name: gate, From: plan.GateState(before, gate), To: plan.GateState(after, gate)})
 		}
-	case hasGates(to):
+	case changelog.HasGates(to):
 		p.Uncollected = append(p.Uncollected, Gap{
 			Releases: []string{p.From, p.To}, Cause: "feature gates are not compared, as they are not known of both",
 			Remedy: "ingest both releases' images, which have feature gates from 4.15 on",
@@ -163,7 +164,7 @@ func (p *planner) comparePayloads() error {
 }
 
 func (p *planner) addPackages(from, to *index.Release) error {
-	changes, lacking, err := diffPackages(p.ix, from, to)
+	changes, lacking, err := changelog.DiffPackages(p.ix, from, to)
 	p.Packages = append(p.Packages, changes...)
 	if len(lacking) > 0 {
 		p.Uncollected = append(p.Uncollected, Gap{Releases: lacking, Cause: "the operating system's packages are not known, and so not compared", Remedy: held.RPMRemedy})

@@ -1,4 +1,4 @@
-package query
+package changelog
 
 import (
 	"cmp"
@@ -10,10 +10,10 @@ import (
 	"github.com/reldex/reldex/index"
 )
 
-// rules say which commits a changelog lists, and how it words them.
-type rules struct {
-	complete bool
-	day      time.Time // if set, follow oc as it was on that day
+// Rules say which commits a changelog lists, and how it words them. The zero value is today's oc.
+type Rules struct {
+	Complete bool      // list every commit
+	Day      time.Time // if set, follow oc as it was on that day
 }
 
 // The days from which oc has had each of its rules.
@@ -26,11 +26,11 @@ const (
 	countsElided = "2025-08-28"
 )
 
-func (r rules) has(since string) bool {
-	return r.day.IsZero() || r.day.UTC().Format(time.DateOnly) >= since
+func (r Rules) has(since string) bool {
+	return r.Day.IsZero() || r.Day.UTC().Format(time.DateOnly) >= since
 }
 
-func (r rules) commits(span *index.Span) ([]index.Logged, error) {
+func (r Rules) commits(span *index.Span) ([]index.Logged, error) {
 	if r.has(firstParent) {
 		return span.FirstParents()
 	}
@@ -40,15 +40,15 @@ func (r rules) commits(span *index.Span) ([]index.Logged, error) {
 // entries lists the merges of pull requests and counts the commits between them
 // or, where there is no merge at all, lists the squashes. A complete log has an
 // entry for each commit.
-func (r rules) entries(commits []index.Logged) (entries []Entry, elided int) {
+func (r Rules) entries(commits []index.Logged) (entries []index.Entry, listedCommits []index.Logged, elided int) {
 	hasMerge := slices.ContainsFunc(commits, func(c index.Logged) bool { return c.Merge })
-	entries = make([]Entry, 0, len(commits))
+	entries = make([]index.Entry, 0, len(commits))
 	for _, commit := range commits {
 		var pr int
 		var text string
-		listed := r.complete
+		listed := r.Complete
 		switch subject, body := commit.Subject(); {
-		case r.complete:
+		case r.Complete:
 			pr, text = commit.PullRequest()
 		case commit.Merge:
 			if rest, ok := strings.CutPrefix(subject, "Merge pull request #"); ok {
@@ -66,10 +66,11 @@ func (r rules) entries(commits []index.Logged) (entries []Entry, elided int) {
 		}
 		if listed {
 			issues, title := r.splitTitle(text)
-			entries = append(entries, Entry{Entry: index.Entry{Issues: issues, Title: title, PR: pr, Merged: commit.Time}, Commit: commit.Hash.String()})
+			entries = append(entries, index.Entry{Issues: issues, Title: title, PR: pr, Merged: commit.Time})
+			listedCommits = append(listedCommits, commit)
 		}
 	}
-	return entries, elided
+	return entries, listedCommits, elided
 }
 
 const (
@@ -90,7 +91,7 @@ func leadingNumber(text, then string) (int, bool) {
 
 // splitTitle drops the [tags] that lead a text, and returns the ids that come
 // next, sorted, and the first line of the rest.
-func (r rules) splitTitle(text string) (issues []string, title string) {
+func (r Rules) splitTitle(text string) (issues []string, title string) {
 	text = strings.TrimSpace(text)
 	for strings.HasPrefix(text, "[") && r.has(dropsTags) {
 		rest := strings.TrimLeft(text[1:], upper+"abcdefghijklmnopqrstuvwxyz_.-"+digits)
@@ -121,7 +122,7 @@ func (r rules) splitTitle(text string) (issues []string, title string) {
 }
 
 // linksKeys reports whether oc links a list of Jira keys. At first it linked only a single OCPBUGS key.
-func (r rules) linksKeys(list string) bool {
+func (r Rules) linksKeys(list string) bool {
 	if strings.HasPrefix(list, "OCPBUGS-") && strings.Count(list, "-") == 1 {
 		return r.has(linksOCPBUGS)
 	}

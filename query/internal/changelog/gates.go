@@ -1,4 +1,4 @@
-package query
+package changelog
 
 import (
 	"cmp"
@@ -12,8 +12,14 @@ import (
 // retiredFeatureSet has no column, though it still counts towards the order of rows.
 const retiredFeatureSet = "LatencySensitive"
 
-// diffGates tabulates the feature gates whose state changed for some kind of cluster.
-func diffGates(from, to *index.Release) (table index.GateTable) {
+// HasGates reports whether a release's payload has FeatureGate manifests, read or not.
+func HasGates(r *index.Release) bool {
+	stream := index.StreamOf(r.Version)
+	return cmp.Or(cmp.Compare(stream.Major, 4), cmp.Compare(stream.Minor, 15)) >= 0
+}
+
+// DiffGates tabulates the feature gates whose state changed for some kind of cluster.
+func DiffGates(from, to *index.Release) (table index.GateTable) {
 	var sets, profiles []string
 	for _, g := range slices.Concat(from.Gates, to.Gates) {
 		sets, profiles = append(sets, g.FeatureSet), append(profiles, g.Profile)
@@ -23,7 +29,7 @@ func diffGates(from, to *index.Release) (table index.GateTable) {
 	for _, set := range slices.Compact(slices.Sorted(slices.Values(sets))) {
 		for _, profile := range slices.Compact(slices.Sorted(slices.Values(profiles))) {
 			column := index.GateColumn{FeatureSet: set, Profile: profile}
-			if before, after := gatesFor(from, column), gatesFor(to, column); before != nil && after != nil {
+			if before, after := GatesFor(from, column), GatesFor(to, column); before != nil && after != nil {
 				markChanged(changed, before, after)
 			}
 			if profile != "" {
@@ -39,7 +45,7 @@ func diffGates(from, to *index.Release) (table index.GateTable) {
 			row.GateTests = to.GateTests[i]
 		}
 		for _, column := range columns {
-			status := gateStatus(gatesFor(from, column), gatesFor(to, column), gate)
+			status := gateStatus(GatesFor(from, column), GatesFor(to, column), gate)
 			weights[gate] += gateWeight(status, column.FeatureSet == "Default")
 			if column.FeatureSet != retiredFeatureSet {
 				row.Status = append(row.Status, status)
@@ -56,9 +62,9 @@ func diffGates(from, to *index.Release) (table index.GateTable) {
 	return table
 }
 
-// gatesFor returns a release's gates for a kind of cluster. The manifests that
+// GatesFor returns a release's gates for a kind of cluster. The manifests that
 // name no profile stand in for a profile that has none at all.
-func gatesFor(r *index.Release, column index.GateColumn) *index.GateSet {
+func GatesFor(r *index.Release, column index.GateColumn) *index.GateSet {
 	if !slices.ContainsFunc(r.Gates, func(g index.GateSet) bool { return g.Profile == column.Profile }) {
 		column.Profile = ""
 	}
@@ -73,16 +79,17 @@ func markChanged(changed map[string]bool, before, after *index.GateSet) {
 		return
 	}
 	for _, gate := range slices.Concat(before.Enabled, before.Disabled, after.Enabled, after.Disabled) {
-		if gateState(before, gate) != gateState(after, gate) {
+		if GateState(before, gate) != GateState(after, gate) {
 			changed[gate] = true
 		}
 	}
 }
 
-// unconditional is the state of a gate that is no longer listed: its feature is always on.
-const unconditional = "Unconditionally Enabled"
+// Unconditional is the state of a gate that is no longer listed: its feature is always on.
+const Unconditional = "Unconditionally Enabled"
 
-func gateState(g *index.GateSet, gate string) string {
+// GateState says whether a gate is enabled, in the words of oc's table.
+func GateState(g *index.GateSet, gate string) string {
 	switch {
 	case g == nil:
 		return "Not Available"
@@ -91,14 +98,14 @@ func gateState(g *index.GateSet, gate string) string {
 	case slices.Contains(g.Enabled, gate):
 		return "Enabled"
 	}
-	return unconditional
+	return Unconditional
 }
 
 func gateStatus(before, after *index.GateSet, gate string) string {
-	switch was, is := gateState(before, gate), gateState(after, gate); {
+	switch was, is := GateState(before, gate), GateState(after, gate); {
 	case was == is:
 		return is
-	case after != nil && before == nil, after != nil && was == unconditional:
+	case after != nil && before == nil, after != nil && was == Unconditional:
 		return is + " (New)"
 	default:
 		return is + " (Changed)"
@@ -109,7 +116,7 @@ func gateStatus(before, after *index.GateSet, gate string) string {
 func gateWeight(status string, inDefault bool) int {
 	var weight, extra int
 	switch {
-	case status == unconditional:
+	case status == Unconditional:
 		weight = 100
 	case strings.HasSuffix(status, "(Changed)"):
 		weight, extra = 10, 100
