@@ -11,13 +11,16 @@ import (
 	"github.com/reldex/reldex/testdata/rig"
 )
 
-// TestAnswersOnBugsAreSound draws its questions with fixed seeds, and asks them of the corpus with every feed.
-func TestAnswersOnBugsAreSound(t *testing.T) {
+// TestAnswersAreSound draws its questions with fixed seeds, and asks them of the corpus with every feed.
+func TestAnswersAreSound(t *testing.T) {
 	t.Parallel()
 	j := judged{corpusIndex(t, "advisories", "notes", "rpms", "graph-data")}
 	t.Run("known cases", j.knownDisputes)
 	t.Run("no yes has evidence against it", j.yesIsUncontested)
 	t.Run("missing agrees with which", j.missingAgreesWithWhich)
+	t.Run("known vulnerabilities", j.knownVulnerabilities)
+	t.Run("vulnerabilities", j.vulnerabilitiesAreSound)
+	t.Run("advice on bugs", j.bugAdviceCanBeFollowed)
 }
 
 func (j judged) knownDisputes(t *testing.T) {

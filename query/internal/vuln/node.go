@@ -77,13 +77,7 @@ func (j *Judgement) claimNodePrograms(targets []target) error {
 // claimOnProgram never says "affected", for Red Hat patches old versions without raising them.
 func claimOnProgram(installed index.RPM, targets []target) Claim {
 	lowest, highest := upstreamVersions(installed, targets[0].Path)
-	ofOwnMajor := slices.DeleteFunc(slices.Clone(targets), func(t target) bool {
-		_, major, _ := module.SplitPathVersion(t.Path)
-		return module.CheckPathMajor(lowest, major) != nil
-	})
-	if len(ofOwnMajor) > 0 {
-		targets = ofOwnMajor
-	}
+	targets = ofNearestMajor(targets, majorOf(lowest))
 	var claims []Claim
 	for _, t := range targets {
 		c := Claim{Status: Unknown, Basis: ByVersion, Package: installed.Name, Version: installed.Version, Advisory: t.advisory, RPM: true}
@@ -103,6 +97,27 @@ func claimOnProgram(installed index.RPM, targets []target) Claim {
 		claims = append(claims, c)
 	}
 	return *worst(claims)
+}
+
+// ofNearestMajor keeps the targets of a program's own major version, or else of the last before it. An advisory lists
+// podman/v3 with no fix if that came only in podman/v4, and this says nothing against podman 5.
+func ofNearestMajor(targets []target, own int) []target {
+	major := func(t target) int {
+		_, suffix, _ := module.SplitPathVersion(t.Path)
+		return majorOf(strings.TrimPrefix(suffix, "/"))
+	}
+	earlier := slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return major(t) > own })
+	if len(earlier) == 0 {
+		return targets
+	}
+	nearest := major(slices.MaxFunc(earlier, func(a, b target) int { return major(a) - major(b) }))
+	return slices.DeleteFunc(earlier, func(t target) bool { return major(t) != nearest })
+}
+
+// majorOf returns 0 for what is no version.
+func majorOf(version string) int {
+	major, _ := strconv.Atoi(strings.TrimPrefix(semver.Major(version), "v"))
+	return major
 }
 
 // upstreamVersions returns the bounds of the version that an RPM was built from, such as v1.2.4 for 4:1.2.4-2.el9.

@@ -50,6 +50,7 @@ func TestAProgramOfTheNode(t *testing.T) {
 		{"1.0.0-82.rhaos4.6.el8", []target{module(runc, index.AffectedRange{Fixed: "v1.0.0-rc95"})}, Unknown},
 		{"5.4.0-1.el9", []target{module(podman+"/v4", index.AffectedRange{}), module(podman+"/v5", index.AffectedRange{Fixed: "v5.2.4"})}, Fixed},
 		{"5.4.0-1.el9", []target{module(podman+"/v4", index.AffectedRange{})}, Unknown},
+		{"5.4.0-1.el9", []target{module(podman+"/v3", index.AffectedRange{}), module(podman+"/v4", index.AffectedRange{Fixed: "v4.0.3"})}, Fixed},
 		{"4.17.0-2025.el9", []target{module(kubernetes, index.AffectedRange{Fixed: "v1.29.9"})}, Fixed},
 		{"4.17.0-2025.el9", []target{module(kubernetes, index.AffectedRange{Introduced: "v1.30.2", Fixed: "v1.30.9"})}, Unknown},
 		{"4.17.0-2025.el9", []target{module(kubernetes, index.AffectedRange{Introduced: "v1.31.0"})}, NotAffected},
