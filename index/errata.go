@@ -3,20 +3,14 @@ package index
 import (
 	"regexp"
 	"strings"
-	"sync"
 )
 
-var erratumPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:(?:https?://)?[\w.:-]+/errata/)?(RH[SBE]A-\d{4})(?::|%3A|_|-)(\d{3,6})(?:-\d+)?(?:\.html|/)?(?:[?#].*)?$`)
-})
+var erratumPattern = regexp.MustCompile(`(?i)^(?:(?:https?://)?[\w.:-]+/errata/)?(RH[SBE]A-\d{4})(?::|%3A|_|-)(\d{3,6})(?:-\d+)?(?:\.html|/)?(?:[?#].*)?$`)
 
 // ErratumID returns the id, such as RHSA-2025:3301, of the erratum that a text names
 // by its id or its address. It returns "" for any other text.
 func ErratumID(text string) string {
-	if !strings.Contains(strings.ToUpper(text), "RH") {
-		return "" // most texts, and they need not wait for the pattern
-	}
-	match := erratumPattern().FindStringSubmatch(strings.TrimSpace(text))
+	match := erratumPattern.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
 		return ""
 	}

@@ -99,6 +99,6 @@ func (w *Writer) EmptyTable(kind, table string) error {
 	}
 	content, err := os.ReadFile(path)
 	size := int64(len(content))
-	*ref = store.Ref{Name: ref.Name, Size: size, Sum: crc32.ChecksumIEEE(content), Spine: size}
+	*ref = store.Ref{Name: ref.Name, Size: size, Sum: crc32.ChecksumIEEE(content), Branches: size}
 	return errors.Join(err, w.switchOver())
 }

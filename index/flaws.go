@@ -119,7 +119,6 @@ func (ix *Index) Flaws(rpms []string) ([]Flaw, error) {
 	places = slices.Compact(places)
 
 	cursor := flawTable.Cursor(file)
-	defer cursor.Close()
 	flaws := make([]Flaw, len(places))
 	for i, place := range places {
 		if flaws[i], err = cursor.Get(int(place)); err != nil {

@@ -103,7 +103,7 @@ func Needs(dir store.Dir, name string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := dir.Open(store.Ref{Name: name, Size: info.Size(), Spine: info.Size()})
+	f, err := dir.Open(store.Ref{Name: name, Size: info.Size(), Branches: info.Size()})
 	if err != nil {
 		return nil, err
 	}

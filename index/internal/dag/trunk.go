@@ -1,9 +1,6 @@
 package dag
 
 import (
-	"slices"
-	"sync"
-
 	"github.com/bits-and-blooms/bitset"
 )
 
@@ -22,9 +19,6 @@ type Trunk struct {
 // A merge is a commit on another line that brought in the trunk's commits in (after, upTo].
 type merge struct{ commit, after, upTo int32 }
 
-// scratch holds the memory of scans, which is as large as a graph.
-var scratch = sync.Pool{New: func() any { return new([]int32) }}
-
 // Trunk returns the trunk through a commit, in one scan. It starts no earlier than floor,
 // and goes on through the commits that are on a line. A watched commit may be None.
 func (g *Graph) Trunk(through, floor int32, onLine func(int32) bool, watched []int32) *Trunk {
@@ -39,10 +33,7 @@ func (g *Graph) Trunk(through, floor int32, onLine func(int32) bool, watched []i
 		t.holds.Set(uint(n - t.first))
 	}
 
-	room := scratch.Get().(*[]int32)
-	defer scratch.Put(room)
-	*room = slices.Grow((*room)[:0], size)[:size]
-	reached := *room // by commit, from first on
+	reached := make([]int32, size) // by commit, from first on
 	at := func(n int32) int32 {
 		if n < t.first {
 			return None

@@ -136,7 +136,6 @@ func (s *Set[T]) At(readers Readers, places ...int) ([]T, error) {
 		return nil, err
 	}
 	cursor := r.records.Cursor(r.facts)
-	defer cursor.Close()
 	found := make([]T, len(places))
 	for i, place := range places {
 		record, err := cursor.Get(place)

@@ -66,7 +66,7 @@ func (o numbering) renumber(place int32, commit *derive.Commit) int32 {
 }
 
 // Cursor reads commits, quickest if they lie near each other. It is not safe for
-// concurrent use, and must be closed.
+// concurrent use.
 type Cursor struct {
 	r     *Reader
 	files []*store.Cursor[derive.Commit]
@@ -102,20 +102,9 @@ func (c *Cursor) Commit(n int32) (derive.Commit, error) {
 	return commit, err
 }
 
-// Close ends the cursor's use. Its commits stay valid.
-func (c *Cursor) Close() {
-	for _, file := range c.files {
-		if file != nil {
-			file.Close()
-		}
-	}
-}
-
 // Commit reads one commit.
 func (r *Reader) Commit(n int32) (derive.Commit, error) {
-	cursor := r.Cursor()
-	defer cursor.Close()
-	return cursor.Commit(n)
+	return r.Cursor().Commit(n)
 }
 
 // Commits reads every commit, by number.

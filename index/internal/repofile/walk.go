@@ -23,8 +23,6 @@ type Numbered struct {
 // FirstParents returns a span's commits on To's first-parent line, newest first.
 func (r *Reader) FirstParents(s Span) (log []Numbered, err error) {
 	excluded, commits := r.newWalker(s.Exclude...), r.Cursor()
-	defer excluded.Close()
-	defer commits.Close()
 	for n := s.To; ; {
 		if stop, err := excluded.reaches(n); stop || err != nil {
 			return log, err
@@ -44,8 +42,6 @@ func (r *Reader) FirstParents(s Span) (log []Numbered, err error) {
 // All returns all of a span's commits, highest number first.
 func (r *Reader) All(s Span) (log []Numbered, err error) {
 	excluded, w := r.newWalker(s.Exclude...), r.newWalker(s.To)
-	defer excluded.Close()
-	defer w.Close()
 	for len(w.queue) > 0 {
 		n := w.pop()
 		if skip, err := excluded.reaches(n); err != nil {
@@ -106,7 +102,6 @@ func (r *Reader) Brought(n int32) (brought []derive.Commit, err error) {
 // too, by their numbers there.
 func (r *Reader) SharedWith(other *Reader, start int32) (shared []int32, err error) {
 	w := r.newWalker(start)
-	defer w.Close()
 	for len(w.queue) > 0 {
 		n := w.pop()
 		commit, err := w.Commit(n)

@@ -99,7 +99,7 @@ func (s *openShard) openSegment(path string, ref store.Ref, source string) error
 	if s.mapping, err = mmap.Map(file, mmap.RDONLY, 0); err != nil {
 		return fmt.Errorf("map %s: %w", path, err)
 	}
-	if s.Shard, err = fulltext.OpenSegment(path, s.mapping[:cmp.Or(ref.Spine, ref.Size)], source); err != nil {
+	if s.Shard, err = fulltext.OpenSegment(path, s.mapping[:cmp.Or(ref.Branches, ref.Size)], source); err != nil {
 		return errors.Join(fmt.Errorf("open %s: %w", path, err), s.mapping.Unmap())
 	}
 	return nil

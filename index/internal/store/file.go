@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/klauspost/compress/s2"
 	"go.etcd.io/bbolt"
 )
@@ -76,14 +77,14 @@ func (d *Draft) write(tx *bbolt.Tx) error {
 // measure finds the file's size and its first branch page. bbolt writes a
 // transaction's branches after its leaves, so little lies beyond that page.
 func (r *Ref) measure(tx *bbolt.Tx) error {
-	r.Size, r.Spine = tx.Size(), tx.Size()
+	r.Size, r.Branches = tx.Size(), tx.Size()
 	for id := 0; ; {
 		page, err := tx.Page(id)
 		if page == nil {
 			return err
 		}
 		if page.Type == "branch" {
-			r.Spine = int64(id) * pageSize
+			r.Branches = int64(id) * pageSize
 			return nil
 		}
 		id += 1 + page.OverflowCount
@@ -93,31 +94,36 @@ func (r *Ref) measure(tx *bbolt.Tx) error {
 // A File is open for reading, and safe for concurrent use. It holds a shared
 // lock on its path until it is closed.
 type File struct {
-	db *bbolt.DB
+	path   string
+	verify func() error // all of it
+	db     *bbolt.DB
 	// The file never changes, so one transaction serves for as long as it is open.
 	// bbolt allows that to one goroutine at a time.
 	mu      sync.Mutex
 	tx      *bbolt.Tx
 	tables  *bbolt.Bucket
-	draft   *Draft   // instead of db, for a file that is only in memory
-	lengths sync.Map // of tables, by name: every lookup starts with one
+	draft   *Draft                     // instead of db, for a file that is only in memory
+	lengths sync.Map                   // of tables, by name: every lookup starts with one
+	recent  *lru.Cache[string, string] // decompressed blocks, by key
 }
 
 // InMemory returns a draft as a file that needs no closing.
-func (d *Draft) InMemory() *File { return &File{draft: d} }
+func (d *Draft) InMemory() *File { return &File{draft: d, recent: newBlockCache()} }
 
 // Open opens a file that [Dir.Save] wrote. It needs no right to write.
 func (d Dir) Open(ref Ref) (_ *File, err error) {
-	// A file with no spine may have so small a bucket that bbolt copies it to the heap, and follows
+	whole := ref
+	// A file with no branch page may have so small a bucket that bbolt copies it to the heap, and follows
 	// its offsets there. No guard can make a stray one safe, so all of such a file is verified.
-	if ref.Spine == ref.Size && ref.Sum != 0 {
-		ref.Spine, ref.SpineSum = 0, ref.Sum
+	if ref.Branches == ref.Size && ref.Sum != 0 {
+		ref.Branches, ref.BranchesSum = 0, ref.Sum
 	}
-	f, err := d.open(ref, ref.Spine, ref.SpineSum)
+	f, err := d.open(ref, ref.Branches, ref.BranchesSum)
 	if err != nil {
 		return nil, err
 	}
-	defer Guard(f.Name(), &err, debug.SetPanicOnFault(true))
+	file := &File{path: f.Name(), verify: func() error { return d.Verify(whole) }, recent: newBlockCache()}
+	defer file.guard(&err, debug.SetPanicOnFault(true))
 	db, err := bbolt.Open(f.Name(), 0, &bbolt.Options{
 		ReadOnly: true, NoStatistics: true, Timeout: time.Millisecond,
 		OpenFile: func(string, int, os.FileMode) (*os.File, error) { return f, nil },
@@ -129,7 +135,7 @@ func (d Dir) Open(ref Ref) (_ *File, err error) {
 	if err != nil {
 		return nil, errors.Join(&Damage{f.Name(), err}, db.Close())
 	}
-	file := &File{db: db, tx: tx}
+	file.db, file.tx = db, tx
 	if err := file.openTables(); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -137,7 +143,7 @@ func (d Dir) Open(ref Ref) (_ *File, err error) {
 }
 
 func (f *File) openTables() (err error) {
-	defer Guard(f.db.Path(), &err, debug.SetPanicOnFault(true))
+	defer f.guard(&err, debug.SetPanicOnFault(true))
 	f.tables = f.tx.Bucket([]byte(bucket))
 	return nil
 }
@@ -150,16 +156,36 @@ func (f *File) Damaged(cause error) error {
 	if f.draft != nil {
 		return cause
 	}
-	return &Damage{f.db.Path(), cause}
+	return &Damage{f.path, cause}
 }
 
-// block reads, verifies and decompresses a block that must exist, into room if it fits.
-func (f *File) block(key, room []byte) (block []byte, err error) {
-	if f.draft != nil {
-		return f.unpack(key, f.draft.blocks[string(key)], room)
+// newBlockCache keeps a few blocks, for one question often reads neighbouring records.
+func newBlockCache() *lru.Cache[string, string] {
+	cache, _ := lru.New[string, string](8) // only a size below one is an error
+	return cache
+}
+
+// recentBlock is [File.block], through the cache.
+func (f *File) recentBlock(key []byte) (string, error) {
+	if block, isKept := f.recent.Get(string(key)); isKept {
+		return block, nil
 	}
-	defer Guard(f.db.Path(), &err, debug.SetPanicOnFault(true))
-	return f.unpack(key, f.sealed(key), room)
+	content, err := f.block(key)
+	if err != nil {
+		return "", err
+	}
+	block := string(content)
+	f.recent.Add(string(key), block)
+	return block, nil
+}
+
+// block reads, verifies and decompresses a block that must exist.
+func (f *File) block(key []byte) (block []byte, err error) {
+	if f.draft != nil {
+		return f.unpack(key, f.draft.blocks[string(key)])
+	}
+	defer f.guard(&err, debug.SetPanicOnFault(true))
+	return f.unpack(key, f.sealed(key))
 }
 
 func (f *File) sealed(key []byte) []byte {
@@ -168,10 +194,10 @@ func (f *File) sealed(key []byte) []byte {
 	return f.tables.Get(key)
 }
 
-func (f *File) unpack(key, sealed, room []byte) (block []byte, err error) {
+func (f *File) unpack(key, sealed []byte) (block []byte, err error) {
 	packed, err := Unseal(key, sealed)
 	if err == nil {
-		block, err = s2.Decode(room, packed)
+		block, err = s2.Decode(nil, packed)
 	}
 	if err != nil {
 		return nil, f.Damaged(fmt.Errorf("table %s: %w", key[:len(key)-keySuffix], err))
@@ -191,8 +217,8 @@ func (d Dir) Compare(ref Ref, draft *Draft) error {
 	}
 	defer f.Close()
 	for _, key := range slices.Sorted(maps.Keys(draft.blocks)) {
-		stored, storedErr := f.block([]byte(key), nil)
-		wanted, wantedErr := draft.InMemory().block([]byte(key), nil)
+		stored, storedErr := f.block([]byte(key))
+		wanted, wantedErr := draft.InMemory().block([]byte(key))
 		if err := cmp.Or(storedErr, wantedErr); err != nil {
 			return err
 		}
@@ -201,15 +227,6 @@ func (d Dir) Compare(ref Ref, draft *Draft) error {
 		}
 	}
 	return nil
-}
-
-// Guard turns the panics and memory faults of reading a damaged, mapped file into
-// an error. Defer it, with the result of debug.SetPanicOnFault(true).
-func Guard(path string, err *error, wasPanicOnFault bool) {
-	debug.SetPanicOnFault(wasPanicOnFault)
-	if recover() != nil {
-		*err = &Damage{path, errors.New("its pages are unreadable")}
-	}
 }
 
 const keySuffix = 5

@@ -31,7 +31,7 @@ func (d Dir) SaveFolder(kind, ext string, fill func(folder string) error) (refs 
 		if err != nil {
 			return nil, err
 		}
-		ref := Ref{Name: path.Join(name, file.Name()), Size: info.Size(), Spine: info.Size()}
+		ref := Ref{Name: path.Join(name, file.Name()), Size: info.Size(), Branches: info.Size()}
 		// bleve makes its files private. Whoever may read the folder must be able to search.
 		if err := os.Chmod(d.Join(ref.Name), folder.Mode().Perm()&^0o111); err != nil {
 			return nil, err

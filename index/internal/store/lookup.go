@@ -50,12 +50,9 @@ func (l Lookup) Find(f *File, key uint32) ([]int, error) { return l.Between(f, k
 func (l Lookup) Between(f *File, low, high uint32) (records []int, err error) {
 	buckets, err := l.table().Len(f)
 	cursor := l.table().Cursor(f)
-	defer cursor.Close()
 	for i := bucketOf(low, buckets); err == nil && i <= bucketOf(high, buckets); i++ {
 		var bucket string
-		if bucket, err = cursor.text(i); err == nil {
-			bucket, err = wire.Decode(bucket, cursor.table.Fields)
-		}
+		bucket, err = cursor.Get(i)
 		for ; len(bucket) >= 8; bucket = bucket[8:] {
 			pair := binary.BigEndian.Uint64([]byte(bucket[:8]))
 			if key := uint32(pair >> 32); low <= key && key <= high {

@@ -17,7 +17,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"sync"
 
 	"github.com/reldex/reldex/index/internal/wire"
 )
@@ -43,11 +42,11 @@ type Ref struct {
 	Size int64
 	Sum  uint32
 
-	// The pages of a bbolt file that point to other pages lie from Spine on.
+	// The pages of a bbolt file that point to other pages lie from Branches on.
 	// They are verified on opening, for a loop among them would hang a reader.
 	// In a search segment of format 2, the checksums of its pages lie there.
-	Spine    int64
-	SpineSum uint32
+	Branches    int64
+	BranchesSum uint32
 }
 
 // RefFields describes a Ref to a codec.
@@ -55,8 +54,8 @@ func RefFields(c *wire.Codec, r *Ref) {
 	wire.String(c, &r.Name)
 	wire.Int(c, &r.Size)
 	wire.Int(c, &r.Sum)
-	wire.Int(c, &r.Spine)
-	wire.Int(c, &r.SpineSum)
+	wire.Int(c, &r.Branches)
+	wire.Int(c, &r.BranchesSum)
 }
 
 // Dir is a directory of files. Its methods are safe for concurrent use.
@@ -106,7 +105,7 @@ func (d Dir) seal(ref Ref) (Ref, error) {
 	if ref.Sum, err = sumFrom(f, 0, ref.Size); err != nil {
 		return Ref{}, err
 	}
-	ref.SpineSum, err = sumFrom(f, ref.Spine, ref.Size)
+	ref.BranchesSum, err = sumFrom(f, ref.Branches, ref.Size)
 	return ref, err
 }
 
@@ -146,14 +145,9 @@ func (d Dir) open(ref Ref, from int64, want uint32) (*os.File, error) {
 	return f, nil
 }
 
-type buffer [64 << 10]byte
-
-var buffers = sync.Pool{New: func() any { return new(buffer) }}
-
 func sumFrom(f *os.File, from, size int64) (uint32, error) {
-	sum, room := crc32.NewIEEE(), buffers.Get().(*buffer)
-	defer buffers.Put(room)
-	_, err := io.CopyBuffer(sum, io.NewSectionReader(f, from, size-from), room[:])
+	sum := crc32.NewIEEE()
+	_, err := io.Copy(sum, io.NewSectionReader(f, from, size-from))
 	return sum.Sum32(), err
 }
 

@@ -3,9 +3,6 @@ package store
 import (
 	"encoding/binary"
 	"fmt"
-	"strings"
-	"sync"
-	"unsafe"
 
 	"github.com/reldex/reldex/index/internal/wire"
 )
@@ -38,7 +35,7 @@ func (t Table[T]) Len(f *File) (int, error) {
 	if length, known := f.lengths.Load(t.Name); known {
 		return length.(int), nil
 	}
-	count, err := f.block(blockKey(t.Name, 0), nil)
+	count, err := f.block(blockKey(t.Name, 0))
 	if err != nil {
 		return 0, err
 	}
@@ -48,19 +45,12 @@ func (t Table[T]) Len(f *File) (int, error) {
 }
 
 // Get reads a record that must exist.
-func (t Table[T]) Get(f *File, i int) (T, error) {
-	if t.PerBlock == 1 {
-		return (&Cursor[T]{table: t, file: f, block: new(unpacked)}).Get(i)
-	}
-	cursor := t.Cursor(f)
-	defer cursor.Close()
-	return cursor.Get(i)
-}
+func (t Table[T]) Get(f *File, i int) (T, error) { return t.Cursor(f).Get(i) }
 
 // All reads every record.
 func (t Table[T]) All(f *File) ([]T, error) {
 	n, err := t.Len(f)
-	records, cursor := make([]T, n), Cursor[T]{table: t, file: f, block: new(unpacked)}
+	records, cursor := make([]T, n), t.Cursor(f)
 	for i := 0; i < n && err == nil; i++ {
 		err = cursor.read(i, &records[i])
 	}
@@ -72,42 +62,19 @@ func (t Table[T]) All(f *File) ([]T, error) {
 type Cursor[T any] struct {
 	table Table[T]
 	file  *File
-	block *unpacked
 	codec wire.Codec
-	last  T // where Get decodes, so that it allocates no record
+
+	number int    // of the block; none has 0
+	block  string // the strings of its records are parts of it
 }
 
-// unpacked is the block that a cursor read last.
-type unpacked struct {
-	id      blockID
-	content []byte
-	// With room, blocks are unpacked there and records copied out, as a process
-	// pays more for fresh memory than for the copy. Without, records share their block.
-	room []byte
-}
-
-type blockID struct {
-	file   *File
-	table  string
-	number int
-}
-
-// blocks pass from one cursor to the next, which often wants the same.
-var blocks = sync.Pool{New: func() any { return &unpacked{room: new(buffer)[:]} }}
-
-// Cursor returns a cursor for reading some of the table's records. It must be closed.
-func (t Table[T]) Cursor(f *File) *Cursor[T] {
-	return &Cursor[T]{table: t, file: f, block: blocks.Get().(*unpacked)}
-}
-
-// Close ends the cursor's use. Its records stay valid.
-func (c *Cursor[T]) Close() { blocks.Put(c.block) }
+// Cursor returns a cursor for reading some of the table's records.
+func (t Table[T]) Cursor(f *File) *Cursor[T] { return &Cursor[T]{table: t, file: f} }
 
 // Get reads a record that must exist.
-func (c *Cursor[T]) Get(i int) (T, error) {
-	c.last = *new(T)
-	err := c.read(i, &c.last)
-	return c.last, err
+func (c *Cursor[T]) Get(i int) (record T, err error) {
+	err = c.read(i, &record)
+	return record, err
 }
 
 func (c *Cursor[T]) read(i int, record *T) error {
@@ -115,32 +82,31 @@ func (c *Cursor[T]) read(i int, record *T) error {
 	if err != nil {
 		return err
 	}
-	if c.block.room != nil {
-		text = strings.Clone(text)
-	}
 	if err := wire.DecodeInto(&c.codec, text, record, c.table.Fields); err != nil {
 		return c.file.Damaged(fmt.Errorf("table %s: %w", c.table.Name, err))
 	}
 	return nil
 }
 
-// text returns a record as it is stored. If the cursor has room, the next read overwrites it.
-func (c *Cursor[T]) text(i int) (_ string, err error) {
-	b := c.block
-	if id := (blockID{c.file, c.table.Name, 1 + i/c.table.PerBlock}); id != b.id {
-		b.id = blockID{} // the room is overwritten even if the read fails
-		if b.content, err = c.file.block(blockKey(id.table, id.number), b.room); err != nil {
+// text returns a record as it is stored.
+func (c *Cursor[T]) text(i int) (string, error) {
+	if number := 1 + i/c.table.PerBlock; number != c.number {
+		block, err := c.file.recentBlock(blockKey(c.table.Name, number))
+		if err != nil {
 			return "", err
 		}
-		b.id = id
+		c.number, c.block = number, block
 	}
-	ends := b.content[binary.BigEndian.Uint32(b.content[len(b.content)-4:]) : len(b.content)-4]
-	at, start := 4*(i%c.table.PerBlock), uint32(0)
-	if at < 0 || at >= len(ends) {
+	const offsetSize = 4
+	offsetAt := func(at int) int { return int(binary.BigEndian.Uint32([]byte(c.block[at : at+offsetSize]))) }
+	last := len(c.block) - offsetSize
+	ends, place := offsetAt(last), i%c.table.PerBlock
+	if i < 0 || ends+place*offsetSize >= last {
 		return "", c.file.Damaged(fmt.Errorf("table %s has no record %d", c.table.Name, i))
 	}
-	if at > 0 {
-		start = binary.BigEndian.Uint32(ends[at-4:])
+	start := 0
+	if place > 0 {
+		start = offsetAt(ends + (place-1)*offsetSize)
 	}
-	return unsafe.String(&b.content[start], binary.BigEndian.Uint32(ends[at:])-start), nil
+	return c.block[start:offsetAt(ends+place*offsetSize)], nil
 }

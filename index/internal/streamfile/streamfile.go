@@ -70,9 +70,6 @@ func (r *Reader) Release(at int) (*release.Release, error) {
 		return nil, err
 	}
 	images, files, gates := imagesTable.Cursor(f), filesTable.Cursor(f), gatesTable.Cursor(f)
-	defer images.Close()
-	defer files.Close()
-	defer gates.Close()
 	return s.assemble(images.Get, files.Get, gates.Get)
 }
 

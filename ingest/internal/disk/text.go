@@ -9,7 +9,6 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/reldex/reldex/ingest/internal/payload"
 	"github.com/reldex/reldex/ingest/internal/published"
@@ -89,10 +88,8 @@ func isOneRemark(text []byte) bool { return !bytes.ContainsAny(bytes.TrimSpace(t
 
 // documentStart matches how a listing, a changelog in Markdown, a web page and
 // oc's JSON begin. No commit's title begins a line in any of them.
-var documentStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:Name: +\S+[ \t]*\n|# \S+\s+(?:Created: |## Changes from )|## Changes from \S+\s+Created: |` +
-		`(?i:(?:<!doctype[^>\n]*>\s*)?<html)|\{\s*"(?:image|kind|apiVersion|from|name)":)`)
-})
+var documentStart = regexp.MustCompile(`^(?:Name: +\S+[ \t]*\n|# \S+\s+(?:Created: |## Changes from )|## Changes from \S+\s+Created: |` +
+	`(?i:(?:<!doctype[^>\n]*>\s*)?<html)|\{\s*"(?:image|kind|apiVersion|from|name)":)`)
 
 // documentEnd returns the length of the first of the documents that were written
 // to one file.
@@ -106,7 +103,7 @@ func documentEnd(text []byte) int {
 	at, opened := 0, 0 // where the line starts, and where the document's own opening ends
 	for line := range bytes.Lines(text) {
 		if at >= opened && strings.IndexByte("N#<{", line[0]) >= 0 {
-			if start := documentStart().Find(text[at:]); start != nil && opened > 0 {
+			if start := documentStart.Find(text[at:]); start != nil && opened > 0 {
 				break
 			} else if start != nil {
 				opened = at + len(start)

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/ingest/internal/payload"
@@ -138,14 +137,12 @@ func (r *reader) archive(ctx context.Context, parts ...place) error {
 	return r.directory(ctx, place{fsys: fsys, path: ".", name: parts[0].name, depth: parts[0].depth})
 }
 
-var segmentName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(mirror(?:_seq\d+)?)_\d{6}\.tar$`)
-})
+var segmentName = regexp.MustCompile(`^(mirror(?:_seq\d+)?)_\d{6}\.tar$`)
 
 // archiveOf returns the name that the segments of an oc-mirror archive share, if
 // the file is one of them.
 func archiveOf(name string) string {
-	if m := segmentName().FindStringSubmatch(name); m != nil {
+	if m := segmentName.FindStringSubmatch(name); m != nil {
 		return m[1]
 	}
 	return ""

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// strangerPatience replaces the deadline for a host that has never answered.
-	strangerPatience = 5 * time.Second
+	// neverAnsweredPatience replaces the deadline for a host that has never answered.
+	neverAnsweredPatience = 5 * time.Second
 	// downTime is how long a dead host's requests fail without being sent.
 	downTime = time.Minute
 )
@@ -78,7 +78,7 @@ func (h *host) declined(status int, pause time.Duration) *Failure {
 	defer h.mu.Unlock()
 	h.answered = true
 	h.noteFailure()
-	f := &Failure{Host: h.name, Reason: Status(status), Temporary: !h.hopeless()}
+	f := &Failure{Host: h.name, Reason: Status(status), Temporary: !h.outOfRetries()}
 	if pause > h.deadline {
 		f.Reason, f.Temporary = f.Reason+", and asks for too long a wait", false
 	}
@@ -102,31 +102,31 @@ func (h *host) failed(err error) *Failure {
 	// answered, it takes no connection. With only the first, it may be failing for
 	// one repository, so its other requests each get a try.
 	h.noteFailure()
-	hopeless, stranger := h.hopeless(), !h.answered
-	down := hopeless && stranger
+	outOfRetries, neverAnswered := h.outOfRetries(), !h.answered
+	down := outOfRetries && neverAnswered
 	if f.unreachable() {
-		down = hopeless || stranger
+		down = outOfRetries || neverAnswered
 	}
-	f.Temporary = !down && !hopeless
+	f.Temporary = !down && !outOfRetries
 	if down {
 		h.suspend(downTime, f)
 	}
 	return f
 }
 
-// noteFailure starts the clock that hopeless reads. The caller holds mu.
+// noteFailure starts the clock that outOfRetries reads. The caller holds mu.
 func (h *host) noteFailure() {
 	if h.failingSince.IsZero() {
 		h.failingSince = time.Now()
 	}
 }
 
-// hopeless reports whether there has been nothing but failure for so long that
+// outOfRetries reports whether there has been nothing but failure for so long that
 // retries are a waste. The caller holds mu.
-func (h *host) hopeless() bool {
+func (h *host) outOfRetries() bool {
 	patience := h.deadline
 	if !h.answered {
-		patience = min(patience, strangerPatience)
+		patience = min(patience, neverAnsweredPatience)
 	}
 	return time.Since(h.failingSince) > patience
 }

@@ -6,16 +6,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/reldex/reldex/index"
 )
 
 // listingStart matches how the summary of `oc adm release info` begins.
-var listingStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^Name:[ \t]+\S+\s+(?:Digest|Created):`)
-})
+var listingStart = regexp.MustCompile(`(?m)^Name:[ \t]+\S+\s+(?:Digest|Created):`)
 
 // listing is the summary that `oc adm release info` prints, and release.txt holds.
 type listing struct {
@@ -32,7 +29,7 @@ func parseListing(text string) (*index.Release, error) {
 	if strings.Count(text, "\nDigest:") > 1 {
 		return nil, fmt.Errorf("%w: another listing begins in the middle of one of its lines", errCutOff)
 	}
-	start := listingStart().FindStringIndex(text)[0]
+	start := listingStart.FindStringIndex(text)[0]
 	firstLine := 1 + strings.Count(text[:start], "\n")
 	head, table, _ := strings.Cut(text[start:], "\nImages:")
 	_, table, _ = strings.Cut(table, "\n")

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/reldex/reldex/index"
 )
@@ -80,12 +79,12 @@ func (t *imageTable) readRows(rest string, number int) error {
 	return fmt.Errorf("%w: it stops at the image %s, without the empty line that ends the table", errCutOff, t.images[len(t.images)-1].Name)
 }
 
-var imageName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][\w.-]{0,254}$`) })
+var imageName = regexp.MustCompile(`^[a-z0-9][\w.-]{0,254}$`)
 
 func (t *imageTable) readRow(line string) (index.Image, error) {
 	cells := strings.Fields(line)
 	lostIndent := isIndented(t.header) && !isIndented(line)
-	if lostIndent || !imageName().MatchString(cells[0]) || isCommit(cells[0]) {
+	if lostIndent || !imageName.MatchString(cells[0]) || isCommit(cells[0]) {
 		return index.Image{}, errors.New("it is no image's row, but perhaps the rest of a wrapped one")
 	}
 	im, err := t.readCells(cells[1:])

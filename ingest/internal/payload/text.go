@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"sync"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"golang.org/x/text/encoding/unicode"
@@ -33,16 +32,14 @@ func plainSpaces(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\u0
 
 // opening matches the first line of any document that reldex reads: JSON, HTML,
 // a changelog in Markdown, a Kubernetes object in YAML, or a listing.
-var opening = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)\A\s*[{<]|^[{<]|^# (?:\d|\S+?\s*(?:Created: |## Changes from ))|^## Changes from |` +
-		`^(?:apiVersion|kind|items|metadata|spec|status|Name):`)
-})
+var opening = regexp.MustCompile(`(?m)\A\s*[{<]|^[{<]|^# (?:\d|\S+?\s*(?:Created: |## Changes from ))|^## Changes from |` +
+	`^(?:apiVersion|kind|items|metadata|spec|status|Name):`)
 
 // SkipPreamble empties the lines above a document, such as a prompt or one of oc's
 // warnings, and drops the fence of a code block around it. The other lines keep their
 // numbers. A text with no document is unchanged.
 func SkipPreamble(text []byte) []byte {
-	at := opening().FindIndex(text)
+	at := opening.FindIndex(text)
 	if at == nil || len(bytes.TrimSpace(text[:at[0]])) == 0 {
 		return text
 	}
@@ -67,7 +64,7 @@ func Parse(text []byte) (*index.Release, error) {
 		if err := checkJSONEnd(text); err != nil {
 			return nil, err
 		}
-	case listingStart().Match(plainSpaces(text)):
+	case listingStart.Match(plainSpaces(text)):
 		return parseListing(string(plainSpaces(text)))
 	}
 	return nil, errForeign()

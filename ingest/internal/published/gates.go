@@ -32,7 +32,7 @@ func (d *document) readGates(table string, last bool) error {
 		if strings.HasPrefix(row[0], ":-") {
 			continue
 		}
-		m := patterns().gate.FindStringSubmatch(row[0])
+		m := patterns.gate.FindStringSubmatch(row[0])
 		if m == nil || row[width] != "" {
 			return unexpected(strings.Join(row, " | "), last)
 		}

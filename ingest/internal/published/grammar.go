@@ -3,7 +3,6 @@ package published
 import (
 	"regexp"
 	"strings"
-	"sync"
 )
 
 // grammar holds the phrases of a changelog in Markdown.
@@ -26,7 +25,9 @@ type grammar struct {
 	heading, issue, entryEnd, entryBreak, elided, closing, compare *regexp.Regexp
 }
 
-var patterns = sync.OnceValue(func() *grammar {
+var patterns = compileGrammar()
+
+func compileGrammar() *grammar {
 	const (
 		name   = `\w[\w.+-]*`
 		url    = `[^()\s]+`
@@ -67,7 +68,7 @@ var patterns = sync.OnceValue(func() *grammar {
 		closing:    re(`^\* (?:\[Full changelog\]\((` + url + `)\)|(\S+) from (` + hex + `) to (` + hex + `))`),
 		compare:    re(`^(.+)/compare/(\w+)\.\.\.(\w+)$`),
 	}
-})
+}
 
 // plainTitle undoes the only escaping that oc applies to a title.
 func plainTitle(title string) string {

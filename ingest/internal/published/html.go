@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -12,17 +11,15 @@ import (
 
 // plainType undoes the typography that the controller's renderer applies. It
 // writes entities, so the same characters in a title's own text are left alone.
-var plainType = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer("&lsquo;", "'", "&rsquo;", "'", "&ldquo;", `"`, "&rdquo;", `"`,
-		"&ndash;", "--", "&mdash;", "---", "&hellip;", "...", "&frasl;", "/",
-		"&copy;", "(c)", "&reg;", "(r)", "&trade;", "(tm)")
-})
+var plainType = strings.NewReplacer("&lsquo;", "'", "&rsquo;", "'", "&ldquo;", `"`, "&rdquo;", `"`,
+	"&ndash;", "--", "&mdash;", "---", "&hellip;", "...", "&frasl;", "/",
+	"&copy;", "(c)", "&reg;", "(r)", "&trade;", "(tm)")
 
 // parseHTML reads a changelog's HTML, alone or within a page. It uses the
 // tokenizer because a parser would close what a cut has left open.
 func parseHTML(text []byte) (*document, error) {
 	var p, next page
-	tokens := html.NewTokenizer(strings.NewReader(plainType().Replace(string(text))))
+	tokens := html.NewTokenizer(strings.NewReader(plainType.Replace(string(text))))
 	for !next.begun && tokens.Next() != html.ErrorToken {
 		token := tokens.Token()
 		if !p.ended {
@@ -130,7 +127,7 @@ func (p *page) endLine(line string) {
 	keep := p.begun
 	switch p.block {
 	case atom.H1:
-		if title := patterns().link.ReplaceAllString(line, "$1"); patterns().stump.MatchString(title) {
+		if title := patterns.link.ReplaceAllString(line, "$1"); patterns.stump.MatchString(title) {
 			p.title = title + "\n"
 		}
 	case atom.H2:
@@ -139,7 +136,7 @@ func (p *page) endLine(line string) {
 	case atom.H3:
 		p.inSections = p.begun
 	case atom.P:
-		at := patterns().headerField.FindStringIndex(line)
+		at := patterns.headerField.FindStringIndex(line)
 		keep = !p.inSections && at != nil && at[0] == 0
 	}
 	if keep {

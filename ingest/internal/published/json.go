@@ -56,7 +56,7 @@ func parseJSON(text []byte) (*document, error) {
 	var file jsonFile
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	switch err := decoder.Decode(&file); {
-	case err != nil && !patterns().jsonOpening.Match(text):
+	case err != nil && !patterns.jsonOpening.Match(text):
 		return nil, ErrNotChangelog
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, fmt.Errorf("%w: its JSON is not closed", errCutOff)

@@ -46,15 +46,15 @@ func (l *lines) item(source string) string {
 	if !l.joined {
 		return l.take(strings.IndexByte(l.rest, '\n'))
 	}
-	if line := patterns().closing.FindString(l.rest); line != "" && l.follows(line, "#") {
+	if line := patterns.closing.FindString(l.rest); line != "" && l.follows(line, "#") {
 		return l.take(len(line))
 	}
-	if line := patterns().elided.FindString(l.rest); line != "" && l.follows(line, "*") {
+	if line := patterns.elided.FindString(l.rest); line != "" && l.follows(line, "*") {
 		return l.take(len(line))
 	}
 	// An entry ends with a link into its own repository, right before the next item.
 	for end := 0; ; {
-		m := patterns().entryBreak.FindStringSubmatchIndex(l.rest[end:])
+		m := patterns.entryBreak.FindStringSubmatchIndex(l.rest[end:])
 		if m == nil {
 			return l.take(-1)
 		}

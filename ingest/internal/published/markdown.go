@@ -21,10 +21,10 @@ const (
 // parseMarkdown reads the header and the lists by their punctuation alone, which
 // is safe because no commit's title comes before the repositories' sections.
 func parseMarkdown(text string) (*document, error) {
-	if patterns().stump.MatchString(text) {
+	if patterns.stump.MatchString(text) {
 		return nil, fmt.Errorf("%w in its header", errCutOff)
 	}
-	if !patterns().opening.MatchString(text) {
+	if !patterns.opening.MatchString(text) {
 		return nil, ErrNotChangelog
 	}
 	text = tidy(text)
@@ -32,9 +32,9 @@ func parseMarkdown(text string) (*document, error) {
 	if rest == "" {
 		return nil, fmt.Errorf("%w: nothing follows its header", errCutOff)
 	}
-	if patterns().tagLink.MatchString(header) {
+	if patterns.tagLink.MatchString(header) {
 		// The controller links the older version wherever it occurs, titles included.
-		header, rest = cutSection(patterns().tagLink.ReplaceAllString(text, "$1"))
+		header, rest = cutSection(patterns.tagLink.ReplaceAllString(text, "$1"))
 	}
 	if strings.Count(header, changesFrom) > 1 {
 		return nil, errJoined
@@ -81,8 +81,8 @@ func listTitle(text string) string {
 // readHeader reads the fields of the header, which oc and the controller put in
 // different orders.
 func (d *document) readHeader(header string) (err error) {
-	values := patterns().headerField.Split(header, -1)
-	for i, field := range patterns().headerField.FindAllStringSubmatch(header, -1) {
+	values := patterns.headerField.Split(header, -1)
+	for i, field := range patterns.headerField.FindAllStringSubmatch(header, -1) {
 		switch value := strings.TrimSpace(values[i+1]); field[0] {
 		case "# ":
 			d.to.Version = value
@@ -114,7 +114,7 @@ func (d *document) readList(title, body string, last bool) error {
 	}
 	if title == componentsTitle {
 		body = strings.ReplaceAll(body, "\u00a0", " ") // as copied from a web page
-		body = patterns().link.ReplaceAllString(patterns().notice.ReplaceAllString(body, ""), "$1")
+		body = patterns.link.ReplaceAllString(patterns.notice.ReplaceAllString(body, ""), "$1")
 	}
 	items := strings.Split(body, "* ")
 	if len(items) == 1 || strings.TrimSpace(items[0]) != "" {
@@ -134,18 +134,18 @@ func (d *document) readList(title, body string, last bool) error {
 func (d *document) addItem(title, item string, open bool) bool {
 	switch title {
 	case componentsTitle:
-		m := patterns().component.FindStringSubmatch(item)
+		m := patterns.component.FindStringSubmatch(item)
 		if m == nil {
 			return false
 		}
 		d.Components = append(d.Components, index.Component{Name: m[1], From: m[2], Version: m[3]})
 	case removedTitle:
-		if !patterns().name.MatchString(item) {
+		if !patterns.name.MatchString(item) {
 			return false
 		}
 		d.Removed = append(d.Removed, item)
 	default:
-		m := patterns().image.FindStringSubmatch(item)
+		m := patterns.image.FindStringSubmatch(item)
 		if m == nil {
 			return false
 		}

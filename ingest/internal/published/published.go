@@ -89,14 +89,14 @@ func (d *document) releases() (from, to *index.Release, err error) {
 
 // check vets the names that a release, with its images sorted, is filed under.
 func check(release *index.Release) error {
-	if !patterns().name.MatchString(release.Version) {
+	if !patterns.name.MatchString(release.Version) {
 		return fmt.Errorf("%.80q is no release's name", release.Version)
 	}
-	if release.Digest != "" && !patterns().digest.MatchString(release.Digest) {
+	if release.Digest != "" && !patterns.digest.MatchString(release.Digest) {
 		return fmt.Errorf("%.80q is no digest", release.Digest)
 	}
 	for i, image := range release.Images {
-		if !patterns().name.MatchString(image.Name) {
+		if !patterns.name.MatchString(image.Name) {
 			return fmt.Errorf("%.80q is no image's name", image.Name)
 		}
 		if i > 0 && image.Name == release.Images[i-1].Name {

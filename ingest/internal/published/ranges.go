@@ -25,14 +25,14 @@ func readRange(in *lines) (r index.Range, err error) {
 	if strings.HasPrefix(heading, "### Gaps") {
 		return r, errGaps
 	}
-	m := patterns().heading.FindStringSubmatch(heading)
+	m := patterns.heading.FindStringSubmatch(heading)
 	if m == nil {
 		return r, unexpected(heading, in.rest == "")
 	}
 	r.Images, r.Source = imageNames(m[1]+m[3]), m[2]
 	for in.rest != "" {
 		line := in.item(r.Source)
-		if m := patterns().closing.FindStringSubmatch(line); m != nil && m[0] == line {
+		if m := patterns.closing.FindStringSubmatch(line); m != nil && m[0] == line {
 			if m[1] == "" {
 				r.Source, r.From, r.To = m[2], m[3], m[4]
 				if in.rest == "" && len(r.To) < len(r.From) {
@@ -42,7 +42,7 @@ func readRange(in *lines) (r index.Range, err error) {
 			}
 			return r, setEnds(&r, m[1])
 		}
-		if m := patterns().elided.FindStringSubmatch(line); m != nil && m[0] == line {
+		if m := patterns.elided.FindStringSubmatch(line); m != nil && m[0] == line {
 			r.Elided = number(m[1])
 			continue
 		}
@@ -57,7 +57,7 @@ func readRange(in *lines) (r index.Range, err error) {
 
 // setEnds takes a range's repository and commits from its "Full changelog" link.
 func setEnds(r *index.Range, compareURL string) error {
-	m := patterns().compare.FindStringSubmatch(compareURL)
+	m := patterns.compare.FindStringSubmatch(compareURL)
 	if m == nil {
 		return unexpected(compareURL, false)
 	}
@@ -68,7 +68,7 @@ func setEnds(r *index.Range, compareURL string) error {
 // parseEntry reads "* IDS: TITLE LINK" from both ends, so that the title may hold anything.
 func parseEntry(line string) (entry index.Entry, ok bool) {
 	space := strings.LastIndexByte(line, ' ')
-	end := patterns().entryEnd.FindStringSubmatch(line[space+1:])
+	end := patterns.entryEnd.FindStringSubmatch(line[space+1:])
 	if end == nil || !strings.HasPrefix(line, "* ") {
 		return entry, false
 	}
@@ -79,7 +79,7 @@ func parseEntry(line string) (entry index.Entry, ok bool) {
 // cutIssues splits off the links to issues that lead an entry, if there are any.
 func cutIssues(text string) (issues []string, title string) {
 	for rest := text; ; {
-		m := patterns().issue.FindStringSubmatch(rest)
+		m := patterns.issue.FindStringSubmatch(rest)
 		if m == nil || m[1] != m[2] {
 			return nil, text
 		}

@@ -18,7 +18,7 @@ func tidy(text string) string {
 func restoreBullets(lines []string) {
 	kind := ""
 	for i, line := range lines {
-		m := patterns().bullet.FindStringSubmatch(line)
+		m := patterns.bullet.FindStringSubmatch(line)
 		if m == nil {
 			continue
 		}
@@ -34,7 +34,7 @@ func restoreBullets(lines []string) {
 // continues reports whether a line is the rest of the line above it.
 func continues(above, line string) bool {
 	above, line = strings.TrimSpace(above), strings.TrimSpace(line)
-	return above != "" && line != "" && !patterns().blockStart.MatchString(line)
+	return above != "" && line != "" && !patterns.blockStart.MatchString(line)
 }
 
 // unwrap joins each wrapped line to its beginning, with a space between them unless
@@ -51,7 +51,7 @@ func unwrap(lines []string) (joined []string) {
 			whole.Reset()
 			link = ""
 		case midWord:
-		case link != "", patterns().hyphenated.MatchString(lines[i-1]):
+		case link != "", patterns.hyphenated.MatchString(lines[i-1]):
 			line = strings.TrimLeft(line, " \t")
 		default:
 			line = strings.TrimLeft(line, " \t")
@@ -68,7 +68,7 @@ func unwrap(lines []string) (joined []string) {
 // unfinishedLink returns the "](" or "`sha" of an address or a digest that a line
 // stops in the middle of, or "". Neither can hold a space.
 func unfinishedLink(line string) string {
-	m := patterns().unfinished.FindStringSubmatch(line[strings.LastIndexByte(line, ' ')+1:])
+	m := patterns.unfinished.FindStringSubmatch(line[strings.LastIndexByte(line, ' ')+1:])
 	if m == nil {
 		return ""
 	}
@@ -102,7 +102,7 @@ func endsInClosingLink(line string) bool {
 }
 
 func isClosingLine(line string) bool {
-	return line != "" && patterns().closing.FindString(line) == line
+	return line != "" && patterns.closing.FindString(line) == line
 }
 
 // withoutClosingNote drops what follows the items of the last section, unless
@@ -114,11 +114,11 @@ func withoutClosingNote(lines []string) []string {
 	}
 	for i := heading + 2; heading >= 0 && i < len(lines); i++ {
 		above, line := strings.TrimSpace(lines[i-1]), strings.TrimSpace(lines[i])
-		isProse := above == "" && patterns().prose.MatchString(line)
+		isProse := above == "" && patterns.prose.MatchString(line)
 		if !isProse && !isClosingLine(above) {
 			continue
 		}
-		if patterns().changelogPart.MatchString(strings.Join(lines[i:], "\n")) {
+		if patterns.changelogPart.MatchString(strings.Join(lines[i:], "\n")) {
 			break
 		}
 		return append(lines[:i], "")

@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/reldex/reldex/index"
 )
@@ -25,13 +24,9 @@ const ocHeading = "Package contents:"
 
 var (
 	// packageLine matches NAME-[EPOCH:]VERSION-RELEASE, where RELEASE may end in an architecture.
-	packageLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\w[\w.+-]*)-((?:\d+:)?\w[\w.+~^]*-\w[\w.+~^]*)$`)
-	})
+	packageLine = regexp.MustCompile(`^(\w[\w.+-]*)-((?:\d+:)?\w[\w.+~^]*-\w[\w.+~^]*)$`)
 	// builtPackage matches a line or a JSON value that ends as the releases of Red Hat's and Fedora's packages do.
-	builtPackage = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\s*(?:[\w.+:~^-]+|"[\w.+-]+": *"[\w.+:~^-]+)\.(?:el\d+[\w.+]*|fc\d+[\w.+]*|x86_64|aarch64|ppc64le|s390x|noarch)"?,?\s*$`)
-	})
+	builtPackage = regexp.MustCompile(`(?m)^\s*(?:[\w.+:~^-]+|"[\w.+-]+": *"[\w.+:~^-]+)\.(?:el\d+[\w.+]*|fc\d+[\w.+]*|x86_64|aarch64|ppc64le|s390x|noarch)"?,?\s*$`)
 )
 
 // Recognises tells by a file's first kilobytes whether it is a list of packages.
@@ -45,7 +40,7 @@ func Recognises(head []byte) bool {
 		switch {
 		case string(line) == ocHeading:
 			return true
-		case builtPackage().Match(line):
+		case builtPackage.Match(line):
 			packages++
 		case len(line) > 0:
 			lines++
@@ -136,7 +131,7 @@ func cutArch(line string) (bare, arch string) {
 }
 
 func parsePackage(text string) (index.RPM, bool) {
-	match := packageLine().FindStringSubmatch(text)
+	match := packageLine.FindStringSubmatch(text)
 	if match == nil {
 		return index.RPM{}, false
 	}

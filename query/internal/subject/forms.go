@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	gomodule "golang.org/x/mod/module"
@@ -97,17 +96,16 @@ func erratum(text string) (Subject, bool) {
 	return Subject{Kind: Erratum, ID: id}, id != ""
 }
 
-var rpmPattern = sync.OnceValue(func() *regexp.Regexp {
-	const version = `(?:\d+:)?(?:\d\w*\.[\w.+~^]+(?:-\d[\w.+~^]*?)?|\d\w*-\d[\w.+~^]*?\.el\d[\w.+]*?)`
-	return regexp.MustCompile(`^([a-z][\w.+-]*?)[-@](` + version + `)(?:\.(?:x86_64|aarch64|ppc64le|s390x|noarch|src))?(?:\.rpm)?$`)
-})
+const rpmVersion = `(?:\d+:)?(?:\d\w*\.[\w.+~^]+(?:-\d[\w.+~^]*?)?|\d\w*-\d[\w.+~^]*?\.el\d[\w.+]*?)`
+
+var rpmPattern = regexp.MustCompile(`^([a-z][\w.+-]*?)[-@](` + rpmVersion + `)(?:\.(?:x86_64|aarch64|ppc64le|s390x|noarch|src))?(?:\.rpm)?$`)
 
 // rpm reads cri-o-1.30.8, also with its release and architecture. A version has a dot, which a Jira key has not.
 func rpm(text string) (Subject, bool) {
 	if !strings.Contains(text, ".") || isMistyped(text) {
 		return Subject{}, false
 	}
-	match := rpmPattern().FindStringSubmatch(text)
+	match := rpmPattern.FindStringSubmatch(text)
 	if match == nil {
 		return Subject{}, false
 	}
