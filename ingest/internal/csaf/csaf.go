@@ -24,6 +24,9 @@ import (
 // maxSize is the limit on one file. Memory grows with the products that a file lists.
 const maxSize = 512 << 20
 
+// vexFeedEngine writes the files of vex-feed/. Those of vex/ are from "Red Hat SDEngine".
+const vexFeedEngine = "CSAF Generator"
+
 // document is the parts of a CSAF file that are read. The decoder skips the rest.
 type document struct {
 	Document struct {
@@ -37,9 +40,14 @@ type document struct {
 			Text string `json:"text"`
 		} `json:"aggregate_severity"`
 		Tracking struct {
-			ID      string    `json:"id"`
-			Issued  time.Time `json:"initial_release_date"`
-			Updated time.Time `json:"current_release_date"`
+			ID        string    `json:"id"`
+			Issued    time.Time `json:"initial_release_date"`
+			Updated   time.Time `json:"current_release_date"`
+			Generator struct {
+				Engine struct {
+					Name string `json:"name"`
+				} `json:"engine"`
+			} `json:"generator"`
 		} `json:"tracking"`
 		Notes []struct {
 			Text string `json:"text"`
@@ -133,6 +141,7 @@ func (d *document) bulletin() index.Bulletin {
 		ID: bulletinID(head.Tracking.ID), Issued: head.Tracking.Issued, Updated: head.Tracking.Updated,
 		Title: shortTitle(head.Title), Severity: severity(head.Severity.Text),
 	}
+	b.FromVEXFeed = b.IsVEX() && head.Tracking.Generator.Engine.Name == vexFeedEngine
 	products := newCatalog(&d.Tree)
 	all := newStatements(&b, products)
 	for i := range d.Vulnerabilities {
@@ -149,7 +158,7 @@ func (d *document) bulletin() index.Bulletin {
 		b.Bugs = d.bugs()
 	}
 	if len(b.CVEs) == 0 && b.Release == "" {
-		return index.Bulletin{ID: b.ID, Updated: b.Updated, Withdrawn: true}
+		return index.Bulletin{ID: b.ID, Updated: b.Updated, Withdrawn: true, FromVEXFeed: b.FromVEXFeed}
 	}
 	return b
 }

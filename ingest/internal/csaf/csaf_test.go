@@ -69,6 +69,16 @@ func TestImagesAreKnownInEveryShape(t *testing.T) {
 	}
 }
 
+func TestAFileOfVEXFeedIsKnownByItsEngine(t *testing.T) {
+	t.Parallel()
+	for engine, want := range map[string]bool{"CSAF Generator": true, "Red Hat SDEngine": false} {
+		text := strings.Replace(string(vex.JSON()), `"tracking": {`, `"tracking": {"generator": {"engine": {"name": "`+engine+`"}},`, 1)
+		if b, err := Parse(strings.NewReader(text)); err != nil || b.FromVEXFeed != want {
+			t.Errorf("%s: FromVEXFeed is %v, %v", engine, b.FromVEXFeed, err)
+		}
+	}
+}
+
 func TestAnErratumNamesItsRelease(t *testing.T) {
 	for title, want := range map[string]string{
 		"Red Hat Security Advisory: OpenShift Container Platform 4.17.3 bug fix and security update": "4.17.3",
