@@ -33,6 +33,7 @@ if the index lacks the advisories, or some image's Go modules.`,
 	all := completeFlag(cmd, "all", "name every image, and unfold every list")
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
+		setHeapGrowth(longQueryGrowth)
 		from, to, err := a.pair(ix, args)
 		if err != nil {
 			return err

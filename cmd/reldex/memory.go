@@ -8,7 +8,7 @@ import (
 // How far the heap may grow between collections, in percent.
 const (
 	shortQueryGrowth = 800 // most queries then end before their first collection
-	longQueryGrowth  = 100 // for a large report, or many subjects
+	longQueryGrowth  = 100 // for a large report, many subjects, or all vulnerabilities
 	steadyGrowth     = 200 // for writing and serving
 )
 

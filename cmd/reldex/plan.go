@@ -39,6 +39,7 @@ The exit code is 4 if there is no route, and 3 if the risks of a hop are not kno
 	complete := completeFlag(cmd, "complete", "give every list in full")
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
+		setHeapGrowth(longQueryGrowth)
 		o.Versions = versions.Versions
 		plan, err := a.plan(ctx, ix, args, o)
 		if err != nil {
