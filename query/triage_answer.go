@@ -48,11 +48,12 @@ type TriageSummary struct {
 	Hidden int `json:"hidden,omitempty"`
 }
 
-// IsSettled reports whether every row is accounted for, and no finding is unknown. Only then does
-// it mean that nothing is open if none is affected.
-func (s TriageSummary) IsSettled() bool {
+// IsSettled reports whether every row is accounted for, no finding is unknown, and the index has
+// no gap. Only then does it mean that nothing is open if none is affected.
+func (t *Triaged) IsSettled() bool {
+	s := t.Summary
 	noneInAPayload := s.Reported > 0 && s.Outside == s.Reported
-	return s.Unknown+s.Unidentified+s.NotUnderstood == 0 && !noneInAPayload
+	return s.Unknown+s.Unidentified+s.NotUnderstood+len(t.Gaps) == 0 && !noneInAPayload
 }
 
 // StatusCounts counts findings by their status.

@@ -89,6 +89,7 @@ func (f *Finding) hasWords(words []string) bool {
 }
 
 // gapsOfTriage names what was never collected, if findings are unknown that it could settle.
+// A partial feed is a gap whatever the verdicts are, for what it lacks may dispute them.
 func gapsOfTriage(ix *index.Index, result *triage.Result) ([]Gap, error) {
 	var gaps uncollected
 	lacksEvidence := map[scan.Kind]bool{}
@@ -110,7 +111,10 @@ func gapsOfTriage(ix *index.Index, result *triage.Result) ([]Gap, error) {
 	if !ix.HasBulletins() {
 		add("the index has none of Red Hat's advisories", held.RedHatRemedy, "", scan.RPM, scan.Other)
 	}
-	return gaps, err
+	if err != nil || len(result.Findings) == 0 {
+		return gaps, err
+	}
+	return withAdvisoryGaps(ix, gaps, versionsAt(ix, result.Releases)...)
 }
 
 // Explain words a finding's evidence in one line, with any that disagrees.

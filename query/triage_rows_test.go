@@ -67,7 +67,7 @@ func triageAccountsForEveryRow(c scannedCluster) {
 	} {
 		t, err := c.tryReport(scannedFirst, report)
 		rig.Must(c, err)
-		if t.Summary.Affected > 0 || t.Summary.IsSettled() != isSettled {
+		if t.Summary.Affected > 0 || t.IsSettled() != isSettled {
 			c.Errorf("%q: %+v", report, t.Summary)
 		}
 	}

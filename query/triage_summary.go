@@ -35,6 +35,9 @@ func triagedOf(ix *index.Index, result *triage.Result, o triage.Options) *Triage
 		t.Summary.add(findings[f].Status)
 	}
 	slices.SortStableFunc(t.Findings, compareFindings)
+	if slices.ContainsFunc(t.Findings, func(f *Finding) bool { return f.Evidence.OwnProgramsOnly }) {
+		t.Caveat += " " + ownProgramsOnly
+	}
 	t.Summary.BySeverity = countBySeverity(result.Findings)
 	for i, row := range result.Rows {
 		t.countRow(row, o.Least)

@@ -32,8 +32,8 @@ A finding is tied to an image by its digest, whatever registry it is in. An imag
 that is in no payload is counted apart, and never judged.
 
 The exit code is 4 if any finding is affected. Else it is 3 if any is unknown, if a
-row, a file or an image is not understood, or if no finding is of a payload's image.
-Else it is 0.`,
+row, a file or an image is not understood, if the index has a gap, or if no finding
+is of a payload's image. Else it is 0.`,
 		Example: `  reldex triage trivy.json --in 4.17.20
   reldex triage acs-report.zip --severity important -o csv > answered.csv
   reldex triage scans/ --in 4.17.20 -o openvex > openshift.vex.json`,
@@ -64,7 +64,7 @@ Else it is 0.`,
 		if err != nil {
 			return err
 		}
-		return cmp.Or(a.printTriage(output, triaged), triageOutcome(triaged.Summary))
+		return cmp.Or(a.printTriage(output, triaged), triageOutcome(triaged))
 	})
 	return cmd
 }
@@ -100,11 +100,11 @@ func (a *app) printTriage(output *format, t *query.Triaged) error {
 	return printReport(a, output, t, report.Triage(t), whole)
 }
 
-func triageOutcome(s query.TriageSummary) error {
+func triageOutcome(t *query.Triaged) error {
 	switch {
-	case s.Affected > 0:
+	case t.Summary.Affected > 0:
 		return exitNotFound
-	case !s.IsSettled():
+	case !t.IsSettled():
 		return exitGaps
 	}
 	return nil

@@ -69,6 +69,9 @@ func (stated statedSubjects) add(f *query.Finding, p vex.Product) bool {
 
 func statementOf(f *query.Finding) vex.Statement {
 	s := vex.Statement{Status: vex.StatusUnderInvestigation, StatusNotes: document.Printable(f.Explain()), Products: productsOf(f)}
+	if f.Evidence.OwnProgramsOnly {
+		s.StatusNotes += " (of the image's own programs: its Dockerfiles were not read)"
+	}
 	s.Vulnerability.Name = vex.VulnerabilityID(PublishedID(f.ID))
 	for _, alias := range f.Aliases {
 		// An advisory may cover several CVEs, and what is said of one does not hold for the others.

@@ -39,13 +39,16 @@ func (t *table) idsOf(cells []string) (ids []string, doubt string) {
 func (t *table) isUnderMergedID(cells []string) bool {
 	h := t.header
 	hasPlace := slices.ContainsFunc(placeFields, func(f field) bool { return h.cell(cells, f) != "" })
+	isOfOtherWorkload := h.cell(cells, workloadField) != "" && countFilled(cells) > 1 // and no remark below the table
 	isOfPrisma := slices.Contains(h.plain, "complianceid") // its checks of compliance have no id
 	hasCVEElsewhere := slices.ContainsFunc(cells, func(cell string) bool { return isCVE(cell) && isOnlyIDs(cell) })
-	return t.above != nil && h.cell(cells, idField) == "" && hasPlace && !isOfPrisma && !hasCVEElsewhere
+	mayContinue := t.above != nil && h.cell(cells, idField) == "" && !isOfPrisma && !hasCVEElsewhere
+	saysWhere := hasPlace || isOfOtherWorkload
+	return mayContinue && saysWhere
 }
 
 // placeFields say where a vulnerability was seen.
-var placeFields = []field{imageField, digestField, imageIDField, packageField, versionField, purlField, clusterField, workloadField}
+var placeFields = []field{imageField, digestField, imageIDField, packageField, versionField, purlField}
 
 // filledDown returns a row with its empty fields taken from the row above. A version is not
 // taken for another package, nor a digest for another image.

@@ -59,7 +59,8 @@ func (t *table) setHeader(names []string) {
 
 // addRow takes in a row of any kind, with its cells as they came.
 func (t *table) addRow(number int, raw []string) {
-	if !slices.ContainsFunc(raw, isFilled) {
+	isFence := len(raw) == 1 && strings.HasPrefix(raw[0], "```") && !mentionsID(raw[0]) // of a table that was pasted from a chat
+	if isFence || !slices.ContainsFunc(raw, isFilled) {
 		t.above = nil
 		return
 	}
