@@ -119,6 +119,11 @@ func (p *Program) Dependencies() []Module {
 	})
 }
 
+// IsOpaque reports whether nothing but its Go is known of a program, as of one that Go 1.15 built in GOPATH mode.
+func (p *Program) IsOpaque() bool {
+	return !p.HasPackages && p.Module == "" && len(p.Dependencies()) == 0
+}
+
 // Packages returns the RPMs without their sources.
 func (d *RPMDatabase) Packages() []RPM {
 	packages := make([]RPM, len(d.RPMs))

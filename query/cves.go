@@ -147,7 +147,10 @@ func listCVEs(ctx context.Context, ix *index.Index, q cveQuestion) (*CVEList, er
 		l.From = new(Describe(ix, q.from))
 		l.Reversed = Reversal(l.From.Version, l.To.Version) != ""
 	}
-	if q.scope == changedCVEs {
+	l.Caveat = withCoverage(l.Caveat, ix, engine, q.keep, slices.Compact([]int{q.from, q.to})...)
+	if !engine.ReadAlike(q.from, q.to, q.keep) {
+		l.Caveat += " " + readInOne
+	} else if q.scope == changedCVEs {
 		l.Totals = &CVETotals{}
 	}
 	for i, judged := range all {

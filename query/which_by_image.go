@@ -22,13 +22,19 @@ func (a *Asker) scope() fix.Tracks {
 	return a.engine.Tracks
 }
 
-func (a *Asker) judgeImages(ctx context.Context, judge judgeByImage) (_ *vuln.Judgement, err error) {
+func (a *Asker) imageEngine(ctx context.Context) (_ *vuln.Engine, err error) {
 	if a.byImages == nil {
-		if a.byImages, err = vuln.New(ctx, a.ix, a.engine.Tracks, tracks(a.scope()).positions()); err != nil {
-			return nil, err
-		}
+		a.byImages, err = vuln.New(ctx, a.ix, a.engine.Tracks, tracks(a.scope()).positions())
 	}
-	return judge(a.byImages)
+	return a.byImages, err
+}
+
+func (a *Asker) judgeImages(ctx context.Context, judge judgeByImage) (*vuln.Judgement, error) {
+	engine, err := a.imageEngine(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return judge(engine)
 }
 
 func (a *Asker) verdictsByImage(judged *vuln.Judgement, withImages bool) []Verdict {
@@ -74,6 +80,7 @@ func (w *which) answerByImage(ctx context.Context, judge judgeByImage, ifNone st
 		}
 	}
 	w.Gaps = gaps
+	w.Caveat = withCoverage(w.Caveat, w.ix, judged.Engine, w.images, answered...)
 	clearsOwnPrograms := func(release int) bool {
 		return slices.ContainsFunc(judged.In(release), func(f vuln.Finding) bool { return f.OwnProgramsOnly })
 	}
@@ -99,7 +106,7 @@ func (w *which) addInByImage(judged *vuln.Judgement) (err error) {
 		w.In.Components = append(w.In.Components, c)
 	}
 	if len(findings) > 0 {
-		w.In.Take, w.In.Advice, err = w.advise(judged.AsJudge(), imagesWith(findings, vuln.Affected, vuln.Unknown)...)
+		w.In.Take, w.In.Advice, err = w.advise(judged.JudgeAfter(w.in), imagesWith(findings, vuln.Affected, vuln.Unknown)...)
 	}
 	return err
 }

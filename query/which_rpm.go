@@ -14,7 +14,7 @@ const (
 	noRedHatData   = "The index has none of Red Hat's advisories, which alone tell of the operating system and of fixes that no commit shows: " + held.RedHatRemedy + "."
 )
 
-// answerRPM says where the operating system first has a package at some version or a later one.
+// answerRPM says where the operating system and the images that were read first have a package at some version or a later one.
 func (w *which) answerRPM(ctx context.Context, s subject.Subject) error {
 	lists, err := w.ix.AllRPMLists(s.ID)
 	if err != nil {
@@ -26,12 +26,19 @@ func (w *which) answerRPM(ctx context.Context, s subject.Subject) error {
 			wanted.Name, isKnown = list.Packages[0].Name, true // the subject is in lower case
 		}
 	}
+	engine, err := w.imageEngine(ctx)
+	if err != nil {
+		return err
+	}
+	if spelled := engine.InstalledInImages(s.ID); spelled != "" {
+		wanted.Name, isKnown = spelled, true
+	}
 	w.Query, w.Streams, w.Matches, w.Caveat = wanted.Name+"-"+wanted.Version, []Verdict{}, []Match{}, onlySystemRPMs
 	judge := func(e *vuln.Engine) (*vuln.Judgement, error) { return e.ShipsRPM(wanted, w.images) }
 	if len(lists) > 0 && !isKnown {
 		judge = func(e *vuln.Engine) (*vuln.Judgement, error) { return e.Judge(&vuln.Vulnerability{}, nil) }
 	}
-	return w.answerByImage(ctx, judge, "No indexed operating system is known to have the package "+wanted.Name+".")
+	return w.answerByImage(ctx, judge, "No indexed operating system or image is known to have the package "+wanted.Name+".")
 }
 
 // missingOfSystem says what keeps the vulnerabilities of some releases' operating systems from being listed, or returns "".

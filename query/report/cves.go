@@ -75,7 +75,9 @@ func CVESections(list *query.CVEList, links render.Links, brief int) (sections [
 	}
 	whole, inPart := split(list.Closed, isClosedEverywhere)
 	byModule, byPackage := split(list.Open, namesNoPackage)
-	ofGo, ofImages := split(list.Unknown, func(cve query.CVE) bool { return len(cve.Components) == 1 && cve.Components[0].Image == "" })
+	ofGo, ofImages := split(list.Unknown, func(cve query.CVE) bool {
+		return len(cve.Components) == 1 && cve.Components[0].Image == "" && cve.Components[0].Basis != "binary"
+	})
 	add("Vulnerabilities closed", false, whole)
 	add("Vulnerabilities closed in some images only", false, inPart)
 	add("Vulnerabilities opened", false, list.Opened)

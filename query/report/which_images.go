@@ -38,6 +38,8 @@ func ImageName(c query.Component) string {
 	switch {
 	case c.Image != "":
 		return c.Image
+	case c.Basis == "binary":
+		return "the images that were not read"
 	case c.Package != "":
 		return "every Go program"
 	}
@@ -72,7 +74,7 @@ func imageTable(components []query.Component, kind query.Kind) doc.Table {
 	for _, alike := range groupBy(sortedForReading(foldRPMs(components)), sharedEvidence) {
 		row := doc.Cells(ImageBadge(alike[0].Claim, kind), doc.Quiet.Of(jointEvidence(alike)))
 		for _, same := range groupBy(alike, func(c query.Component) string { return imageAdvice(c) + strings.Join(dissent(c), "") }) {
-			row = row.WithNotes(doc.Line{doc.Text("  "), doc.Some(imageNames(same), briefNames), doc.Text(prefixed(": ", imageAdvice(same[0])))})
+			row = row.WithNotes(doc.Line{doc.Text("  "), doc.Some(imagesAndPrograms(same), briefNames), doc.Text(prefixed(": ", imageAdvice(same[0])))})
 			for _, other := range dissent(same[0]) {
 				row = row.WithNotes(doc.Line{doc.Doubt.Of("    but ", other)})
 			}
@@ -85,6 +87,24 @@ func imageTable(components []query.Component, kind query.Kind) doc.Table {
 func imageNames(components []query.Component) (names []string) {
 	for _, c := range components {
 		names = append(names, ImageName(c))
+	}
+	return slices.Compact(names)
+}
+
+// imagesAndPrograms names each image, with those of its programs that the evidence is about.
+func imagesAndPrograms(components []query.Component) (names []string) {
+	for _, c := range components {
+		var programs []string
+		for _, claim := range append([]query.Claim{c.Claim}, c.Others...) {
+			if claim.Program != "" && claim.Status == c.Status && !slices.Contains(programs, claim.Program) {
+				programs = append(programs, claim.Program)
+			}
+		}
+		name := ImageName(c)
+		if len(programs) > 0 {
+			name += " (" + doc.Some(programs, briefNames).Brief() + ")"
+		}
+		names = append(names, name)
 	}
 	return slices.Compact(names)
 }
@@ -112,14 +132,15 @@ func dissent(c query.Component) (lines []string) {
 
 // sharedEvidence is all of a claim but what differs from one image to the next.
 func sharedEvidence(c query.Component) query.Claim {
-	c.Version, c.FixedVersion, c.Directory = "", "", ""
+	c.Version, c.FixedVersion, c.Directory, c.Program = "", "", "", ""
 	return c.Claim
 }
 
 // jointEvidence words the evidence that some images share, with the span of their versions.
 func jointEvidence(alike []query.Component) string {
-	if len(alike) == 1 {
-		return alike[0].Evidence()
+	if only := alike[0]; len(alike) == 1 {
+		only.Program = "" // it stands beside its image
+		return only.Evidence()
 	}
 	var versions []string
 	for _, c := range alike {

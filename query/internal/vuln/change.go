@@ -3,6 +3,7 @@ package vuln
 import (
 	"slices"
 
+	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
 )
 
@@ -19,7 +20,10 @@ type Change struct {
 
 // IsBlindSpot reports whether a claim only says that an image's packages are not known.
 // It would stand under every vulnerability, so a list tells it once.
-func (c Claim) IsBlindSpot() bool { return c.Basis == ByVersion && c.Package == "" }
+func (c Claim) IsBlindSpot() bool { return c.isOfPackages() && c.Package == "" }
+
+// isOfPackages reports whether a claim rests on what an image has, by its source or as it was read.
+func (c Claim) isOfPackages() bool { return c.Basis == ByVersion || c.Basis == ByBinary }
 
 // IsOpen reports whether some image of a release is affected.
 func (j *Judgement) IsOpen(release int) bool {
@@ -33,13 +37,14 @@ func (j *Judgement) Between(from, to int) (c Change) {
 		was, is := j.worstOf(image, from), j.worstOf(image, to)
 		wasClear = wasClear && !was.isInDoubt()
 		switch {
+		case j.isReadInOne(image, from, to) && !isSameEvidence(was, is):
 		case is.Status == Affected && becameAffected(was, is):
 			c.Spread = append(c.Spread, is)
 		case was.Status == Affected && is.Status == Unknown:
 			c.Doubted = append(c.Doubted, is)
 		case was.Status == Affected && is.Status.Clear(), isAnnouncedFix(was, is):
 			c.Closed = append(c.Closed, is)
-		case was.Status == Affected && is.Status == "" && was.IsRedHats():
+		case was.Status == Affected && is.Status == "" && was.IsRedHats() && !j.hasLostRPM(was, to):
 			c.Doubted = append(c.Doubted, fellSilent(was))
 		case was.Status == Affected && is.Status == "" && !slices.Contains(j.partial, to):
 			c.Closed = append(c.Closed, gone(was))
@@ -85,6 +90,14 @@ func becameAffected(was, is Finding) bool {
 func isAnnouncedFix(was, is Finding) bool {
 	isAnnounced := is.Basis == ByCommit || is.Basis == ByVendor
 	return is.Status == Fixed && isAnnounced && !was.Status.Clear()
+}
+
+// hasLostRPM reports whether an image that was read in a release lacks the RPM of an earlier finding.
+func (j *Judgement) hasLostRPM(was Finding, release int) bool {
+	if !was.isOfImageRPM() || !j.isRead(was.Image, release) {
+		return false
+	}
+	return !slices.ContainsFunc(j.read[release].builds[was.Image].RPMs, func(p index.InstalledRPM) bool { return p.Name == was.Package })
 }
 
 // fellSilent is the finding where Red Hat's evidence ends. A list of RPMs may have been cut short.

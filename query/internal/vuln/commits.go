@@ -158,7 +158,7 @@ func (j *Judgement) isSilentOn(image string, release int) bool {
 func (j *Judgement) hasOnlyCommits(release int) (has bool) {
 	for image := range j.rows {
 		for _, f := range j.weighedAt(image, release).findings {
-			if f.Basis == ByVendor || f.Basis == ByVersion {
+			if f.Basis == ByVendor || f.isOfPackages() {
 				return false
 			}
 			has = has || f.Basis == ByCommit

@@ -89,8 +89,9 @@ func (j *Judgement) claimCopiedPrograms() {
 		for image, names := range j.sources[release] {
 			for _, source := range names {
 				for _, f := range j.weighedAt(source, release).findings {
-					f.TakenFrom = source
-					taken[image] = append(taken[image], f.Claim)
+					if f.TakenFrom = source; !f.isOfImageRPM() {
+						taken[image] = append(taken[image], f.Claim)
+					}
 				}
 			}
 		}

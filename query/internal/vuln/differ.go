@@ -11,7 +11,7 @@ import (
 // so that the one can neither close nor open them. Between neighbours, that is nearly all.
 func (e *Engine) Differing(all []*Vulnerability) (differing []*Vulnerability, err error) {
 	from, to := e.releases[0], e.releases[len(e.releases)-1]
-	if len(e.partial) > 0 || !e.copiesAlike(from, to) || e.fixes.Tracks.Of(from) != e.fixes.Tracks.Of(to) {
+	if len(e.partial)+len(e.builds) > 0 || !e.copiesAlike(from, to) || e.fixes.Tracks.Of(from) != e.fixes.Tracks.Of(to) {
 		return all, nil // one commit may then mean two things
 	}
 	d, err := e.differenceOf(from, to)

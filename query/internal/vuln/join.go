@@ -20,10 +20,10 @@ func (e *Engine) join(s *index.FlawStatement, release int, isOwn bool) ([]string
 	if names := imagesWithDigest(payload, s); len(names) > 0 {
 		return names, nil
 	}
-	if strings.Contains(s.Image, "-rhel8") && twinIn(index.StreamOf(payload.Version), s.Image) == otherTwin {
+	if strings.Contains(s.Image, "-rhel8") && e.twinIn(index.StreamOf(payload.Version), s.Image) == otherTwin {
 		return nil, nil // it has the same name and commit as the image that is shipped
 	}
-	if names := imagesWithCommit(payload, s); len(names) > 0 {
+	if names := e.imagesWithCommit(payload, s); len(names) > 0 {
 		return names, nil
 	}
 	named := e.imagesNamed(payload, s.Image)
@@ -62,11 +62,12 @@ func imagesWithDigest(payload *index.Release, s *index.FlawStatement) []string {
 }
 
 // imagesWithCommit tells the images of one repository apart by name, unless Red Hat fixed them all.
-func imagesWithCommit(payload *index.Release, s *index.FlawStatement) []string {
+func (e *Engine) imagesWithCommit(payload *index.Release, s *index.FlawStatement) []string {
 	names := imagesWhere(payload, func(image index.Image) bool { return s.Commit != "" && strings.HasPrefix(image.Commit, s.Commit) })
-	switch own := payloadName(s.Image); {
-	case slices.Contains(names, own):
-		return []string{own}
+	own := slices.DeleteFunc(e.imagesNamed(payload, s.Image), func(name string) bool { return !slices.Contains(names, name) })
+	switch {
+	case len(own) > 0:
+		return own
 	case s.WholeCommit:
 		return names
 	}
@@ -79,6 +80,11 @@ func (e *Engine) imagesNamed(payload *index.Release, vendorsName string) []strin
 	if name == systemsVendorName {
 		system, _ := payload.SystemImage()
 		name = system.Name
+	}
+	// An image may inherit its base's label, so the label counts only where the name does not fit it.
+	labelled := e.imagesLabelled(index.StreamOf(payload.Version), vendorsName)
+	if len(labelled) > 0 && !slices.Contains(labelled, name) {
+		return imagesWhere(payload, func(image index.Image) bool { return slices.Contains(labelled, image.Name) })
 	}
 	return imagesWhere(payload, func(image index.Image) bool { return image.Name == name })
 }
@@ -134,7 +140,20 @@ func isOnRHEL8(vendorsName string) bool {
 	return strings.Contains(vendorsName, "-rhel8") || !strings.Contains(vendorsName, "-rhel")
 }
 
-func twinIn(stream index.Stream, vendorsName string) twin {
+// twinIn goes by the RHEL of an image that was read. Otherwise it goes by when the images moved.
+func (e *Engine) twinIn(stream index.Stream, vendorsName string) twin {
+	switch majors := e.rhelOfLabelled(stream, vendorsName); {
+	case len(majors) > 1:
+		return eitherTwin
+	case len(majors) == 1 && (majors[0] <= 8) == isOnRHEL8(vendorsName):
+		return shippedTwin
+	case len(majors) == 1 && strings.Contains(vendorsName, "-rhel"):
+		return otherTwin
+	}
+	return usualTwin(stream, vendorsName)
+}
+
+func usualTwin(stream index.Stream, vendorsName string) twin {
 	if vendorsName == systemsVendorName {
 		return shippedTwin
 	}

@@ -51,7 +51,9 @@ func (e *Engine) Judge(v *Vulnerability, keep func(image string) bool) (*Judgeme
 	if err := cmp.Or(j.claimVersions(targets), j.claimRelated(v)); err != nil {
 		return nil, err
 	}
+	j.claimPrograms(targets, v.Flaws)
 	for _, flaw := range v.Flaws {
+		j.claimImageRPMs(flaw)
 		if err := cmp.Or(j.claimVendor(flaw), j.claimRPMs(flaw)); err != nil {
 			return nil, err
 		}
@@ -67,6 +69,7 @@ func (e *Engine) Judge(v *Vulnerability, keep func(image string) bool) (*Judgeme
 			return nil, err
 		}
 	}
+	j.claimAbsence(targets)
 	j.commitsAlone = !v.saysWhomItConcerns()
 	return j.finish(), nil
 }
@@ -74,7 +77,8 @@ func (e *Engine) Judge(v *Vulnerability, keep func(image string) bool) (*Judgeme
 // hasOpenClaim reports whether the vendor or some package's version leaves an image in doubt.
 func (j *Judgement) hasOpenClaim() bool {
 	isOpen := func(c Claim) bool {
-		namesPackage := c.Package != "" && !isGoItself(c.Package)
+		isOfUnknownGo := isGoItself(c.Package) && c.Basis == ByVersion
+		namesPackage := c.Package != "" && !isOfUnknownGo
 		isSpecific := namesPackage || c.IsRedHats()
 		return isSpecific && !c.Status.Clear()
 	}
@@ -105,9 +109,11 @@ func (e *Engine) JudgeAll(ctx context.Context, all []*Vulnerability, keep func(i
 func (e *Engine) Ships(module, version string, keep func(image string) bool) (*Judgement, error) {
 	j := e.newJudgement(keep)
 	older := index.AffectedModule{Path: module, Ranges: []index.AffectedRange{{Fixed: version}}}
-	if err := j.claimVersions([]target{{AffectedModule: older}}); err != nil {
+	targets := []target{{AffectedModule: older}}
+	if err := j.claimVersions(targets); err != nil {
 		return nil, err
 	}
+	j.claimPrograms(targets, nil)
 	return j.finish(), nil
 }
 

@@ -64,6 +64,9 @@ func (e *Engine) shippedModules() (map[string]bool, error) {
 			}
 		}
 	}
+	for _, b := range e.builds {
+		b.addModulesTo(shipped)
+	}
 	return shipped, err
 }
 

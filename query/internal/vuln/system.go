@@ -176,5 +176,8 @@ func (e *Engine) installedNames() ([]string, error) {
 			}
 		}
 	}
+	for name := range e.installations {
+		names[name] = true
+	}
 	return slices.Sorted(maps.Keys(names)), err
 }

@@ -140,5 +140,6 @@ func (e *Engine) ShipsRPM(wanted index.RPM, keep func(image string) bool) (*Judg
 		}
 		j.claim(ByVersion, []string{s.image}, []int{s.release}, claims)
 	}
+	j.claimImagesWith(wanted)
 	return j.finish(), err
 }

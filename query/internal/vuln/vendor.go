@@ -21,7 +21,7 @@ func (j *Judgement) claimVendor(flaw *index.Flaw) error {
 		return slices.ContainsFunc(advisories, func(a index.Advisory) bool { return slices.Contains(a.Aliases, flaw.ID) }), err
 	})
 	for _, t := range j.judgedTracks() {
-		byImage := statementsOnImages(flaw, t.Stream)
+		byImage := j.statementsOnImages(flaw, t.Stream)
 		byErratum := map[string][]*index.FlawStatement{}
 		for _, image := range slices.Sorted(maps.Keys(byImage)) {
 			hasFix := false
@@ -49,7 +49,7 @@ func (j *Judgement) claimVendor(flaw *index.Flaw) error {
 
 // statementsOnImages returns what is said of a stream's images, by the payload's names.
 // Where Red Hat speaks of the twin that the stream ships, its word on the other is left out.
-func statementsOnImages(flaw *index.Flaw, stream index.Stream) map[string][]*index.FlawStatement {
+func (e *Engine) statementsOnImages(flaw *index.Flaw, stream index.Stream) map[string][]*index.FlawStatement {
 	byImage := map[string][]*index.FlawStatement{}
 	for i := range flaw.Statements {
 		if s := &flaw.Statements[i]; s.Image != "" && isOfStream(s.Product, stream) {
@@ -57,7 +57,7 @@ func statementsOnImages(flaw *index.Flaw, stream index.Stream) map[string][]*ind
 			byImage[name] = append(byImage[name], s)
 		}
 	}
-	isOfOtherTwin := func(s *index.FlawStatement) bool { return twinIn(stream, s.Image) == otherTwin }
+	isOfOtherTwin := func(s *index.FlawStatement) bool { return e.twinIn(stream, s.Image) == otherTwin }
 	for name, statements := range byImage {
 		if own := slices.DeleteFunc(slices.Clone(statements), isOfOtherTwin); len(own) > 0 {
 			byImage[name] = own
@@ -90,7 +90,7 @@ func (j *Judgement) claimEveryBuild(flaw *index.Flaw, statements []*index.FlawSt
 		return err
 	}
 	s := deciding(statements)
-	claim, images, twin := statementClaim(s, s.Image), j.imagesNamed(latest, s.Image), twinIn(t.Stream, s.Image)
+	claim, images, twin := statementClaim(s, s.Image), j.imagesNamed(latest, s.Image), j.twinIn(t.Stream, s.Image)
 	isOfThisStream := s.Product.Minor != index.AnyMinor
 
 	var doubt string

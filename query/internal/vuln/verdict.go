@@ -78,7 +78,7 @@ func (j *Judgement) IsDisputed(release int) bool {
 func (j *Judgement) JudgeOf(image string, from int) fix.Judge {
 	statusOf := j.follow(image)
 	needsWord := slices.ContainsFunc(j.weighedAt(image, from).findings, Finding.IsRedHats)
-	return func(_ *fix.Track, release int) fix.Status {
+	return j.needingContents(j.Of(image, from), func(_ *fix.Track, release int) fix.Status {
 		if !j.judges(release) || slices.Contains(j.partial, release) {
 			return fix.Unknown
 		}
@@ -89,7 +89,7 @@ func (j *Judgement) JudgeOf(image string, from int) fix.Judge {
 			return fix.Absent
 		}
 		return fix.Present
-	}
+	})
 }
 
 // follow returns the statuses of an image by release. It is quick along a track.

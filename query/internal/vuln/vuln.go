@@ -2,7 +2,7 @@
 // its verdicts on vulnerabilities from here. It works in three steps:
 //
 //  1. Each kind of evidence makes claims about images in releases (vendor.go, system_claims.go,
-//     modules.go, node.go, commits.go, related.go, copied.go).
+//     modules.go, binary.go, node.go, commits.go, related.go, copied.go).
 //  2. Rules weigh the claims about one image into findings (weigh.go).
 //  3. The findings of its images give a release its status (verdict.go).
 //
@@ -49,6 +49,7 @@ type Basis string
 const (
 	ByVendor  Basis = "vendor"
 	ByVersion Basis = "version"
+	ByBinary  Basis = "binary" // what an image that was read holds
 	ByCommit  Basis = "commit"
 	ByRelated Basis = "related" // the advisory of a related flaw
 )
@@ -60,13 +61,14 @@ type Claim struct {
 	// Package is empty if the claim is about all of the image, as a commit's is.
 	Package, Version, FixedVersion string
 	Directory                      string // of the Go module that has the package, unless that is the root
+	Program                        string // the path of the program that has the package, in an image that was read
 	Advisory                       string
-	RPM                            bool   // it is about the operating system's packages
+	RPM                            bool   // it is about RPMs
 	Justification                  string // CSAF's label for why the vendor says "not affected"
 	// Why completes a sentence about the package, or stands alone if there is none.
 	Why string
 	// Uncollected is set if a later ingest may settle what is unknown. It is the name
-	// of the repository whose facts are missing, [WholeRelease] or [NoRPMs].
+	// of the repository whose facts are missing, [WholeRelease], [NoRPMs] or [NoContents].
 	Uncollected string
 
 	// Disputed is set if the status is unknown because the evidence disagrees.
@@ -80,6 +82,10 @@ type Claim struct {
 
 	// deniesFix is set on a commit's claim if history shows that the fix is missing, and does not merely lack a sign of it.
 	deniesFix bool
+	// foreign is set if the claim is about an RPM or a program that the image's own commits do not build.
+	foreign bool
+	// vendorMayPatch is set if Red Hat builds the package, and so may have fixed it without raising its version.
+	vendorMayPatch bool
 }
 
 // IsRedHats reports whether a claim rests on Red Hat's data, which says nothing of the streams that it leaves out.
@@ -121,6 +127,12 @@ type Engine struct {
 	rpmOrder map[[2]string]int // see compareRPMs
 	tracks   fix.Tracks        // see judgedTracks
 	errata   map[string]string // versions, by the errata that payloads and graphs name
+
+	// These are what is known of the images that were read. See builds.go.
+	read          map[int]*readRelease
+	builds        []*build
+	labels        map[labelKey][]*build
+	installations map[string][]installation // by the name of an RPM, or of its source
 }
 
 // A pin is a commit that some images of the judged releases were built from.
@@ -154,7 +166,10 @@ func New(ctx context.Context, ix *index.Index, tracks fix.Tracks, releases []int
 	if err := e.readPins(ctx); err != nil {
 		return nil, err
 	}
-	return e, e.readDockerfiles()
+	if err := e.readDockerfiles(); err != nil {
+		return nil, err
+	}
+	return e, e.readBuilds()
 }
 
 func (e *Engine) readPins(ctx context.Context) error {

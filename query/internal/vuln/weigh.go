@@ -23,6 +23,7 @@ type rule struct {
 var rules = [...]rule{
 	{"the vendor's \"not affected\" holds against a version in range", evidence.isWaived, evidence.vendorsClaim},
 	{"a commit patched the version in range, and the vendor says that it is fixed", evidence.isPatched, evidence.vendorsClaim},
+	{"Red Hat patches its own Go and RPMs, and says that the image is fixed", evidence.isPatchedByVendor, evidence.vendorsClaim},
 	{"the vendor and other evidence disagree", evidence.contradictsVendor, evidence.dispute},
 	{"the vendor decides where the version agrees, or cannot tell", evidence.followsVendor, evidence.vendorsClaim},
 	{"a commit decides where no version speaks", evidence.hasNoVersion, evidence.commitsClaim},
@@ -39,6 +40,10 @@ func (c *Claim) clears() bool { return c != nil && c.Status.Clear() }
 func (e evidence) isWaived() bool { return e.vendor.says(NotAffected) && e.version.says(Affected) }
 
 func (e evidence) isPatched() bool { return e.vendor.says(Fixed) && e.mayBePatched() && !e.bumped }
+
+func (e evidence) isPatchedByVendor() bool {
+	return e.vendor.says(Fixed) && e.version.says(Affected) && e.version.vendorMayPatch
+}
 
 func (e evidence) mayBePatched() bool { return e.version.says(Affected) && e.commit.says(Fixed) }
 
@@ -79,6 +84,7 @@ func (e evidence) vendorsClaim() Claim {
 	c := *e.vendor
 	if e.version != nil {
 		c.Package, c.Version, c.RPM = e.version.Package, e.version.Version, e.version.RPM
+		c.Program, c.foreign = e.version.Program, e.version.foreign
 	}
 	return c
 }
@@ -157,19 +163,23 @@ func (j *Judgement) weigh(c cell) weighed {
 	}
 	vendor, commit := firmest(j.claimsIn(c, ByVendor)), worst(j.claimsIn(c, ByCommit))
 	versions := j.claimsIn(c, ByVersion)
-	bumped := slices.ContainsFunc(versions, func(c Claim) bool { return c.Status == Fixed && c.TakenFrom == "" })
+	bumped := slices.ContainsFunc(versions, func(c Claim) bool { return c.Status == Fixed && c.isOwn() })
 	for _, same := range byPackage(versions) {
 		e := evidence{vendor, &same[0], commit, bumped}
-		if same[0].TakenFrom != "" {
+		if !same[0].isOwn() {
 			e.commit = nil // the image's own commits mend nothing that it only takes
+		}
+		if same[0].isOfImageRPM() && !vendor.clears() {
+			e.vendor = nil // the image may be affected through something else
 		}
 		f := e.decide()
 		f.Others = append(f.Others, same[1:]...)
 		w.findings = append(w.findings, f)
 	}
-	hasOwnVersion := slices.ContainsFunc(versions, func(c Claim) bool { return c.TakenFrom == "" })
+	hasOwnVersion := slices.ContainsFunc(versions, Claim.isOwn)
 	hasOwnCommit := commit != nil && !hasOwnVersion
-	hasOnlyVendor := vendor != nil && versions == nil
+	isOther := func(c Claim) bool { return !c.isOfImageRPM() || vendor.clears() }
+	hasOnlyVendor := vendor != nil && !slices.ContainsFunc(versions, isOther)
 	if hasOwnCommit || hasOnlyVendor {
 		w.findings = append(w.findings, evidence{vendor: vendor, commit: commit}.decide())
 	}
@@ -182,14 +192,23 @@ func (j *Judgement) weigh(c cell) weighed {
 	return w
 }
 
+// isOwn reports whether a claim is about what the image's own commits build.
+func (c Claim) isOwn() bool { return c.TakenFrom == "" && !c.foreign }
+
+// isOfImageRPM reports whether a claim is about an RPM inside an image other than the operating system.
+func (c Claim) isOfImageRPM() bool { return c.RPM && c.foreign }
+
 func worseFirst(a, b Claim) int { return a.Status.Compare(b.Status) }
 
 // byPackage groups claims, each group's worst first. An image can have one module
 // several times, in programs that are built from several directories. What it takes
-// from another image is a group apart.
+// from elsewhere is a group apart.
 func byPackage(claims []Claim) (groups [][]Claim) {
 	for _, c := range slices.SortedStableFunc(slices.Values(claims), worseFirst) {
-		i := slices.IndexFunc(groups, func(group []Claim) bool { return group[0].Package == c.Package && group[0].TakenFrom == c.TakenFrom })
+		i := slices.IndexFunc(groups, func(group []Claim) bool {
+			first := group[0]
+			return first.Package == c.Package && first.TakenFrom == c.TakenFrom && first.foreign == c.foreign && first.vendorMayPatch == c.vendorMayPatch
+		})
 		switch {
 		case i < 0:
 			groups = append(groups, []Claim{c})

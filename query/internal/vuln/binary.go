@@ -1,0 +1,159 @@
+package vuln
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
+)
+
+// NoContents is what is uncollected of a release whose images were not all read.
+const NoContents = "contents"
+
+// claimPrograms puts what the programs of each image that was read say of some targets in the place
+// of what its source says. Red Hat's word in flaws counts for what Red Hat built.
+func (j *Judgement) claimPrograms(targets []target, flaws []*index.Flaw) {
+	if len(targets) == 0 || len(j.builds) == 0 {
+		return
+	}
+	judge := programJudge{targets: targets, redHat: j.rpmJudges(flaws)}
+	byBuild := map[*build][]Claim{}
+	for _, b := range j.builds {
+		if j.keep == nil || j.keep(b.image) {
+			byBuild[b] = judge.claimsOn(b)
+		}
+	}
+	for _, release := range j.releases {
+		if j.read[release] == nil {
+			continue
+		}
+		for image, b := range j.read[release].builds {
+			unlinked := onlyInSource(j.claimsAt(ByVersion, image, release), byBuild[b])
+			j.retract(image, release, func(Claim) bool { return true })
+			j.claim(ByVersion, []string{image}, []int{release}, j.note(unlinked...))
+		}
+		if j.isAllRead(release) {
+			j.retract(AllImages, release, func(c Claim) bool { return isGoItself(c.Package) })
+		}
+	}
+	j.claimOfBuilds(byBuild)
+}
+
+// isAllRead reports whether every image that is asked about was read.
+func (j *Judgement) isAllRead(release int) bool {
+	read, unread := j.Coverage(release, j.asked)
+	return read > 0 && unread == 0 && !slices.Contains(j.partial, release)
+}
+
+// onlyInSource clears an image of the modules that its source has, and none of its programs.
+func onlyInSource(bySource, byPrograms []Claim) (claims []Claim) {
+	for _, c := range bySource {
+		isAnswered := hasClaimOn(byPrograms, c.Package) || hasClaimOn(claims, c.Package)
+		if c.Package != "" && c.Advisory != "" && !isAnswered {
+			claims = append(claims, Claim{
+				Status: NotAffected, Basis: ByBinary, Package: c.Package, Version: c.Version, Advisory: c.Advisory,
+				Why: "is in the image's source, but linked into none of its programs",
+			})
+		}
+	}
+	return claims
+}
+
+// claimOfBuilds adds the claims on some builds to every release that has them.
+func (j *Judgement) claimOfBuilds(byBuild map[*build][]Claim) {
+	if len(byBuild) == 0 {
+		return
+	}
+	noted := map[*build]claimSet{}
+	for b, claims := range byBuild {
+		noted[b] = j.note(claims...)
+	}
+	for _, release := range j.releases {
+		if r := j.read[release]; r != nil {
+			for image, b := range r.builds {
+				j.claim(ByVersion, []string{image}, []int{release}, noted[b])
+			}
+			j.doubtUnread(release, byBuild)
+		}
+	}
+}
+
+// doubtUnread keeps a release from being clear only because its images were not read. If an
+// image has a flawed openssl in 4.18.20, nothing in git says whether it still has in 4.18.21.
+func (j *Judgement) doubtUnread(release int, byBuild map[*build][]Claim) {
+	if slices.ContainsFunc(j.claimsAt(ByVersion, AllImages, release), func(c Claim) bool { return c.Uncollected == NoContents }) {
+		return
+	}
+	for _, b := range j.read[release].neighbours {
+		// Go itself is unknown anyway, as long as some image is unread.
+		i := slices.IndexFunc(byBuild[b], func(c Claim) bool { return c.isOpenInBinaryOnly() && !isGoItself(c.Package) })
+		if i >= 0 && j.isAsked(b.image) {
+			name := byBuild[b][i].Package
+			j.claim(ByVersion, []string{AllImages}, []int{release}, j.note(Claim{
+				Status: Unknown, Basis: ByBinary, Package: name, Advisory: byBuild[b][i].Advisory, Uncollected: NoContents,
+				Why: fmt.Sprintf("is not clear in %s of %s, which was read, and in this release that image was not", b.image, b.version),
+			}))
+			return
+		}
+	}
+}
+
+// isOpenInBinaryOnly reports whether a claim leaves an image in doubt, on grounds that its source could not show.
+func (c Claim) isOpenInBinaryOnly() bool {
+	isOfGo := c.Basis == ByBinary && isGoItself(c.Package)
+	return !c.Status.Clear() && c.Package != "" && (c.foreign || isOfGo)
+}
+
+// claimAbsence clears a release of which nothing else speaks, if all of its images were read.
+func (j *Judgement) claimAbsence(targets []target) {
+	if len(targets) == 0 {
+		return
+	}
+	absent := Claim{Status: NotAffected, Basis: ByBinary, Package: targets[0].Path, Advisory: targets[0].advisory, Why: "is in no program of the image"}
+	for _, release := range j.releases {
+		if j.isAllRead(release) && !j.hasFindings(release) {
+			j.claim(ByVersion, slices.Collect(maps.Keys(j.read[release].builds)), []int{release}, j.note(absent))
+		}
+	}
+}
+
+func (j *Judgement) hasFindings(release int) bool {
+	for image, row := range j.rows {
+		if j.isAsked(image) && row[j.columns[release]] != (cell{}) {
+			return true
+		}
+	}
+	return false
+}
+
+// needingContents wraps a judge of the releases after one. Where that release's findings could
+// only be made by reading an image, a later one is not clear until its image is read too.
+func (j *Judgement) needingContents(findings []Finding, judge fix.Judge) fix.Judge {
+	findings = slices.DeleteFunc(findings, func(f Finding) bool { return !f.isOpenInBinaryOnly() })
+	return func(t *fix.Track, release int) fix.Status {
+		status := judge(t, release)
+		if status == fix.Present && slices.ContainsFunc(findings, func(f Finding) bool { return j.isUnread(f.Image, release) }) {
+			return fix.Unknown
+		}
+		return status
+	}
+}
+
+// JudgeAfter returns the judge of whether every image is clear in the releases after one.
+func (j *Judgement) JudgeAfter(from int) fix.Judge { return j.needingContents(j.In(from), j.AsJudge()) }
+
+// isSameEvidence reports whether two findings can be compared, though only one comes from an
+// image that was read. That a package turns out not to be linked, say, is no change.
+func isSameEvidence(was, is Finding) bool {
+	isAnnounced := func(f Finding) bool { return f.Basis == ByVendor || f.Basis == ByCommit }
+	isBumped := was.Package == is.Package && was.Version != is.Version && (was.Status == Fixed || is.Status == Fixed)
+	switch {
+	case was.foreign, is.foreign:
+		return false
+	case isAnnounced(is):
+		return is.Status == Fixed || isAnnounced(was)
+	}
+	return isBumped
+}

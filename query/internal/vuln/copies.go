@@ -1,0 +1,157 @@
+package vuln
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+
+	"github.com/reldex/reldex/index"
+)
+
+// A ProgramFinding is the worst that is known of one vulnerability in a program.
+type ProgramFinding struct {
+	*Vulnerability
+	Finding
+}
+
+// JudgeProgram holds a program that is in no image against every advisory, in the order of their ids.
+func (e *Engine) JudgeProgram(p *index.Program) (findings []ProgramFinding, err error) {
+	advisories, err := e.ix.Advisories("")
+	if err != nil {
+		return nil, err
+	}
+	ids := map[string]bool{}
+	for _, a := range advisories {
+		claims := e.claimsOnCopy(&Vulnerability{Advisories: []index.Advisory{a}}, p, new(build))
+		if slices.ContainsFunc(claims, func(c Claim) bool { return !c.IsBlindSpot() }) {
+			for _, id := range listedIDs(a) {
+				ids[id] = true
+			}
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(ids)) {
+		v, err := Find(e.ix, id)
+		if err != nil {
+			return nil, err
+		}
+		if claims := e.claimsOnCopy(v, p, new(build)); len(claims) > 0 {
+			slices.SortStableFunc(claims, worseFirst)
+			findings = append(findings, ProgramFinding{v, Finding{Claim: claims[0], Others: claims[1:]}})
+		}
+	}
+	return findings, nil
+}
+
+func (e *Engine) claimsOnCopy(v *Vulnerability, p *index.Program, in *build) []Claim {
+	return programJudge{targets: targetsOf(v), redHat: e.rpmJudges(v.Flaws)}.claimsOnProgram(p, in)
+}
+
+// A Copy is one release's build of a program.
+type Copy struct {
+	Release int
+	Image   string
+	// Program is nil if the image was not read, and is only built from the program's repository.
+	Program *index.Program
+	// IsSame is set if it is the same build as the program or, if it was not read, from the same commit.
+	IsSame bool
+
+	in *build
+}
+
+// CopiesOf finds a program in the judged releases. It returns one copy for each that has any, in their order.
+func (e *Engine) CopiesOf(p *index.Program) (copies []Copy) {
+	pins := e.pinsOfProgram(p)
+	for _, release := range slices.Sorted(slices.Values(e.releases)) {
+		if found, ok := e.readCopy(p, release); ok {
+			copies = append(copies, found)
+			continue
+		}
+		for _, pin := range pins {
+			image := slices.MinFunc(pin.Images, shorterFirst) // cli, and not cli-artifacts
+			if slices.Contains(pin.Releases, release) && e.isUnread(image, release) {
+				copies = append(copies, Copy{Release: release, Image: image, IsSame: p.Commit != "" && strings.HasPrefix(pin.Commit, p.Commit)})
+				break
+			}
+		}
+	}
+	return copies
+}
+
+func shorterFirst(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
+
+// pinsOfProgram returns the pins of the repository that has the program's commit, or else its module's name.
+func (e *Engine) pinsOfProgram(p *index.Program) []pin {
+	repo, _, _ := module.SplitPathVersion(p.Module)
+	if i := slices.IndexFunc(e.pins, func(at pin) bool { return p.Commit != "" && strings.HasPrefix(at.Commit, p.Commit) }); i >= 0 {
+		repo = e.pins[i].repo
+	}
+	return slices.DeleteFunc(slices.Clone(e.pins), func(at pin) bool { return at.repo == "" || !strings.EqualFold(at.repo, repo) })
+}
+
+// readCopy prefers the same build to another, and the image that builds the program to one that takes it.
+func (e *Engine) readCopy(p *index.Program, release int) (best Copy, found bool) {
+	if e.read[release] == nil {
+		return best, false
+	}
+	bestRank := 0
+	for _, image := range slices.SortedFunc(maps.Keys(e.read[release].builds), shorterFirst) {
+		b := e.read[release].builds[image]
+		for i := range b.Programs {
+			candidate := Copy{release, image, &b.Programs[i], isSameBuild(p, &b.Programs[i]), b}
+			rank := 1
+			if candidate.IsSame {
+				rank += 2
+			}
+			if !b.foreign[i] {
+				rank++
+			}
+			if rank > bestRank && isSameProgram(p, candidate.Program) {
+				best, bestRank = candidate, rank
+			}
+		}
+	}
+	return best, bestRank > 0
+}
+
+func isSameProgram(a, b *index.Program) bool {
+	namesPackage := a.Package != "" && a.Package != "command-line-arguments"
+	sameName := namesPackage || path.Base(a.Path) == path.Base(b.Path)
+	samePlatform := a.Platform == b.Platform || a.Platform == "" || b.Platform == ""
+	return b.Problem == "" && a.Package == b.Package && sameName && samePlatform
+}
+
+func isSameBuild(a, b *index.Program) bool {
+	return a.GoVersion == b.GoVersion && a.Commit == b.Commit && a.Version == b.Version && slices.Equal(a.Modules, b.Modules)
+}
+
+// ClearCopies says of each copy whether it is known to be clear of a vulnerability. One that was
+// not read goes by its image's source, which cannot clear it of a flaw in Go itself.
+func (e *Engine) ClearCopies(v *Vulnerability, copies []Copy) ([]bool, error) {
+	isOpen := func(c Claim) bool { return !c.Status.Clear() }
+	unread := map[string]bool{}
+	isClear := make([]bool, len(copies))
+	for i, c := range copies {
+		if c.Program == nil {
+			unread[c.Image] = true
+		} else {
+			isClear[i] = !slices.ContainsFunc(e.claimsOnCopy(v, c.Program, c.in), isOpen)
+		}
+	}
+	if len(unread) == 0 || slices.ContainsFunc(targetsOf(v), func(t target) bool { return isGoItself(t.Path) }) {
+		return isClear, nil
+	}
+	j := e.newJudgement(func(image string) bool { return unread[image] })
+	if err := j.claimVersions(targetsOf(v)); err != nil {
+		return nil, err
+	}
+	for i, c := range copies {
+		if c.Program == nil {
+			isClear[i] = !slices.ContainsFunc(j.claimsAt(ByVersion, c.Image, c.Release), isOpen)
+		}
+	}
+	return isClear, nil
+}
