@@ -40,6 +40,28 @@ type AffectedModule struct {
 	Packages []string // if there are none, all are affected
 	// Vague is set if the ranges are not the true ones, which Go's versions cannot express.
 	Vague bool
+	// Platforms name those of the packages that are affected only on some systems or architectures.
+	Platforms []AffectedPlatform
+}
+
+// AffectedPlatform is where a package is affected, by GOOS and GOARCH. An empty list is no limit.
+type AffectedPlatform struct {
+	Package      string
+	OSes, Arches []string
+}
+
+// AffectsOn reports whether one of the packages is affected on a platform such as linux/amd64, which may be unknown.
+func (m *AffectedModule) AffectsOn(importPath, platform string) bool {
+	os, arch, isKnown := strings.Cut(platform, "/")
+	allows := func(names []string, name string) bool { return len(names) == 0 || slices.Contains(names, name) }
+	isLimited := false
+	for _, p := range m.Platforms {
+		if p.Package == importPath && allows(p.OSes, os) && allows(p.Arches, arch) {
+			return true
+		}
+		isLimited = isLimited || p.Package == importPath
+	}
+	return !isKnown || !isLimited
 }
 
 // AffectedRange is the versions from Introduced on, up to but not including Fixed, or up to
@@ -107,6 +129,15 @@ func advisoryFields(c *wire.Codec, a *Advisory) {
 	wire.Section(c, 2, func(c *wire.Codec) {
 		wire.Int(c, &a.reading)
 		wire.Time(c, &a.listed)
+	})
+	wire.Section(c, 3, func(c *wire.Codec) {
+		for i := range a.Modules {
+			wire.List(c, &a.Modules[i].Platforms, func(c *wire.Codec, p *AffectedPlatform) {
+				wire.String(c, &p.Package)
+				wire.Strings(c, &p.OSes)
+				wire.Strings(c, &p.Arches)
+			})
+		}
 	})
 }
 

@@ -59,7 +59,8 @@ func (w *world) indexRead(read map[string]index.Contents, redHat ...rig.CSAF) {
 	indexed.Write(w.t, dir, func(writer *index.Writer) error {
 		_, err := writer.AddAdvisories(
 			index.Advisory{ID: "GO-2024-0001", Aliases: []string{htmlFlaw}, Modules: []index.AffectedModule{
-				{Path: xNet, Ranges: []index.AffectedRange{{Fixed: "v0.20.0"}}, Packages: []string{xNet + "/html"}},
+				{Path: xNet, Ranges: []index.AffectedRange{{Fixed: "v0.20.0"}}, Packages: []string{xNet + "/html"},
+					Platforms: []index.AffectedPlatform{{Package: xNet + "/html", OSes: []string{"linux"}}}},
 			}},
 			index.Advisory{ID: "GO-2024-0002", Aliases: []string{httpFlaw}, Modules: []index.AffectedModule{
 				{Path: "stdlib", Ranges: []index.AffectedRange{{Fixed: "v1.22.9"}}, Packages: []string{"net/http"}},
@@ -99,6 +100,8 @@ func TestAProgramTakesThePlaceOfItsSource(t *testing.T) {
 	without.SetPackages([]string{"runtime"})
 	packaged := withOpenSSL("1:3.0.7-1.el9_4", goProgram("/a", "go1.22.9", "v0.10.0", html))
 	packaged.Programs[0].RPM = "openssl-libs"
+	windows := goProgram("/a", "go1.22.9", "v0.10.0", html)
+	windows.Platform = "windows/amd64"
 	cases := []struct {
 		name     string
 		contents index.Contents
@@ -106,9 +109,10 @@ func TestAProgramTakesThePlaceOfItsSource(t *testing.T) {
 	}{
 		{"linked", holding(goProgram("/a", "go1.22.9", "v0.10.0", html)), "affected"},
 		{"not linked", holding(goProgram("/a", "go1.22.9", "v0.10.0", xNet+"/idna")), "not_affected"},
-		{"no function of the module is left", holding(goProgram("/a", "go1.22.9", "v0.10.0")), "affected"},
+		{"no function of the module is left", holding(goProgram("/a", "go1.22.9", "v0.10.0")), "unknown"},
 		{"bumped", holding(goProgram("/a", "go1.22.9", "v0.20.0", html)), "fixed"},
 		{"no program has the module", holding(without), "not_affected"},
+		{"another platform", holding(windows), "not_affected"},
 		{"unreadable", holding(unreadable), "unknown"},
 		{"no function table", holding(old), "affected"},
 		{"no modules", holding(gopath), "unknown"},
@@ -241,5 +245,37 @@ func TestLabelsJoinRedHatsNames(t *testing.T) {
 	w.expectVerdict(ofRPMs, "4.1.0", "", "absent: a affected vendor")
 	if answer := w.which("CVE-2024-1004", "4.1.0"); answer.In.Status == query.Present {
 		t.Errorf("the word on its twin cleared it: %+v", answer.In.Components)
+	}
+}
+
+func TestTriageUsesWhatWasRead(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.release("4.1.1")
+	w.release("4.1.2")
+	w.indexRead(map[string]index.Contents{
+		"4.1.0 a": withOpenSSL("1:3.0.7-1.el9_4", goProgram("/a", "go1.22.7", "v0.10.0", "net/http", xNet+"/idna")),
+		"4.1.0 b": holding(goProgram("/oc", "go1.22.7", "v0.9.0", xNet+"/html")),
+		"4.1.2 a": withOpenSSL("1:3.0.7-2.el9_4", goProgram("/a", "go1.22.9", "v0.10.0", "net/http")),
+	}, fixedRPM(ofRPMs, "1:3.0.7-2.el9_4", "openssl", "openssl-libs"))
+	for row, want := range map[string]string{
+		httpFlaw + ",a,stdlib,1.22.7":              "affected binary 4.1.2",
+		httpFlaw + ",b,stdlib,1.22.7":              "not_affected binary ",
+		httpFlaw + ",b,stdlib,1.21.0":              "unknown version ",
+		htmlFlaw + ",a," + xNet + ",v0.10.0":       "not_affected binary ",
+		htmlFlaw + ",b," + xNet + ",v0.9.0":        "affected binary ",
+		ofRPMs + ",a,openssl-libs,1:3.0.7-1.el9_4": "affected binary 4.1.2",
+		ofRPMs + ",a,openssl-libs,1:3.0.7-9.el9_4": "unknown version ",
+	} {
+		cve, rest, _ := strings.Cut(row, ",")
+		image, rest, _ := strings.Cut(rest, ",")
+		scan, err := query.NewScan(query.ScanOptions{})
+		rig.Must(t, err)
+		rig.Must(t, scan.Read(t.Context(), "report", strings.NewReader("CVE,Package,Version\n"+cve+","+rest)))
+		triaged, err := query.Triage(t.Context(), w.ix, scan, query.TriageOptions{In: "4.1.0", Image: image})
+		rig.Must(t, err)
+		if f := triaged.Findings[0]; fmt.Sprint(f.Status, " ", f.Basis, " ", f.Take) != want {
+			t.Errorf("%s: got %s %s %q, want %q", row, f.Status, f.Basis, f.Take, want)
+		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/scan"
+	"github.com/reldex/reldex/query/internal/triage"
 	"github.com/reldex/reldex/query/internal/vuln"
 )
 
@@ -98,7 +100,7 @@ func TriageProgram(ctx context.Context, ix *index.Index, p *index.Program, o Pro
 	later := laterCopies(ix, all, copies)
 	closes := make([]int, len(later))
 	for _, f := range found {
-		if rating := severityOf(f.Severity()); rating != unrated && rating < least {
+		if !triage.Counts(scan.SeverityOf(f.Severity()), least) {
 			continue
 		}
 		finding := ProgramFinding{Vulnerability: describeVulnerability(f.Vulnerability), Claim: claimOf(f.Claim), Others: componentOf(f.Finding).Others}

@@ -26,7 +26,7 @@ func findingOf(ix *index.Index, judged *triage.Finding) *Finding {
 	}
 	if f.Status == ImageNotAffected {
 		f.Justification = verdict.Justification
-		if verdict.Basis == vuln.ByVersion { // none of the advisory's packages is vendored
+		if isOfCode := verdict.Basis == vuln.ByVersion || verdict.Basis == vuln.ByBinary; isOfCode && f.Justification == "" { // the flawed code is not there
 			f.Justification = "vulnerable_code_not_present"
 		}
 	}

@@ -19,7 +19,7 @@ import (
 
 func newTriage(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "triage REPORT...",
+		Use:   "triage REPORT... | PROGRAM",
 		Short: "Judge a scanner's findings, and find the upgrade that closes them",
 		Long: `Judge each finding of a vulnerability scanner as fixed, not affected, affected or
 unknown, and name the releases that close them.
@@ -31,12 +31,17 @@ Clair, Quay, Harbor, twistcli or Snyk; or any table with a column of ids, as CSV
 A finding is tied to an image by its digest, whatever registry it is in. An image
 that is in no payload is counted apart, and never judged.
 
+A PROGRAM is a Go executable, such as an oc that was copied into another image. It is
+never run. The answer says where it came from, what affects it, and which release has
+a clear copy.
+
 The exit code is 4 if any finding is affected. Else it is 3 if any is unknown, if a
 row, a file or an image is not understood, if the index has a gap, or if no finding
 is of a payload's image. Else it is 0.`,
 		Example: `  reldex triage trivy.json --in 4.17.20
   reldex triage acs-report.zip --severity important -o csv > answered.csv
-  reldex triage scans/ --in 4.17.20 -o openvex > openshift.vex.json`,
+  reldex triage scans/ --in 4.17.20 -o openvex > openshift.vex.json
+  reldex triage /usr/local/bin/oc`,
 	}
 	var o query.TriageOptions
 	var reading query.ScanOptions
@@ -52,6 +57,11 @@ is of a payload's image. Else it is 0.`,
 		setHeapGrowth(longQueryGrowth)
 		if err := a.releaseNames(ix, &o.In); err != nil {
 			return err
+		}
+		if program, err := programAmong(args); err != nil {
+			return err
+		} else if program != nil {
+			return a.triageProgram(ctx, ix, program, o, output)
 		}
 		scan, err := a.readScan(ctx, args, reading)
 		if err != nil {

@@ -56,9 +56,16 @@ type affected struct {
 }
 
 type goSpecific struct {
-	Imports      []struct{ Path string }
+	Imports      []goImport
 	CustomRanges []events `json:"custom_ranges"`
 }
+
+type goImport struct {
+	Path         string
+	GOOS, GOARCH []string
+}
+
+func (i goImport) isOfAllPlatforms() bool { return len(i.GOOS)+len(i.GOARCH) == 0 }
 
 type events struct {
 	Type   string
@@ -151,6 +158,10 @@ func (a *affected) module() index.AffectedModule {
 	_ = json.Unmarshal(a.Specific, &specific) // without it, the whole module is affected
 	for _, imported := range specific.Imports {
 		m.Packages = append(m.Packages, imported.Path)
+		isEverywhere := func(other goImport) bool { return other.Path == imported.Path && other.isOfAllPlatforms() }
+		if !slices.ContainsFunc(specific.Imports, isEverywhere) {
+			m.Platforms = append(m.Platforms, index.AffectedPlatform{Package: imported.Path, OSes: imported.GOOS, Arches: imported.GOARCH})
+		}
 	}
 	for _, r := range a.Ranges {
 		if r.Type == "GIT" {

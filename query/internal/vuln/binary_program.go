@@ -55,19 +55,26 @@ func (pj programJudge) claimsOnProgram(p *index.Program, in *build) (claims []Cl
 type linkage int
 
 const (
-	linked      linkage = iota
-	notLinked           // none of the target's packages has code in the program
-	mayBeLinked         // the program does not show its packages
+	linked        linkage = iota
+	notLinked             // none of the target's packages has code in the program
+	otherPlatform         // the flaw is only on another system or architecture
+	notShown              // the program has no table of its functions that can be read
+	maybeInlined          // the table has no function of the module at all
 )
 
 // linkageIn goes by the function table. A function that the compiler has reduced to a constant
-// is not there, so the table says nothing of a module of which it has no function at all.
+// is not there, so the table clears no module of which it has no function at all.
 func (t *target) linkageIn(p *index.Program, m *index.Module) linkage {
+	packages := slices.DeleteFunc(slices.Clone(t.Packages), func(path string) bool { return !t.AffectsOn(path, p.Platform) })
 	switch {
-	case len(t.Packages) == 0, slices.ContainsFunc(t.Packages, p.Links):
+	case len(t.Packages) == 0, slices.ContainsFunc(packages, p.Links):
 		return linked
-	case !p.HasPackages, m != nil && !m.VendorsAny():
-		return mayBeLinked
+	case len(packages) == 0:
+		return otherPlatform
+	case !p.HasPackages:
+		return notShown
+	case m != nil && !m.VendorsAny():
+		return maybeInlined
 	}
 	return notLinked
 }
@@ -99,7 +106,9 @@ func (t *target) claimOnModuleIn(p *index.Program) (c Claim, concerned bool) {
 func (t *target) claimWithoutModule(p *index.Program) (c Claim, concerned bool) {
 	c = Claim{Status: Unknown, Why: "is linked, but the program was built without modules, so its version is not known"}
 	if len(t.Packages) > 0 {
-		return c, slices.ContainsFunc(t.Packages, func(path string) bool { return p.ModuleOf(path) == index.NoModule && p.Links(path) })
+		return c, slices.ContainsFunc(t.Packages, func(path string) bool {
+			return p.ModuleOf(path) == index.NoModule && p.Links(path) && t.AffectsOn(path, p.Platform)
+		})
 	}
 	for path := range cmp.Or(p.Find(index.NoModule), new(index.Module)).Packages() {
 		if path == t.Path || strings.HasPrefix(path, t.Path+"/") {
@@ -127,6 +136,8 @@ func (t *target) claimOnVersion(version string, link linkage) Claim {
 		c.Status, c.Why = NotAffected, "is from before the flaw came in"
 	case link == notLinked:
 		c.Status, c.Why = NotAffected, "has none of the advisory's packages linked"
+	case link == otherPlatform:
+		c.Status, c.Why = NotAffected, "is flawed only on other platforms"
 	case !semver.IsValid(version):
 		c.Why = "has no version that can be compared"
 	case standing == misnumbered:
@@ -136,7 +147,9 @@ func (t *target) claimOnVersion(version string, link linkage) Claim {
 	case len(t.Packages) == 0:
 		c.Status, c.WholeModule = Affected, true
 		c.Why = "is in range; the advisory names no package, so whether the flawed code is there is not known"
-	case link == mayBeLinked:
+	case link == maybeInlined:
+		c.Why = "is in range; none of its functions is left in the program, but the compiler may have inlined them beyond trace"
+	case link == notShown:
 		c.Status, c.Why = Affected, "is in range; the program does not show which of its packages are linked"
 	default:
 		c.Status, c.Why = Affected, "is in range, and an affected package is linked; whether its code is reached is not known"

@@ -58,6 +58,10 @@ func (e *Engine) Inventory(release int) (*Inventory, error) {
 	system, _ := r.SystemImage()
 	inventory.system, inventory.platform = system.Name, platformOf(&index.RPMList{Release: r.Version})
 	for _, image := range r.Images {
+		if e.isRead(image.Name, release) {
+			inventory.addBuild(e.read[release].builds[image.Name])
+			continue
+		}
 		list, err := e.ix.Modules(image.Repo(), image.Commit)
 		if err != nil {
 			return nil, err

@@ -33,8 +33,11 @@ func (j *Judgement) OnReported(v *Vulnerability, inventory *Inventory, reported 
 	case scan.GoModule:
 		return j.onModule(v, inventory, reported)
 	case scan.GoToolchain:
-		return j.byVendorsWord(inventory, reported, claimOnToolchain(v, reported.Package, reported.Version))
+		return j.onGo(v, inventory, reported)
 	case scan.RPM:
+		if r, settled := j.onImageRPM(v, inventory, reported); settled {
+			return r
+		}
 		return j.onRPM(v, inventory, reported)
 	case scan.Other:
 		return j.byVendorsWord(inventory, reported, noEvidence("only Go modules, Go itself and RPMs are judged by their versions"))
@@ -86,7 +89,7 @@ func (j *Judgement) byFindings(v *Vulnerability, inventory *Inventory, reported 
 // findingsOf returns the findings that a reported finding is about, worst first.
 func (j *Judgement) findingsOf(inventory *Inventory, reported Reported) (findings []Finding, later fix.Judge) {
 	if reported.Image == AllImages {
-		findings, later = j.In(inventory.release), j.AsJudge()
+		findings, later = j.In(inventory.release), j.JudgeAfter(inventory.release)
 	} else {
 		findings, later = j.Of(reported.Image, inventory.release), j.JudgeOf(reported.Image, inventory.release)
 	}

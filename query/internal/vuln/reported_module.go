@@ -29,7 +29,8 @@ func (j *Judgement) onModule(v *Vulnerability, inventory *Inventory, reported Re
 		return verdictOfClaim(differs(reported, slices.Compact(versions)))
 	}
 	r := j.byFindings(v, inventory, reported)
-	isUnseen := r.Basis == ByVersion && !inventory.listed[reported.Image]
+	isOfModules := r.Basis == ByVersion || r.Program != ""
+	isUnseen := isOfModules && !inventory.listed[reported.Image]
 	if seen := claimInRange(v, reported); seen != nil && isVendors(r.Finding) {
 		r.Finding = evidence{vendor: &r.Claim, version: seen}.decide()
 		return r

@@ -608,10 +608,11 @@ components:
       required: [status, basis, reason]
       properties: &claim
         status: {type: string, enum: [fixed, not_affected, affected, unknown]}
-        basis: {type: string, enum: [vendor, version, commit, related, none], description: Only a scanner's finding can have none.}
+        basis: {type: string, enum: [vendor, version, binary, commit, related, none], description: Only a scanner's finding can have none.}
         package: {type: string}
         version: {type: string}
         fixedVersion: {type: string}
+        program: {type: string, description: "The path of the program that has the package, in an image that was read."}
         directory: {type: string, description: "Of the Go module that has the package, unless that is the root."}
         advisory: {type: string}
         reason: {type: string}
@@ -776,7 +777,7 @@ components:
         version: {type: string}
         purl: {type: string}
         status: {type: string, enum: [fixed, not_affected, affected, unknown]}
-        basis: {type: string, enum: [vendor, version, commit, none]}
+        basis: {type: string, enum: [vendor, version, binary, commit, none]}
         evidence: {$ref: "#/components/schemas/Claim"}
         others: {type: array, items: {$ref: "#/components/schemas/Claim"}, description: The evidence that was outweighed.}
         take: {type: string, description: The release to update to; empty if none is known or needed.}
