@@ -40,7 +40,7 @@ func (c *access) addHistoryFlags() *access {
 	flags := c.cmd.Flags()
 	flags.StringVar(&c.FilterByOS, "filter-by-os", "", "choose from a manifest list by a `PATTERN` for OS/ARCH[/VARIANT]")
 	flags.BoolVar(&c.RPMs, "rpms", false, "also read the operating system's list of RPMs from its image")
-	flags.VarPF(&c.contents, "contents", "", "also read the Go programs and RPMs in the component images, of all releases or of a range; implies --rpms for those").NoOptDefVal = allContents
+	flags.VarPF(&c.contents, "contents", "", "also read the Go programs and RPMs in the component images, of all releases or, as in --contents=4.17, of those; implies --rpms for them").NoOptDefVal = allContents
 	flags.StringVar(&c.GitDir, "git-dir", "", "read clones from `DIR`/HOST/ORG/REPO before asking any server")
 	flags.StringArrayVar(&c.rewrites, "git-rewrite", nil, "given `FROM=TO`, fetch from TO what payloads place at the prefix FROM")
 	flags.BoolVar(&c.NoModules, "no-modules", false, "do not collect the Go modules of the pinned commits")

@@ -184,3 +184,52 @@ func storageArchive(t *testing.T, registry *rig.Registry) string {
 	rig.Must(t, errors.Join(archive.Close(), f.Close()))
 	return f.Name()
 }
+
+func TestAnswersFromARealProgram(t *testing.T) {
+	t.Parallel()
+	const redHats = "go1.22.7 (Red Hat 1.22.7-1.el9_5) X:strictfipsruntime"
+	built, registry, dir, files := rig.GoProgram(t, "-ldflags=-s -w"), rig.ServeRegistry(t, rig.RegistryHandler()), t.TempDir(), t.TempDir()
+	old := rig.Restamp(built, redHats)
+	cli := rig.ComponentImage("openshift/ose-cli-rhel9", programLayer("usr/bin/oc", old))
+	pushRelease(t, registry, rig.Payload{Version: "4.16.0"}, map[string]v1.Image{"cli": cli})
+	pushRelease(t, registry, rig.Payload{Version: "4.16.1"}, map[string]v1.Image{"cli": rig.ComponentImage("", programLayer("usr/bin/oc", rig.Restamp(built, "go1.22.9", "v0.10.0", "v0.20.0")))})
+	for i, flawed := range [][3]string{{"golang.org/x/net", "golang.org/x/net/idna", "0.20.0"}, {"golang.org/x/net", "golang.org/x/net/html", "0.20.0"}, {"stdlib", "runtime", "1.22.9"}} {
+		const advisory = `{"schema_version": "1.3.1", "id": "GO-2024-000%d", "modified": "2025-01-01T00:00:00Z", "affected": [{"package": {"name": %q, "ecosystem": "Go"},
+			"ecosystem_specific": {"imports": [{"path": %q}]}, "ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}, {"fixed": %q}]}]}]}`
+		rig.Must(t, os.WriteFile(filepath.Join(files, fmt.Sprintf("GO-2024-000%d.json", i)), fmt.Appendf(nil, advisory, i, flawed[0], flawed[1], flawed[2]), 0o644))
+	}
+	reldex(t, 0, dir, "ingest", "--offline", files)
+	reldex(t, 0, dir, "backfill", registry.Host+"/release-images", "--contents=4.16.0")
+	reldex(t, 3, dir, "info", "4.16.1", "--contents-of", "cli")
+	reldex(t, 0, dir, "backfill", registry.Host+"/release-images", "--contents")
+	copied := filepath.Join(t.TempDir(), "oc")
+	rig.Must(t, os.WriteFile(copied, old, 0o644))
+
+	for _, c := range []struct {
+		command string
+		code    int
+		want    []string
+	}{
+		{"which GO-2024-0000 --in 4.16.0", 4, []string{"Take 4.16.1", "an affected package is linked", "cli (/usr/bin/oc)"}}, // it is only inlined
+		{"which GO-2024-0001 --in 4.16.0", 0, []string{"none of the advisory's packages linked"}},
+		{"which GO-2024-0002 --in 4.16.0 -o json", 4, []string{`"basis": "binary"`, `"program": "/usr/bin/oc"`, `"take": "4.16.1"`}},
+		{"cves --open 4.16.0", 0, []string{"2 open, and 0 that cannot be ruled out"}},
+		{"cves 4.16.0 4.16.1", 0, []string{"2 open before, 0 after"}},
+		{"info 4.16.0 --contents-of cli", 0, []string{"/usr/bin/oc", redHats, "openshift/ose-cli-rhel9", "example.com/tool, with 3 modules"}},
+		{"info 4.16.0 4.16.1 --contents-of cli", 0, []string{redHats + " → go1.22.9"}},
+		{"changelog 4.16.0 4.16.1 --complete", 0, []string{"Go " + redHats + " → go1.22.9"}},
+		{"triage " + copied, 4, []string{"2 affected, 0 unknown, 1 clear", "cli of 4.16.0", "4.16.1: its cli has /usr/bin/oc"}},
+	} {
+		got := reldex(t, c.code, dir, strings.Fields(c.command)...)
+		for _, want := range c.want {
+			if !strings.Contains(got, want) {
+				t.Errorf("%s lacks %q:\n%s", c.command, want, got)
+			}
+		}
+	}
+	if got := reldex(t, 0, dir, "changelog", "4.16.0", "4.16.1"); strings.Contains(got, "go1.22") {
+		t.Errorf("the default changelog is not oc's:\n%s", got)
+	}
+	rig.Must(t, os.WriteFile(copied, old[:len(old)/2], 0o644))
+	reldex(t, 1, dir, "triage", copied)
+}

@@ -51,7 +51,7 @@ func (a *app) triageProgram(ctx context.Context, ix *index.Index, program *index
 	if err != nil {
 		return err
 	}
-	switch err := printReport(a, output, triaged, report.Program(triaged, a.links), document.Options{Complete: true}); {
+	switch err := printReport(a, output, triaged, report.Program(triaged), document.Options{Complete: true}); {
 	case err != nil:
 		return err
 	case triaged.Count(query.ImageAffected) > 0:

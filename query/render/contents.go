@@ -20,7 +20,7 @@ func someOf(names []string) string {
 
 // ContentChange words a change inside some images, less its name.
 func ContentChange(c query.ContentChange) string {
-	return PackageChange(c.PackageChange) + ", in " + someOf(c.Images)
+	return PackageChange(c.Change) + ", in " + someOf(c.Images)
 }
 
 // WhyRebuilt words what changed inside an image, or is "" if nothing is known to have.
@@ -32,7 +32,7 @@ func WhyRebuilt(log *query.Log, image string) string {
 		case c.Kind == query.ContentRPM:
 			packages = append(packages, c.Name)
 		default:
-			reasons = append(reasons, c.Name+" "+PackageChange(c.PackageChange))
+			reasons = append(reasons, c.Name+" "+PackageChange(c.Change))
 		}
 	}
 	if len(packages) > 0 {

@@ -73,7 +73,7 @@ func ContentsDiff(c *query.ContentsDiff) *doc.Document {
 	d := doc.New(doc.Strong(c.Image), doc.Text(" from "), releaseLink(c.From.Version), doc.Text(" to "), releaseLink(c.To.Version))
 	changes := doc.Table{Columns: []string{"Name", "Change"}, Headless: true}
 	for _, change := range c.Changes {
-		changes.Add(doc.Cells(doc.Text(change.Name), doc.Text(render.PackageChange(change.PackageChange))))
+		changes.Add(doc.Cells(doc.Text(change.Name), doc.Text(render.PackageChange(change.Change))))
 	}
 	switch {
 	case len(c.Gaps) > 0:

@@ -10,7 +10,7 @@ import (
 )
 
 // Program words the triage of one Go program.
-func Program(t *query.TriagedProgram, links render.Links) *doc.Document {
+func Program(t *query.TriagedProgram) *doc.Document {
 	affected, unknown := t.Count(query.ImageAffected), t.Count(query.ImageUnknown)
 	d := doc.New(doc.Strong(t.Program.Path), doc.Textf(": %d affected, %d unknown, %d clear", affected, unknown, len(t.Findings)-affected-unknown))
 	if len(t.Gaps) > 0 && len(t.Findings) == 0 {
@@ -23,7 +23,7 @@ func Program(t *query.TriagedProgram, links render.Links) *doc.Document {
 		{Label: "Take", Value: bestCopy(t)},
 	})
 	for _, status := range []query.ImageStatus{query.ImageAffected, query.ImageUnknown} {
-		d.Add(programFindings(t, status, links))
+		d.Add(programFindings(t, status))
 	}
 	caveat := "A linked package does not show that its flawed code is reached."
 	if t.UnreadCopies > 0 && affected > 0 && t.Take == "" {
@@ -62,12 +62,12 @@ func bestCopy(t *query.TriagedProgram) doc.Line {
 	return append(line, doc.Textf(" is clear of %d of the %d; none is known to be clear of all", t.Best.Closes, affected))
 }
 
-func programFindings(t *query.TriagedProgram, status query.ImageStatus, links render.Links) doc.Section {
+func programFindings(t *query.TriagedProgram, status query.ImageStatus) doc.Section {
 	findings := slices.DeleteFunc(slices.Clone(t.Findings), func(f query.ProgramFinding) bool { return f.Status != status })
 	table := doc.Table{Columns: []string{"Id", "Severity", "Clear in", "Summary and evidence"}}
 	for _, f := range findings {
 		f.Program = "" // the title names it
-		row := doc.Cells(issueLink(links, f.ID, ""), doc.Doubt.Of(f.Severity), releaseLink(f.Take), doc.Text(f.Summary))
+		row := doc.Cells(issueLink(render.Links{}, f.ID, ""), doc.Doubt.Of(f.Severity), releaseLink(f.Take), doc.Text(f.Summary))
 		table.Add(row.WithNotes(doc.Line{doc.Quiet.Of(f.Evidence())}))
 	}
 	heading := "Affected"

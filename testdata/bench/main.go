@@ -43,6 +43,7 @@ func main() {
 	triage := flag.Bool("triage", false, "time only the triage of a large report, on the index that an earlier -keep left")
 	feed := flag.Bool("feed", false, "time only the questions on a feed of Red Hat's real size, likewise")
 	programs := flag.String("images", "", "time --contents beside syft, on images of the Go programs in this directory")
+	oracles := flag.String("oracles", "", "hold the Go programs in this directory against the go command, syft and govulncheck")
 	flag.IntVar(&b.fills, "fills", 3, "how many times to run each backfill")
 	keep := flag.String("keep", "", "work in this directory, and leave it")
 	flag.Parse()
@@ -59,6 +60,8 @@ func main() {
 	b.unpacked = cmp.Or(os.Getenv("RELDEX_CORPUS_UNPACKED"), filepath.Join(b.work, "corpus"))
 	run(b.source+"/corpus", "unpack", b.unpacked)
 	switch {
+	case *oracles != "":
+		b.againstOracles(*oracles)
 	case *large:
 		b.againstLarge()
 	case *growth:

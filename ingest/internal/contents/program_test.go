@@ -3,6 +3,8 @@ package contents
 import (
 	"bytes"
 	"io"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -77,6 +79,26 @@ func TestProgramOfTheSystemsLinker(t *testing.T) {
 	t.Parallel()
 	rig.Program(t, "gcc")
 	checkLinked(t, readBytes(rig.GoProgram(t, "CGO_ENABLED=1", "-buildmode=pie", "-ldflags=-s -w -linkmode=external")))
+}
+
+func TestThisProgramMatchesTheGoCommand(t *testing.T) {
+	t.Parallel()
+	program, err := os.ReadFile(os.Args[0])
+	rig.Must(t, err)
+	want, err := exec.Command("go", "version", "-m", os.Args[0]).Output()
+	rig.Must(t, err)
+	p := readBytes(program)
+	if !strings.Contains(string(want), ": "+p.GoVersion+"\n") || strings.Count(string(want), "\tdep\t") != len(p.Dependencies()) {
+		t.Errorf("got %s with %d modules, want\n%s", p.GoVersion, len(p.Dependencies()), want)
+	}
+	for _, m := range p.Dependencies() {
+		if !strings.Contains(string(want), "\tdep\t"+m.Path+"\t"+m.Version+"\t") {
+			t.Errorf("the go command does not list %s %s", m.Path, m.Version)
+		}
+	}
+	if !p.Links("github.com/knqyf263/go-rpmdb/pkg") || p.Links("net/rpc") {
+		t.Error("its packages are not those that it imports")
+	}
 }
 
 func TestPackageOf(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
 	"github.com/reldex/reldex/query/report"
 )
@@ -56,6 +57,9 @@ func fixPage(r *request) (reply, error) {
 
 func (r *request) showFix(answer *query.Answer, problem *problem) (reply, error) {
 	worded := report.Which(answer, report.WhichOptions{Links: r.links, Streams: r.ix.Streams(), EveryStream: true})
+	if err := r.addContents(worded, answer); err != nil {
+		return reply{}, err
+	}
 	if r.wantsFile() {
 		return r.asFile(worded)
 	}
@@ -77,6 +81,22 @@ func (r *request) showFix(answer *query.Answer, problem *problem) (reply, error)
 		view.Timeline = timelineOf(r.ix, rows, answer.Matches)
 	}
 	return asPage("fix", view)
+}
+
+// addContents follows the answer for an image with what it holds, if it was read.
+func (r *request) addContents(worded *document.Document, answer *query.Answer) error {
+	if answer.Kind != query.Image {
+		return nil
+	}
+	releases, err := r.ix.WithImage(answer.Query)
+	if len(releases) == 0 {
+		return err
+	}
+	held, err := query.ContentsOf(r.ix, query.Describe(r.ix, releases[0]).Name, answer.Query, "")
+	if err == nil && held.Read {
+		worded.Add(document.Titled("What it holds", report.Contents(held).Blocks...))
+	}
+	return err
 }
 
 // describe names the subject, by the change that answers it directly.
