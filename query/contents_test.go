@@ -181,6 +181,22 @@ func TestGoItselfIsJudgedImageByImage(t *testing.T) {
 	}
 }
 
+func TestAnOlderCopyIsNoAdvice(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.release("4.1.1")
+	w.indexRead(map[string]index.Contents{
+		"4.1.0 a": holding(goProgram("/a", "go1.20.1", "v0.1.0", xNet+"/idna")),
+		"4.1.1 a": holding(goProgram("/a", "go1.22.9", "v0.20.0", xNet+"/html")),
+	})
+	program := goProgram("/a", "go1.22.7", "v0.10.0", xNet+"/html")
+	triaged, err := query.TriageProgram(t.Context(), w.ix, &program, query.ProgramOptions{})
+	rig.Must(t, err)
+	if triaged.Origin != nil || triaged.Take != "4.1.1" {
+		t.Errorf("it is from %+v, and %q is to be taken", triaged.Origin, triaged.Take)
+	}
+}
+
 func (w *world) changes(from, to string) string {
 	w.t.Helper()
 	list, err := query.CVEs(w.t.Context(), w.ix, from, to, query.CVEOptions{})

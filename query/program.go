@@ -97,7 +97,10 @@ func TriageProgram(ctx context.Context, ix *index.Index, p *index.Program, o Pro
 	t := &TriagedProgram{Program: programOf(p), Findings: []ProgramFinding{}}
 	copies := engine.CopiesOf(p)
 	t.Origin = originOf(ix, copies)
-	later := laterCopies(ix, all, copies)
+	later, err := engine.LaterCopies(p, copies)
+	if err != nil {
+		return nil, err
+	}
 	closes := make([]int, len(later))
 	for _, f := range found {
 		if !triage.Counts(scan.SeverityOf(f.Severity()), least) {
@@ -159,20 +162,6 @@ func originOf(ix *index.Index, copies []vuln.Copy) (origin *ProgramOrigin) {
 		}
 	}
 	return origin
-}
-
-// laterCopies returns the copies of the stable releases after the first that has the program. If none has it, all count.
-func laterCopies(ix *index.Index, all fix.Tracks, copies []vuln.Copy) []vuln.Copy {
-	later := slices.DeleteFunc(slices.Clone(copies), func(c vuln.Copy) bool { return !ix.Releases()[c.Release].Stable() })
-	first := slices.IndexFunc(copies, func(c vuln.Copy) bool { return c.IsSame })
-	if first < 0 {
-		return later
-	}
-	var ahead []int
-	for _, t := range all.Ahead(copies[first].Release) {
-		ahead = append(ahead, t.After(copies[first].Release)...)
-	}
-	return slices.DeleteFunc(later, func(c vuln.Copy) bool { return !slices.Contains(ahead, c.Release) })
 }
 
 // chooseCopy is given, for each copy, how many of the affected findings it closes.

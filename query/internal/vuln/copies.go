@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
 
 	"github.com/reldex/reldex/index"
 )
@@ -59,7 +60,8 @@ type Copy struct {
 	// IsSame is set if it is the same build as the program or, if it was not read, from the same commit.
 	IsSame bool
 
-	in *build
+	in  *build // if it was read
+	pin pin    // if it was not
 }
 
 // CopiesOf finds a program in the judged releases. It returns one copy for each that has any, in their order.
@@ -73,7 +75,7 @@ func (e *Engine) CopiesOf(p *index.Program) (copies []Copy) {
 		for _, pin := range pins {
 			image := slices.MinFunc(pin.Images, shorterFirst) // cli, and not cli-artifacts
 			if slices.Contains(pin.Releases, release) && e.isUnread(image, release) {
-				copies = append(copies, Copy{Release: release, Image: image, IsSame: p.Commit != "" && strings.HasPrefix(pin.Commit, p.Commit)})
+				copies = append(copies, Copy{Release: release, Image: image, pin: pin, IsSame: p.Commit != "" && strings.HasPrefix(pin.Commit, p.Commit)})
 				break
 			}
 		}
@@ -101,7 +103,7 @@ func (e *Engine) readCopy(p *index.Program, release int) (best Copy, found bool)
 	for _, image := range slices.SortedFunc(maps.Keys(e.read[release].builds), shorterFirst) {
 		b := e.read[release].builds[image]
 		for i := range b.Programs {
-			candidate := Copy{release, image, &b.Programs[i], isSameBuild(p, &b.Programs[i]), b}
+			candidate := Copy{Release: release, Image: image, Program: &b.Programs[i], IsSame: isSameBuild(p, &b.Programs[i]), in: b}
 			rank := 1
 			if candidate.IsSame {
 				rank += 2
@@ -126,6 +128,58 @@ func isSameProgram(a, b *index.Program) bool {
 
 func isSameBuild(a, b *index.Program) bool {
 	return a.GoVersion == b.GoVersion && a.Commit == b.Commit && a.Version == b.Version && slices.Equal(a.Modules, b.Modules)
+}
+
+// LaterCopies returns those copies of stable releases that would be an update to a program. They follow
+// the first release that has it. If none has, they are those whose modules and Go are not older.
+func (e *Engine) LaterCopies(p *index.Program, copies []Copy) (later []Copy, err error) {
+	origin := slices.IndexFunc(copies, func(c Copy) bool { return c.IsSame })
+	var ahead []int
+	if origin >= 0 {
+		for _, t := range e.fixes.Tracks.Ahead(copies[origin].Release) {
+			ahead = append(ahead, t.After(copies[origin].Release)...)
+		}
+	}
+	for _, c := range copies {
+		isLater := slices.Contains(ahead, c.Release)
+		if origin < 0 {
+			if isLater, err = e.isNoOlder(c, p); err != nil {
+				return nil, err
+			}
+		}
+		if isLater && e.ix.Releases()[c.Release].Stable() {
+			later = append(later, c)
+		}
+	}
+	return later, nil
+}
+
+// isNoOlder goes by the majority of the versions that a copy shares with a program. An old
+// copy would otherwise seem the best, for it has not yet taken up the flawed modules.
+func (e *Engine) isNoOlder(c Copy, p *index.Program) (bool, error) {
+	var modules []index.Module
+	compared, balance := 0, 0
+	compare := func(theirs, own string) {
+		if semver.IsValid(theirs) && semver.IsValid(own) {
+			compared, balance = compared+1, balance+semver.Compare(theirs, own)
+		}
+	}
+	if c.Program != nil {
+		modules = c.Program.Modules
+		compare(semverOfGo(c.Program.GoVersion), semverOfGo(p.GoVersion))
+	} else if list, err := e.ix.Modules(c.pin.repo, c.pin.Commit); err != nil {
+		return false, err
+	} else if list != nil {
+		for _, main := range list.MainsOf(c.Image) {
+			modules = append(modules, main.Modules...)
+		}
+	}
+	for _, m := range modules {
+		if own := p.Find(m.Path); own != nil {
+			compare(m.ShippedVersion(), own.ShippedVersion())
+		}
+	}
+	return compared > 0 && balance >= 0, nil
 }
 
 // ClearCopies says of each copy whether it is known to be clear of a vulnerability. One that was
