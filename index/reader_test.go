@@ -29,7 +29,7 @@ func TestANodeWithNoCommitIsAnError(t *testing.T) {
 	_, ownersErr := ix.Owners(inTitle)
 	_, reachErr := ix.Reach(inTitle)
 	_, twinsErr := ix.Twins(inTitle)
-	_, excerptErr := ix.Search("leak").Excerpt(inTitle, "")
+	_, excerptErr := ix.Search("leak").Excerpt(index.Found{Node: inTitle}, "")
 	for i, err := range []error{commitErr, ownersErr, reachErr, twinsErr, excerptErr} {
 		if !errors.Is(err, index.ErrNoHistory) {
 			t.Errorf("call %d: %v", i, err)

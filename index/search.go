@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"math/bits"
 	"path"
 	"strings"
 	"time"
 
+	"github.com/reldex/reldex/index/internal/derive"
 	"github.com/reldex/reldex/index/internal/fulltext"
 	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/store"
@@ -16,27 +16,27 @@ import (
 
 // Search is a search by words. It is not safe for concurrent use.
 type Search struct {
-	ix        *Index
-	text      searchText
-	query     *fulltext.Query
-	onlyID    bool // the text has ids, and no other words
-	withNotes bool
+	ix          *Index
+	text        searchText
+	query       *fulltext.Query
+	onlyID      bool // the text has ids, and no other words
+	seeksCauses bool
+	commits     map[*history][]derive.Commit // see Blames
 }
 
-// Found is a change, or one commit of a rebase, that matches a search.
+// Found is a change, one commit of a rebase, or a release note that matches a search.
 type Found struct {
 	Node  Node
+	Note  *Note // in place of Node
 	Score float64
-	// Fit says how much of the search it has, from 0 to 1. Unlike the score, it can be compared between searches.
-	Fit float64
-	// Note is set in place of Node if a release note matches. See [Search.IncludeNotes].
-	Note *Note
+
+	hasEnough bool // see [Search.FitsWell]
 }
 
 // Search prepares a search. All of text is taken as words, but that double
 // quotes around some ask for them side by side.
 func (ix *Index) Search(text string) *Search {
-	s := &Search{ix: ix, text: readSearch(text)}
+	s := &Search{ix: ix, text: readSearch(text), commits: map[*history][]derive.Commit{}}
 	s.query = fulltext.Parse(s.text.words)
 	if s.query.Empty() && len(s.text.ids) > 0 {
 		s.onlyID, s.query = true, fulltext.Parse(`"`+s.text.ids[0]+`"`) // one CVE is not nearly another of its year
@@ -44,11 +44,12 @@ func (ix *Index) Search(text string) *Search {
 	return s
 }
 
-// IncludeNotes has the search rank the release notes among the changes.
-func (s *Search) IncludeNotes() { s.withNotes = true }
+// SeekCauses has the search rank all changes alike. Otherwise it prefers the
+// fixes of bugs, and for a pasted text the recent ones.
+func (s *Search) SeekCauses() { s.seeksCauses = true }
 
-// Ranked yields what matches in the repositories that keep accepts, best first,
-// starting with what names an id in the text. A node may come more than once.
+// Ranked yields what matches in the notes, and in the repositories that keep accepts. The best
+// is first, starting with what names an id in the text. A node may come more than once.
 // The work is done as it goes, so a caller may filter and stop when it likes.
 func (s *Search) Ranked(ctx context.Context, keep func(Repo) bool) iter.Seq2[Found, error] {
 	return func(yield func(Found, error) bool) {
@@ -103,7 +104,7 @@ func (m *manifest) collections(dir store.Dir) (all []search.Collection) {
 
 // scope has each repository as a source, and then the notes.
 func (s *Search) scope(repos []Repo, keep func(Repo) bool) search.Scope {
-	scope := search.Scope{Shards: []*search.Shards{s.ix.changeShards}}
+	scope := search.Scope{Shards: []*search.Shards{s.ix.changeShards, s.ix.factShards[releaseNotes.ID]}}
 	var newest time.Time
 	for _, repo := range repos {
 		if repo.Newest.After(newest) {
@@ -113,50 +114,24 @@ func (s *Search) scope(repos []Repo, keep func(Repo) bool) search.Scope {
 	for i, h := range s.ix.repos {
 		source := search.SourceOf(h.name, h.Reader)
 		source.Aliases, source.Skip = append([]string{path.Base(h.name)}, repos[i].Images...), !keep(repos[i])
-		if s.query.Pasted() {
+		switch {
+		case s.seeksCauses:
+			source.Weigh = nil
+		case s.query.Pasted():
 			source.Weigh = search.PasteWeight(newest)
 		}
 		scope.Sources = append(scope.Sources, source)
 	}
-	if s.withNotes {
-		scope.Shards, scope.Sources = append(scope.Shards, s.ix.factShards[releaseNotes.ID]), append(scope.Sources, s.ix.notesSource())
-	}
+	scope.Sources = append(scope.Sources, s.ix.notesSource())
 	return scope
 }
 
 func (s *Search) foundOf(hit search.Hit) (Found, error) {
 	if hit.Source == len(s.ix.repos) {
 		note, err := s.ix.noteOfDocument(hit.ID)
-		return Found{Note: note, Score: hit.Score, Fit: hit.Fit}, err
+		return Found{Note: note, Score: hit.Score, hasEnough: hit.FitsWell}, err
 	}
 	h := s.ix.repos[hit.Source]
 	n, err := search.CommitOf(h.Reader, hit.ID)
-	return Found{Node: h.node(n), Score: hit.Score, Fit: hit.Fit}, err
-}
-
-// Highlight returns the byte ranges of a text that match, in order and apart.
-func (s *Search) Highlight(text string) [][2]int {
-	spans, _ := s.query.Match(text)
-	return spans
-}
-
-// Excerpt returns the line of what was found that has the most words which a
-// title lacks, or "" if there is none.
-func (s *Search) Excerpt(found Node, title string) (string, error) {
-	_, shown := s.query.Match(title)
-	if shown == s.query.Words() {
-		return "", nil
-	}
-	h, err := s.ix.historyOf(found)
-	if err != nil {
-		return "", err
-	}
-	own, body, err := search.Text(h.Reader, found.n)
-	best, most := "", 0
-	for line := range strings.Lines(own + "\n" + body) {
-		if _, words := s.query.Match(line); bits.OnesCount64(words&^shown) > most {
-			best, most = strings.TrimSpace(line), bits.OnesCount64(words&^shown)
-		}
-	}
-	return best, err
+	return Found{Node: h.node(n), Score: hit.Score, hasEnough: hit.FitsWell}, err
 }

@@ -57,6 +57,35 @@ func (ix *Index) notesSource() search.Source {
 	}}
 }
 
+// NoteHit is a release note that matches a search.
+type NoteHit struct {
+	*Note
+	FitsWell bool
+}
+
+// KnownIssues returns the known issues of the release notes that match, best first. They are
+// ranked apart from the changes, which would bury them. Call it after [Search.Ranked].
+func (s *Search) KnownIssues(ctx context.Context) (hits []NoteHit, err error) {
+	const depth = 200 // most notes are of fixed bugs, and past so many the rest fit badly
+	if s.onlyID || s.query.Empty() {
+		return nil, nil
+	}
+	var unread error
+	looked := 0
+	scope := search.Scope{Shards: []*search.Shards{s.ix.factShards[releaseNotes.ID]}, Sources: []search.Source{s.ix.notesSource()}}
+	err = search.Run(ctx, s.query.Literal(), scope, func(hit search.Hit) bool {
+		var note *Note
+		if note, unread = s.ix.noteOfDocument(hit.ID); unread == nil && note.Known {
+			if fit := s.query.FitOf(note.Text); fit != fulltext.NoFit {
+				hits = append(hits, NoteHit{note, fit == fulltext.GoodFit})
+			}
+		}
+		looked++
+		return unread == nil && looked < depth
+	})
+	return hits, cmp.Or(err, unread)
+}
+
 // moduleDocuments has each module that some pinned commit depends on, by its path.
 func moduleDocuments(lists []storedList) (documents []fulltext.Document) {
 	seen := map[string]bool{}
@@ -120,8 +149,7 @@ func (s *Search) bestOf(ctx context.Context, set facts.ID, n int, share float64,
 	if s.onlyID || s.query.Empty() {
 		return nil, nil
 	}
-	query, looked := fulltext.Parse(s.text.words), 0
-	query.Literal()
+	query, looked := fulltext.Parse(s.text.words).Literal(), 0
 	asTyped := fulltext.Parse(s.text.words) // ranking a pasted text keeps only the words that the set has
 	words := bits.OnesCount64(asTyped.Words())
 	var unread error

@@ -59,13 +59,13 @@ func (t *searchText) take(id, typed string) {
 		return
 	}
 	t.ids = append(t.ids, id)
-	fields := strings.Fields(t.words)
-	for i, field := range fields {
+	for field := range strings.FieldsSeq(t.words) {
 		if strings.Contains(field, "://") && strings.Contains(field, typed) {
-			fields[i] = ""
+			t.words = strings.ReplaceAll(t.words, field, " ")
+			break
 		}
 	}
-	t.words = strings.ReplaceAll(strings.Join(fields, " "), typed, " ")
+	t.words = strings.ReplaceAll(t.words, typed, " ")
 }
 
 func (t *searchText) guess(id string) {
@@ -100,8 +100,8 @@ func (s *Search) naming(keep func(repo int) bool) (found []Found, err error) {
 		for _, c := range changes {
 			all = append(all, namerOf(c, id))
 		}
-		for i := 0; i < len(described) && s.withNotes; i++ {
-			notes = append(notes, Found{Note: &described[i], Score: idScore, Fit: 1})
+		for i := range described {
+			notes = append(notes, Found{Note: &described[i], Score: idScore, hasEnough: true})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b namer) int { return a.change.Merged.Compare(b.change.Merged) })
@@ -117,7 +117,7 @@ func (s *Search) naming(keep func(repo int) bool) (found []Found, err error) {
 
 func namerOf(c *Change, id string) namer {
 	m := c.Mentions[slices.IndexFunc(c.Mentions, func(m Mention) bool { return m.ID == id })]
-	found := Found{Node: c.Node, Score: idScore, Fit: 1}
+	found := Found{Node: c.Node, Score: idScore, hasEnough: true}
 	if !m.Fix {
 		found.Score /= 2
 	}
@@ -135,7 +135,7 @@ func (s *Search) numbered() (all []namer, err error) {
 			return nil, err
 		}
 		for _, c := range changes {
-			all = append(all, namer{Found{Node: c.Node, Score: idScore / 4, Fit: 1}, c})
+			all = append(all, namer{Found{Node: c.Node, Score: idScore / 4, hasEnough: true}, c})
 		}
 	}
 	return all, nil

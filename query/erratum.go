@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/reldex/reldex/index"
@@ -118,20 +116,3 @@ func versionOfErratum(ix *index.Index, id string) (string, error) {
 	}
 	return version, err
 }
-
-// quoteErrata makes a phrase of each erratum's id in a search, as its number alone would find a bug's.
-func quoteErrata(text string) string {
-	words := strings.Fields(text)
-	isErratum := func(word string) bool { return erratumIn(word) != "" }
-	if !slices.ContainsFunc(words, isErratum) {
-		return text
-	}
-	for i, word := range words {
-		if isErratum(word) {
-			words[i] = `"` + erratumIn(word) + `"`
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-func erratumIn(word string) string { return index.ErratumID(strings.Trim(word, ` "'(),.;[]`)) }

@@ -213,3 +213,11 @@ func TestSearchDoesNotDependOnIngestion(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExcerptIsAWholeSentence(t *testing.T) {
+	t.Parallel()
+	const want = "This fixes a {race} that was first seen in the spring, and was introduced by #3."
+	if got := searchMarks(searchFor(t, troubledIndex(t), "race", query.SearchOptions{}).Hits[0].Excerpt); got != want {
+		t.Errorf("got %q", got)
+	}
+}

@@ -11,33 +11,40 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
+	"github.com/reldex/reldex/query/report"
 )
 
 func newSearch(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search WORDS...",
-		Short: "Find fixes by words",
+		Short: "Find fixes, known problems and suspects by words",
 		Long: `Rank fixes by how well their titles, branches, commits, images and release notes
-match some words. A fix and its backports are one hit. Advisories and Go modules that
-have the words are listed after the hits.
+match some words. A fix and its backports are one hit. Update risks and known issues
+that fit come first, and advisories and Go modules last. If nothing fits well, the
+hits are marked as weak, and the exit code is 4.
+
+With --from and --to, list the suspects of an update: the changes, packages, feature
+gates and risks that came with it and fit the words.
 
 A whole paragraph, an error or a log can be pasted; put -- before one that starts with
 a dash, or give "-" to read it from standard input. Double quotes that reach reldex ask
 for a phrase. With a release among the words, each hit says whether that release has
 it. With an id too, the answer and the exit code are those of "which ID --in RELEASE".`,
 		Example: `  reldex search egress ip failover --fixed-after 4.17.3
+  reldex search nfs volume fails to mount 4.17.22
   reldex search '"memory leak"' --from 4.16.20 --to 4.17.3
   reldex search OCPBUGS-56568 4.17.40
   reldex search - < operator.log`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	var o query.SearchOptions
-	output, flags := addOutputFlag(cmd, "text", "json"), cmd.Flags()
+	output, flags := addOutputFlag(cmd, "text", "json", "markdown", "html"), cmd.Flags()
 	flags.StringVar(&o.Stream, "stream", "", "only the fixes that this `STREAM` has")
 	images := flags.StringSlice("image", nil, "only the repositories of the images with this `NAME`, or that fit this pattern; repeatable")
 	flags.StringVar(&o.Repo, "repo", "", "only this `REPOSITORY`: a URL, ORG/REPO or REPO")
-	flags.StringVar(&o.From, "from", "", "only the fixes that this `RELEASE` does not have")
-	flags.StringVar(&o.To, "to", "", "only the fixes that this `RELEASE` has")
+	flags.StringVar(&o.From, "from", "", "only the fixes that this `RELEASE` does not have; with --to, the one that worked")
+	flags.StringVar(&o.To, "to", "", "only the fixes that this `RELEASE` has; with --from, the one that fails")
 	flags.StringVar(&o.FixedAfter, "fixed-after", "", "only the fixes that this `RELEASE` lacks and a later one has")
 	flags.IntVar(&o.Year, "year", 0, "only what was merged in this `YEAR`")
 	flags.IntVar(&o.Limit, "limit", 10, "show at most `N` hits")
@@ -56,8 +63,8 @@ it. With an id too, the answer and the exit code are those of "which ID --in REL
 		if err != nil {
 			return err
 		}
-		printed := func(r *query.Results) { a.out.Results(r, ix.Streams()) }
-		return cmp.Or(show(a, output, results, printed), searchOutcome(results))
+		worded := report.Search(results, report.SearchOptions{Streams: ix.Streams(), Stream: o.Stream})
+		return cmp.Or(printReport(a, output, results, worded, document.Options{}), searchOutcome(results))
 	})
 	return cmd
 }
@@ -79,5 +86,8 @@ func searchOutcome(r *query.Results) (worst error) {
 			worst = own
 		}
 	}
-	return cmp.Or(worst, outcome(r.NotSearched == "", r.Gaps))
+	if r.Found() { // a gap beside some suspects is named, but a list of leads is never whole
+		return worst
+	}
+	return outcome(false, r.Gaps)
 }

@@ -84,11 +84,13 @@ func (s stemmer) each(text string) (stems []string) {
 	return stems
 }
 
-// stemsOf returns the set of the stems of some words.
-func stemsOf(words ...string) map[string]bool {
-	stems, set := stemmer{}, map[string]bool{}
-	for _, word := range words {
-		set[stems.stem(word)] = true
+// setOf returns the set of the stems of a text.
+func (s stemmer) setOf(text string) map[string]bool {
+	set := map[string]bool{}
+	for _, stem := range s.each(text) {
+		set[stem] = true
 	}
 	return set
 }
+
+func stemsOf(words ...string) map[string]bool { return stemmer{}.setOf(strings.Join(words, " ")) }

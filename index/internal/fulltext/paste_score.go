@@ -56,7 +56,7 @@ func (r *ranking) scorePasted(ctx context.Context) (all []candidate, err error) 
 		source, found := r.sourceOf[doc], float64(sum.found)
 		if found > needed && !r.sources[source].Skip {
 			score := float64(sum.score) * math.Sqrt(found) * factors[source] / pasteScale
-			all = append(all, candidate{int32(doc), float32(score), float32(found / total)})
+			all = append(all, candidate{int32(doc), float32(score), found >= pastedFit*total})
 		}
 	}
 	return all, nil
@@ -72,10 +72,11 @@ func (r *ranking) bestKeywords(ctx context.Context) (best []weighedKeyword, tota
 	if err := r.count(ctx, stems); err != nil {
 		return nil, 0, err
 	}
+	r.importance = map[string]float64{}
 	for _, k := range r.keywords {
 		importance := k.weight * math.Pow(r.rarity(r.counts[k.stem]), rarityPower)
 		if k.isWord {
-			total += importance
+			total, r.importance[k.stem] = total+importance, importance
 		}
 		if r.counts[k.stem] > 0 {
 			best = append(best, weighedKeyword{keyword: k, importance: importance})

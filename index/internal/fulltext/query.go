@@ -27,6 +27,7 @@ const (
 // Query is what a user typed. All of it is text, but that double quotes around
 // words ask for them side by side. It is not safe for concurrent use.
 type Query struct {
+	text     string
 	stems    stemmer
 	words    []string // each counts once towards a match
 	terms    []term
@@ -34,6 +35,9 @@ type Query struct {
 	literal  bool
 	pasted   bool
 	keywords []keyword // if it was pasted
+	// Ranking sets one of these: the weight of each typed word, or of each stem of a pasted text.
+	weights    []float64
+	importance map[string]float64
 	// identifiers has, by word, the words that each whole identifier is made of.
 	identifiers map[int]uint64
 }
@@ -48,7 +52,7 @@ type term struct {
 
 // Parse reads a query. It cannot fail.
 func Parse(text string) *Query {
-	q := &Query{stems: stemmer{}}
+	q := &Query{text: text, stems: stemmer{}}
 	all := pieces(nil, text)
 	q.phrases = q.quoted(text)
 	masks := q.chooseWords(all)
@@ -145,9 +149,13 @@ func (q *Query) add(t term) {
 	}
 }
 
-// Literal keeps the query's words from being corrected. A few documents lack most words, and
-// would have any of them taken for a slip.
-func (q *Query) Literal() { q.literal = true }
+// Literal returns a copy of the query that corrects no more words. A few documents lack
+// most words, and would have any of them taken for a slip.
+func (q *Query) Literal() *Query {
+	literal := *q
+	literal.literal = true
+	return &literal
+}
 
 // Empty reports whether the query has no word to look for.
 func (q *Query) Empty() bool { return len(q.terms) == 0 }

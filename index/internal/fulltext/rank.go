@@ -22,9 +22,9 @@ type Hit struct {
 	Source int
 	ID     string
 	Score  float64
-	// Fit says how much of the query the document has, from 0 to 1. Unlike
-	// the score, it can be compared between queries.
-	Fit float64
+	// FitsWell says that the document has much of the query. A score cannot, for it
+	// is only good against those of the same query.
+	FitsWell bool
 }
 
 // ranking is the state of one search.
@@ -36,8 +36,9 @@ type ranking struct {
 
 // A candidate is a hit whose id has not been read, and so has not been weighed.
 type candidate struct {
-	doc        int32
-	score, fit float32
+	doc      int32
+	score    float32
+	fitsWell bool
 }
 
 // Rank yields the documents that match, best first. It must be given the source of every document.
@@ -81,7 +82,7 @@ func (r *ranking) appendHits(hits []Hit, band []candidate) ([]Hit, error) {
 		if err != nil {
 			return nil, err
 		}
-		hit := Hit{Source: int(r.sourceOf[c.doc]), ID: id, Score: float64(c.score), Fit: float64(c.fit)}
+		hit := Hit{Source: int(r.sourceOf[c.doc]), ID: id, Score: float64(c.score), FitsWell: c.fitsWell}
 		if weigh := r.sources[hit.Source].Weigh; weigh != nil {
 			hit.Score *= weigh(id)
 		}

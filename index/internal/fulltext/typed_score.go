@@ -30,7 +30,6 @@ const (
 // strongly it has the word, times the root of the share of all weight that it has.
 type typedScorer struct {
 	*ranking
-	weights    []float64 // by word
 	inAliases  []uint64  // by source: the words that its aliases have
 	aliasShare []float64 // by source: the greatest share of one alias that the query has
 	sums       []float32 // by document, leaving out what its source's aliases give to all
@@ -92,9 +91,9 @@ func (s *typedScorer) weighWords() {
 	}
 }
 
-func (s *typedScorer) weightOf(words uint64) (sum float64) {
+func (q *Query) weightOf(words uint64) (sum float64) {
 	for w := range eachBit(words) {
-		sum += s.weights[w]
+		sum += q.weights[w]
 	}
 	return sum
 }
@@ -154,7 +153,7 @@ func (s *typedScorer) hits() (all []candidate) {
 		if found := s.weightOf(inText | inAliases); found > needed {
 			sum := float64(s.sums[doc]) + (aliasStrength+aliasBonus)*s.weightOf(inAliases)
 			score := sum * math.Sqrt(found/total) * (1 + wholeAliasBonus*s.aliasShare[source])
-			all = append(all, candidate{int32(doc), float32(score), float32(found / total)})
+			all = append(all, candidate{int32(doc), float32(score), found >= typedFit*total})
 		}
 	}
 	return all

@@ -145,10 +145,12 @@ func (w *shardWriter) addLacking(c Collection, kept []listedShard) error {
 
 func (w *shardWriter) flush() {
 	documents, shard := w.pending, &ShardFiles{Documents: len(w.pending)}
+	sizes := map[string]int{}
 	for _, d := range documents {
-		shard.Sources = append(shard.Sources, d.Source)
+		sizes[d.Source]++
 	}
-	shard.Sources = slices.Clone(slices.Compact(shard.Sources))
+	// The largest comes first, as that is the one whose documents a reader need not list.
+	shard.Sources = slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(sizes[b]-sizes[a], cmp.Compare(a, b)) })
 	w.pending, w.shards = nil, append(w.shards, shard)
 	w.builds.Go(func() (err error) {
 		shard.Files, err = w.dir.SaveFolder("search", "bleve", func(folder string) error { return fulltext.Build(folder, documents) })

@@ -99,8 +99,8 @@ func SourceOf(name string, history *repofile.Reader) Source {
 		if err != nil {
 			return "", err
 		}
-		title, body, err := Text(history, n)
-		return title + "\n" + body, err
+		sentences, err := Sentences(history, n)
+		return strings.Join(sentences, "\n"), err
 	}}
 }
 
@@ -116,7 +116,7 @@ func textOf(change *derive.Change, commits []derive.Commit) (title, body string)
 	if rest, tagged := strings.CutPrefix(title, "[release-"); tagged {
 		_, title, _ = strings.Cut(rest, "]")
 	}
-	if !strings.HasPrefix(change.Head, "cherry-pick-") {
+	if !isCherryPicks(change.Head) {
 		title += "\n" + change.Head
 	}
 	if change.Routine || isRebase(change) {
@@ -143,23 +143,46 @@ func isCredit(line string) bool {
 	return strings.HasSuffix(key, "-by") || strings.HasSuffix(key, "-By")
 }
 
-// Text returns the text that a change, or a commit of a rebase, is found by.
-func Text(history *repofile.Reader, n int32) (title, body string, err error) {
-	change, err := history.Change(n)
-	if err != nil {
-		return "", "", err
-	}
-	if change == nil {
-		commit, err := history.Commit(n)
-		return commit.Heading().Title, "", err
-	}
-	var commits []derive.Commit
-	if !history.IsStandIn(n) && !isRebase(change) {
+// changeAt returns the change at a commit, and the commits that it is found by. For one commit of a rebase, the change is nil.
+func changeAt(history *repofile.Reader, n int32) (change *derive.Change, commits []derive.Commit, err error) {
+	change, err = history.Change(n)
+	switch {
+	case err != nil:
+	case change == nil:
+		commits = make([]derive.Commit, 1)
+		commits[0], err = history.Commit(n)
+	case !history.IsStandIn(n) && !isRebase(change):
 		commits, err = history.Brought(n)
 	}
-	title, body = textOf(change, commits)
-	return title, body, err
+	return change, commits, err
 }
+
+// Sentences returns all that a change, or a commit of a rebase, says: its title, the
+// whole sentences and lines of its commits, and last the name of its branch.
+func Sentences(history *repofile.Reader, n int32) (all []string, err error) {
+	change, commits, err := changeAt(history, n)
+	switch {
+	case err != nil:
+		return nil, err
+	case change == nil:
+		return []string{commits[0].Heading().Title}, nil
+	}
+	all = []string{change.Title}
+	for _, commit := range commits {
+		heading := commit.Heading()
+		if saysSomething(&commit, heading) {
+			all = append(all, heading.Title)
+		}
+		all = append(all, slices.DeleteFunc(fulltext.Sentences(heading.Body), isCredit)...)
+	}
+	if !isCherryPicks(change.Head) {
+		all = append(all, change.Head)
+	}
+	return all, nil
+}
+
+// isCherryPicks reports whether a branch is the robot's, whose name says nothing.
+func isCherryPicks(branch string) bool { return strings.HasPrefix(branch, "cherry-pick-") }
 
 // Documents has a function that makes each of some documents, by id. An id stands for
 // the same text for ever, so a shard that has it can be kept.

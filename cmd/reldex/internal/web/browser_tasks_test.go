@@ -56,13 +56,13 @@ func TestBrowserKeepsFilters(t *testing.T) {
 
 	for _, link := range eval[[]string](b, `[...document.querySelectorAll("#filters a")].map(a => a.href + " " + a.querySelector("small").textContent)`) {
 		address, offered, _ := strings.Cut(link, " ")
-		if listed := strings.Count(s.get(strings.TrimPrefix(address, s.url), http.StatusOK).body, `class="verdicts"`); fmt.Sprint(listed) != offered {
+		if listed := strings.Count(s.get(strings.TrimPrefix(address, s.url), http.StatusOK).body, `<section id="hit-`); fmt.Sprint(listed) != offered {
 			t.Errorf("%s offers %s hits, and lists %d", address, offered, listed)
 		}
 	}
 	b.enters(`#filters a[href*="stream=4.1"]`)
 	says(t, "another search", b.types(box, "memory leak"), "stream: 4.1")
-	says(t, "its mark", b.shown(".chosen"), "from 4.1.1", "!4.2")
+	says(t, "its mark", b.shown(".hits .badge.good"), "4.1.1", "!4.2")
 }
 
 func TestBrowserCompares(t *testing.T) {

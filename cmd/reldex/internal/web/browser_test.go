@@ -105,7 +105,7 @@ func TestBrowserFromHomeToChangelog(t *testing.T) {
 	says(t, "the highlights", eval[string](b, `[...document.querySelectorAll("h2 mark")].map(m => m.textContent).join()`), "memory,leak")
 	says(t, "with a facet", b.enters(`.facets a[href*="stream=4.1"]`), "stream: 4.1", "node agent")
 
-	says(t, "the fix", b.enters(".hits h2 a"), "backport of #11", "OCPBUGS-102")
+	says(t, "the fix", b.enters("#hit-1 h2 a"), "backport of #11", "OCPBUGS-102")
 	if drawn := eval[int](b, `[...document.querySelectorAll(".lane circle.present")].filter(c => c.getBoundingClientRect().width > 0).length`); drawn != 3 {
 		t.Errorf("the picture marks %d first releases, want 3", drawn)
 	}

@@ -134,9 +134,3 @@ func (v fixView) Kicker() string {
 
 // Title is that of the page, not of the answer.
 func (v fixView) Title() string { return v.frame.Title }
-
-// replyOf words an answer for the release that was asked about.
-func replyOf(a *query.Answer) string {
-	_, long := render.Reply(a)
-	return long
-}

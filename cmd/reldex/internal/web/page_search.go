@@ -2,31 +2,27 @@ package web
 
 import (
 	"cmp"
+	"html/template"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/report"
 )
 
 type searchView struct {
 	frame
-	*query.Results
-	Options        query.SearchOptions
-	Found          []hitView
-	Groups         []facet
+	Heading        string
+	Report         template.HTML
+	From, To, Arch string
 	Filters        []choice // those in force, each with the page without it
+	Facets         []facet
+	IsCounted      bool // the facets' counts are whole
+	First, Last    int  // the ranks of the page's hits; Last is 0 if it has none
 	Previous, Next string
 	JSON           string
 	IsCut          bool // only the start of what was pasted is searched for
-}
-
-type hitView struct {
-	query.Hit
-	Merged time.Time
-	Rows   []row
 }
 
 type facet struct {
@@ -63,23 +59,21 @@ func searchPage(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	worded := report.Search(results, report.SearchOptions{Links: r.links, Streams: r.ix.Streams(), Stream: o.Stream})
 	view := searchView{
-		frame: frame{Title: brief(words), Box: words, Taken: r.notesOn(o.From, o.To, o.FixedAfter)}, Results: results, Options: o,
+		frame:   frame{Title: brief(words), Box: words, Taken: r.notesOn(o.From, o.To, o.FixedAfter)},
+		Heading: worded.Title.String(), Report: r.htmlOf(worded), From: o.From, To: o.To, Arch: o.Arch,
+		Facets: r.facets(results.Facets), IsCounted: !results.Facets.Partial,
 		JSON: address("/api/v1/search", r.params, "q", words), IsCut: isCut,
 	}
-	for _, hit := range results.Hits {
-		view.Found = append(view.Found, hitViewOf(r.ix, hit))
+	if len(results.Hits) > 0 {
+		view.First, view.Last = o.Offset+1, o.Offset+len(results.Hits)
 	}
 	for _, name := range searchFilters() {
 		if value := r.text(name); value != "" {
 			view.Filters = append(view.Filters, choice{Label: name + ": " + shortRepo(value), URL: r.refined(name, "")})
 			view.Kept = append(view.Kept, field{Name: name, Value: value})
 		}
-	}
-	view.Groups = []facet{
-		r.facet("Stream", "stream", results.Facets.Streams, func(a, b query.Count) int { return streamRank(r.ix, b.Value) - streamRank(r.ix, a.Value) }),
-		r.facet("Repository", "repo", results.Facets.Repos, func(a, b query.Count) int { return b.Hits - a.Hits }),
-		r.facet("Year", "year", results.Facets.Years, func(a, b query.Count) int { return cmp.Compare(b.Value, a.Value) }),
 	}
 	if o.Offset > 0 {
 		view.Previous = r.refined("offset", strconv.Itoa(max(0, o.Offset-o.Limit)))
@@ -90,33 +84,18 @@ func searchPage(r *request) (reply, error) {
 	return asPage("search", view)
 }
 
-func hitViewOf(ix *index.Index, hit query.Hit) hitView {
-	view := hitView{Hit: hit, Rows: rowsOf(ix, hit.Streams)}
-	if at := slices.IndexFunc(hit.Matches, func(m query.Match) bool { return m.Ref == hit.Ref }); at >= 0 {
-		view.Merged = hit.Matches[at].Merged
-	}
-	// Of a long line, keep the words around those that match.
-	const around = 6
-	for i, piece := range view.Excerpt {
-		if words := strings.Split(piece.Text, " "); !piece.Match && len(words) > 3*around {
-			view.Excerpt[i].Text = strings.Join(slices.Replace(words, around, len(words)-around, "…"), " ")
-		}
-	}
-	return view
-}
-
-// Reply words how one release stands to the hit.
-func (h hitView) Reply() string { return replyOf(&query.Answer{In: h.In}) }
-
-// First returns the rank of the page's first hit.
-func (v searchView) First() int { return v.Options.Offset + 1 }
-
-// Last returns the rank of the page's last hit.
-func (v searchView) Last() int { return v.Options.Offset + len(v.Hits) }
-
 // refined returns the first page of the same search with one parameter changed.
 func (r *request) refined(name, value string) string {
 	return address("/search", r.params, "offset", "", name, value)
+}
+
+// facets returns those that have something to choose.
+func (r *request) facets(counts *query.Facets) []facet {
+	return slices.DeleteFunc([]facet{
+		r.facet("Stream", "stream", counts.Streams, func(a, b query.Count) int { return streamRank(r.ix, b.Value) - streamRank(r.ix, a.Value) }),
+		r.facet("Repository", "repo", counts.Repos, func(a, b query.Count) int { return b.Hits - a.Hits }),
+		r.facet("Year", "year", counts.Years, func(a, b query.Count) int { return cmp.Compare(b.Value, a.Value) }),
+	}, func(f facet) bool { return len(f.Choices) == 0 })
 }
 
 func (r *request) facet(name, param string, counts []query.Count, order func(a, b query.Count) int) facet {

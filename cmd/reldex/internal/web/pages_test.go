@@ -57,7 +57,7 @@ func TestPages(t *testing.T) {
 		"/fix?q=OCPBUGS-160&in=4.2.2":            {"In 4.2.2 : no, the fix is reverted", "4.2 ✕ reverted 4.2.2", "first in 4.2.1, reverted in 4.2.2", "undoes it", "!✓"},
 		"/fix?q=OCPBUGS-180":                     {"○ unreleased", "in no indexed release", "No evidence of it in 4.1 to 4.2", "!✓"},
 		"/fix?q=OCPBUGS-999":                     {"No evidence", "Fixes in RPMs", "!not fixed", "!✓"},
-		"/search?q=netlink":                      {"Fix a memory leak", "kept one netlink socket", "from 4.1.1", "4.3 inherited"},
+		"/search?q=netlink":                      {"Fix a memory leak", "kept one netlink socket", "✓ 4.1.1", "inherited by 4.3"},
 		"/search?q=policies":                     {"4.2 reverted in 4.2.2", "!✓"},
 		"/search?q=unheard":                      {"No evidence", "Fixes in RPMs"},
 		"/search?q=network&limit=1":              {"Hits 1 to 1", "Next", "!Previous"},
@@ -95,7 +95,7 @@ func TestPagesShowGaps(t *testing.T) {
 		"/releases/4.3.3":    {"This changelog is incomplete", "example/lost", "To fill in", "could hide a lost fix"},
 		"/streams/4.3":       {"Some releases have gaps", "4.3.5, 2025-05-13: an unknown number of changes"},
 		"/fix?q=OCPBUGS-180": {"✓ present 4.3.5", "after a gap: it may have come earlier", "may be incomplete"},
-		"/search?q=sort":     {"from 4.3.5, after a gap"},
+		"/search?q=sort":     {"4.3.5, after a gap"},
 		"/search?q=unheard":  {"could hide a match"},
 	} {
 		says(t, path, s.text(path, http.StatusOK), phrases...)
@@ -209,9 +209,9 @@ func TestPagesShowWhatRedHatPublishes(t *testing.T) {
 		"/fix?q=OCPBUGS-900&in=4.1.2": {"In 4.1.2 : yes", "lists it as fixed in 4.1.1", "lost its place"},
 		"/fix?q=OCPBUGS-901":          {"Known issue in the release notes of 4.1.1", "!✓"},
 		"/fix?q=RHBA-2025:0002":       {"The erratum of 4.1.1"},
-		"/search?q=wizard+freeze":     {"Known issue in the release notes", "No commit is known", "no evidence of a fix"},
+		"/search?q=wizard+freeze":     {"Known issues", "Known issue in the release notes", "no evidence of a fix"},
 		"/search?q=leak+in+4.1.0":     {"In 4.1.0: no", "Take 4.1.1"},
-		"/search?q=OCPBUGS-102+4.1.2": {"OCPBUGS-102 in 4.1.2 : yes"},
+		"/search?q=OCPBUGS-102+4.1.2": {"node agent In 4.1.2 : yes"},
 	} {
 		says(t, path, s.text(path, http.StatusOK), phrases...)
 	}

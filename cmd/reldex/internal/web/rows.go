@@ -31,11 +31,6 @@ func (r row) Arch() string {
 	return r.Arches[0]
 }
 
-// Covers reports whether the row speaks of a stream.
-func (r row) Covers(stream string) bool {
-	return r.Stream == stream || slices.ContainsFunc(r.Folded, func(v query.Verdict) bool { return v.Stream == stream })
-}
-
 // holdsFor reports whether a release is of the row's architecture, as far as that is known.
 func (r row) holdsFor(s index.Summary) bool { return s.Arch == "" || s.Arch == r.Arch() }
 

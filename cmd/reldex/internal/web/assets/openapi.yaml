@@ -109,20 +109,20 @@ paths:
     get:
       operationId: search
       tags: [queries]
-      summary: Fixes that match some words, best first
+      summary: Fixes, known problems and suspects that match some words
       parameters:
         - {name: q, in: query, required: true, schema: {type: string}, description: Words. Double quotes ask for them side by side.}
         - {name: stream, in: query, schema: {type: string}, description: Keep what this stream contains.}
         - {name: image, in: query, schema: {type: string}, description: "Keep the repositories of the images with these names or patterns, apart by commas."}
         - {name: repo, in: query, schema: {type: string}, description: "Keep this repository: a URL, ORG/REPO or REPO."}
-        - {name: from, in: query, schema: {type: string}, description: Drop what this release contains.}
+        - {name: from, in: query, schema: {type: string}, description: "Drop what this release contains. With to, it is the release that worked, and the hits are suspects."}
         - {name: to, in: query, schema: {type: string}, description: Keep what this release contains.}
         - {name: fixed-after, in: query, schema: {type: string}, description: Keep what this release lacks and a later one has.}
         - {name: year, in: query, schema: {type: integer, minimum: 0}, description: Keep what was merged in this year.}
         - $ref: "#/components/parameters/arch"
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 20}}
         - {name: offset, in: query, schema: {type: integer, minimum: 0, maximum: 10000, default: 0}}
-        - {name: facets, in: query, schema: {type: boolean, default: false}, description: "Count the best 200 hits by stream, repository and year."}
+        - {name: facets, in: query, schema: {type: boolean, default: false}, description: "Count the hits by stream, repository and year."}
       responses:
         "200": {description: The hits., content: {application/json: {schema: {$ref: "#/components/schemas/Results"}}}}
         "304": {$ref: "#/components/responses/Unchanged"}
@@ -459,7 +459,7 @@ components:
         risk: &riskSpread
           type: object
           description: A risk of the update graph, with the releases to which some update has it.
-          properties:
+          properties: &riskSpreadFields
             name: {type: string}
             url: {type: string}
             message: {type: string}
@@ -822,7 +822,7 @@ components:
       type: object
       description: What Red Hat's release notes say of one fixed bug or known issue.
       required: [release, summary, text, source]
-      properties:
+      properties: &note
         release: {type: string}
         knownIssue: {type: boolean, description: "The release has the problem, and not its fix."}
         bugs: {$ref: "#/components/schemas/Names"}
@@ -833,7 +833,7 @@ components:
 
     Results:
       type: object
-      required: [query, hits, more]
+      required: [query, hits, more, risks, knownIssues, packages]
       properties:
         query: {type: string}
         hits:
@@ -852,7 +852,57 @@ components:
               matches: {type: array, items: {$ref: "#/components/schemas/Match"}}
               note: {$ref: "#/components/schemas/Note"}
               in: *in
+              isRevert: {type: boolean, description: The change takes another away.}
+              weak: {type: boolean}
+              mends:
+                type: array
+                description: The later changes that revert a suspect, or name it as the cause of a fault.
+                items:
+                  type: object
+                  properties:
+                    <<: *ref
+                    reverts: {type: boolean}
+                    restored: {type: boolean, description: The revert was undone in its turn.}
+                    blame: {type: string, description: The sentence that names the suspect.}
+                    release: {type: string, description: "The one to take, or to itself if that has the change."}
+                    advice: {$ref: "#/components/schemas/Advice"}
         more: {type: boolean}
+        weak: {type: boolean, description: "There are hits, but none fits the words well."}
+        unfiltered:
+          type: object
+          description: How many hits there are without the filters, if those leave none.
+          properties: {hits: {type: integer}, partial: {type: boolean}}
+        risks:
+          type: array
+          items: {type: object, properties: {<<: *riskSpreadFields, weak: {type: boolean}, in: *in}}
+        knownIssues:
+          type: array
+          items:
+            type: object
+            properties:
+              <<: *note
+              releases: {$ref: "#/components/schemas/Names"}
+              streams: {type: array, items: {$ref: "#/components/schemas/Verdict"}}
+              weak: {type: boolean}
+              in: *in
+        from: {type: string, description: Set with to if the hits are suspects.}
+        to: {type: string}
+        packages:
+          type: array
+          description: The RPMs and Go modules that changed between from and to, and whose names fit.
+          items:
+            type: object
+            required: [name, kind]
+            properties:
+              name: {type: string}
+              from: {type: string}
+              to: {type: string}
+              kind: {type: string, enum: [rpm, module]}
+              images: {$ref: "#/components/schemas/Names"}
+        featureGates:
+          type: array
+          items: {type: object, properties: {name: {type: string}, changes: {$ref: "#/components/schemas/Names"}}}
+        notCompared: {$ref: "#/components/schemas/Names"}
         answers: {type: array, items: {$ref: "#/components/schemas/Answer"}, description: "For each id among the words, if a release stands there too."}
         unmatched: {$ref: "#/components/schemas/Names"}
         leads:
@@ -867,7 +917,7 @@ components:
             streams: {$ref: "#/components/schemas/Counts"}
             repos: {$ref: "#/components/schemas/Counts"}
             years: {$ref: "#/components/schemas/Counts"}
-            partial: {type: boolean, description: "There may be more hits than were counted."}
+            partial: {type: boolean, description: "Too much matches to be counted, so the counts are of the best hits only."}
         gaps: {$ref: "#/components/schemas/Gaps"}
         notSearched: {type: string}
     Line:
