@@ -7,11 +7,15 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/scan"
+	"github.com/reldex/reldex/query/internal/scan/reader"
 	"github.com/reldex/reldex/query/internal/triage"
+	"github.com/reldex/reldex/query/internal/vuln"
 )
 
 // MaxScanBytes is how much a [Scan] reads, packed or unpacked, unless its options say otherwise.
@@ -27,27 +31,27 @@ type ScanOptions struct {
 }
 
 // A Scan is the reports of scanners, as [Triage] takes them. After an error, it is of no use.
-type Scan struct{ report *scan.Report }
+type Scan struct{ files *reader.Reader }
 
 // NewScan returns a scan that has read nothing yet.
 func NewScan(o ScanOptions) (*Scan, error) {
-	choices, err := scan.ParseChoices(o.Columns)
+	files, err := reader.New(cmp.Or(o.MaxBytes, MaxScanBytes), o.Columns)
 	if err != nil {
 		return nil, fmt.Errorf("the choice of a column is %w: %w", ErrInvalid, err)
 	}
-	return &Scan{scan.New(cmp.Or(o.MaxBytes, MaxScanBytes), choices)}, nil
+	return &Scan{files}, nil
 }
 
 // Read adds a report, which may be compressed, or an archive of reports. The name is for messages.
 // What is no report is an [ErrInvalid], but inside an archive it only counts as not understood.
 func (s *Scan) Read(ctx context.Context, name string, r io.Reader) error {
-	return invalidReport(ctx, name, s.report.Read(ctx, name, r))
+	return invalidReport(ctx, name, s.files.Read(ctx, name, r))
 }
 
 // ReadPath is like [Scan.Read] for a file, or for all the files below a directory.
 func (s *Scan) ReadPath(ctx context.Context, path string) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return invalidReport(ctx, path, s.report.ReadDir(ctx, path))
+		return invalidReport(ctx, path, s.files.ReadDir(ctx, path))
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -85,18 +89,14 @@ type TriageOptions struct {
 // A finding is tied to an image by its digest, and its verdict is that of [Which], unless
 // the scanner saw another version than the index has, or something that git does not show.
 func Triage(ctx context.Context, ix *index.Index, s *Scan, o TriageOptions) (*Triaged, error) {
-	if err := s.report.CheckChoices(); err != nil {
+	if err := s.files.CheckChoices(); err != nil {
 		return nil, fmt.Errorf("the choice of a column is %w: %w", ErrInvalid, err)
 	}
 	options, err := o.resolve(ix)
 	if err != nil {
 		return nil, err
 	}
-	shown, err := o.filter()
-	if err != nil {
-		return nil, err
-	}
-	result, err := triage.Run(ctx, ix, s.report, options)
+	result, err := triage.Run(ctx, ix, s.files.Report, options)
 	switch {
 	case errors.As(err, new(triage.UnknownReleaseError)):
 		return nil, fmt.Errorf("the release that was scanned is %w: %w", ErrAmbiguous, err)
@@ -107,15 +107,20 @@ func Triage(ctx context.Context, ix *index.Index, s *Scan, o TriageOptions) (*Tr
 	case err != nil:
 		return nil, err
 	}
-	t := triagedOf(ix, result, options)
-	t.Files = s.report.Files
-	t.narrow(shown)
+	t := triagedOf(ix, result)
+	t.Files, t.Inferred = s.files.Files, o.In == "" && len(result.Releases) > 0
 	t.Gaps, err = gapsOfTriage(ix, result)
 	return t, err
 }
 
 func (o TriageOptions) resolve(ix *index.Index) (resolved triage.Options, err error) {
-	resolved = triage.Options{In: triage.NoRelease, Image: o.Image}
+	resolved = triage.Options{In: triage.NoRelease, Image: o.Image, Words: strings.Fields(o.Words)}
+	for _, word := range wordsOfList(strings.NewReplacer("not affected", "not_affected", "-", "_").Replace(strings.ToLower(o.Status))) {
+		if !slices.Contains([]ImageStatus{ImageAffected, ImageUnknown, ImageFixed, ImageNotAffected}, ImageStatus(word)) {
+			return resolved, fmt.Errorf("status %q is %w: use affected, unknown, fixed or not_affected", word, ErrInvalid)
+		}
+		resolved.Statuses = append(resolved.Statuses, vuln.Status(word))
+	}
 	if resolved.Least, err = leastSeverity(o.Severity); err != nil {
 		return resolved, err
 	}
@@ -125,24 +130,33 @@ func (o TriageOptions) resolve(ix *index.Index) (resolved triage.Options, err er
 	return resolved, err
 }
 
-// filter returns a test for the findings to show, or nil if all are.
-func (o TriageOptions) filter() (func(*Finding) bool, error) {
-	statuses, words := map[ImageStatus]bool{}, strings.Fields(strings.ToLower(o.Words))
-	for _, word := range wordsOfList(strings.NewReplacer("not affected", "not_affected", "-", "_").Replace(strings.ToLower(o.Status))) {
-		switch status := ImageStatus(word); status {
-		case ImageAffected, ImageUnknown, ImageFixed, ImageNotAffected:
-			statuses[status] = true
-		default:
-			return nil, fmt.Errorf("status %q is %w: use affected, unknown, fixed or not_affected", word, ErrInvalid)
+func wordsOfList(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }
+
+// gapsOfTriage names what was never collected, if findings are unknown that it could settle.
+// A partial feed is a gap whatever the verdicts are, for what it lacks may dispute them.
+func gapsOfTriage(ix *index.Index, result *triage.Result) ([]Gap, error) {
+	var gaps uncollected
+	lacksEvidence := map[scan.Kind]bool{}
+	for _, f := range result.Findings {
+		gaps.add(ix, f.Release, []vuln.Finding{f.Verdict.Finding})
+		if f.Verdict.Basis == vuln.NoBasis {
+			lacksEvidence[f.Kind] = true
 		}
 	}
-	if len(statuses)+len(words) == 0 {
-		return nil, nil
+	add := func(cause, remedy string, kinds ...scan.Kind) {
+		if slices.ContainsFunc(kinds, func(kind scan.Kind) bool { return lacksEvidence[kind] }) {
+			gaps = append(gaps, Gap{Releases: result.Versions(result.Releases), Cause: cause, Remedy: remedy})
+		}
 	}
-	return func(f *Finding) bool {
-		hasStatus := len(statuses) == 0 || statuses[f.Status]
-		return hasStatus && f.hasWords(words)
-	}, nil
+	hasGo, err := hasFeed(ix, "go")
+	if !hasGo {
+		add("the index has no Go advisories", advisoriesRemedy, "", scan.GoModule, scan.GoToolchain)
+	}
+	if !ix.HasBulletins() {
+		add("the index has none of Red Hat's advisories", held.RedHatRemedy, "", scan.RPM, scan.Other)
+	}
+	if err != nil || len(result.Findings) == 0 {
+		return gaps, err
+	}
+	return withAdvisoryGaps(ix, gaps, result.Versions(result.Releases)...)
 }
-
-func wordsOfList(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }

@@ -1,6 +1,14 @@
 package query
 
-import "github.com/reldex/reldex/query/internal/scan"
+import (
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/scan"
+	"github.com/reldex/reldex/query/internal/triage"
+	"github.com/reldex/reldex/query/internal/vuln"
+)
 
 // Triaged is the answer of [Triage].
 type Triaged struct {
@@ -29,23 +37,8 @@ type Triaged struct {
 
 	// Rows are the reports' own, in their order.
 	Rows []ReportRow `json:"-"`
-}
-
-// TriageSummary counts findings, of which equal ones count once.
-type TriageSummary struct {
-	StatusCounts
-	// BySeverity has the severities that occur, worst first.
-	BySeverity []SeverityCounts `json:"bySeverity"`
-	// Reported is how many findings the reports have in all. Of those, Outside are of
-	// images in no payload, and BelowSeverity were left out by [TriageOptions].Severity.
-	Reported      int `json:"reported"`
-	Outside       int `json:"outside"`
-	BelowSeverity int `json:"belowSeverity"`
-	// Unidentified counts those of Outside that are serious enough to count, and whose image may be a payload's after all.
-	Unidentified  int `json:"unidentified"`
-	NotUnderstood int `json:"notUnderstood"`
-	// Hidden counts the findings that [TriageOptions].Status and Words keep from being listed.
-	Hidden int `json:"hidden,omitempty"`
+	// Hidden are the findings that [TriageOptions].Status and Words keep from being listed.
+	Hidden []*Finding `json:"-"`
 }
 
 // IsSettled reports whether every row is accounted for, no finding is unknown, and the index has
@@ -54,31 +47,6 @@ func (t *Triaged) IsSettled() bool {
 	s := t.Summary
 	noneInAPayload := s.Reported > 0 && s.Outside == s.Reported
 	return s.Unknown+s.Unidentified+s.NotUnderstood+len(t.Gaps) == 0 && !noneInAPayload
-}
-
-// StatusCounts counts findings by their status.
-type StatusCounts struct {
-	Affected    int `json:"affected"`
-	Unknown     int `json:"unknown"`
-	Fixed       int `json:"fixed"`
-	NotAffected int `json:"not_affected"`
-}
-
-// SeverityCounts counts the findings of one severity.
-type SeverityCounts struct {
-	Severity string `json:"severity"` // as in [Finding]
-	StatusCounts
-}
-
-// ScannedCluster sums up the findings of one cluster.
-type ScannedCluster struct {
-	Name string `json:"name"`
-	// Releases has two while the cluster updates, and none if the index has none of its images.
-	Releases []string `json:"releases"`
-	// Alike are later releases with the same scanned images. The cluster may run one of those instead.
-	Alike []string `json:"alike,omitempty"`
-	StatusCounts
-	Outside int `json:"outside"`
 }
 
 // Finding is a scanner's finding, judged. Its package and version are the scanner's, if it gives them.
@@ -125,6 +93,24 @@ type Finding struct {
 	PullSpecs []string `json:"-"`
 }
 
+// Explain words a finding's evidence in one line, with any that disagrees.
+func (f *Finding) Explain() string {
+	line := f.Evidence.Evidence()
+	if len(f.Images) > 0 {
+		line = "in " + f.Images[0] + ", " + line
+	}
+	if !strings.Contains(line, f.Package) {
+		line = strings.TrimSpace(f.Package+" "+f.Version) + ": " + line
+	}
+	for _, other := range f.Others {
+		disagrees := f.Disputed || other.Status.Clear() != f.Status.Clear()
+		if other.Basis != f.Basis && disagrees {
+			line += "; but " + other.Evidence()
+		}
+	}
+	return line
+}
+
 // Target is the lowest release of a stream that closes as many findings as any. Only those
 // count that could be a release to take, as [Advice] says.
 type Target struct {
@@ -140,25 +126,6 @@ type Target struct {
 	BySeverity []SeverityCounts `json:"bySeverity"`
 }
 
-// OutsideImage is an image that no indexed payload is known to have, such as an operator's.
-type OutsideImage struct {
-	Image    string `json:"image"`
-	Findings int    `json:"findings"`
-	Reason   string `json:"reason"`
-	// Unidentified is set if it may be a payload's all the same, as one with no digest may.
-	Unidentified bool `json:"unidentified,omitempty"`
-}
-
-// NotUnderstood is a row or a file that gave no finding, though it may have one.
-type NotUnderstood struct {
-	File   string `json:"file"`
-	Line   int    `json:"line,omitempty"` // of a table's row
-	Reason string `json:"reason"`
-}
-
-// ScannedFile says how a file was read: in which format, and which column was taken for what.
-type ScannedFile = scan.File
-
 // ReportRow is a row as its report has it. One with several findings is given once for each.
 type ReportRow struct {
 	// Columns names the cells. Either may be the longer. A report in JSON or XML is given columns.
@@ -168,4 +135,87 @@ type ReportRow struct {
 	Unjudged string
 	// IsUnderstood is false for a row that is among [Triaged].NotUnderstood.
 	IsUnderstood bool
+}
+
+// The parts of [Triaged] that only count, or say what was set apart.
+type (
+	// TriageSummary counts findings, of which equal ones count once.
+	TriageSummary = triage.Summary
+	// StatusCounts counts findings by their status.
+	StatusCounts = triage.StatusCounts
+	// SeverityCounts counts the findings of one severity.
+	SeverityCounts = triage.SeverityCounts
+	// ScannedCluster sums up the findings of one cluster.
+	ScannedCluster = triage.ScannedCluster
+	// OutsideImage is an image that no indexed payload is known to have, such as an operator's.
+	OutsideImage = triage.OutsideImage
+	// NotUnderstood is a row or a file that gave no finding, though it may have one.
+	NotUnderstood = triage.NotUnderstood
+	// ScannedFile says how a file was read: in which format, and which column was taken for what.
+	ScannedFile = scan.File
+)
+
+const triageCaveat = "Versions show what is shipped, not whether its code is reached. What closes a finding in Go itself, " +
+	"or in an RPM inside a component's image, is known only where Red Hat says so."
+
+func triagedOf(ix *index.Index, result *triage.Result) *Triaged {
+	const maxNotes = 5
+	t := &Triaged{
+		Summary: result.Summary(), Clusters: result.ScannedClusters(), Targets: []Target{}, Findings: []*Finding{},
+		Outside: result.OutsideImages(), NotUnderstood: result.NotUnderstood(), Caveat: triageCaveat,
+	}
+	for _, release := range result.Releases {
+		t.Releases = append(t.Releases, Describe(ix, release))
+		t.Release = t.Releases[0]
+	}
+	if len(t.Releases) == 1 {
+		t.Releases = nil
+	}
+	for _, entry := range t.NotUnderstood[:min(maxNotes, len(t.NotUnderstood))] {
+		t.Notes = append(t.Notes, entry.String())
+	}
+	for _, found := range result.Targets {
+		target := Target{
+			From: versionOf(ix, found.From), Stream: found.Stream.String(),
+			Closes: len(found.Closes), Leaves: found.Leaves, BySeverity: triage.CountBySeverity(found.Closes),
+		}
+		target.Release, target.Advice = adviceOf(ix, found.Advice)
+		target.Advice.Gone = found.Gone
+		t.Targets = append(t.Targets, target)
+	}
+	findings := map[*triage.Finding]*Finding{}
+	for _, judged := range result.Findings {
+		findings[judged] = findingOf(ix, result, judged)
+		if judged.Hidden {
+			t.Hidden = append(t.Hidden, findings[judged])
+		} else {
+			t.Findings = append(t.Findings, findings[judged])
+		}
+	}
+	if slices.ContainsFunc(t.Findings, func(f *Finding) bool { return f.Evidence.OwnProgramsOnly }) {
+		t.Caveat += " " + ownProgramsOnly
+	}
+	for _, row := range result.ListedRows() {
+		columns, cells := row.Cells()
+		t.Rows = append(t.Rows, ReportRow{columns, cells, findings[row.Finding], row.Unjudged(), row.Problem == ""})
+	}
+	return t
+}
+
+func findingOf(ix *index.Index, result *triage.Result, judged *triage.Finding) *Finding {
+	verdict, c := judged.Verdict, componentOf(judged.Verdict.Finding)
+	f := &Finding{
+		ID: judged.ID, Aliases: judged.Aliases, Summary: judged.Summary, Severity: judged.Severity.String(),
+		Release: versionOf(ix, judged.Release), Image: judged.Image, Images: verdict.Images, Scanned: judged.Rows[0].Tie.Scanned,
+		Package: judged.PackageName(), Version: judged.Version, PURL: judged.PURL(), PullSpecs: judged.PullSpecs,
+		Status: c.Status, Disputed: c.Disputed, NoEvidence: verdict.Basis == vuln.NoBasis, Justification: judged.Justification(),
+		Basis: c.Basis, Evidence: c.Claim, Others: c.Others, ClosedBy: result.Versions(judged.ClosedBy),
+		Count: len(judged.Rows), Clusters: judged.Clusters(), Workloads: judged.Workloads(),
+	}
+	f.Take, f.Advice = adviceOf(ix, judged.Advice)
+	f.Advice.Gone = judged.Gone
+	if later := judged.Advice.OutOfReach; later != triage.NoRelease && !ix.Releases()[later].Stable() {
+		f.Candidate = f.Advice.OutOfReach
+	}
+	return f
 }

@@ -1,62 +1,28 @@
 package scan
 
 import (
-	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 )
 
 const knownIDPattern = `((CVE|GO|RH[SBE]A)-\d{4}[-:]\d+|GHSA(-\w{4}){3})`
 
 var (
-	// anyID fits the ids of any database, such as CVE-2024-45338, RHSA-2025:3301 and ALAS2-2024-2500.
-	anyID = regexp.MustCompile(`(?i)\b(GHSA(-\w{4}){3}|[A-Z]{2,}\d*(-[A-Z][A-Z0-9]*)*-\d+([-:][0-9A-Z]+)*)\b`)
-	// knownID fits those of the databases that the index has. They mark a table as a report.
-	knownID        = regexp.MustCompile(`(?i)\b` + knownIDPattern)
+	// KnownID fits the ids of the databases that the index has.
+	KnownID        = regexp.MustCompile(`(?i)\b` + knownIDPattern)
 	leadingKnownID = regexp.MustCompile(`(?i)^` + knownIDPattern)
-	// mistypedID fits what is left of "CVE 2024 45338" or "CVE-2024-" once the ids are taken out.
-	mistypedID = regexp.MustCompile(`(?i)\b(CVE|GHSA|RHSA)[-_ ]*\d|\b\d{4}-\d{4,}`)
 )
 
-// plainHyphens undoes what a word processor does to an id.
-var plainHyphens = strings.NewReplacer("‐", "-", "‑", "-", "‒", "-", "–", "-", "—", "-", "−", "-").Replace
+// LeadingID returns the id of a name such as "RHSA-2023:5453: glibc security update", or "".
+func LeadingID(name string) string { return leadingKnownID.FindString(name) }
 
-// idsIn returns the ids in a cell of the column of ids, each once.
-func idsIn(cell string) (ids []string) {
-	found := anyID.FindAllString(strings.ToUpper(plainHyphens(cell)), -1)
-	hasKnown := slices.ContainsFunc(found, startsWithID)
-	seen := map[string]bool{} // a link has its id twice
-	for _, id := range found {
-		isOnlyAWord := hasKnown && !startsWithID(id) && strings.Count(id, "-") < 2 // such as HTTP-2
-		if !isOnlyAWord && !seen[id] {
-			seen[id], ids = true, append(ids, id)
-		}
-	}
-	return ids
-}
+// IsCVE reports whether an id is a CVE, in any letter case.
+func IsCVE(id string) bool { return strings.HasPrefix(strings.ToUpper(id), "CVE-") }
 
-func startsWithID(cell string) bool { return leadingKnownID.MatchString(plainHyphens(cell)) }
-
-func mentionsID(text string) bool { return knownID.MatchString(plainHyphens(text)) }
-
-// besideIDs returns what a cell has other than ids and the signs between them.
-func besideIDs(cell string) string {
-	return strings.Trim(anyID.ReplaceAllString(plainHyphens(cell), ""), " ,;/|\r\n")
-}
-
-// isOnlyIDs tells a cell of ids from a title that starts with one.
-func isOnlyIDs(cell string) bool { return startsWithID(cell) && besideIDs(cell) == "" }
-
-// leadingID returns the id of a name such as "RHSA-2023:5453: glibc security update", or else all of it.
-func leadingID(name string) string { return cmp.Or(leadingKnownID.FindString(name), name) }
-
-func isCVE(id string) bool { return strings.HasPrefix(strings.ToUpper(id), "CVE-") }
-
-// onlyCVE returns the CVE among some ids, if there is just one.
-func onlyCVE(ids []string) (cve string) {
+// OnlyCVE returns the CVE among some ids, if there is just one.
+func OnlyCVE(ids []string) (cve string) {
 	for _, id := range ids {
-		if !isCVE(id) || id == cve {
+		if !IsCVE(id) || id == cve {
 			continue
 		}
 		if cve != "" {

@@ -41,8 +41,8 @@ func ImageOf(names ...string) (image Image) {
 	return image
 }
 
-// imageWithDigest returns the image of a report that gives its name and its digest apart.
-func imageWithDigest(name, digest string) Image {
+// ImageWithDigest returns the image of a report that gives its name and its digest apart.
+func ImageWithDigest(name, digest string) Image {
 	digest = withAlgorithm(digest)
 	if name == "" || !strings.HasPrefix(strings.ToLower(digest), "sha256:") { // it may be a whole pull spec
 		return ImageOf(name, digest)
@@ -50,8 +50,8 @@ func imageWithDigest(name, digest string) Image {
 	return ImageOf(name, name+"@"+digest)
 }
 
-// withID adds an image id to an image that has no digest.
-func (i Image) withID(id string) Image {
+// WithID adds an image id to an image that has no digest.
+func (i Image) WithID(id string) Image {
 	byID := ImageOf(withAlgorithm(id))
 	if i.Digests != nil || byID.Digests == nil {
 		return i
@@ -70,8 +70,8 @@ func withAlgorithm(digest string) string {
 	return digest
 }
 
-// pullSpec joins the parts of an image's name, of which any may be empty.
-func pullSpec(registry, repository, tag string) string {
+// PullSpec joins the parts of an image's name, of which any may be empty.
+func PullSpec(registry, repository, tag string) string {
 	if repository == "" {
 		return ""
 	}

@@ -63,8 +63,8 @@ const (
 	Other       Kind = "other"
 )
 
-// kindOf reads a scanner's word for a kind of package. It is "" for a word that does not tell.
-func kindOf(word string) Kind {
+// KindOf reads a scanner's word for a kind of package. It is "" for a word that does not tell.
+func KindOf(word string) Kind {
 	switch strings.ToLower(word) {
 	case "go", "golang", "gobinary", "gomod", "gomodules", "go-module":
 		return GoModule
@@ -108,7 +108,7 @@ func (r *Row) fillFromPURL() {
 	if purl.Type == packageurl.TypeGolang && purl.Namespace != "" {
 		name = purl.Namespace + "/" + name
 	}
-	r.Package, r.Version, r.Kind = cmp.Or(r.Package, name), cmp.Or(r.Version, purl.Version), cmp.Or(r.Kind, kindOf(purl.Type))
+	r.Package, r.Version, r.Kind = cmp.Or(r.Package, name), cmp.Or(r.Version, purl.Version), cmp.Or(r.Kind, KindOf(purl.Type))
 }
 
 // kindOfPackage tells the kind from the package's name and version, where the report does not say.

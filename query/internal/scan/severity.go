@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"strconv"
 	"strings"
 )
 
@@ -38,19 +37,4 @@ func SeverityOf(text string) Severity {
 		return Critical
 	}
 	return Unrated
-}
-
-// ratingOfScore returns CVSS's word for a score such as "7.5", or "".
-func ratingOfScore(text string) string {
-	switch score, _ := strconv.ParseFloat(text, 64); { // what is no number is 0
-	case score >= 9:
-		return "critical"
-	case score >= 7:
-		return "high"
-	case score >= 4:
-		return "medium"
-	case score > 0:
-		return "low"
-	}
-	return ""
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/reldex/reldex/query/internal/scan"
 )
 
-// A Cluster is the rows that have one name in a report's column of clusters.
-type Cluster struct {
-	Name string
-	// Releases are those that it runs, oldest first. It has two while it updates,
+// A cluster is the rows that have one name in a report's column of clusters.
+type cluster struct {
+	name string
+	// releases are those that it runs, oldest first. It has two while it updates,
 	// and none if the index has none of its images.
-	Releases []int
-	// Alike are later releases that have the same scanned images, so that it may run one of them instead.
-	Alike []int
+	releases []int
+	// alike are later releases that have the same scanned images, so that it may run one of them instead.
+	alike []int
 }
 
 // findClusters gives each cluster its releases.
@@ -31,39 +31,39 @@ func (r *Result) findClusters(p *payloads, given scan.Image, o Options) error {
 		images[row.Cluster][row.Image.Key()] = row.Image
 	}
 	for _, name := range slices.Sorted(maps.Keys(images)) {
-		r.Clusters = append(r.Clusters, &Cluster{Name: name, Releases: []int{o.In}})
+		r.clusters = append(r.clusters, &cluster{name: name, releases: []int{o.In}})
 	}
 	if o.In != NoRelease {
 		r.Releases = []int{o.In}
 		return nil
 	}
 
-	for _, c := range r.Clusters {
-		if err := c.infer(p, images[c.Name], o.Arch); err != nil {
+	for _, c := range r.clusters {
+		if err := c.infer(p, images[c.name], o.Arch); err != nil {
 			return err
 		}
-		r.Releases = append(r.Releases, c.Releases...)
+		r.Releases = append(r.Releases, c.releases...)
 	}
 	slices.Sort(r.Releases)
 	r.Releases = slices.Compact(r.Releases)
-	if len(r.Clusters) == 0 {
+	if len(r.clusters) == 0 {
 		return nil // with nothing to judge, the release does not matter
 	}
 	// Where a report is of one release, its user can simply name that.
-	only := r.Clusters[0]
-	isOfOneRelease := len(r.Clusters) == 1 && only.Name == "" && len(only.Releases) == 1
+	only := r.clusters[0]
+	isOfOneRelease := len(r.clusters) == 1 && only.name == "" && len(only.releases) == 1
 	switch {
 	case len(r.Releases) == 0:
 		return UnknownReleaseError("the report has no digest of an indexed release's image")
-	case isOfOneRelease && len(only.Alike) > 0:
-		return UnknownReleaseError("its images are in " + p.describe(slices.Concat(only.Releases, only.Alike)))
+	case isOfOneRelease && len(only.alike) > 0:
+		return UnknownReleaseError("its images are in " + p.describe(slices.Concat(only.releases, only.alike)))
 	}
 	return nil
 }
 
 // infer finds a few releases that have all of the cluster's payload images between them.
 // An image that was not rebuilt is in many releases, so the rarest images choose first.
-func (c *Cluster) infer(p *payloads, images map[string]scan.Image, arch string) error {
+func (c *cluster) infer(p *payloads, images map[string]scan.Image, arch string) error {
 	keys := slices.Sorted(maps.Keys(images))
 	for _, key := range keys {
 		if err := p.lookUp(images[key]); err != nil {
@@ -91,14 +91,14 @@ func (c *Cluster) infer(p *payloads, images map[string]scan.Image, arch string) 
 			choices = append(choices, releases)
 		}
 	}
-	c.Releases = nil
+	c.releases = nil
 	for _, choice := range choices {
-		c.Releases, c.Alike = append(c.Releases, choice[0]), append(c.Alike, choice[1:]...)
+		c.releases, c.alike = append(c.releases, choice[0]), append(c.alike, choice[1:]...)
 	}
-	slices.Sort(c.Releases)
-	slices.Sort(c.Alike)
+	slices.Sort(c.releases)
+	slices.Sort(c.alike)
 	return nil
 }
 
 // isCertain reports whether the cluster is known to run just one release.
-func (c *Cluster) isCertain() bool { return len(c.Releases) == 1 && len(c.Alike) == 0 }
+func (c *cluster) isCertain() bool { return len(c.releases) == 1 && len(c.alike) == 0 }

@@ -29,7 +29,7 @@ func (r *Result) fold(ctx context.Context, ix *index.Index) (groups []*group, er
 	commonIDs, groupOf, findings := map[[2]string]string{}, map[string]*group{}, map[findingKey]*Finding{}
 	for i := range r.Rows {
 		row := &r.Rows[i]
-		if row.Tie == nil || row.Tie.Outside != "" {
+		if row.Tie == nil || row.isOutside() {
 			continue
 		}
 		ids := [2]string{row.ID, row.CVE}

@@ -26,9 +26,9 @@ type Tie struct {
 
 // tieRows ties each row to an image. The given image stands in where a row names none.
 func (r *Result) tieRows(p *payloads, given scan.Image) error {
-	clusters := map[string]*Cluster{}
-	for _, c := range r.Clusters {
-		clusters[c.Name] = c
+	clusters := map[string]*cluster{}
+	for _, c := range r.clusters {
+		clusters[c.name] = c
 	}
 	type place struct{ cluster, image string }
 	ties := map[place]*Tie{}
@@ -62,7 +62,7 @@ func (r *Result) tieRows(p *payloads, given scan.Image) error {
 		return row.Image
 	})
 	switch {
-	case err != nil, len(r.Clusters) == 0:
+	case err != nil, len(r.clusters) == 0:
 		return err
 	case !r.hasTie(takesGiven):
 		return r.checkAllAreOf(p, given)
@@ -79,7 +79,7 @@ func (r *Result) hasTie(test func(Row) bool) bool {
 
 // checkAllAreOf refuses a given image that no row takes, unless the rows name that same image.
 func (r *Result) checkAllAreOf(p *payloads, given scan.Image) error {
-	tie, err := r.Clusters[0].tie(p, given)
+	tie, err := r.clusters[0].tie(p, given)
 	if err != nil {
 		return err
 	}
@@ -96,12 +96,12 @@ func (r *Result) checkAllAreOf(p *payloads, given scan.Image) error {
 }
 
 // tie finds an image in the cluster's releases.
-func (c *Cluster) tie(p *payloads, scanned scan.Image) (*Tie, error) {
-	if len(c.Releases) == 0 {
+func (c *cluster) tie(p *payloads, scanned scan.Image) (*Tie, error) {
+	if len(c.releases) == 0 {
 		return &Tie{Scanned: scanned.Name, Outside: "no indexed release has any image of its cluster", Unidentified: true}, nil
 	}
-	tie := &Tie{Scanned: scanned.Name, Release: c.Releases[0]}
-	for _, position := range c.Releases {
+	tie := &Tie{Scanned: scanned.Name, Release: c.releases[0]}
+	for _, position := range c.releases {
 		release, err := p.read(position)
 		if err != nil {
 			return nil, err
@@ -121,7 +121,7 @@ func (c *Cluster) tie(p *payloads, scanned scan.Image) (*Tie, error) {
 		return tie, tie.findElsewhere(p, scanned)
 	}
 	if !c.isCertain() {
-		tie.doubt = "it has no digest, and its cluster may run any of " + p.describe(slices.Sorted(slices.Values(slices.Concat(c.Releases, c.Alike))))
+		tie.doubt = "it has no digest, and its cluster may run any of " + p.describe(slices.Sorted(slices.Values(slices.Concat(c.releases, c.alike))))
 	}
 	return tie, nil
 }

@@ -20,7 +20,7 @@ type judge struct {
 }
 
 // judge judges each vulnerability once, for all the scanned releases and all that follow them.
-func (r *Result) judge(ctx context.Context, p *payloads, least scan.Severity) error {
+func (r *Result) judge(ctx context.Context, p *payloads) error {
 	groups, err := r.fold(ctx, p.ix)
 	if err != nil || len(groups) == 0 {
 		return err
@@ -34,7 +34,7 @@ func (r *Result) judge(ctx context.Context, p *payloads, least scan.Severity) er
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		counted := rate(g.findings, v, least)
+		counted := rate(g.findings, v, r.least)
 		if err := j.judgeAll(v, counted); err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func newJudge(ctx context.Context, p *payloads, scanned []int) (j *judge, err er
 func rate(findings []*Finding, v *vuln.Vulnerability, least scan.Severity) (counted []*Finding) {
 	for _, f := range findings {
 		f.Severity = cmp.Or(f.Severity, scan.SeverityOf(v.Severity()))
-		if f.Counts = Counts(f.Severity, least); f.Counts {
+		if f.counts = Counts(f.Severity, least); f.counts {
 			counted = append(counted, f)
 		}
 	}

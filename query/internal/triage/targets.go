@@ -87,14 +87,6 @@ func (o *outlook) choose(releases []int) (advice.Advice, error) {
 	return chosen, err
 }
 
-// images returns the names of the images that a finding is about.
-func (f *Finding) images() []string {
-	if f.Image != "" {
-		return []string{f.Image}
-	}
-	return f.Verdict.Images
-}
-
 func (o *outlook) targets() (targets []Target, err error) {
 	if len(o.open) == 0 {
 		return nil, nil

@@ -5,12 +5,14 @@
 //  3. Equal rows are folded into one finding, which package vuln judges (fold.go, judge.go).
 //  4. The open findings get a release to take, and each stream a target (targets.go).
 //
+// The result counts the findings (summary.go), and lists what was set apart (unjudged.go).
 // Releases are given by their positions in the index.
 package triage
 
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/reldex/reldex/index"
@@ -32,6 +34,9 @@ type Options struct {
 	Image string
 	// Least leaves out the findings that are rated below it.
 	Least scan.Severity
+	// Statuses and Words hide the findings that do not fit them, but those still count. Either may be empty.
+	Statuses []vuln.Status
+	Words    []string
 }
 
 // ErrNoSuchImage is the error for an [Options].Image that the release does not have.
@@ -49,12 +54,25 @@ func (why UnusedImageError) Error() string { return string(why) }
 
 // A Result accounts for every row of a report.
 type Result struct {
-	Rows     []Row      // in the report's order
-	Clusters []*Cluster // by name. A report that names none has one, with no name.
-	Releases []int      // all that the clusters run, oldest first
-	// Findings are those that count, in no particular order.
+	Rows     []Row // in the report's order
+	Releases []int // all that the clusters run, oldest first
+	// Findings are those that count: by status, worst first, and then by severity, id and image.
 	Findings []*Finding
 	Targets  []Target
+
+	ix         *index.Index
+	least      scan.Severity
+	isFiltered bool
+	clusters   []*cluster // by name. A report that names none has one, with no name.
+}
+
+// Versions names some releases.
+func (r *Result) Versions(releases []int) []string {
+	versions := []string{}
+	for _, release := range releases {
+		versions = append(versions, r.ix.Releases()[release].Version)
+	}
+	return versions
 }
 
 // A Row is a report's row, and what became of it.
@@ -66,33 +84,22 @@ type Row struct {
 	Finding *Finding
 }
 
-// A Finding is the rows that are equal but for their workload, their mirror, or which alias they use.
-type Finding struct {
-	// ID is the CVE if any row has that, and else the first row's id.
-	ID      string
-	Release int
-	vuln.Reported
-	Rows     []*Row
-	Severity scan.Severity
-	// Counts is false if it is below [Options].Least. Nothing below here is then set.
-	Counts bool
-
-	Aliases []string
-	Summary string
-	Verdict vuln.ReportedVerdict
-	// PullSpecs are those of the images that the verdict is about, under each name that the rows give them.
-	PullSpecs []string
-	Advice    advice.Advice
-	// Gone are those of its images that the release to take does not have.
-	Gone []string
-	// ClosedBy are the targets that close it.
-	ClosedBy []int
+// ListedRows returns the rows, or with a filter, only those of the findings that fit it.
+// A cell with a CVE and its GHSA has given two rows of one finding, and is listed once.
+func (r *Result) ListedRows() []Row {
+	rows := slices.DeleteFunc(slices.Clone(r.Rows), func(row Row) bool {
+		isShown := row.Unjudged() == "" && !row.Finding.Hidden
+		return r.isFiltered && !isShown
+	})
+	return slices.CompactFunc(rows, func(a, b Row) bool {
+		return a.Line != nil && a.Finding != nil && a.Line == b.Line && a.Finding == b.Finding
+	})
 }
 
 // Run judges a report.
 func Run(ctx context.Context, ix *index.Index, report *scan.Report, o Options) (*Result, error) {
 	payloads := newPayloads(ix)
-	r := &Result{Rows: make([]Row, len(report.Rows))}
+	r := &Result{Rows: make([]Row, len(report.Rows)), ix: ix, least: o.Least, isFiltered: len(o.Statuses)+len(o.Words) > 0}
 	for i, row := range report.Rows {
 		r.Rows[i].Row = row
 	}
@@ -103,5 +110,13 @@ func Run(ctx context.Context, ix *index.Index, report *scan.Report, o Options) (
 	if err := r.tieRows(payloads, given); err != nil {
 		return nil, err
 	}
-	return r, r.judge(ctx, payloads, o.Least)
+	if err := r.judge(ctx, payloads); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(r.Findings, worstFirst)
+	for _, f := range r.Findings {
+		hasStatus := len(o.Statuses) == 0 || slices.Contains(o.Statuses, f.Verdict.Status)
+		f.Hidden = !hasStatus || !f.hasWords(o.Words, payloads.version(f.Release))
+	}
+	return r, nil
 }
