@@ -26,11 +26,15 @@ func importInto(t *testing.T, dir string, bundle []byte) (index.Bundle, error) {
 	w, err := index.OpenWriter(t.Context(), dir, index.WriterOptions{})
 	rig.Must(t, err)
 	defer w.Close()
-	imported, err := w.Import(t.Context(), bytes.NewReader(bundle), index.ImportOptions{})
-	if err == nil {
-		err = w.Publish(t.Context())
+	imported, err := w.ImportAll(t.Context(), oneBundle(bytes.NewReader(bundle)), index.ImportOptions{})
+	if err != nil {
+		return index.Bundle{}, err
 	}
-	return imported, err
+	return imported[0], w.Publish(t.Context())
+}
+
+func oneBundle(content io.Reader) []index.NamedBundle {
+	return []index.NamedBundle{{Name: "bundle", Reader: content}}
 }
 
 func since(bundle []byte) index.ExportOptions {
@@ -232,7 +236,7 @@ func TestAFailureToReadOrSpoolDoesNotBlameTheBundle(t *testing.T) {
 	bundle := indexed.Export(t, source, index.ExportOptions{})
 	for _, size := range []int{0, 10, 100} {
 		indexed.Write(t, t.TempDir(), func(w *index.Writer) error {
-			_, err := w.Import(t.Context(), io.MultiReader(bytes.NewReader(bundle[:size]), iotest.ErrReader(syscall.ENOSPC)), index.ImportOptions{})
+			_, err := w.ImportAll(t.Context(), oneBundle(io.MultiReader(bytes.NewReader(bundle[:size]), iotest.ErrReader(syscall.ENOSPC))), index.ImportOptions{})
 			if !errors.Is(err, syscall.ENOSPC) || errors.Is(err, index.ErrBadBundle) {
 				t.Errorf("after %d bytes: %v", size, err)
 			}

@@ -105,7 +105,7 @@ func TestADamagedBundleChangesNothing(t *testing.T) {
 	all := damages(indexed.Export(t, source, index.ExportOptions{}), 3)
 	indexed.Write(t, dir, func(w *index.Writer) error {
 		for i, damaged := range all {
-			if _, err := w.Import(t.Context(), bytes.NewReader(damaged), index.ImportOptions{}); !errors.Is(err, index.ErrBadBundle) && !errors.Is(err, index.ErrTooNew) {
+			if _, err := w.ImportAll(t.Context(), oneBundle(bytes.NewReader(damaged)), index.ImportOptions{}); !errors.Is(err, index.ErrBadBundle) && !errors.Is(err, index.ErrTooNew) {
 				t.Fatalf("damage %d: %v", i, err)
 			}
 		}

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -42,11 +43,13 @@ func dockerfilesFields(c *wire.Codec, d *Dockerfiles) {
 // SourcesOf returns the images that one takes programs from, given all that are built from its commit.
 //
 // Nothing in a repository says which Dockerfile makes which image. So each counts for every
-// image, unless its path names another of them, or shows that it is for tests or developers.
+// image, unless its path shows that it makes another, or that it is for tests or developers.
 func (d Dockerfiles) SourcesOf(image string, siblings []string) (sources []string) {
+	hasOwnDirectory := slices.ContainsFunc(d.Files, func(f Dockerfile) bool { return f.isInDirectoryOf(image) })
 	for _, f := range d.Files {
-		isForOthers := slices.ContainsFunc(siblings, f.names) || f.isUnshipped()
-		if f.names(image) || !isForOthers {
+		isOfOtherDirectory := hasOwnDirectory && f.hasOwnDirectory() && !f.isInDirectoryOf(image) && !strings.Contains(f.Path, "base")
+		isForOthers := !f.names(image) && cmp.Or(isOfOtherDirectory, slices.ContainsFunc(siblings, f.names))
+		if !isForOthers && !f.isUnshipped(image) {
 			sources = append(sources, f.Sources...)
 		}
 	}
@@ -59,10 +62,22 @@ func (f Dockerfile) names(image string) bool {
 	return path.Base(path.Dir(f.Path)) == image || slices.Contains(strings.Split(path.Base(f.Path), "."), image)
 }
 
-func (f Dockerfile) isUnshipped() bool {
+// hasOwnDirectory reports whether the file is in a directory for one image, such as images/cli.
+func (f Dockerfile) hasOwnDirectory() bool {
+	return slices.Contains([]string{"images", "image"}, path.Base(path.Dir(path.Dir(f.Path))))
+}
+
+// isInDirectoryOf also takes images/baremetal for the directory of baremetal-installer.
+func (f Dockerfile) isInDirectoryOf(image string) bool {
+	return f.hasOwnDirectory() && strings.HasPrefix(image+"-", path.Base(path.Dir(f.Path))+"-")
+}
+
+// isUnshipped goes by the words of the path. Those of the image's own name do not count: there is an image named tests.
+func (f Dockerfile) isUnshipped(image string) bool {
 	words := strings.FieldsFunc(strings.ToLower(f.Path), func(r rune) bool { return strings.ContainsRune("/.-_", r) })
 	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains([]string{"test", "tests", "e2e", "dev", "devel", "demo", "example", "upi"}, word)
+		isOwn := f.names(image) && slices.Contains(strings.Split(image, "-"), word)
+		return !isOwn && slices.Contains([]string{"test", "tests", "e2e", "dev", "devel", "demo", "example", "upi"}, word)
 	})
 }
 

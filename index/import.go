@@ -17,7 +17,7 @@ import (
 	"github.com/reldex/reldex/index/internal/wire"
 )
 
-// ImportOptions are the settings of [Writer.Import] and [Writer.ImportAll].
+// ImportOptions are the settings of [Writer.ImportAll].
 type ImportOptions struct {
 	// SHA256, if set, is what the whole file must hash to. It may list several
 	// digests apart by spaces, of which each bundle must have one.
@@ -32,25 +32,15 @@ func (o ImportOptions) accept(sum string) error {
 	return bundle.Bad(fmt.Errorf("its SHA-256 is %s, not %s", sum, strings.Join(wanted, " or ")))
 }
 
-// Import verifies a bundle, then stages what it adds. After an error, close the
-// writer without publishing. To import a bundle again is harmless.
-func (w *Writer) Import(ctx context.Context, r io.Reader, o ImportOptions) (Bundle, error) {
-	s, err := w.spool(ctx, r, o)
-	if err != nil {
-		return Bundle{}, err
-	}
-	defer s.remove()
-	return w.importSpooled(ctx, s)
-}
-
 // NamedBundle is a bundle to read, with the name that errors give it.
 type NamedBundle struct {
 	Name string
 	io.Reader
 }
 
-// ImportAll is [Writer.Import] for several bundles in any order. It verifies them
-// all, and then takes each delta after its base. It returns them in that order.
+// ImportAll verifies some bundles, and then stages what they add, each delta after its base. It
+// returns them in that order. After an error, close the writer without publishing. To import a
+// bundle again is harmless.
 func (w *Writer) ImportAll(ctx context.Context, sources []NamedBundle, o ImportOptions) (imported []Bundle, err error) {
 	var waiting []*spooled
 	for _, source := range sources {

@@ -48,6 +48,12 @@ type MainModule struct {
 	Modules []Module // sorted by path
 }
 
+// LeavesOut reports whether vendor/modules.txt shows that none of a dependency's code is built. It cannot
+// show that of a directory of the repository: a workspace builds its members in place, as Kubernetes does staging/.
+func (m MainModule) LeavesOut(dependency Module) bool {
+	return m.Vendored && !dependency.VendorsAny() && !dependency.IsDirectory()
+}
+
 // Module is a dependency of a main module.
 type Module struct {
 	Path    string
@@ -73,6 +79,9 @@ func (m Module) ShippedVersion() string {
 	}
 	return ""
 }
+
+// IsDirectory reports whether a directory of the repository stands in for the module.
+func (m Module) IsDirectory() bool { return m.ReplacePath != "" && m.ReplaceVersion == "" }
 
 // Packages yields the import paths of the module's vendored packages, in order.
 func (m Module) Packages() iter.Seq[string] {

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/reldex/reldex/index/internal/dag"
 	"github.com/reldex/reldex/index/internal/facts"
 	"github.com/reldex/reldex/index/internal/wire"
 )
@@ -194,40 +193,3 @@ func lostList() *ModuleList {
 	return &ModuleList{Problem: "the index lacks the list of this commit's modules"}
 }
 
-// Before returns the parents of some commits, less those that descend from any of
-// them. To a client that has these, a git server sends the commits and little else.
-func (m *Mirror) Before(commits []Hash) (parents []Hash, err error) {
-	graph, err := m.history.Graph()
-	if err != nil || len(commits) == 0 {
-		return nil, err
-	}
-	var numbers []int32
-	descends := make([]bool, graph.Len())
-	for _, commit := range commits {
-		n, err := m.history.Find(commit)
-		if err != nil {
-			return nil, err
-		}
-		if n != dag.None {
-			numbers, descends[n] = append(numbers, n), true
-		}
-	}
-	for n := range graph.Len() {
-		for parent := range graph.Parents(n) {
-			descends[n] = descends[n] || descends[parent]
-		}
-	}
-	for _, n := range numbers {
-		for parent := range graph.Parents(n) {
-			if descends[parent] {
-				continue
-			}
-			hash, err := m.history.HashOf(parent)
-			if err != nil {
-				return nil, err
-			}
-			parents = append(parents, hash)
-		}
-	}
-	return parents, nil
-}

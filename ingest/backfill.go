@@ -33,15 +33,9 @@ type Candidate struct {
 	Reference string `json:"reference"`
 }
 
-// Discover lists the releases that a selection has, stream by stream and oldest
-// first. It downloads none of them.
-func Discover(ctx context.Context, s Selection, o Options) (found []Candidate, err error) {
-	found, _, err = Survey(ctx, s, o)
-	return found, err
-}
-
-// Survey is [Discover], but also returns the update graphs that it read, with their
-// edges and risks. A [Backfill] keeps them if they are among its options.
+// Survey lists the releases that a selection has, stream by stream and oldest first. It downloads
+// none of them. It also returns the update graphs that it read, with their edges and risks. A
+// [Backfill] keeps those if they are among its options.
 func Survey(ctx context.Context, s Selection, o Options) (found []Candidate, graphs []*update.Graph, err error) {
 	arches := make([]string, len(s.Arches))
 	for i, name := range s.Arches {
@@ -128,7 +122,7 @@ func (n *network) inGraph(ctx context.Context, s Selection, arches []string) (fo
 	return found, graphs, nil
 }
 
-// Backfill adds the releases that [Discover] found, newest first. Of one that is
+// Backfill adds the releases that [Survey] found, newest first. Of one that is
 // in the index it asks only whether the tag has moved. It refreshes the branches of every
 // repository that they name, and tries their gaps again. It also brings the feeds of
 // the options up to date, for which there need be no candidates.

@@ -57,7 +57,7 @@ func newSite(t *testing.T, registry *rig.Registry, wrap func(http.Handler) http.
 func (s *site) backfill() (report *ingest.Report) {
 	s.t.Helper()
 	s.traffic.Take()
-	candidates, err := ingest.Discover(s.t.Context(), ingest.Selection{Repository: s.registry.Host + "/release"}, s.options)
+	candidates, _, err := ingest.Survey(s.t.Context(), ingest.Selection{Repository: s.registry.Host + "/release"}, s.options)
 	rig.Must(s.t, err)
 	indexed.Write(s.t, s.dir, func(w *index.Writer) error {
 		report, err = ingest.Backfill(s.t.Context(), w, candidates, s.options)
@@ -264,7 +264,7 @@ func TestAnInterruptedRunKeepsItsWork(t *testing.T) {
 			interrupt()
 		}
 	}
-	candidates, err := ingest.Discover(ctx, ingest.Selection{Repository: s.registry.Host + "/release"}, s.options)
+	candidates, _, err := ingest.Survey(ctx, ingest.Selection{Repository: s.registry.Host + "/release"}, s.options)
 	rig.Must(t, err)
 	indexed.Write(t, s.dir, func(w *index.Writer) error {
 		if _, err := ingest.Backfill(ctx, w, candidates, s.options); !errors.Is(err, context.Canceled) {
@@ -298,7 +298,7 @@ func TestArchitecturesStayApart(t *testing.T) {
 	}
 }
 
-func TestDiscoverSortsOutTags(t *testing.T) {
+func TestSurveySortsOutTags(t *testing.T) {
 	registry := rig.ServeRegistry(t, rig.RegistryHandler())
 	for tag := range strings.FieldsSeq(`4.10.0-x86_64 4.10.0-s390x 4.10.0-x86_64-etcd 4.9.0 4.9.0-etcd 4.10.0-rc.1 4.10.0-rc.1-rhel-coreos-8
 		4.10.0-0.nightly-s390x-2022-01-02-030405 4.10.0-okd-scos.2 sha256-00.sig latest`) {
@@ -312,7 +312,7 @@ func TestDiscoverSortsOutTags(t *testing.T) {
 		"4.10.0-rc.1 4.10.0-x86_64 4.10.0-okd-scos.2":                                                             {Arches: []string{"x86_64"}, Versions: versions},
 	} {
 		selection.Repository = registry.Host + "/release"
-		candidates, err := ingest.Discover(t.Context(), selection, ingest.Options{})
+		candidates, _, err := ingest.Survey(t.Context(), selection, ingest.Options{})
 		var tags []string
 		for _, c := range candidates {
 			tags = append(tags, strings.TrimPrefix(c.Reference, selection.Repository+":"))

@@ -1,7 +1,7 @@
 // Package ingest fills an index with releases and the git history that they
 // need. It is the only package that reads registries, git servers and users' files.
 //
-// [Sources] adds releases that are named one by one. [Discover] and [Backfill]
+// [Sources] adds releases that are named one by one. [Survey] and [Backfill]
 // add all that a registry or an update graph has, and keep them current. Each
 // publishes checkpoints as it goes, and what it has done if it is cancelled, so
 // the same call resumes it. A release or a repository that cannot be read costs

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/reldex/reldex/index"
@@ -39,16 +38,16 @@ func (r *run) collectModules(ctx context.Context, p *repo) error {
 	if len(pins) == 0 {
 		return nil
 	}
-	lists, err := r.readModules(ctx, p, mirror, pins)
-	if err != nil || ctx.Err() != nil {
-		return err
+	lists := r.readModules(ctx, p, pins)
+	if ctx.Err() != nil {
+		return nil
 	}
 	r.noteModuleProblems(p, lists)
 	return r.w.AddModules(p.name, lists)
 }
 
 // readModules returns a list for each pin.
-func (r *run) readModules(ctx context.Context, p *repo, mirror *index.Mirror, pins []index.Hash) (map[index.Hash]*index.ModuleList, error) {
+func (r *run) readModules(ctx context.Context, p *repo, pins []index.Hash) map[index.Hash]*index.ModuleList {
 	r.fetches <- struct{}{}
 	defer func() { <-r.fetches }()
 	files := r.git.OpenFiles(p.source)
@@ -61,12 +60,8 @@ func (r *run) readModules(ctx context.Context, p *repo, mirror *index.Mirror, pi
 			wanted[pin] = gitpack.Commit
 		}
 	}
-	haves, err := mirror.Before(slices.Collect(maps.Keys(wanted)))
-	if err != nil {
-		return nil, err
-	}
 	noTree := &index.ModuleList{Problem: "the clone or the server no longer has the commit", Retry: true}
-	err = files.Read(ctx, wanted, haves, func(commit gitpack.Object, err error) error {
+	err := files.Read(ctx, wanted, func(commit gitpack.Object, err error) error {
 		if tree, ok := gitpack.RootTree(commit.Content); ok {
 			p.trees[commit.Name] = tree
 		}
@@ -82,15 +77,12 @@ func (r *run) readModules(ctx context.Context, p *repo, mirror *index.Mirror, pi
 			roots = append(roots, tree)
 		}
 	}
-	modules := func(ctx context.Context, wanted history.Wanted, visit history.Visit) error {
-		return files.Read(ctx, wanted, nil, visit)
-	}
-	byTree := gomod.Lists(ctx, modules, files.ReadAll, roots)
+	byTree := gomod.Lists(ctx, files.Read, files.ReadAll, roots)
 	lists := map[index.Hash]*index.ModuleList{}
 	for _, pin := range pins {
 		lists[pin] = cmp.Or(byTree[p.trees[pin]], noTree)
 	}
-	return lists, nil
+	return lists
 }
 
 // noteModuleProblems gathers the repositories by problem, as one server's is that of many.

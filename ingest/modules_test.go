@@ -63,7 +63,7 @@ func (a *agent) served(settings ...string) ingest.Options {
 // backfill returns the run's warnings, and how many packs it asked for.
 func (a *agent) backfill(o ingest.Options) (warnings string, fetches int) {
 	a.t.Helper()
-	candidates, err := ingest.Discover(a.t.Context(), ingest.Selection{Repository: a.registry.Host + "/release"}, o)
+	candidates, _, err := ingest.Survey(a.t.Context(), ingest.Selection{Repository: a.registry.Host + "/release"}, o)
 	rig.Must(a.t, err)
 	indexed.Write(a.t, a.dir, func(w *index.Writer) error {
 		report, err := ingest.Backfill(a.t.Context(), w, candidates, o)

@@ -70,7 +70,7 @@ type Options struct {
 	// Progress, if set, is called ten times a second and at the end, from one goroutine.
 	Progress func(Progress)
 	// Warn, if set, is told of what is passed over or worked around by the calls
-	// that return no [Report], such as [Discover].
+	// that return no [Report], such as [Survey].
 	Warn func(warning string)
 }
 

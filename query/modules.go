@@ -92,7 +92,7 @@ func modulesOf(ix *index.Index, position int, keep func(string) bool) (_ *Module
 
 func (im *ImageModules) add(main index.MainModule) {
 	for _, m := range main.Modules {
-		if main.Vendored && !m.VendorsAny() {
+		if main.LeavesOut(m) {
 			continue // it only takes part in choosing versions
 		}
 		version := cmp.Or(m.ShippedVersion(), strings.TrimSpace("=> "+m.ReplacePath+" "+m.ReplaceVersion))

@@ -52,3 +52,20 @@ func TestDockerfilesAreCollectedWithTheModules(t *testing.T) {
 		t.Errorf("where Dockerfiles are refused: %+v", list)
 	}
 }
+
+func TestEachImageGetsItsOwnDockerfiles(t *testing.T) {
+	t.Parallel()
+	var d index.Dockerfiles
+	for path, source := range map[string]string{
+		"images/installer/Dockerfile.ci": "etcd", "images/installer/Dockerfile.upi.ci": "cli", "images/openstack/Dockerfile.ci": "cli",
+		"images/baremetal/Dockerfile.ci": "hyperkube", "images/tests/Dockerfile.rhel": "tools", "images/base/Dockerfile": "pod",
+	} {
+		d.Files = append(d.Files, index.Dockerfile{Path: path, Sources: []string{source}})
+	}
+	want := map[string]string{"installer": "[etcd pod]", "baremetal-installer": "[hyperkube pod]", "tests": "[pod tools]", "agent": "[cli hyperkube pod]"}
+	for image, sources := range want {
+		if got := fmt.Sprint(d.SourcesOf(image, []string{"agent", "baremetal-installer", "installer", "tests"})); got != sources {
+			t.Errorf("%s takes from %s, want %s", image, got, sources)
+		}
+	}
+}

@@ -155,6 +155,18 @@ func TestLists(t *testing.T) {
 		"a vendored workspace": {
 			files{"go.work": "use ./a", "vendor/modules.txt": "## workspace\n" + modulesTxt, "a/go.mod": goMod("a", net2)}, ".=: " + vendored,
 		},
+		"packages under a repeated heading, as in Kubernetes": {
+			files{"go.mod": goMod("m"), "vendor/modules.txt": "# x.test/net v0.1.0 => x.test/net v0.3.0\n## explicit\nx.test/net\n" +
+				"# x.test/net => x.test/net v0.3.0\nx.test/net/http2\n# y.test/y v1.0.0\n# y.test/y => y.test/y v1.0.0\ny.test/y\n"},
+			`.=m: vendored x.test/net@v0.1.0 =>x.test/net@v0.3.0 ["x.test/net" "x.test/net/http2"] y.test/y@v1.0.0 ["y.test/y"]`,
+		},
+		"programs that an installer embeds": {
+			files{
+				"go.mod": goMod("m"), "cluster-api/cluster-api/go.mod": goMod("core"), "cluster-api/providers/aws/go.mod": goMod("aws"),
+				"terraform/providers/local/go.mod": goMod("local"), "pkg/providers/other/go.mod": goMod("other"),
+			},
+			".=m: cluster-api/cluster-api=core: cluster-api/providers/aws=aws: terraform/providers/local=local:",
+		},
 		"a malformed go.mod costs only itself": {
 			files{"go.mod": goMod("m", "require (", "\x1b[2J"), "v2/go.mod": goMod("m/v2")}, `v2=m/v2: problem: "go.mod": line 4 is malformed`,
 		},

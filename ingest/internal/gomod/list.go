@@ -88,9 +88,13 @@ func (l *listing) read(root place) {
 	}
 }
 
+// programDirectories hold a module for each program. The installer builds those
+// of all but the first, and embeds them in its own.
+var programDirectories = []string{"cmd", "cluster-api", "cluster-api/providers", "terraform", "terraform/providers"}
+
 // search returns the directories with a go.mod below one, as far as the rule looks:
-// those in the root, and those in its directories that have none. Beside a module
-// at the root, only cmd is searched that deep, for the rest are its packages.
+// those in the root, and those in its directories that have none. Beside a module at
+// the root, only programDirectories are searched further, for the rest are its packages.
 func (l *listing) search(parent place, rootIsModule bool) (found []place) {
 	for _, sub := range parent.subdirectories {
 		if l.searched >= MaxDirectories {
@@ -98,12 +102,12 @@ func (l *listing) search(parent place, rootIsModule bool) (found []place) {
 			break
 		}
 		child, ok := l.open(parent.join(sub.filename), sub.tree)
-		holdsPrograms := !rootIsModule || child.path == "cmd"
+		mayHoldAnything := parent.path == "." && !rootIsModule
 		switch {
 		case !ok:
 		case exists(child.goMod):
 			found = append(found, child)
-		case parent.path == "." && holdsPrograms:
+		case mayHoldAnything, slices.Contains(programDirectories, child.path):
 			found = append(found, l.search(child, rootIsModule)...)
 		}
 	}
@@ -156,9 +160,8 @@ func librariesOf(main index.MainModule) (dirs []string) {
 		return nil // it does not list what they require
 	}
 	for _, m := range main.Modules {
-		isDirectory := m.ReplacePath != "" && m.ReplaceVersion == ""
 		isUsed := !main.Vendored || m.VendorsAny()
-		if isDirectory && isUsed {
+		if m.IsDirectory() && isUsed {
 			dirs = append(dirs, path.Clean(m.ReplacePath))
 		}
 	}

@@ -48,10 +48,23 @@ func (known vendorParser) parse(text []byte) (vendorFile, error) {
 		}
 		start += len(entry)
 	}
-	// It also has the directives for versions that are not used, after the one that is.
-	slices.SortStableFunc(file.modules, func(a, b index.Module) int { return strings.Compare(a.Path, b.Path) })
-	file.modules = slices.CompactFunc(file.modules, func(a, b index.Module) bool { return a.Path == b.Path })
+	file.modules = oneForEachPath(file.modules)
 	return file, nil
+}
+
+// oneForEachPath sorts entries, and keeps the first of each module. The others are directives for versions
+// that are not used. But Kubernetes sorts its file, which can leave a module's packages under one of those.
+func oneForEachPath(entries []index.Module) (modules []index.Module) {
+	slices.SortStableFunc(entries, func(a, b index.Module) int { return strings.Compare(a.Path, b.Path) })
+	modules = entries[:0]
+	for _, m := range entries {
+		if last := len(modules) - 1; last < 0 || modules[last].Path != m.Path {
+			modules = append(modules, m)
+		} else if m.VendorsAny() {
+			modules[last].SetPackages(slices.AppendSeq(slices.Collect(m.Packages()), modules[last].Packages()))
+		}
+	}
+	return modules
 }
 
 // parseEntry reads one entry. The text before it gives an error its line number.

@@ -110,7 +110,7 @@ func (d *download) get(ctx context.Context, wants []index.Hash) error {
 	if len(wants) == 0 {
 		return nil
 	}
-	pack, err := d.pack(ctx, wants, d.haves)
+	pack, err := d.pack(ctx, packRequest{wants: wants, haves: d.haves})
 	if err != nil {
 		return err
 	}

@@ -72,11 +72,8 @@ type Wanted = map[index.Hash]gitpack.Type
 type Visit = func(gitpack.Object, error) error
 
 // Read hands the wanted objects to visit, and deletes each from wanted. Those that
-// are left when it returns nil are to be had nowhere.
-//
-// A server sends a commit with all its ancestors, unless it is told to stop at some
-// haves. Trees and files are asked for with none: a have would hide those in it.
-func (f *Files) Read(ctx context.Context, wanted Wanted, haves []index.Hash, visit Visit) error {
+// are left when it returns nil are to be had nowhere. A commit is asked for without its history.
+func (f *Files) Read(ctx context.Context, wanted Wanted, visit Visit) error {
 	for _, c := range f.clones {
 		for _, name := range namesOf(wanted) {
 			object, err := c.objects.Read(wanted[name], name)
@@ -100,14 +97,14 @@ func (f *Files) Read(ctx context.Context, wanted Wanted, haves []index.Hash, vis
 	if err := f.connect(ctx); err != nil {
 		return err
 	}
-	return f.download(ctx, wanted, haves, visit)
+	return f.download(ctx, wanted, visit)
 }
 
 // ReadAll is [Files.Read] for trees and files that are of use only together. If a server
 // withholds any, it gives [ErrNoFiles] at once, and does not search for the others.
 func (f *Files) ReadAll(ctx context.Context, wanted Wanted, visit Visit) error {
 	f.refusals = maxRefusals
-	err := f.Read(ctx, wanted, nil, visit)
+	err := f.Read(ctx, wanted, visit)
 	if askedServer := f.session != nil; err == nil && askedServer && len(wanted) > 0 {
 		return ErrNoFiles
 	}
@@ -138,12 +135,12 @@ func (f *Files) connect(ctx context.Context) (err error) {
 
 // download asks until the server has nothing more to give. git may leave out a
 // wanted tree that also lies in another wanted tree, and sends it when asked again.
-func (f *Files) download(ctx context.Context, wanted Wanted, haves []index.Hash, visit Visit) error {
+func (f *Files) download(ctx context.Context, wanted Wanted, visit Visit) error {
 	refused := map[index.Hash]bool{}
 	// search halves a request around the objects that spoil it.
 	var search func(names []index.Hash) error
 	search = func(names []index.Hash) error {
-		err := f.get(ctx, names, wanted, haves, visit)
+		err := f.get(ctx, names, wanted, visit)
 		tooLarge := errors.Is(err, gitpack.ErrTooLarge)
 		if !tooLarge && !errors.Is(err, errRefused) {
 			return err
@@ -179,8 +176,8 @@ func (f *Files) download(ctx context.Context, wanted Wanted, haves []index.Hash,
 	}
 }
 
-func (f *Files) get(ctx context.Context, names []index.Hash, wanted Wanted, haves []index.Hash, visit Visit) error {
-	pack, err := f.session.pack(ctx, names, haves)
+func (f *Files) get(ctx context.Context, names []index.Hash, wanted Wanted, visit Visit) error {
+	pack, err := f.session.pack(ctx, packRequest{wants: names, skipHistory: wanted[names[0]] == gitpack.Commit})
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -70,10 +69,7 @@ func (p *PathReader) Read(ctx context.Context, paths []Path) (map[Path][]byte, e
 		if len(wanted) == 0 {
 			return found, nil
 		}
-		if s := p.files.session; s != nil {
-			s.skipsHistory = slices.Contains(slices.Collect(maps.Values(wanted)), gitpack.Commit)
-		}
-		err := p.files.Read(ctx, wanted, nil, func(object gitpack.Object, err error) error {
+		err := p.files.Read(ctx, wanted, func(object gitpack.Object, err error) error {
 			p.objects[object.Name] = slices.Clone(object.Content)
 			return err
 		})

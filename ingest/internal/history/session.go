@@ -32,8 +32,6 @@ type session struct {
 	opts   *Options
 	url    *url.URL
 	server server
-	// skipsHistory is set while commits are asked for without their ancestors.
-	skipsHistory bool
 }
 
 // connect greets the server at a location. The caller closes the session's server.
@@ -73,9 +71,15 @@ func (s *session) refs(ctx context.Context) (found refs, err error) {
 	return found, err
 }
 
+// A packRequest asks for some objects.
+type packRequest struct {
+	wants, haves []index.Hash
+	skipHistory  bool // of the commits among the wants
+}
+
 // pack spools a pack with the wants. The caller closes it.
-func (s *session) pack(ctx context.Context, wants, haves []index.Hash) (spool *gitpack.Spool, err error) {
-	message, err := s.packRequest(wants, haves, s.skipsHistory)
+func (s *session) pack(ctx context.Context, r packRequest) (spool *gitpack.Spool, err error) {
+	message, err := s.packRequest(r.wants, r.haves, r.skipHistory)
 	if err != nil {
 		return nil, err
 	}

@@ -240,8 +240,9 @@ func (t *target) claimOn(main index.MainModule) (c Claim, concerned bool) {
 }
 
 func (t *target) isVendored(m *index.Module) bool {
-	if len(t.Packages) == 0 {
-		return m.VendorsAny()
+	isBuiltInPlace := m.IsDirectory() && !m.VendorsAny() // as a member of a workspace is, with all its packages
+	if isBuiltInPlace || len(t.Packages) == 0 {
+		return isBuiltInPlace || m.VendorsAny()
 	}
 	return slices.ContainsFunc(t.Packages, m.Vendors)
 }
