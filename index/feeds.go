@@ -11,10 +11,11 @@ import (
 
 // The names of the feeds, as `backfill --feed` has them.
 const (
-	FeedGo     = "go"
-	FeedRedHat = "redhat"
-	FeedRisks  = "risks"
-	FeedNotes  = "notes"
+	FeedGo        = "go"
+	FeedRedHat    = "redhat"
+	FeedRisks     = "risks"
+	FeedNotes     = "notes"
+	FeedLifeCycle = "lifecycle"
 )
 
 // Feed says where one kind of published facts last came from.

@@ -72,7 +72,17 @@ func (w *Writer) contents() (*streamfile.Contents, error) {
 // AddRelease stages a release, or completes the record of it that is there. If
 // that record is of the same form and contradicts r, r replaces it. The caller must
 // not modify r afterwards. To keep gaps from showing in between, add its history first.
-func (w *Writer) AddRelease(r *Release) (Outcome, error) { return w.addRelease(r, streamfile.Complete) }
+func (w *Writer) AddRelease(r *Release) (Outcome, error) {
+	hasNewGates, err := w.addAdminGates(r)
+	if err != nil {
+		return "", err
+	}
+	outcome, err := w.addRelease(r, streamfile.Complete)
+	if outcome == Known && hasNewGates {
+		outcome = Completed
+	}
+	return outcome, err
+}
 
 // A joinRule makes one record of two of the same release.
 type joinRule func(old, added *Release) *Release

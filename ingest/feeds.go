@@ -27,7 +27,7 @@ type format struct {
 
 // formats are asked in this order whether a file is theirs.
 func formats() []*format {
-	return []*format{goAdvisories(), redHatAdvisories(), graphData(), savedGraphs(), releaseNotes(), rpmLists()}
+	return []*format{goAdvisories(), redHatAdvisories(), graphData(), savedGraphs(), releaseNotes(), lifeCycles(), rpmLists()}
 }
 
 // A formatReader reads the files of one source that are of its format.

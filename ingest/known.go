@@ -11,8 +11,9 @@ import (
 
 // knownReleases are those that a run found in the index.
 type knownReleases struct {
+	ix       *index.Index
 	versions map[string]bool
-	// positions has, by digest, the releases whose images need not be read again.
+	// positions has, by digest, the releases that were read from their images.
 	positions map[string]int
 	// pins has the pins of each release, by position. The index has them by
 	// repository, and to turn that round is far quicker than to read every release.
@@ -26,7 +27,7 @@ type knownPin struct {
 }
 
 func (r *run) findKnown() knownReleases {
-	known := knownReleases{versions: map[string]bool{}, positions: map[string]int{}}
+	known := knownReleases{ix: r.base, versions: map[string]bool{}, positions: map[string]int{}}
 	known.pins = sync.OnceValues(func() ([][]*knownPin, error) { return pinsByRelease(r.base) })
 	for position, s := range r.base.Releases() {
 		known.versions[s.Version] = true
@@ -44,9 +45,14 @@ func (r *run) findKnown() knownReleases {
 	return known
 }
 
+// hasDigest reports whether a release's image need not be read. One that was indexed without its admin gates must be.
 func (k *knownReleases) hasDigest(digest string) bool {
-	_, known := k.positions[digest]
-	return known
+	position, isIndexed := k.positions[digest]
+	if !isIndexed {
+		return false
+	}
+	_, hasGates, err := k.ix.AdminGates(position)
+	return hasGates || err != nil // damage is reported by what reads the release next
 }
 
 func pinsByRelease(ix *index.Index) ([][]*knownPin, error) {

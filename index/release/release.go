@@ -46,6 +46,9 @@ type Release struct {
 	Files     []File
 	Gates     []GateSet
 	GateTests []GateTests
+	// AdminGates is not nil in a release that was just read from a payload with a file of them.
+	// The index keeps them apart, and does not fill this in.
+	AdminGates []AdminGate
 
 	// These hold compact JSON, in the shape that `oc adm release info -o json` gives it.
 	Config     json.RawMessage // the image's configuration
@@ -80,6 +83,17 @@ func (im Image) Digest() string {
 type File struct {
 	Name string
 	Sum  uint64 // the first eight bytes of its SHA-256, big-endian
+}
+
+// AdminGate is something that an administrator must acknowledge before a cluster leaves its stream.
+type AdminGate struct {
+	Key  string // such as ack-4.18-kube-1.32-api-removals-in-4.19
+	Text string
+}
+
+// IsAdminGatesFile reports whether a payload's file is the one that has its admin gates.
+func IsAdminGatesFile(name string) bool {
+	return name == "0000_00_cluster-version-operator_01_admingate_configmap.yaml"
 }
 
 // GateSet is one FeatureGate manifest.

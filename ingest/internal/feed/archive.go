@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/mholt/archives"
@@ -26,10 +26,10 @@ var compressions = []archives.Compression{
 }
 
 // file reads what the user named, which is an archive or a lone file.
-func (w *walker) file(f *os.File, info fs.FileInfo) error {
+func (w *walker) file(f io.Reader, size int64, modified time.Time) error {
 	in := bufio.NewReaderSize(counter{f, &w.packed}, 64<<10)
 	if w.startsAs(in, archives.Zip{}) {
-		w.packed.Store(info.Size())
+		w.packed.Store(size)
 		return w.extract(archives.Zip{}, f)
 	}
 	for _, compression := range compressions {
@@ -41,9 +41,9 @@ func (w *walker) file(f *os.File, info fs.FileInfo) error {
 			return damaged(err)
 		}
 		defer unpacked.Close()
-		return w.stream(bufio.NewReaderSize(boundedReader{counter{unpacked, &w.unpacked}, w}, 64<<10), info)
+		return w.stream(bufio.NewReaderSize(boundedReader{counter{unpacked, &w.unpacked}, w}, 64<<10), modified)
 	}
-	return w.stream(in, info)
+	return w.stream(in, modified)
 }
 
 func (w *walker) startsAs(in *bufio.Reader, format archives.Format) bool {
@@ -53,9 +53,9 @@ func (w *walker) startsAs(in *bufio.Reader, format archives.Format) bool {
 }
 
 // stream reads a tar archive, or else one file.
-func (w *walker) stream(in *bufio.Reader, info fs.FileInfo) error {
+func (w *walker) stream(in *bufio.Reader, modified time.Time) error {
 	if !w.startsAs(in, archives.Tar{}) {
-		return w.offer(w.source, info.Name(), info.ModTime(), in)
+		return w.offer(w.source, filepath.Base(w.source), modified, in)
 	}
 	if err := w.extract(archives.Tar{}, endless{in}); err != nil {
 		return err

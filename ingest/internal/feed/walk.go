@@ -79,7 +79,12 @@ func Walk(ctx context.Context, source string, visit func(*File)) error {
 		return err
 	}
 	defer f.Close()
-	return w.file(f, info)
+	return w.file(f, info.Size(), info.ModTime())
+}
+
+// WalkContent is [Walk] for a file or an archive that is in memory.
+func WalkContent(ctx context.Context, name string, content *bytes.Reader, visit func(*File)) error {
+	return (&walker{ctx: ctx, source: name, visit: visit}).file(content, content.Size(), time.Time{})
 }
 
 type walker struct {

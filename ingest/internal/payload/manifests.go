@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 const (
@@ -24,9 +25,10 @@ const (
 // content of only one at a time.
 type manifests struct {
 	parts
-	sums  map[string]uint64          // by file name
-	gates map[string][]index.GateSet // by file name
-	tests []index.GateTests
+	sums       map[string]uint64          // by file name
+	gates      map[string][]index.GateSet // by file name
+	tests      []index.GateTests
+	adminGates []release.AdminGate
 
 	saved     bool // by a user, and so perhaps cut off or in another encoding
 	size      int64
@@ -75,6 +77,11 @@ func (m *manifests) parse(name string, content []byte) error {
 	sum := sha256.Sum256(content)
 	m.sums[name] = binary.BigEndian.Uint64(sum[:])
 	switch {
+	case release.IsAdminGatesFile(name):
+		var configMap adminGatesMap
+		err := m.decode(content, &configMap)
+		m.adminGates = configMap.gates()
+		return err
 	case name == testsFile:
 		var report testReport
 		err := m.decode(content, &report)
@@ -126,6 +133,6 @@ func (m *manifests) release(form index.Form) (*index.Release, error) {
 		r.Gates = append(r.Gates, m.gates[name]...)
 	}
 	r.Gates = latestSets(r.Gates)
-	r.GateTests = m.tests
+	r.GateTests, r.AdminGates = m.tests, m.adminGates
 	return r, nil
 }

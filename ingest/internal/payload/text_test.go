@@ -10,8 +10,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/ingest/internal/payload"
 	"github.com/reldex/reldex/query/info"
+	"github.com/reldex/reldex/testdata/rig"
 )
 
 const (
@@ -191,8 +193,8 @@ func TestJoinedDocumentsAreNotMixed(t *testing.T) {
 func TestParseCluster(t *testing.T) {
 	const header = "NAME      VERSION   AVAILABLE   PROGRESSING   SINCE   STATUS\n"
 	asJSON := string(must(yaml.YAMLToJSON([]byte(cluster))))
-	updating := payload.Cluster{Version: "4.30.11", Digest: digest, Target: "4.30.2"}
-	for text, want := range map[string]payload.Cluster{
+	updating := update.Cluster{Version: "4.30.11", Digest: digest, Target: "4.30.2"}
+	for text, want := range map[string]update.Cluster{
 		cluster: updating,
 		asJSON:  updating,
 		"$ oc get clusterversion version -o yaml\nW0101 00:00:00.0 1 x.go:1] old\n" + cluster: updating,
@@ -206,7 +208,8 @@ func TestParseCluster(t *testing.T) {
 		"Client tools\n---\n\n" + listing: {Version: "4.30.1", Digest: digest},
 	} {
 		got, err := payload.ParseCluster([]byte(text))
-		equal(t, text, []any{got, err}, []any{&want, nil})
+		rig.Must(t, err)
+		equal(t, text, []string{got.Name(), got.Target, got.Channel}, []string{want.Name(), want.Target, want.Channel})
 	}
 	for text, cause := range map[string]string{
 		strings.Split(cluster, "  history")[0]:    "cut off",
