@@ -3,6 +3,7 @@ package index
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/reldex/reldex/index/internal/facts"
 	"github.com/reldex/reldex/index/internal/wire"
@@ -48,7 +49,7 @@ func (w *Writer) addAdminGates(r *Release) (isNew bool, err error) {
 }
 
 // AdminGates returns the gates of the release at a position. They are not known
-// if it was read without its files, or by a reldex that did not keep them.
+// if it was read without all its files, or by a reldex that did not keep them.
 func (ix *Index) AdminGates(position int) (gates []release.AdminGate, areKnown bool, err error) {
 	r, err := ix.Release(position)
 	if err != nil {
@@ -56,7 +57,9 @@ func (ix *Index) AdminGates(position int) (gates []release.AdminGate, areKnown b
 	}
 	sum := adminGatesSum(r)
 	if sum == "" {
-		return nil, r.Form == FormImage || len(r.Files) > 0, nil
+		isOfOperator := func(f File) bool { return strings.HasPrefix(f.Name, "0000_00_cluster-version-operator_") }
+		isWholePayload := r.Form == FormImage || slices.ContainsFunc(r.Files, isOfOperator)
+		return nil, isWholePayload, nil
 	}
 	file, err := adminGates.Get(ix.facts, facts.Key{Name: sum})
 	if file == nil {

@@ -163,6 +163,36 @@ var notesPublisher = publisher{
 	},
 }
 
+// lifeCyclePublisher brings out a stream each day, whose danger is the end of its support. The last day puts off the first's.
+var lifeCyclePublisher = publisher{
+	feed: index.FeedLifeCycle, url: "/all.tar",
+	spoil: func(files map[string][]byte, random *rand.Rand) {
+		files["products"] = files["products"][:random.IntN(len(files["products"])-1)]
+	},
+	files: func(_ *testing.T, day int) map[string][]byte {
+		var versions []string
+		for d := 1; d <= day; d++ {
+			ends := "2030-01-01"
+			if slices.Contains(daysOf(day), d) {
+				ends = "2025-06-01"
+			}
+			versions = append(versions, fmt.Sprintf(`{"name": "4.%d", "phases": [{"name": "General availability", "date": "2025-03-0%[1]dT00:00:00.000Z"},`+
+				`{"name": "Maintenance support", "date": "%sT00:00:00.000Z"}]}`, d, ends))
+		}
+		return map[string][]byte{"products": []byte(`{"data": [{"name": "OpenShift Container Platform 4", "versions": [` + strings.Join(versions, ",") + `]}]}`)}
+	},
+	dangers: func(t *testing.T, ix *index.Index) (names []string) {
+		cycles, err := ix.LifeCycles()
+		rig.Must(t, err)
+		for _, c := range cycles {
+			if c.Ends.Year() == 2025 {
+				names = append(names, c.Stream)
+			}
+		}
+		return names
+	},
+}
+
 func gapsIn(t *testing.T, dir string) string {
 	gaps, err := indexed.Open(t, dir).FeedGaps()
 	rig.Must(t, err)
@@ -258,7 +288,7 @@ func (p publisher) knownTo(t *testing.T, dir string) (dangers []string, isWary b
 
 func TestNoCopyOfAFeedMakesAnAnswerSaferWithoutAGap(t *testing.T) {
 	t.Parallel()
-	for _, p := range []publisher{goPublisher, risksPublisher, redHatPublisher, notesPublisher} {
+	for _, p := range []publisher{goPublisher, risksPublisher, redHatPublisher, notesPublisher, lifeCyclePublisher} {
 		t.Run(p.feed, func(t *testing.T) {
 			t.Parallel()
 			s, fresh := serveFeed(t), map[int][]string{}

@@ -71,6 +71,9 @@ func (a *Asker) Ask(ctx context.Context, text string) (*Answer, error) {
 	if err := answer.addFeedGaps(a.ix); err != nil {
 		return nil, err
 	}
+	if err := answer.markEndedStreams(a.ix); err != nil {
+		return nil, err
+	}
 	answer.NoEvidence = answer.NotSearched != ""
 	if answer.In != nil {
 		answer.Disputed, answer.NoEvidence = answer.In.Disputed, answer.In.NoEvidence

@@ -73,10 +73,13 @@ func (a *Answer) addFeedGaps(ix *index.Index) (err error) {
 	return err
 }
 
-// addFeedGaps adds the gaps of the risks, and those of the advisories if the plan drew on them.
+// addFeedGaps adds the gaps of the risks, the life cycles and the target's notes, and those of the advisories if the plan drew on them.
 // To have no advisories only leaves a part of the plan out, but to have half makes it wrong.
 func (u *Upgrade) addFeedGaps(ix *index.Index) error {
-	gaps, err := feedGaps(ix, index.FeedRisks)
+	gaps, err := feedGaps(ix, index.FeedRisks, index.FeedLifeCycle, index.FeedNotes)
+	gaps = slices.DeleteFunc(gaps, func(g Gap) bool {
+		return g.Feed == index.FeedNotes && g.Part != "" && g.Part != index.StreamOf(u.To).String()
+	})
 	if err == nil && u.Compared {
 		gaps, err = withAdvisoryGaps(ix, gaps, u.From, u.To)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query/internal/plan"
+	"github.com/reldex/reldex/query/internal/platform"
 	"github.com/reldex/reldex/query/internal/route"
 )
 
@@ -23,17 +24,21 @@ type PlanOptions struct {
 	// Versions are those that the route may stop at or end in.
 	Versions index.Versions
 	Arch     string
-	// Offer is what the cluster says of its updates, as ingest.Cluster has it. It may be nil.
-	Offer *update.Offer
+	// Platform is the cluster's, such as AWS. What is plainly another's is marked, and never left out.
+	Platform string
+	// Cluster is FROM as ingest.ReadCluster gives it, or nil. It brings its own evaluation
+	// of risks, and the defaults of Channel and Platform.
+	Cluster *update.Cluster
 }
 
 // Upgrade is the answer of [Plan].
 type Upgrade struct {
 	From string `json:"from"`
 	// To is empty if a stream was asked for, and none of its releases can be reached.
-	To      string `json:"to"`
-	Arch    string `json:"arch"`
-	Channel string `json:"channel"` // the family, such as stable
+	To       string `json:"to"`
+	Arch     string `json:"arch"`
+	Channel  string `json:"channel"` // the family, such as stable
+	Platform string `json:"platform,omitempty"`
 	// Why says how To was chosen, if a stream was asked for.
 	Why string `json:"why,omitempty"`
 
@@ -47,6 +52,11 @@ type Upgrade struct {
 	// ControlPlaneOnly are the stretches of the route over which workers can be
 	// paused, so that they reboot only at its end. That is an EUS-to-EUS update.
 	ControlPlaneOnly []Stretch `json:"controlPlaneOnly,omitempty"`
+
+	// KnownIssues are those that the release notes list for To, less those that it is known to have fixed.
+	KnownIssues []KnownIssue `json:"knownIssues"`
+	// Support is that of To's stream. It is nil if there is no route.
+	Support *Support `json:"support,omitempty"`
 
 	Contents
 
@@ -63,6 +73,9 @@ type Hop struct {
 	// RisksKnown is not set if no source speaks of the hop. To list no risk then means nothing.
 	RisksKnown bool   `json:"risksKnown"`
 	Risks      []Risk `json:"risks"`
+	// Before is what must be done first. If GatesUnknown is set, an acknowledgement may be missing from it.
+	Before       []Prerequisite `json:"before"`
+	GatesUnknown bool           `json:"gatesUnknown,omitempty"`
 }
 
 // NoRoute says why a release or a stream cannot be reached.
@@ -99,6 +112,9 @@ func Plan(ctx context.Context, ix *index.Index, from, to string, o PlanOptions) 
 	if err := p.compare(ctx); err != nil {
 		return nil, err
 	}
+	if err := p.addReadiness(); err != nil {
+		return nil, err
+	}
 	return &p.Upgrade, p.addFeedGaps(ix)
 }
 
@@ -124,14 +140,25 @@ func (p *planner) readQuestion(from, to string) (s route.Search, err error) {
 	if found, err := Resolve(p.ix, from, arch); err == nil {
 		arch = cmp.Or(found.Arch, arch)
 	}
-	p.Arch, p.Contents, p.end = cmp.Or(arch, "amd64"), noContents(), -1
-	if p.graph, err = route.Load(p.ix, p.Arch, p.options.Offer); err != nil {
+	p.Arch, p.Contents, p.KnownIssues, p.end = cmp.Or(arch, "amd64"), noContents(), []KnownIssue{}, -1
+	cluster := cmp.Or(p.options.Cluster, &update.Cluster{})
+	runsOn, err := platformOf(cluster, p.options.Platform)
+	if err != nil {
 		return s, err
 	}
+	if p.graph, err = route.Load(p.ix, p.Arch); err != nil {
+		return s, err
+	}
+	p.graph, p.Platform = p.graph.For(cluster.Offer, runsOn), string(runsOn)
 	if p.From, p.start, err = p.name(from, arch); err != nil {
 		return s, err
 	}
-	if p.Channel, err = plan.Family(p.graph, p.From, p.options.Channel); err != nil {
+	p.Channel, err = plan.Family(p.graph, p.From, cmp.Or(p.options.Channel, cluster.Channel))
+	if err != nil && p.options.Channel == "" { // a cluster's channel is free text
+		p.Channel, err = "stable", nil
+		p.note(fmt.Sprintf("The index does not know the cluster's channel, %q, so the stable ones are followed.", cluster.Channel))
+	}
+	if err != nil {
 		return s, err
 	}
 	s = route.Search{From: p.From, Through: plan.OwnStream(p.From), Family: p.Channel, Stops: p.options.Versions}
@@ -146,6 +173,13 @@ func (p *planner) readQuestion(from, to string) (s route.Search, err error) {
 		s.Through = index.StreamOf(s.Named)
 	}
 	return s, err
+}
+
+// platformOf returns the platform that was asked for, or else the cluster's own if that is one that reldex knows.
+func platformOf(cluster *update.Cluster, asked string) (platform.Platform, error) {
+	own, _ := platform.Parse(cluster.Platform)
+	chosen, err := platform.Parse(asked)
+	return cmp.Or(chosen, own), err
 }
 
 // name finds a release in the index or, failing that, among the update graph's.
@@ -187,16 +221,12 @@ func (p *planner) addRoutes(end index.Stream) {
 		p.ControlPlaneOnly = append(p.ControlPlaneOnly, Stretch(stretch))
 	}
 	p.Gaps, p.Uncollected = unknownRiskGaps(p.graph, p.Hops), unstated
-	leavesStream := index.StreamOf(p.From) != index.StreamOf(p.To)
-	if offer := p.options.Offer; offer != nil && offer.NotUpgradeable != "" && leavesStream {
-		p.note("The cluster refuses to leave its stream until this is resolved. " + offer.NotUpgradeable)
-	}
 }
 
 // hopsOf describes a route that follows a family of channels to some stream.
 func hopsOf(graph *route.Graph, r route.Route, family string, end index.Stream) (hops []Hop) {
 	for _, edge := range r.Hops {
-		hop := Hop{From: edge.From, To: edge.To, Channel: graph.Channel(family, edge.Edge, end), RisksKnown: edge.Known, Risks: []Risk{}}
+		hop := Hop{From: edge.From, To: edge.To, Channel: graph.Channel(family, edge.Edge, end), RisksKnown: edge.Known, Risks: []Risk{}, Before: []Prerequisite{}}
 		for _, risk := range edge.Risks {
 			hop.Risks = append(hop.Risks, riskOf(graph, risk, edge.To))
 		}

@@ -53,7 +53,7 @@ func TestARealGraphComesOutAsItWentIn(t *testing.T) {
 	}
 
 	indexed.Ingest(t, dir, "", file)
-	g, err := route.Load(indexed.Open(t, dir), "amd64", nil)
+	g, err := route.Load(indexed.Open(t, dir), "amd64")
 	rig.Must(t, err)
 	into, _, err := g.Edges(g.Versions())
 	rig.Must(t, err)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/update"
+	"github.com/reldex/reldex/query/internal/platform"
 	"github.com/reldex/reldex/query/internal/route"
 )
 
@@ -18,6 +19,9 @@ type Risk struct {
 	Applies Exposure `json:"applies"`
 	// PromQL gives 1 on a cluster that the risk applies to, and 0 on others.
 	PromQL string `json:"promql,omitempty"`
+	// OtherPlatform is set if it is plainly another platform's. If its own rule proves that, Applies
+	// is RuledOut. If only its name says so, Applies stays Unevaluated, and it counts as any other.
+	OtherPlatform bool `json:"otherPlatform,omitempty"`
 }
 
 // Exposure says whether a risk applies to a cluster.
@@ -28,7 +32,7 @@ const (
 	EveryCluster Exposure = "always"
 	Unevaluated  Exposure = "unevaluated" // only the cluster can tell
 	Exposed      Exposure = "yes"         // by the cluster's own evaluation
-	RuledOut     Exposure = "no"          // likewise
+	RuledOut     Exposure = "no"          // likewise, or by its platform
 )
 
 // riskOf describes a risk of the updates to a version.
@@ -36,6 +40,12 @@ func riskOf(g *route.Graph, r update.Risk, version string) Risk {
 	risk := Risk{Name: r.Name, URL: r.URL, Message: r.Message, FixedIn: g.FixedIn(r.Name, version), Applies: Exposure(g.Exposure(r))}
 	if i := slices.IndexFunc(r.Rules, func(rule update.Rule) bool { return rule.PromQL != "" }); i >= 0 && risk.Applies != EveryCluster {
 		risk.PromQL = r.Rules[i].PromQL
+	}
+	switch risk.Applies {
+	case RuledOut:
+		risk.OtherPlatform = g.IsRuledOutByPlatform(r)
+	case Unevaluated:
+		risk.OtherPlatform = g.Platform().IsAnothers(platform.Spaced(r.Name), r.Message+" "+risk.PromQL)
 	}
 	return risk
 }
@@ -52,7 +62,7 @@ type graphs map[string]*route.Graph
 
 func (all graphs) of(ix *index.Index, arch string) (_ *route.Graph, err error) {
 	if all[arch] == nil {
-		all[arch], err = route.Load(ix, arch, nil)
+		all[arch], err = route.Load(ix, arch)
 	}
 	return all[arch], err
 }

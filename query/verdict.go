@@ -53,6 +53,8 @@ type Verdict struct {
 	Oldest     string      `json:"oldest,omitempty"`
 	Latest     string      `json:"latest,omitempty"`
 	Components []Component `json:"components,omitempty"`
+	// SupportEnded is set with them if the feed lifecycle shows that the stream is no longer supported.
+	SupportEnded bool `json:"supportEnded,omitempty"`
 }
 
 // Landing is a change in a stream.

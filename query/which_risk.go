@@ -66,7 +66,7 @@ func graphFor(ix *index.Index, release int, arch string) (*route.Graph, error) {
 	if release >= 0 {
 		arch = ix.Releases()[release].Arch
 	}
-	return route.Load(ix, arch, nil)
+	return route.Load(ix, arch)
 }
 
 // addLinkedRisks adds the risks that link to the ticket asked about. If nothing else

@@ -18,13 +18,14 @@ func newPlan(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan FROM [TO]",
 		Short: "Plan an upgrade: the route, its known risks, and what it brings",
-		Long: `Find the route from one release to another, with the known risks of each hop, and
-say what the upgrade brings and loses, net of what FROM has.
+		Long: `Find the route from one release to another, with the known risks of each hop and
+what must be done before it. Say what the upgrade brings and loses, net of what FROM
+has, and give the target's known issues and the end of its support.
 
-FROM may be a saved ClusterVersion or a must-gather. Its channel is then the default,
-and the risks that the cluster has evaluated are marked. TO is a release or a stream,
-by default FROM's own: the plan then leads to the newest release of it that can be
-reached with the fewest risks.
+FROM may be a saved ClusterVersion or a must-gather. Its channel and platform are then
+the defaults, and the risks that the cluster has evaluated are marked. TO is a release
+or a stream, by default FROM's own: the plan then leads to the newest release of it
+that can be reached with the fewest risks.
 
 The exit code is 4 if there is no route, and 3 if the risks of a hop are not known.`,
 		Example: `  reldex plan 4.16.20 4.18
@@ -36,6 +37,7 @@ The exit code is 4 if there is no route, and 3 if the risks of a hop are not kno
 	output, links, versions := addReportFlag(cmd, "imageset"), a.addLinkFlags(cmd), addVersionsFlag(cmd)
 	cmd.Flag("versions").Usage = "stop only at the versions in a range, such as those that a mirror has: '4.17.20 || >=4.18.30'"
 	cmd.Flags().StringVar(&o.Channel, "channel", "", "follow the `CHANNEL`s stable, eus, fast or candidate (default: the cluster's, else stable)")
+	cmd.Flags().StringVar(&o.Platform, "platform", "", "fold away what concerns only other platforms than `NAME`, such as aws, vsphere or baremetal (default: the cluster's)")
 	complete := completeFlag(cmd, "complete", "give every list in full")
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
@@ -76,7 +78,7 @@ func (a *app) plan(ctx context.Context, ix *index.Index, args []string, o query.
 			notes = append(notes, note)
 		}
 		if i == 0 {
-			o.Channel, o.Offer = cmp.Or(o.Channel, cluster.Channel), cluster.Offer
+			o.Cluster = cluster
 		}
 	}
 	plan, err := query.Plan(ctx, ix, names[0], names[1], o)

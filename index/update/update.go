@@ -98,8 +98,19 @@ type Offer struct {
 	Updates []Offered
 	// Applies has, by name, the risks that the cluster has evaluated.
 	Applies map[string]bool
-	// NotUpgradeable is the cluster's reason, if it refuses to move to the next stream.
-	NotUpgradeable string
+	// Refusal is set if the cluster refuses to move to the next stream.
+	Refusal *Refusal
+}
+
+// A Refusal is a cluster's condition Upgradeable=False.
+type Refusal struct{ Reason, Message string }
+
+// Blocks reports whether a refusal, which may be nil, stops an update. Only a cluster with overrides refuses one within its stream.
+func (r *Refusal) Blocks(leavesStream bool) bool {
+	if r == nil {
+		return false
+	}
+	return leavesStream || r.Reason == "ClusterVersionOverridesSet" || strings.Contains(r.Message, "cluster version overrides")
 }
 
 // Offered is one update that a cluster knows of.

@@ -32,7 +32,11 @@ func Plan(u *query.Upgrade, links render.Links) *doc.Document {
 		d.Title = doc.Line{doc.Strong("Upgrade plan: ", u.From, " to ", u.To)}
 		d.Add(routePicture(u.Hops))
 		p.addRoute()
+		p.addKnownIssues()
 		p.addContents()
+	}
+	if s := u.Support; s != nil && s.Status != query.SupportUnknown {
+		p.fact("Support", doc.Text("That of ", s.Stream, " "), supportInBrief(*s))
 	}
 	for _, note := range u.Notes {
 		p.fact("Note", doc.Text(note))
@@ -75,6 +79,8 @@ func (p *planWording) addRoute() {
 		risks.Text += " (data of " + day(p.RisksDate) + ")"
 	}
 	p.fact("Risks", risks)
+	p.fact("Platform", doc.Text(p.Platform))
+	p.fact("Before", prerequisitesInBrief(p.Hops))
 	p.addOtherRoute("Safer", p.Safer)
 	for _, s := range p.ControlPlaneOnly {
 		p.fact("Reboots", doc.Textf("%s to %s is an EUS-to-EUS (Control Plane Only) update: pause the worker pools at %[1]s "+
@@ -102,7 +108,8 @@ func (p *planWording) addHops(label string, hops []query.Hop) {
 		if hop.Channel != "" {
 			channel = "In the channel " + hop.Channel + ": "
 		}
-		p.section(fmt.Sprintf("%s %d: %s to %s", label, i+1, hop.From, hop.To), doc.P(doc.Text(channel, risksInBrief(hop).Text, ".")), Risks(hop.Risks))
+		blocks := []doc.Block{doc.P(doc.Text(channel, risksInBrief(hop).Text, ".")), prerequisites(hop)}
+		p.section(fmt.Sprintf("%s %d: %s to %s", label, i+1, hop.From, hop.To), append(blocks, risksByPlatform(hop.Risks)...)...)
 	}
 }
 

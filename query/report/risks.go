@@ -34,6 +34,8 @@ func riskExposure(risk query.Risk) doc.Item {
 		return words("It applies to every cluster.")
 	case risk.Applies == query.Exposed:
 		return words("It applies to this cluster, by the cluster's own evaluation.")
+	case risk.Applies == query.RuledOut && risk.OtherPlatform:
+		return words("It does not apply to this cluster: its rule cannot match on this platform.")
 	case risk.Applies == query.RuledOut:
 		return words("It does not apply to this cluster, by the cluster's own evaluation.")
 	case risk.PromQL == "":

@@ -10,16 +10,23 @@ import (
 	doc "github.com/reldex/reldex/query/document"
 )
 
-// recentStreams is how many of the newest streams lead an answer about a vulnerability.
-// Red Hat supports about so many at a time, with the extended ones.
+// recentStreams is how many of the newest streams lead an answer about a vulnerability, if it is not known
+// which are supported. Red Hat supports about so many at a time, with the extended ones.
 const recentStreams = 8
 
 // streams gives each stream's verdict.
 func (o WhichOptions) streams(a *query.Answer) doc.Block {
 	section := doc.Section{Heading: doc.Line{doc.Text("By stream")}, ID: StreamsID}
 	runs, older := Runs(o.Streams, a.Streams), []Run(nil)
-	if cut := len(runs) - recentStreams; a.ByImage() && cut > 1 {
+	ended, supported := split(runs, func(run Run) bool { return run.SupportEnded })
+	var heading doc.Span
+	switch cut := len(runs) - recentStreams; {
+	case len(ended) > 0 && len(supported) > 0:
+		older, runs = ended, supported
+		heading = doc.Text(counted(len(older), "stream"), " whose support has ended")
+	case a.ByImage() && cut > 1:
 		older, runs = runs[:cut], runs[cut:]
+		heading = doc.Textf("%s, %s to %s", counted(len(older), "older stream"), older[0].Stream, older[len(older)-1].Stream)
 	}
 	recent := streamTable(a, runs)
 	recent.ID = "verdicts"
@@ -28,7 +35,6 @@ func (o WhichOptions) streams(a *query.Answer) doc.Block {
 		section.Blocks = append(section.Blocks, doc.P(doc.Quiet.Of("A rebuild is another image, so a stream has this one only up to the last release named.")))
 	}
 	if older != nil {
-		heading := doc.Textf("%s, %s to %s", counted(len(older), "older stream"), older[0].Stream, older[len(older)-1].Stream)
 		section.Blocks = append(section.Blocks, doc.Section{Heading: doc.Line{heading}, Folded: true, Blocks: []doc.Block{streamTable(a, older)}})
 	}
 	return section

@@ -16,8 +16,9 @@ var fullness = []release.Form{
 // Valid reports whether a release can be stored: it has a version and a known form.
 func Valid(r *release.Release) bool { return r.Version != "" && slices.Contains(fullness, r.Form) }
 
+// fuller goes by the form and then by the files, for a user may have saved only some of a payload's.
 func fuller(a, b *release.Release) bool {
-	return slices.Index(fullness, a.Form) > slices.Index(fullness, b.Form)
+	return cmp.Or(slices.Index(fullness, a.Form)-slices.Index(fullness, b.Form), len(a.Files)-len(b.Files)) > 0
 }
 
 // namesAllImages is false of a published changelog, which names those that changed.

@@ -57,9 +57,9 @@ func (s *Status) Offer(from string) *update.Offer {
 		}
 	}
 	if upgradeable := find(s.Conditions, "Upgradeable"); upgradeable.Status == "False" {
-		offer.NotUpgradeable = strings.TrimSpace(upgradeable.Reason + ": " + upgradeable.Message)
+		offer.Refusal = &update.Refusal{Reason: upgradeable.Reason, Message: strings.TrimSpace(upgradeable.Message)}
 	}
-	if len(offer.Updates) == 0 && offer.NotUpgradeable == "" {
+	if len(offer.Updates) == 0 && offer.Refusal == nil {
 		return nil
 	}
 	return offer

@@ -51,8 +51,8 @@ func parseClusterVersion(text []byte) (*update.Cluster, error) {
 
 // These match lines of `oc version`, in any of its formats.
 var (
-	clientLine = regexp.MustCompile(`(?m)^\s*(?:Client Version|"?clientVersion"?):`)
-	serverLine = regexp.MustCompile(`(?m)^\s*(?:Server Version|"?openshiftVersion"?):[ \t]*"?([^\s",]+)`)
+	clientLine = regexp.MustCompile(`(?m)^[\s{]*(?:Client Version|"?clientVersion"?):`)
+	serverLine = regexp.MustCompile(`(?m)(?:^|,)\s*(?:Server Version|"?openshiftVersion"?):[ \t]*"?([^\s",]+)`)
 	// kubectl's server version is Kubernetes's, which starts with a v.
 	openShiftVersion = regexp.MustCompile(`^\d+\.\d+\.\d`)
 )

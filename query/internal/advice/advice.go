@@ -119,7 +119,7 @@ func (g *Guide) RouteTo(release int) (*Route, error) {
 func (g *Guide) routesThrough(stream index.Stream) (_ *route.Routes, err error) {
 	from := g.ix.Releases()[g.from]
 	if g.graph == nil {
-		if g.graph, err = route.Load(g.ix, from.Arch, nil); err != nil {
+		if g.graph, err = route.Load(g.ix, from.Arch); err != nil {
 			return nil, err
 		}
 		g.family = familyOf(g.graph, from)

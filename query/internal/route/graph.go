@@ -10,6 +10,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/update"
+	"github.com/reldex/reldex/query/internal/platform"
 )
 
 // A Graph is all that is known of the updates of one architecture. It is not safe
@@ -19,7 +20,10 @@ type Graph struct {
 	arch  string
 	data  *update.Data  // empty if none was collected
 	saved []*savedGraph // newest first
-	offer *update.Offer // empty without a cluster
+
+	offer    *update.Offer // empty without a cluster
+	platform platform.Platform
+	ruledOut map[string]bool // by the platform, for the rules that were evaluated so far
 
 	blocks   map[string][]block      // by the version that they lead to
 	channels map[string][]string     // by version
@@ -33,8 +37,8 @@ type block struct {
 	risk *update.Risk
 }
 
-// Load reads the graph data and the saved graphs. The offer may be nil.
-func Load(ix *index.Index, arch string, offer *update.Offer) (*Graph, error) {
+// Load reads the graph data and the saved graphs.
+func Load(ix *index.Index, arch string) (*Graph, error) {
 	data, err := ix.GraphData()
 	if err != nil {
 		return nil, err
@@ -44,7 +48,7 @@ func Load(ix *index.Index, arch string, offer *update.Offer) (*Graph, error) {
 		return nil, err
 	}
 	g := &Graph{
-		ix: ix, arch: cmp.Or(arch, "amd64"), data: cmp.Or(data, &update.Data{}), offer: cmp.Or(offer, &update.Offer{}),
+		ix: ix, arch: cmp.Or(arch, "amd64"), data: cmp.Or(data, &update.Data{}), offer: &update.Offer{},
 		blocks: map[string][]block{}, channels: map[string][]string{}, newest: map[index.Stream]string{}, patterns: patterns{},
 	}
 	g.addData()
@@ -56,6 +60,20 @@ func Load(ix *index.Index, arch string, offer *update.Offer) (*Graph, error) {
 	}
 	return g, nil
 }
+
+// For returns the graph as one cluster sees it. The offer may be nil, and the platform "".
+// The two graphs share their memory, so they are not safe to use at once.
+func (g *Graph) For(offer *update.Offer, p platform.Platform) *Graph {
+	own := *g
+	own.offer, own.platform, own.ruledOut = cmp.Or(offer, &update.Offer{}), p, map[string]bool{}
+	return &own
+}
+
+// Platform returns the cluster's platform.
+func (g *Graph) Platform() platform.Platform { return g.platform }
+
+// Refusal returns why the cluster refuses to leave its stream, or nil.
+func (g *Graph) Refusal() *update.Refusal { return g.offer.Refusal }
 
 func (g *Graph) addData() {
 	for _, channel := range g.data.Channels {

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -74,7 +75,7 @@ const (
 	Always      Exposure = "always"      // to every cluster
 	Unevaluated Exposure = "unevaluated" // only the cluster can tell
 	Exposed     Exposure = "yes"         // by the cluster's own evaluation
-	NotExposed  Exposure = "no"          // likewise
+	NotExposed  Exposure = "no"          // likewise, or by its platform
 )
 
 // Exposure says whether a risk applies, as far as its rules and the cluster tell.
@@ -82,10 +83,24 @@ func (g *Graph) Exposure(risk update.Risk) Exposure {
 	switch applies, evaluated := g.offer.Applies[risk.Name]; {
 	case len(risk.Rules) > 0 && risk.Rules[0].Type == "Always":
 		return Always
+	case !evaluated && g.IsRuledOutByPlatform(risk):
+		return NotExposed
 	case !evaluated:
 		return Unevaluated
 	case applies:
 		return Exposed
 	}
 	return NotExposed
+}
+
+// IsRuledOutByPlatform reports whether a risk's own rules prove that it cannot apply on the cluster's platform.
+func (g *Graph) IsRuledOutByPlatform(risk update.Risk) bool {
+	if g.platform == "" {
+		return false
+	}
+	rules := fmt.Sprint(risk.Rules) // one name may have several wordings
+	if _, isEvaluated := g.ruledOut[rules]; !isEvaluated {
+		g.ruledOut[rules] = g.platform.RulesOut(risk)
+	}
+	return g.ruledOut[rules]
 }
