@@ -1,5 +1,24 @@
 package query
 
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/advice"
+	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/search"
+)
+
+const (
+	maxLimit = 1000
+	// maxSearch is how many bytes of a search's text are read.
+	maxSearch = 1 << 20
+)
+
 // SearchOptions are the settings of [Search]. Every filter applies before the limit.
 type SearchOptions struct {
 	Stream string // keep the fixes that this stream has
@@ -17,142 +36,219 @@ type SearchOptions struct {
 	Facets bool // count the hits by stream, repository and year
 }
 
-// Results is the answer of [Search].
-type Results struct {
-	Query string `json:"query"`
-	Hits  []Hit  `json:"hits"` // best first
-	More  bool   `json:"more"` // whether there are hits past the limit
-	// Weak is set if there are hits, but none fits the words well.
-	Weak   bool    `json:"weak,omitempty"`
-	Facets *Facets `json:"facets,omitempty"`
-	// Unfiltered is set if a filter leaves no hit, and there are some without it.
-	Unfiltered *Total `json:"unfiltered,omitempty"`
-	// Risks and KnownIssues are the few that fit best, if there are any.
-	Risks       []RiskHit       `json:"risks"`
-	KnownIssues []KnownIssueHit `json:"knownIssues"`
-	// From and To are set if suspects were asked for. The hits are then what came between
-	// the two, and Packages and FeatureGates are what changed and fits the words.
-	From         string       `json:"from,omitempty"`
-	To           string       `json:"to,omitempty"`
-	Packages     []PackageHit `json:"packages"`
-	FeatureGates []GateHit    `json:"featureGates,omitempty"`
-	// NotCompared says which of the suspects could not be looked for, and why.
-	NotCompared []string `json:"notCompared,omitempty"`
-	// Erratum is set if the text is the id of one that the index knows of.
-	Erratum *ErratumReport `json:"erratum,omitempty"`
-	// Answers has a yes or no for each id among the words, if a release stands there too.
-	Answers []*Answer `json:"answers,omitempty"`
-	// Unmatched are the ids among the words that the index knows nothing of.
-	Unmatched []string `json:"unmatched,omitempty"`
-	// Leads are given with the first hits of a search that has no filter.
-	Leads []Lead `json:"leads,omitempty"`
-	// Gaps are set if nothing fits well, or they could hide a suspect. NotSearched is set if nothing fits well.
-	Gaps        []Gap  `json:"gaps,omitempty"`
-	NotSearched string `json:"notSearched,omitempty"`
+// Search ranks fixes by how well their titles, branches, commits, images and release notes
+// match some words, and finds the update risks and known issues that do. An id or a release
+// among the words is used as such. Double quotes around some ask for them side by side, unless
+// they look like part of a pasted message. Of a longer text, the first MiB is read.
+func Search(ctx context.Context, ix *index.Index, text string, o SearchOptions) (*Results, error) {
+	o.Limit = cmp.Or(o.Limit, 20)
+	switch {
+	case strings.TrimSpace(text) == "":
+		return nil, fmt.Errorf("a search for nothing is %w", ErrInvalid)
+	case o.Limit < 0 || o.Limit > maxLimit || o.Offset < 0 || o.Offset > 10*maxLimit:
+		return nil, fmt.Errorf("a limit outside 1 to %d, or an offset outside 0 to %d, is %w", maxLimit, 10*maxLimit, ErrInvalid)
+	}
+	s, err := newSearching(ix, text[:min(len(text), maxSearch)], o)
+	if err != nil {
+		return nil, err
+	}
+	steps := []func(context.Context) error{s.addHits, s.addFacets, s.addIDs}
+	if o.Offset == 0 && s.filter.KeepsProblems() {
+		steps = append(steps, s.addRisks, s.addKnownIssues, s.addChanged)
+	}
+	if o.Offset == 0 && !s.filter.IsSet() {
+		steps = append(steps, s.addLeads)
+	}
+	for _, step := range append(steps, s.addWhatIsLacking) {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return &s.Results, nil
 }
 
-// Found reports whether anything fits the words well.
-func (r *Results) Found() bool { return r.NotSearched == "" }
-
-// Hit is a fix together with its backports. Its Ref is the change that matches
-// best, or the original of that one if its title has the same matching words. If only the
-// release notes tell of it, its Ref has nothing but a title. Of a suspect, it is the change that came with the update.
-type Hit struct {
-	Ref
-	// Subject is what the hit stands for: the bug that its title names, or else
-	// its commit. Streams are what [Which] says of that. A note with no id has none.
-	Subject string    `json:"subject"`
-	Score   float64   `json:"score"`
-	Issues  []string  `json:"issues"`
-	Marked  []Text    `json:"highlight"`         // the title
-	Excerpt []Text    `json:"excerpt,omitempty"` // a sentence of a commit or a note, if that is where words matched
-	Streams []Verdict `json:"streams"`
-	Matches []Match   `json:"matches"`
-	// Note is what the release notes say of it. A known issue may have no fix at all.
-	Note *Note `json:"note,omitempty"`
-	// In is how a release stands to it: that of FixedAfter, or one among the words.
-	In *In `json:"in,omitempty"`
-	// IsRevert is set if the change takes another away, so that its releases are those without that.
-	IsRevert bool `json:"isRevert,omitempty"`
-	// Weak is set as in [Results]. In then has no advice.
-	Weak bool `json:"weak,omitempty"`
-	// Mends are the later changes that speak against a suspect.
-	Mends []Mend `json:"mends,omitempty"`
+// searching is the answer of one search, in the making.
+type searching struct {
+	Results
+	ix        *index.Index
+	options   SearchOptions
+	text      search.Text
+	search    *search.Search
+	filter    search.Filter
+	guide     *advice.Guide // for the release that was asked about, if one was
+	guideOfTo *advice.Guide // for the release that an update led to
+	tracks    fix.Tracks
+	anyHits   bool // on any page
 }
 
-// Mend is a change that reverts a suspect, or names it as the cause of a fault.
-type Mend struct {
-	Ref
-	Reverts  bool   `json:"reverts,omitempty"`
-	Restored bool   `json:"restored,omitempty"` // the revert was undone in its turn
-	Blame    string `json:"blame,omitempty"`    // the sentence that names the suspect
-	// Release is the one to take for it, or To itself if that has it already. It is empty if there is none.
-	Release string `json:"release,omitempty"`
-	Advice  Advice `json:"advice,omitzero"`
+func newSearching(ix *index.Index, text string, o SearchOptions) (*searching, error) {
+	all, err := tracksOf(ix, o.Arch)
+	if err != nil {
+		return nil, err
+	}
+	s := &searching{ix: ix, options: o, tracks: fix.Tracks(all)}
+	s.Results = Results{Query: text, Hits: []Hit{}, Risks: []RiskHit{}, KnownIssues: []KnownIssueHit{}, Packages: []PackageHit{}}
+	if s.filter, err = searchFilter(ix, all, o); err != nil {
+		return nil, err
+	}
+	asked := s.filter.FixedAfter
+	s.text = search.Read(ix, text, func(version string) bool {
+		_, err := Find(ix, version, o.Arch)
+		return err == nil
+	})
+	if s.text.Version != "" {
+		if asked, err = Find(ix, s.text.Version, o.Arch); err != nil {
+			return nil, err
+		}
+	}
+	if s.filter.Update != nil {
+		s.From, s.To = versionOf(ix, s.filter.From), versionOf(ix, s.filter.To)
+		s.guideOfTo = advice.New(ix, s.tracks, s.filter.To)
+	}
+	s.search, s.guide = search.New(ix, s.tracks, s.text.Words, s.filter), advice.New(ix, s.tracks, asked)
+	return s, nil
 }
 
-// RiskHit is an update risk that matches.
-type RiskHit struct {
-	RiskSpread
-	Weak bool `json:"weak,omitempty"` // it has few of the words
-	// In is how the release that was asked about stands to its fix: absent if it has the risk.
-	In *In `json:"in,omitempty"`
+// searchFilter looks up the names in some options.
+func searchFilter(ix *index.Index, all tracks, o SearchOptions) (f search.Filter, err error) {
+	f.Year = o.Year
+	if o.Repo != "" {
+		if f.Repos, err = findRepos(ix, o.Repo); len(f.Repos) == 0 {
+			return f, cmp.Or(err, fmt.Errorf("repository %q is %w", o.Repo, ErrNotIndexed))
+		}
+	}
+	if o.Image != "" {
+		if f.ImageRepos, err = reposOfImages(ix, strings.Split(o.Image, ",")); err != nil {
+			return f, err
+		}
+	}
+	if o.Stream != "" {
+		if all, err = all.only(o.Stream); err != nil {
+			return f, err
+		}
+		f.Stream = all[0].Stream.String()
+	}
+	var toErr, fromErr, afterErr error
+	f.To, toErr = findOptional(ix, o.To, o.Arch)
+	f.From, fromErr = findOptional(ix, o.From, o.Arch)
+	f.FixedAfter, afterErr = findOptional(ix, o.FixedAfter, o.Arch)
+	if err = cmp.Or(toErr, fromErr, afterErr); err == nil && f.From >= 0 && f.To >= 0 {
+		f.Update, err = search.NewUpdate(ix, f.From, f.To)
+	}
+	return f, err
 }
 
-// KnownIssueHit is a known issue of the release notes that matches.
-type KnownIssueHit struct {
-	Note
-	Releases []string  `json:"releases"` // whose notes list it
-	Streams  []Verdict `json:"streams"`  // of its fix, if one is known
-	Weak     bool      `json:"weak,omitempty"`
-	In       *In       `json:"in,omitempty"`
+func reposOfImages(ix *index.Index, patterns []string) ([]string, error) {
+	isChosen, err := indexedImages(ix, patterns)
+	if err != nil {
+		return nil, err
+	}
+	repos, err := ix.Repos()
+	names := []string{}
+	for _, r := range repos {
+		if slices.ContainsFunc(r.Images, isChosen) {
+			names = append(names, r.Name)
+		}
+	}
+	return names, err
 }
 
-// PackageHit is an RPM or a Go module that an update changed. Where a release lacks it, that side is empty.
-// If images differ in a module, it has the lowest version before and the highest after.
-type PackageHit struct {
-	PackageChange
-	Kind   string   `json:"kind"`             // "rpm" or "module"
-	Images []string `json:"images,omitempty"` // that are built with the module
+func (s *searching) addFacets(ctx context.Context) (err error) {
+	if !s.options.Facets {
+		return nil
+	}
+	if s.Facets, err = s.search.Facets(ctx); err != nil {
+		return err
+	}
+	for i, repo := range s.Facets.Repos {
+		s.Facets.Repos[i].Value = repoURL(repo.Value)
+	}
+	return nil
 }
 
-// GateHit is a feature gate that an update changed.
-type GateHit struct {
-	Name string `json:"name"`
-	// Changes has an entry for each kind of cluster, such as "Default, SelfManagedHA: Enabled (Changed)".
-	Changes []string `json:"changes"`
+// addChanged adds the RPMs, Go modules and feature gates that an update changed, and whose names fit.
+func (s *searching) addChanged(context.Context) error {
+	if s.filter.Update == nil {
+		return nil
+	}
+	diff, err := ModulesDiff(s.ix, s.options.From, s.options.To, ModuleOptions{Arch: s.options.Arch})
+	if err != nil {
+		return err
+	}
+	modules := search.Modules{}
+	for _, image := range diff.Images {
+		for _, m := range image.Modules {
+			modules.Add(image.Image, m.Path, m.Was, m.Version)
+		}
+	}
+	changed, err := s.search.Changed(modules)
+	s.Packages, s.FeatureGates = append(s.Packages, changed.Packages...), changed.Gates
+	s.NotCompared = append(s.NotCompared, changed.NotCompared...)
+	if len(diff.Gaps) > 0 {
+		s.NotCompared = append(s.NotCompared, "The Go modules of some images are not known.")
+	}
+	return err
 }
 
-// Lead is something other than a fix that a search has met: an advisory, a module
-// at its newest shipped version, or an id that only the vendor tells of.
-type Lead struct {
-	Subject string `json:"subject"` // for [Which]
-	Title   string `json:"title,omitempty"`
+func (s *searching) addLeads(ctx context.Context) error {
+	leads, err := s.search.Leads(ctx)
+	s.Leads = append(s.Leads, leads...)
+	return err
 }
 
-// Total is a number of hits.
-type Total struct {
-	Hits    int  `json:"hits"`
-	Partial bool `json:"partial,omitempty"` // too much matches to be counted, so there are more
+// addIDs answers each id among the words: for a release, if one stands there too.
+func (s *searching) addIDs(ctx context.Context) (err error) {
+	if id := search.ErratumIn(s.Query); id != "" {
+		if s.Erratum, _, err = findErratum(s.ix, id); err != nil {
+			return err
+		}
+	}
+	for _, id := range s.text.IDs {
+		answer, err := Which(ctx, s.ix, id, WhichOptions{In: s.text.Version, Arch: s.options.Arch})
+		if err != nil {
+			return err
+		}
+		isHit := slices.ContainsFunc(s.Hits, func(hit Hit) bool { return hit.Subject == id || slices.Contains(hit.Issues, id) })
+		isKnown := answer.NotSearched == "" || answer.Vulnerability != nil
+		isOnlyTheVendors := isKnown && !isHit && answer.Erratum == nil && len(answer.Matches) == 0
+		switch {
+		case s.text.Version != "":
+			s.Answers = append(s.Answers, answer)
+		case !isKnown && len(answer.Mentions)+len(answer.Notes) == 0:
+			s.Unmatched = append(s.Unmatched, id)
+		case answer.Vulnerability != nil, isOnlyTheVendors:
+			s.Leads = append(s.Leads, Lead{Subject: id, Title: answer.Title})
+		}
+	}
+	return nil
 }
 
-// Text is a piece of a line.
-type Text struct {
-	Text  string `json:"text"`
-	Match bool   `json:"match,omitempty"`
+// addWhatIsLacking says why nothing was found, and what could hide a hit.
+func (s *searching) addWhatIsLacking(ctx context.Context) (err error) {
+	if !s.anyHits && s.filter.IsSet() {
+		if s.Unfiltered, err = s.search.Unfiltered(ctx); err != nil {
+			return err
+		}
+	}
+	if !s.anythingFitsWell() {
+		s.NotSearched = notSearchedIn(s.ix)
+	}
+	if s.Found() && s.filter.Update == nil {
+		return nil
+	}
+	isSearched := func(_ string, release int) bool {
+		return s.filter.Update == nil || release == s.filter.From || release == s.filter.To
+	}
+	holes, err := holesOf(s.ix)
+	holes = slices.DeleteFunc(holes, func(h hole) bool { return !s.filter.KeepsRepo(h.Repo) })
+	s.Gaps = holes.gaps(s.ix, isSearched)
+	return err
 }
 
-// Facets count the hits that the search gives with each value as its filter.
-type Facets struct {
-	Streams []Count `json:"streams"`
-	Repos   []Count `json:"repos"`
-	Years   []Count `json:"years"`
-	// Partial is set if too much matches to be counted. The counts are then only of the best.
-	Partial bool `json:"partial,omitempty"`
-}
-
-// Count is how many hits have a value.
-type Count struct {
-	Value string `json:"value"`
-	Hits  int    `json:"hits"`
+func (s *searching) anythingFitsWell() bool {
+	hasGoodHit := s.anyHits && !s.Weak
+	hasGoodRisk := slices.ContainsFunc(s.Risks, func(r RiskHit) bool { return !r.Weak })
+	hasGoodIssue := slices.ContainsFunc(s.KnownIssues, func(k KnownIssueHit) bool { return !k.Weak })
+	hasOthers := s.Erratum != nil || len(s.Leads)+len(s.Answers)+len(s.Packages)+len(s.FeatureGates) > 0
+	return hasGoodHit || hasGoodRisk || hasGoodIssue || hasOthers
 }

@@ -47,17 +47,6 @@ func (all Tracks) LaterWithFix(release int, judge Judge) (later []int) {
 	return later
 }
 
-// Take returns the first of [Tracks.LaterWithFix], a stable one if any is, or -1. It may have no
-// route, so it is no advice: package advice gives that.
-func (all Tracks) Take(release int, judge Judge) int {
-	later := all.LaterWithFix(release, judge)
-	if len(later) == 0 {
-		return -1
-	}
-	summaries := all.Of(release).all
-	return later[max(0, slices.IndexFunc(later, func(r int) bool { return summaries[r].Stable() }))]
-}
-
 // Judge returns the judge of the fix.
 func (f *Fix) Judge() Judge { return f.judge }
 

@@ -145,9 +145,6 @@ func (f *Fix) Concerns(release int) bool {
 	return parts(f.Parts).countIn(release).status() != Unconcerned
 }
 
-// Take returns the later release to take for the fix, or -1. See [Tracks.Take].
-func (f *Fix) Take(release int) int { return f.Tracks.Take(release, f.judge) }
-
 // ByHistory returns how a release stands by commits alone. It is Unconcerned if they say nothing.
 func (f *Fix) ByHistory(release int) Status {
 	return f.evidenceIn(f.Tracks.Of(release), release).history

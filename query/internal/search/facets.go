@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -13,23 +14,38 @@ import (
 // maxCounted, so then only the best few are, to learn which values are worth offering.
 const maxCounted, fewCounted = 5000, 300
 
-// Counts are how many hits a search gives if one value of its filter is replaced.
-type Counts struct {
-	ByStream, ByRepo, ByYear map[string]int
-	// Partial is set if too much matches to be counted, so that there may be more.
-	Partial bool
+// Facets count the hits that the search gives with each value as its filter.
+type Facets struct {
+	Streams []Count `json:"streams"`
+	Repos   []Count `json:"repos"`
+	Years   []Count `json:"years"`
+	// Partial is set if too much matches to be counted. The counts are then only of the best.
+	Partial bool `json:"partial,omitempty"`
 }
 
-// Facets counts the hits for each stream, repository and year. It selects them as [Search.Best]
+// Count is how many hits have a value.
+type Count struct {
+	Value string `json:"value"`
+	Hits  int    `json:"hits"`
+}
+
+// Total is a number of hits.
+type Total struct {
+	Hits    int  `json:"hits"`
+	Partial bool `json:"partial,omitempty"` // too much matches to be counted, so there are more
+}
+
+// Facets counts the hits for each stream, repository and year. It selects them as [Search.Page]
 // does, so a count is what that returns.
-func (s *Search) Facets(ctx context.Context, f Filter) (Counts, error) {
+func (s *Search) Facets(ctx context.Context) (*Facets, error) {
+	f := s.filter
 	hits, partial, err := s.all(ctx, f)
 	if err != nil {
-		return Counts{}, err
+		return nil, err
 	}
 	streamsOf, err := parallel.Map(ctx, hits, func(hit *Hit) ([]string, error) { return hit.streams(), nil })
 	if err != nil {
-		return Counts{}, err
+		return nil, err
 	}
 	streams, repos, years := facet{}, facet{}, facet{}
 	for i, hit := range hits {
@@ -46,17 +62,20 @@ func (s *Search) Facets(ctx context.Context, f Filter) (Counts, error) {
 			}
 		}
 	}
-	return Counts{streams.counts(), repos.counts(), years.counts(), partial}, nil
+	return &Facets{streams.counts(), repos.counts(), years.counts(), partial}, nil
 }
 
-// Count returns how many hits there are with no filter. If partial is set, there may be more.
-func (s *Search) Count(ctx context.Context) (count int, partial bool, err error) {
-	hits, partial, err := s.all(ctx, Everything())
+// Unfiltered returns how many hits there are with no filter, or nil if there are none.
+func (s *Search) Unfiltered(ctx context.Context) (*Total, error) {
+	hits, partial, err := s.all(ctx, everything())
+	if len(hits) == 0 || err != nil {
+		return nil, err
+	}
 	var kept selection
 	for _, hit := range hits {
 		kept.add(hit)
 	}
-	return len(kept.hits), partial, err
+	return &Total{len(kept.hits), partial}, nil
 }
 
 // all returns a hit for each match that a filter keeps, apart from its facets. Several may stand for one fix.
@@ -105,10 +124,12 @@ func (f facet) add(hit *Hit, values ...string) {
 	}
 }
 
-func (f facet) counts() map[string]int {
-	counts := map[string]int{}
+// counts returns the values, commonest first.
+func (f facet) counts() []Count {
+	counts := []Count{}
 	for value, selected := range f {
-		counts[value] = len(selected.hits)
+		counts = append(counts, Count{value, len(selected.hits)})
 	}
+	slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(cmp.Compare(b.Hits, a.Hits), cmp.Compare(a.Value, b.Value)) })
 	return counts
 }

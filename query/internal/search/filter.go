@@ -25,8 +25,31 @@ type Filter struct {
 	FixedAfter int
 }
 
-// Everything returns a filter that keeps every hit.
-func Everything() Filter { return Filter{From: None, To: None, FixedAfter: None} }
+// everything returns a filter that keeps every hit.
+func everything() Filter { return Filter{From: None, To: None, FixedAfter: None} }
+
+// IsSet reports whether the filter leaves anything out.
+func (f Filter) IsSet() bool {
+	namesRelease := f.From != None || f.To != None || f.FixedAfter != None
+	return namesRelease || f.Stream != "" || f.narrowsChanges()
+}
+
+func (f Filter) narrowsChanges() bool { return f.Repos != nil || f.ImageRepos != nil || f.Year != 0 }
+
+// KeepsProblems reports whether to look for risks, known issues and changed packages. They belong to no
+// repository and no year, and a filter for the fixes of one release does not ask for them.
+func (f Filter) KeepsProblems() bool {
+	hasOneEnd := (f.From == None) != (f.To == None)
+	return !hasOneEnd && !f.narrowsChanges()
+}
+
+// Sufferer returns the release that a risk or a known issue must concern, or [None].
+func (f Filter) Sufferer() int {
+	if f.Update != nil {
+		return f.To
+	}
+	return f.FixedAfter
+}
 
 // KeepsRepo reports whether a repository may have hits.
 func (f Filter) KeepsRepo(r index.Repo) bool {
@@ -44,7 +67,7 @@ func (f Filter) keeps(hit *Hit) bool {
 
 func (f Filter) keepsApartFromFacets(hit *Hit) bool {
 	switch {
-	case !allows(f.ImageRepos, hit.repos()...), f.FixedAfter != None && hit.Fix.Take(f.FixedAfter) == None:
+	case !allows(f.ImageRepos, hit.repos()...), f.FixedAfter != None && !hit.comesAfter(f.FixedAfter):
 		return false
 	case hit.IsSuspect:
 		return true
@@ -62,6 +85,11 @@ func (f Filter) keepsByYear(hit *Hit) bool {
 
 func (f Filter) keepsByStream(hit *Hit) bool {
 	return f.Stream == "" || slices.ContainsFunc(hit.Fix.Tracks, func(t *fix.Track) bool { return t.Stream.String() == f.Stream && hit.isOn(t) })
+}
+
+// comesAfter reports whether a release lacks the fix, and a later one has it.
+func (h *Hit) comesAfter(release int) bool {
+	return len(h.Fix.Tracks.LaterWithFix(release, h.Fix.Judge())) > 0
 }
 
 // repos returns the repository of a hit's match. For a note, it returns those of its fix.

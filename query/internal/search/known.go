@@ -1,13 +1,18 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/route"
 )
+
+// maxOthers is how many a search gives of each kind of thing besides its hits.
+const maxOthers = 3
 
 // KnownIssue is a known issue of the release notes that matches.
 type KnownIssue struct {
@@ -16,9 +21,9 @@ type KnownIssue struct {
 	FitsWell bool
 }
 
-// KnownIssues returns up to n known issues that match, best first. One that the notes of
+// KnownIssues returns the few known issues that match, best first. One that the notes of
 // several releases list comes once.
-func (s *Search) KnownIssues(ctx context.Context, keep func(KnownIssue) bool, n int) (issues []KnownIssue, err error) {
+func (s *Search) KnownIssues(ctx context.Context) (issues []KnownIssue, err error) {
 	notes, err := s.words.KnownIssues(ctx)
 	for _, note := range notes {
 		i := slices.IndexFunc(issues, func(old KnownIssue) bool { return isSameIssue(old.Found.Note, note.Note) })
@@ -28,11 +33,11 @@ func (s *Search) KnownIssues(ctx context.Context, keep func(KnownIssue) bool, n 
 		issues[i].Releases = append(issues[i].Releases, note.Release)
 	}
 	var kept []KnownIssue
-	for i := 0; i < len(issues) && len(kept) < n && err == nil; i++ {
+	for i := 0; i < len(issues) && len(kept) < maxOthers && err == nil; i++ {
 		issue := issues[i]
 		slices.SortFunc(issue.Releases, index.CompareVersions)
 		issue.Releases = slices.Compact(issue.Releases)
-		if err = s.traceNote(issue.Hit); err == nil && keep(issue) {
+		if err = s.traceNote(issue.Hit); err == nil && s.concernsFilter(issue) {
 			kept = append(kept, issue)
 		}
 	}
@@ -43,19 +48,19 @@ func isSameIssue(a, b *index.Note) bool {
 	return a.Text == b.Text || slices.ContainsFunc(a.Bugs, func(bug string) bool { return slices.Contains(b.Bugs, bug) })
 }
 
-// Concerning narrows risks and known issues to those of a stream, and of a release. Either may be "".
-type Concerning struct{ Stream, Version string }
-
-// AnyStreamOf reports whether one of some versions is of the stream, and of the release's.
-func (c Concerning) AnyStreamOf(versions []string) bool {
-	return slices.ContainsFunc(versions, func(version string) bool {
-		isOfRelease := c.Version == "" || index.StreamOf(version) == index.StreamOf(c.Version)
-		return isOfRelease && c.allowsStreamOf(version)
-	})
+// concernsFilter reports whether an issue is of the filter's stream, and of a release that lacks its fix.
+func (s *Search) concernsFilter(issue KnownIssue) bool {
+	sufferer := s.filter.Sufferer()
+	if sufferer == None {
+		return slices.ContainsFunc(issue.Releases, s.filter.keepsStreamOf)
+	}
+	version := s.ix.Releases()[sufferer].Version
+	isOfItsStream := func(listing string) bool { return index.StreamOf(listing) == index.StreamOf(version) }
+	return s.filter.keepsStreamOf(version) && slices.ContainsFunc(issue.Releases, isOfItsStream) && issue.Fix.Status(sufferer) != fix.Present
 }
 
-func (c Concerning) allowsStreamOf(version string) bool {
-	return c.Stream == "" || index.StreamOf(version).String() == c.Stream
+func (f Filter) keepsStreamOf(version string) bool {
+	return f.Stream == "" || index.StreamOf(version).String() == f.Stream
 }
 
 // Risk is an update risk that matches.
@@ -64,14 +69,15 @@ type Risk struct {
 	FitsWell bool
 }
 
-// Risks returns up to n risks whose names and messages match, best first.
-func (s *Search) Risks(ctx context.Context, graph *route.Graph, c Concerning, n int) (risks []Risk, err error) {
+// Risks returns the few risks whose names and messages match, best first.
+func (s *Search) Risks(ctx context.Context, graph *route.Graph) (risks []Risk, err error) {
+	sufferer := s.filter.Sufferer()
 	messages, isWanted := map[string]string{}, map[string]bool{}
 	for _, version := range graph.Risky() {
-		isAsked := c.Version == "" || c.Version == version
+		isAsked := sufferer == None || s.ix.Releases()[sufferer].Version == version
 		for _, risk := range graph.RisksOf(version) {
 			messages[risk.Name] = risk.Message // the latest wording
-			if isAsked && c.allowsStreamOf(version) {
+			if isAsked && s.filter.keepsStreamOf(version) {
 				isWanted[risk.Name] = true
 			}
 		}
@@ -84,9 +90,29 @@ func (s *Search) Risks(ctx context.Context, graph *route.Graph, c Concerning, n 
 	}
 	hits, err := s.words.Among(ctx, texts)
 	for _, hit := range hits {
-		if name := names[hit.Place]; isWanted[name] && len(risks) < n {
+		if name := names[hit.Place]; isWanted[name] && len(risks) < maxOthers {
 			risks = append(risks, Risk{name, hit.FitsWell})
 		}
 	}
 	return risks, err
+}
+
+// Lead is something other than a fix that a search has met: an advisory, a module
+// at its newest shipped version, or an id that only the vendor tells of.
+type Lead struct {
+	Subject string `json:"subject"` // for [Which]
+	Title   string `json:"title,omitempty"`
+}
+
+// Leads returns the few advisories and modules that have the words.
+func (s *Search) Leads(ctx context.Context) (leads []Lead, err error) {
+	advisories, advisoriesErr := s.words.Advisories(ctx, maxOthers)
+	modules, modulesErr := s.words.Modules(ctx, maxOthers)
+	for _, a := range advisories {
+		leads = append(leads, Lead{a.ID, a.Summary})
+	}
+	for _, m := range modules {
+		leads = append(leads, Lead{m.Path + "@" + m.ShippedVersion(), "a Go module, at the newest version that a release ships"})
+	}
+	return leads, cmp.Or(advisoriesErr, modulesErr)
 }

@@ -16,18 +16,45 @@ type Search struct {
 	ix     *index.Index
 	engine fix.Engine
 	words  *index.Search
+	filter Filter
 	// marking guards words while hits are traced on several processors.
 	marking sync.Mutex
 }
 
 // New prepares a search whose hits are judged on some tracks.
-func New(ix *index.Index, tracks fix.Tracks, words *index.Search) *Search {
-	return &Search{ix: ix, engine: fix.New(ix, tracks), words: words}
+func New(ix *index.Index, tracks fix.Tracks, words *index.Search, f Filter) *Search {
+	if f.Update != nil {
+		words.SeekCauses()
+	}
+	return &Search{ix: ix, engine: fix.New(ix, tracks), words: words, filter: f}
 }
 
-// Best returns up to n hits that a filter keeps, best first.
-func (s *Search) Best(ctx context.Context, f Filter, n int) ([]*Hit, error) {
+// A Page is some of the hits, best first.
+type Page struct {
+	Hits []*Hit
+	More bool // there are hits after these
+	// These speak of all pages. A search is weak if it has hits, and none of the first few fits well.
+	HasAny, IsWeak bool
+}
+
+// Page returns the hits that the filter keeps, from an offset on. It must be called
+// first, as ranking the hits corrects the words for all the rest.
+func (s *Search) Page(ctx context.Context, offset, limit int) (Page, error) {
+	const firstFew = 10
+	end := offset + limit
+	best, err := s.best(ctx, max(end+1, firstFew))
+	if err != nil {
+		return Page{}, err
+	}
+	fitsWell, err := s.anyFitsWell(best[:min(firstFew, len(best))])
+	page := Page{Hits: best[min(offset, len(best)):min(end, len(best))], More: len(best) > end, HasAny: len(best) > 0}
+	page.IsWeak = page.HasAny && !fitsWell
+	return page, err
+}
+
+func (s *Search) best(ctx context.Context, n int) ([]*Hit, error) {
 	var kept selection
+	f := s.filter
 	for found, err := range s.words.Ranked(ctx, f.KeepsRepo) {
 		if err != nil {
 			return nil, err
@@ -52,12 +79,8 @@ func (s *Search) Best(ctx context.Context, f Filter, n int) ([]*Hit, error) {
 	return kept.hits, nil
 }
 
-// BestFew is how many hits decide whether any fits well.
-const BestFew = 10
-
-// AnyFitsWell reports whether one of the [BestFew] of some hits has much of the words.
-func (s *Search) AnyFitsWell(hits []*Hit) (bool, error) {
-	for _, hit := range hits[:min(len(hits), BestFew)] {
+func (s *Search) anyFitsWell(hits []*Hit) (bool, error) {
+	for _, hit := range hits {
 		if fits, err := s.words.FitsWell(hit.Found); fits || err != nil {
 			return fits, err
 		}

@@ -94,8 +94,12 @@ type Mend struct {
 	Judge fix.Judge
 }
 
-// Mends returns what speaks against a hit of an update.
-func (s *Search) Mends(hit *Hit, u *Update) (mends []Mend, err error) {
+// Mends returns what speaks against a hit, if the filter has an update.
+func (s *Search) Mends(hit *Hit) (mends []Mend, err error) {
+	u := s.filter.Update
+	if u == nil {
+		return nil, nil
+	}
 	var own []*index.Change
 	known := map[changeKey]bool{}
 	for _, e := range hit.Own.Effects() {

@@ -96,3 +96,18 @@ func isVersionOfStream(ix *index.Index, word string) bool {
 	stream := index.StreamOf(word)
 	return strings.Count(numbers, ".") == 2 && slices.ContainsFunc(ix.Streams(), func(s index.StreamSize) bool { return s.Stream == stream })
 }
+
+// A Piece is a part of a line.
+type Piece struct {
+	Text  string `json:"text"`
+	Match bool   `json:"match,omitempty"`
+}
+
+// Mark cuts a line where the words match.
+func (t Text) Mark(line string) (pieces []Piece) {
+	at := 0
+	for _, span := range t.Words.Highlight(line) {
+		pieces, at = append(pieces, Piece{Text: line[at:span[0]]}, Piece{line[span[0]:span[1]], true}), span[1]
+	}
+	return slices.DeleteFunc(append(pieces, Piece{Text: line[at:]}), func(p Piece) bool { return p.Text == "" })
+}

@@ -31,9 +31,9 @@ var purposes = map[string][]string{
 	"selinux-policy":          {"avc"},
 }
 
-// Fitting returns up to n of some things whose names fit the words, best first: packages, modules or feature gates.
-func Fitting[T any](s *Search, things []T, nameOf func(T) string, n int) (best []T) {
-	const purposeShare = 0.5
+// fitting returns the few of some things whose names fit the words, best first: packages, modules or feature gates.
+func fitting[T any](s *Search, things []T, nameOf func(T) string) (best []T) {
+	const purposeShare, most = 0.5, 6
 	var names []string
 	for _, thing := range things {
 		names = append(names, plainName(nameOf(thing)))
@@ -49,7 +49,7 @@ func Fitting[T any](s *Search, things []T, nameOf func(T) string, n int) (best [
 		}
 	}
 	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(shares[b], shares[a]) })
-	for _, place := range places[:min(len(places), n)] {
+	for _, place := range places[:min(len(places), most)] {
 		best = append(best, things[place])
 	}
 	return best
