@@ -51,9 +51,10 @@ type AffectedPlatform struct {
 }
 
 // AffectsOn reports whether one of the packages is affected on a platform such as linux/amd64, which may be unknown.
+// "linux/" stands for every architecture.
 func (m *AffectedModule) AffectsOn(importPath, platform string) bool {
 	os, arch, isKnown := strings.Cut(platform, "/")
-	allows := func(names []string, name string) bool { return len(names) == 0 || slices.Contains(names, name) }
+	allows := func(names []string, name string) bool { return len(names) == 0 || name == "" || slices.Contains(names, name) }
 	isLimited := false
 	for _, p := range m.Platforms {
 		if p.Package == importPath && allows(p.OSes, os) && allows(p.Arches, arch) {

@@ -119,6 +119,11 @@ func (p *Program) Dependencies() []Module {
 	})
 }
 
+// NamesMainPackage reports whether Package is an import path. It is not after `go build main.go`.
+func (p *Program) NamesMainPackage() bool {
+	return p.Package != "" && p.Package != "command-line-arguments"
+}
+
 // IsOpaque reports whether nothing but its Go is known of a program, as of one that Go 1.15 built in GOPATH mode.
 func (p *Program) IsOpaque() bool {
 	return !p.HasPackages && p.Module == "" && len(p.Dependencies()) == 0

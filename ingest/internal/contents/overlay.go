@@ -63,6 +63,9 @@ func Overlay(config *v1.ConfigFile, layers []*index.Layer) index.Contents {
 			break
 		}
 	}
+	if len(databases) > 0 && !slices.ContainsFunc(databases, func(name string) bool { return visible[name].Database != nil }) {
+		image.RPMProblem = "a layer deletes " + databases[0] + ", which need not delete the packages' files"
+	}
 	if listed := visible[metadataPath].Database; listed != nil && len(image.RPMs) == 0 && hasMetadata(config) {
 		image.RPMDatabase = listed.RPMDatabase
 	}

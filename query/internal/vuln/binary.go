@@ -7,6 +7,8 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/vuln/gocode"
+	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
 
 // NoContents is what is uncollected of a release whose images were not all read.
@@ -14,15 +16,15 @@ const NoContents = "contents"
 
 // claimPrograms puts what the programs of each image that was read say of some targets in the place
 // of what its source says. Red Hat's word in flaws counts for what Red Hat built.
-func (j *Judgement) claimPrograms(targets []target, flaws []*index.Flaw) {
+func (j *Judgement) claimPrograms(targets []gocode.Target, flaws []*index.Flaw) {
 	if len(targets) == 0 || len(j.builds) == 0 {
 		return
 	}
-	judge := programJudge{targets: targets, redHat: j.rpmJudges(flaws)}
+	judge := j.programJudge(targets, flaws)
 	byBuild := map[*build][]Claim{}
 	for _, b := range j.builds {
 		if j.keep == nil || j.keep(b.image) {
-			byBuild[b] = judge.claimsOn(b)
+			byBuild[b] = b.claimsOf(judge)
 		}
 	}
 	for _, release := range j.releases {
@@ -35,10 +37,24 @@ func (j *Judgement) claimPrograms(targets []target, flaws []*index.Flaw) {
 			j.claim(ByVersion, []string{image}, []int{release}, j.note(unlinked...))
 		}
 		if j.isAllRead(release) {
-			j.retract(AllImages, release, func(c Claim) bool { return isGoItself(c.Package) })
+			j.retract(AllImages, release, func(c Claim) bool { return gocode.IsGoItself(c.Package) })
 		}
 	}
 	j.claimOfBuilds(byBuild)
+}
+
+func (e *Engine) programJudge(targets []gocode.Target, flaws []*index.Flaw) gocode.ProgramJudge {
+	return gocode.ProgramJudge{Targets: targets, RedHat: redhat.NewJudges(flaws, e.compareRPMs)}
+}
+
+func (b *build) claimsOf(judge gocode.ProgramJudge) (claims []Claim) {
+	for i := range b.Programs {
+		for _, c := range judge.On(&b.Programs[i], b.host) {
+			c.Foreign = b.foreign[i]
+			claims = append(claims, c)
+		}
+	}
+	return claims
 }
 
 // isAllRead reports whether every image that is asked about was read.
@@ -48,14 +64,18 @@ func (j *Judgement) isAllRead(release int) bool {
 }
 
 // onlyInSource clears an image of the modules that its source has, and none of its programs.
+// If one of those does not show its modules, it may be the one that has them.
 func onlyInSource(bySource, byPrograms []Claim) (claims []Claim) {
+	unlinked := Claim{Status: NotAffected, Basis: ByBinary, Why: "is in the image's source, but linked into none of its programs"}
+	if i := slices.IndexFunc(byPrograms, Claim.IsBlindSpot); i >= 0 {
+		unlinked = Claim{Status: Unknown, Basis: ByBinary, Foreign: true, Why: "is in the image's source, and " + byPrograms[i].Why}
+	}
 	for _, c := range bySource {
 		isAnswered := hasClaimOn(byPrograms, c.Package) || hasClaimOn(claims, c.Package)
-		if c.Package != "" && c.Advisory != "" && !isAnswered {
-			claims = append(claims, Claim{
-				Status: NotAffected, Basis: ByBinary, Package: c.Package, Version: c.Version, Advisory: c.Advisory,
-				Why: "is in the image's source, but linked into none of its programs",
-			})
+		needsNoProgram := c.Status.Clear() && !unlinked.Status.Clear() // the blind spot speaks for it
+		if c.Package != "" && c.Advisory != "" && !isAnswered && !needsNoProgram {
+			unlinked.Package, unlinked.Version, unlinked.Advisory = c.Package, c.Version, c.Advisory
+			claims = append(claims, unlinked)
 		}
 	}
 	return claims
@@ -88,7 +108,7 @@ func (j *Judgement) doubtUnread(release int, byBuild map[*build][]Claim) {
 	}
 	for _, b := range j.read[release].neighbours {
 		// Go itself is unknown anyway, as long as some image is unread.
-		i := slices.IndexFunc(byBuild[b], func(c Claim) bool { return c.isOpenInBinaryOnly() && !isGoItself(c.Package) })
+		i := slices.IndexFunc(byBuild[b], func(c Claim) bool { return isOpenInBinaryOnly(c) && !gocode.IsGoItself(c.Package) })
 		if i >= 0 && j.isAsked(b.image) {
 			name := byBuild[b][i].Package
 			j.claim(ByVersion, []string{AllImages}, []int{release}, j.note(Claim{
@@ -100,18 +120,43 @@ func (j *Judgement) doubtUnread(release int, byBuild map[*build][]Claim) {
 	}
 }
 
+// doubtPartlyRead keeps a release from being clear on the sole strength of the images that were read.
+// That some have a fixed curl says nothing of the others, and git shows no RPMs.
+func (j *Judgement) doubtPartlyRead() {
+	for _, release := range j.releases {
+		if read, unread := j.Coverage(release, j.asked); unread > 0 && j.isClearedByReadingAlone(release) {
+			j.claim(ByVersion, []string{AllImages}, []int{release}, j.note(Claim{
+				Status: Unknown, Basis: ByBinary, Uncollected: NoContents,
+				Why: fmt.Sprintf("only %d of %d images were read, and nothing shows what the others have", read, read+unread),
+			}))
+		}
+	}
+}
+
+func (j *Judgement) isClearedByReadingAlone(release int) (isCleared bool) {
+	for image := range j.rows {
+		for _, f := range j.weighedAt(image, release).findings {
+			if !f.Foreign || !f.Status.Clear() {
+				return false
+			}
+			isCleared = true
+		}
+	}
+	return isCleared
+}
+
 // isOpenInBinaryOnly reports whether a claim leaves an image in doubt, on grounds that its source could not show.
-func (c Claim) isOpenInBinaryOnly() bool {
-	isOfGo := c.Basis == ByBinary && isGoItself(c.Package)
-	return !c.Status.Clear() && c.Package != "" && (c.foreign || isOfGo)
+func isOpenInBinaryOnly(c Claim) bool {
+	isOfGo := c.Basis == ByBinary && gocode.IsGoItself(c.Package)
+	return !c.Status.Clear() && c.Package != "" && (c.Foreign || isOfGo)
 }
 
 // claimAbsence clears a release of which nothing else speaks, if all of its images were read.
-func (j *Judgement) claimAbsence(targets []target) {
+func (j *Judgement) claimAbsence(targets []gocode.Target) {
 	if len(targets) == 0 {
 		return
 	}
-	absent := Claim{Status: NotAffected, Basis: ByBinary, Package: targets[0].Path, Advisory: targets[0].advisory, Why: "is in no program of the image"}
+	absent := Claim{Status: NotAffected, Basis: ByBinary, Package: targets[0].Path, Advisory: targets[0].Advisory, Why: "is in no program of the image"}
 	for _, release := range j.releases {
 		if j.isAllRead(release) && !j.hasFindings(release) {
 			j.claim(ByVersion, slices.Collect(maps.Keys(j.read[release].builds)), []int{release}, j.note(absent))
@@ -131,7 +176,7 @@ func (j *Judgement) hasFindings(release int) bool {
 // needingContents wraps a judge of the releases after one. Where that release's findings could
 // only be made by reading an image, a later one is not clear until its image is read too.
 func (j *Judgement) needingContents(findings []Finding, judge fix.Judge) fix.Judge {
-	findings = slices.DeleteFunc(findings, func(f Finding) bool { return !f.isOpenInBinaryOnly() })
+	findings = slices.DeleteFunc(findings, func(f Finding) bool { return !isOpenInBinaryOnly(f.Claim) })
 	return func(t *fix.Track, release int) fix.Status {
 		status := judge(t, release)
 		if status == fix.Present && slices.ContainsFunc(findings, func(f Finding) bool { return j.isUnread(f.Image, release) }) {
@@ -150,7 +195,7 @@ func isSameEvidence(was, is Finding) bool {
 	isAnnounced := func(f Finding) bool { return f.Basis == ByVendor || f.Basis == ByCommit }
 	isBumped := was.Package == is.Package && was.Version != is.Version && (was.Status == Fixed || is.Status == Fixed)
 	switch {
-	case was.foreign, is.foreign:
+	case was.Foreign, is.Foreign:
 		return false
 	case isAnnounced(is):
 		return is.Status == Fixed || isAnnounced(was)

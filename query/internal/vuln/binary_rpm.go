@@ -1,13 +1,12 @@
 package vuln
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/query/internal/rpm"
+	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
 
 // An installation is one RPM in one build.
@@ -34,34 +33,6 @@ func installationsOf(builds []*build) map[string][]installation {
 	return byName
 }
 
-// rpmJudges has a judge for each of a vulnerability's CVEs.
-type rpmJudges []*rpmJudge
-
-func (e *Engine) rpmJudges(flaws []*index.Flaw) (judges rpmJudges) {
-	for _, flaw := range flaws {
-		judges = append(judges, newRPMJudge(flaw, e.compareRPMs))
-	}
-	return judges
-}
-
-// wordOn returns the worst of what Red Hat says of a package, if it speaks of it for every CVE.
-func (judges rpmJudges) wordOn(p index.InstalledRPM, on Platform) (_ Claim, speaks bool) {
-	var claims []Claim
-	for _, judge := range judges {
-		c, concerned := judge.judge(p.RPM, on)
-		// Red Hat may name only the source. Its fix is then not taken to clear, as a package may be numbered apart.
-		if !concerned && p.Source != "" && len(judge.subjectOf(p.Name).statements) == 0 {
-			c, concerned = judge.judge(index.RPM{Name: p.Source, Version: p.Version}, on)
-			c.Package, concerned = p.Name, concerned && c.Status != Fixed
-		}
-		if !concerned {
-			return Claim{}, false
-		}
-		claims = append(claims, c)
-	}
-	return *cmp.Or(worst(claims), new(Claim)), len(claims) > 0
-}
-
 // claimImageRPMs holds the packages inside the images against what Red Hat says of a CVE, as [Judgement.claimRPMs] does the node's.
 func (j *Judgement) claimImageRPMs(flaw *index.Flaw) {
 	if len(j.builds) == 0 {
@@ -77,23 +48,10 @@ func (j *Judgement) claimImageRPMs(flaw *index.Flaw) {
 	if delete(names, ""); len(names) == 0 {
 		return
 	}
-	redHat := j.rpmJudges([]*index.Flaw{flaw})
+	redHat := redhat.NewJudges([]*index.Flaw{flaw}, j.compareRPMs)
 	j.claimInstalled(slices.Sorted(maps.Keys(names)), func(p installation) (Claim, bool) {
-		if p.in.stream.Product != "ocp" { // OKD's images are not made of RHEL
-			return Claim{}, false
-		}
-		return redHat.wordOn(*p.InstalledRPM, p.in.platform)
-	})
-}
-
-// claimImagesWith judges which images have a package at some version or a later one.
-func (j *Judgement) claimImagesWith(wanted index.RPM) {
-	j.claimInstalled([]string{wanted.Name}, func(p installation) (Claim, bool) {
-		c := Claim{Status: Fixed, Basis: ByBinary, Package: p.Name, Version: p.Version, FixedVersion: wanted.Version, RPM: true, Why: "is that version or a later one"}
-		if rpm.Compare(p.Version, wanted.Version) < 0 {
-			c.Status, c.Why = Affected, "is older"
-		}
-		return c, p.Name == wanted.Name
+		c, speaks := redHat.WordOn(*p.InstalledRPM, p.in.host.Platform)
+		return c, speaks && p.in.host.IsRedHats
 	})
 }
 
@@ -103,7 +61,7 @@ func (j *Judgement) claimInstalled(names []string, judge func(installation) (Cla
 	for _, name := range names {
 		for _, p := range j.installations[name] {
 			c, concerned := judge(p)
-			if c.foreign = true; c.Basis == ByVersion {
+			if c.Foreign = true; c.Basis == ByVersion {
 				c.Basis = ByBinary
 			}
 			if concerned && !slices.Contains(byBuild[p.in], c) {
@@ -120,7 +78,7 @@ func (j *Judgement) claimInstalled(names []string, judge func(installation) (Cla
 }
 
 func (b *build) unknownRPMs() Claim {
-	return Claim{Status: Unknown, Basis: ByBinary, RPM: true, Why: "its RPMs are not known: " + b.RPMProblem, foreign: true}
+	return Claim{Status: Unknown, Basis: ByBinary, RPM: true, Why: "its RPMs are not known: " + b.RPMProblem, Foreign: true}
 }
 
 // InstalledInImages returns how the images that were read spell a package's name, or "" if none has it.

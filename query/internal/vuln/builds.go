@@ -9,6 +9,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/rpm"
+	"github.com/reldex/reldex/query/internal/vuln/gocode"
 )
 
 // A build is one image that was read. The releases of a track that have the same digest share it.
@@ -17,8 +18,8 @@ type build struct {
 	image    string
 	version  string // of the first release that has it
 	stream   index.Stream
-	platform Platform
-	isSystem bool // it is the operating system, whose RPMs are judged by system.go
+	host     gocode.Image // what its programs are judged in
+	isSystem bool         // it is the operating system, whose RPMs are judged by system.go
 	// foreign says of each program whether it comes from elsewhere than the image's own commit.
 	foreign []bool
 }
@@ -118,9 +119,10 @@ func findNeighbours(track []*readRelease) {
 func (e *Engine) newBuild(payload *index.Release, image index.Image, held *index.Contents) (*build, error) {
 	system, _ := payload.SystemImage()
 	b := &build{Contents: held, image: image.Name, version: payload.Version, stream: index.StreamOf(payload.Version), isSystem: image.Name == system.Name}
-	b.platform = platformOf(&index.RPMList{Release: payload.Version, Packages: held.Packages()})
+	b.host = gocode.Image{RPMs: held.RPMs, IsRedHats: b.stream.Product == "ocp", StandsForAllArches: payload.Arch == "multi"}
+	b.host.Platform = platformOf(&index.RPMList{Release: payload.Version, Packages: held.Packages()})
 	if version, isRHEL := strings.CutPrefix(held.OS, "rhel "); isRHEL {
-		b.platform.RHEL = rpm.RHELOf(version)
+		b.host.Platform.RHEL = rpm.RHELOf(version)
 	}
 	var source *index.ModuleList
 	if slices.ContainsFunc(held.Programs, func(p index.Program) bool { return p.Commit == "" }) {
@@ -154,7 +156,7 @@ func isForeign(p *index.Program, commit string, source *index.ModuleList) bool {
 func (b *build) addModulesTo(shipped map[string]bool) {
 	for _, p := range b.Programs {
 		for _, m := range p.Modules {
-			shipped[m.Path] = true
+			shipped[m.Path], shipped[m.ReplacePath] = true, true
 		}
 		for importPath := range cmp.Or(p.Find(index.NoModule), new(index.Module)).Packages() {
 			for ; strings.Contains(importPath, "/"); importPath = path.Dir(importPath) {

@@ -18,13 +18,6 @@ type Change struct {
 	Remaining []string
 }
 
-// IsBlindSpot reports whether a claim only says that an image's packages are not known.
-// It would stand under every vulnerability, so a list tells it once.
-func (c Claim) IsBlindSpot() bool { return c.isOfPackages() && c.Package == "" }
-
-// isOfPackages reports whether a claim rests on what an image has, by its source or as it was read.
-func (c Claim) isOfPackages() bool { return c.Basis == ByVersion || c.Basis == ByBinary }
-
 // IsOpen reports whether some image of a release is affected.
 func (j *Judgement) IsOpen(release int) bool {
 	return j.Status(release) == fix.Absent || j.Status(release) == fix.Partial
@@ -94,7 +87,7 @@ func isAnnouncedFix(was, is Finding) bool {
 
 // hasLostRPM reports whether an image that was read in a release lacks the RPM of an earlier finding.
 func (j *Judgement) hasLostRPM(was Finding, release int) bool {
-	if !was.isOfImageRPM() || !j.isRead(was.Image, release) {
+	if !was.IsOfImageRPM() || !j.isRead(was.Image, release) {
 		return false
 	}
 	return !slices.ContainsFunc(j.read[release].builds[was.Image].RPMs, func(p index.InstalledRPM) bool { return p.Name == was.Package })

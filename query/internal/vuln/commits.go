@@ -117,13 +117,13 @@ func (e commitEvidence) claim() Claim {
 	case e.status == fix.Present:
 		c.Status, c.OwnProgramsOnly, c.Why = Fixed, e.ownProgramsOnly, "the commit message of "+name+" says that it fixes this"
 	case e.status == fix.Partial:
-		c.deniesFix, c.Why = true, "it has only part of its repository's fix, by "+name
+		c.DeniesFix, c.Why = true, "it has only part of its repository's fix, by "+name
 	case e.status == fix.Reverted:
-		c.deniesFix, c.Why = true, "its repository's fix is reverted, by "+name
+		c.DeniesFix, c.Why = true, "its repository's fix is reverted, by "+name
 	case e.status == fix.Unknown:
 		c.Why = "a gap hides whether it has its repository's fix"
 	case e.awaited:
-		c.deniesFix, c.Why = true, "its repository's fix comes later in this stream"
+		c.DeniesFix, c.Why = true, "its repository's fix comes later in this stream"
 	default:
 		c.Why = "its repository has a fix that it lacks"
 	}
@@ -158,7 +158,7 @@ func (j *Judgement) isSilentOn(image string, release int) bool {
 func (j *Judgement) hasOnlyCommits(release int) (has bool) {
 	for image := range j.rows {
 		for _, f := range j.weighedAt(image, release).findings {
-			if f.Basis == ByVendor || f.isOfPackages() {
+			if f.Basis == ByVendor || f.IsOfPackages() {
 				return false
 			}
 			has = has || f.Basis == ByCommit

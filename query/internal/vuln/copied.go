@@ -89,7 +89,7 @@ func (j *Judgement) claimCopiedPrograms() {
 		for image, names := range j.sources[release] {
 			for _, source := range names {
 				for _, f := range j.weighedAt(source, release).findings {
-					if f.TakenFrom = source; !f.isOfImageRPM() {
+					if f.TakenFrom = source; !f.IsOfImageRPM() {
 						taken[image] = append(taken[image], f.Claim)
 					}
 				}

@@ -11,6 +11,8 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/vuln/claim"
+	"github.com/reldex/reldex/query/internal/vuln/gocode"
 )
 
 // A ProgramFinding is the worst that is known of one vulnerability in a program.
@@ -27,7 +29,7 @@ func (e *Engine) JudgeProgram(p *index.Program) (findings []ProgramFinding, err 
 	}
 	ids := map[string]bool{}
 	for _, a := range advisories {
-		claims := e.claimsOnCopy(&Vulnerability{Advisories: []index.Advisory{a}}, p, new(build))
+		claims := e.claimsOnCopy(&Vulnerability{Advisories: []index.Advisory{a}}, p, gocode.Image{})
 		if slices.ContainsFunc(claims, func(c Claim) bool { return !c.IsBlindSpot() }) {
 			for _, id := range listedIDs(a) {
 				ids[id] = true
@@ -39,16 +41,16 @@ func (e *Engine) JudgeProgram(p *index.Program) (findings []ProgramFinding, err 
 		if err != nil {
 			return nil, err
 		}
-		if claims := e.claimsOnCopy(v, p, new(build)); len(claims) > 0 {
-			slices.SortStableFunc(claims, worseFirst)
+		if claims := e.claimsOnCopy(v, p, gocode.Image{}); len(claims) > 0 {
+			slices.SortStableFunc(claims, claim.WorseFirst)
 			findings = append(findings, ProgramFinding{v, Finding{Claim: claims[0], Others: claims[1:]}})
 		}
 	}
 	return findings, nil
 }
 
-func (e *Engine) claimsOnCopy(v *Vulnerability, p *index.Program, in *build) []Claim {
-	return programJudge{targets: targetsOf(v), redHat: e.rpmJudges(v.Flaws)}.claimsOnProgram(p, in)
+func (e *Engine) claimsOnCopy(v *Vulnerability, p *index.Program, in gocode.Image) []Claim {
+	return e.programJudge(v.targets(), v.Flaws).On(p, in)
 }
 
 // A Copy is one release's build of a program.
@@ -120,8 +122,7 @@ func (e *Engine) readCopy(p *index.Program, release int) (best Copy, found bool)
 }
 
 func isSameProgram(a, b *index.Program) bool {
-	namesPackage := a.Package != "" && a.Package != "command-line-arguments"
-	sameName := namesPackage || path.Base(a.Path) == path.Base(b.Path)
+	sameName := a.NamesMainPackage() || path.Base(a.Path) == path.Base(b.Path)
 	samePlatform := a.Platform == b.Platform || a.Platform == "" || b.Platform == ""
 	return b.Problem == "" && a.Package == b.Package && sameName && samePlatform
 }
@@ -166,7 +167,7 @@ func (e *Engine) isNoOlder(c Copy, p *index.Program) (bool, error) {
 	}
 	if c.Program != nil {
 		modules = c.Program.Modules
-		compare(semverOfGo(c.Program.GoVersion), semverOfGo(p.GoVersion))
+		compare(gocode.SemverOfGo(c.Program.GoVersion), gocode.SemverOfGo(p.GoVersion))
 	} else if list, err := e.ix.Modules(c.pin.repo, c.pin.Commit); err != nil {
 		return false, err
 	} else if list != nil {
@@ -192,14 +193,14 @@ func (e *Engine) ClearCopies(v *Vulnerability, copies []Copy) ([]bool, error) {
 		if c.Program == nil {
 			unread[c.Image] = true
 		} else {
-			isClear[i] = !slices.ContainsFunc(e.claimsOnCopy(v, c.Program, c.in), isOpen)
+			isClear[i] = !slices.ContainsFunc(e.claimsOnCopy(v, c.Program, c.in.host), isOpen)
 		}
 	}
-	if len(unread) == 0 || slices.ContainsFunc(targetsOf(v), func(t target) bool { return isGoItself(t.Path) }) {
+	if len(unread) == 0 || slices.ContainsFunc(v.targets(), func(t gocode.Target) bool { return gocode.IsGoItself(t.Path) }) {
 		return isClear, nil
 	}
 	j := e.newJudgement(func(image string) bool { return unread[image] })
-	if err := j.claimVersions(targetsOf(v)); err != nil {
+	if err := j.claimVersions(v.targets()); err != nil {
 		return nil, err
 	}
 	for i, c := range copies {

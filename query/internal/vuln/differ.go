@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/vuln/gocode"
 )
 
 // Differing drops the vulnerabilities on which an engine's two releases have the same evidence,
@@ -19,8 +20,8 @@ func (e *Engine) Differing(all []*Vulnerability) (differing []*Vulnerability, er
 		return nil, err
 	}
 	for _, v := range all {
-		mayDiffer := func(t target) bool { return d.modules[t.Path] || isNodeProgram(t.Path) }
-		differs := len(v.Flaws)+len(v.Related) > 0 || slices.ContainsFunc(targetsOf(v), mayDiffer)
+		mayDiffer := func(t gocode.Target) bool { return d.modules[t.Path] || gocode.IsNodeProgram(t.Path) }
+		differs := len(v.Flaws)+len(v.Related) > 0 || slices.ContainsFunc(v.targets(), mayDiffer)
 		if !differs {
 			if differs, err = d.hasCommitNaming(e.ix, v.CVEs()); err != nil {
 				return nil, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/vuln/gocode"
 )
 
 // A Vulnerability is all that is published under some ids that are aliases.
@@ -98,6 +99,8 @@ func (v *Vulnerability) deciding() []index.Advisory {
 	return v.Advisories
 }
 
+func (v *Vulnerability) targets() []gocode.Target { return gocode.TargetsOf(v.deciding()) }
+
 // Summary returns one line on it, or "".
 func (v *Vulnerability) Summary() string {
 	for _, a := range slices.Concat(v.deciding(), v.Advisories) {
@@ -147,7 +150,7 @@ func (e *Engine) Candidates(more []string) ([]*Vulnerability, error) {
 		return nil, err
 	}
 	isShipped := func(m index.AffectedModule) bool {
-		return isGoItself(m.Path) || isNodeProgram(m.Path) || slices.ContainsFunc(modulesAbove(m.Path), func(path string) bool { return shipped[path] })
+		return gocode.IsGoItself(m.Path) || gocode.IsNodeProgram(m.Path) || slices.ContainsFunc(gocode.ModulesAbove(m.Path), func(path string) bool { return shipped[path] })
 	}
 	wanted := map[string]*Vulnerability{}
 	flaws, err := e.shippedFlaws()

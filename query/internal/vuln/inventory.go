@@ -8,6 +8,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
 
 // An Inventory is what a scanned release ships, to hold a scanner's packages against.
@@ -16,7 +17,7 @@ type Inventory struct {
 	modules  map[string][]shipment // by their paths and their forks', in lower case
 	system   string                // the operating system's image
 	rpms     *index.RPMList        // of that, or nil
-	platform Platform              // of any other image, whose RHEL is not known
+	platform redhat.Platform       // of any other image, whose RHEL is not known
 	listed   map[string]bool       // the images whose modules are all known
 }
 

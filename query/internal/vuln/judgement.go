@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/vuln/gocode"
 )
 
 // A Judgement is all the evidence on one vulnerability, for an engine's releases.
@@ -47,7 +48,7 @@ type cell [len(bases)]claimSet
 // If keep is nil, every image is judged.
 func (e *Engine) Judge(v *Vulnerability, keep func(image string) bool) (*Judgement, error) {
 	j := e.newJudgement(keep)
-	targets := targetsOf(v)
+	targets := v.targets()
 	if err := cmp.Or(j.claimVersions(targets), j.claimRelated(v)); err != nil {
 		return nil, err
 	}
@@ -77,7 +78,7 @@ func (e *Engine) Judge(v *Vulnerability, keep func(image string) bool) (*Judgeme
 // hasOpenClaim reports whether the vendor or some package's version leaves an image in doubt.
 func (j *Judgement) hasOpenClaim() bool {
 	isOpen := func(c Claim) bool {
-		isOfUnknownGo := isGoItself(c.Package) && c.Basis == ByVersion
+		isOfUnknownGo := gocode.IsGoItself(c.Package) && c.Basis == ByVersion
 		namesPackage := c.Package != "" && !isOfUnknownGo
 		isSpecific := namesPackage || c.IsRedHats()
 		return isSpecific && !c.Status.Clear()
@@ -109,7 +110,7 @@ func (e *Engine) JudgeAll(ctx context.Context, all []*Vulnerability, keep func(i
 func (e *Engine) Ships(module, version string, keep func(image string) bool) (*Judgement, error) {
 	j := e.newJudgement(keep)
 	older := index.AffectedModule{Path: module, Ranges: []index.AffectedRange{{Fixed: version}}}
-	targets := []target{{AffectedModule: older}}
+	targets := []gocode.Target{{AffectedModule: older}}
 	if err := j.claimVersions(targets); err != nil {
 		return nil, err
 	}
@@ -194,6 +195,7 @@ func (j *Judgement) isAsked(image string) bool {
 func (j *Judgement) finish() *Judgement {
 	j.claimCopiedPrograms()
 	maps.DeleteFunc(j.rows, func(image string, _ []cell) bool { return !j.isAsked(image) })
+	j.doubtPartlyRead()
 	if j.commitsAlone {
 		j.doubtOtherImages()
 	}

@@ -36,7 +36,7 @@ func (e *Engine) imagesLabelled(stream index.Stream, vendorsName string) (names 
 // rhelOfLabelled returns the majors of RHEL that the builds with a label are made of.
 func (e *Engine) rhelOfLabelled(stream index.Stream, vendorsName string) (majors []int) {
 	for _, b := range e.labelled(stream, vendorsName) {
-		if major := b.platform.RHEL.Major; major != 0 && !slices.Contains(majors, major) {
+		if major := b.host.Platform.RHEL.Major; major != 0 && !slices.Contains(majors, major) {
 			majors = append(majors, major)
 		}
 	}

@@ -3,26 +3,10 @@ package vuln
 import (
 	"cmp"
 	"slices"
-	"sort"
-	"strings"
-
-	"golang.org/x/mod/semver"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/vuln/gocode"
 )
-
-// isGoItself reports whether an advisory's module is Go's library or its tools.
-func isGoItself(path string) bool { return path == "stdlib" || path == "toolchain" }
-
-// modulesAbove returns an import path, and the paths of the modules that could hold it.
-func modulesAbove(path string) []string {
-	paths := []string{path}
-	for strings.Count(path, "/") > 2 {
-		path = path[:strings.LastIndexByte(path, '/')]
-		paths = append(paths, path)
-	}
-	return paths
-}
 
 // listsOf returns, for each pin, a list that has at least the module with some path
 // if the pin has it. It is nil for a pin whose modules were never collected.
@@ -71,15 +55,15 @@ func (e *Engine) shippedModules() (map[string]bool, error) {
 }
 
 // claimVersions holds each pin's modules against some targets.
-func (j *Judgement) claimVersions(targets []target) error {
-	if i := slices.IndexFunc(targets, func(t target) bool { return isGoItself(t.Path) }); i >= 0 {
+func (j *Judgement) claimVersions(targets []gocode.Target) error {
+	if i := slices.IndexFunc(targets, func(t gocode.Target) bool { return gocode.IsGoItself(t.Path) }); i >= 0 {
 		j.claim(ByVersion, []string{AllImages}, j.releases, j.note(Claim{
-			Status: Unknown, Basis: ByVersion, Package: targets[i].Path, Advisory: targets[i].advisory, FixedVersion: targets[i].fixes(),
+			Status: Unknown, Basis: ByVersion, Package: targets[i].Path, Advisory: targets[i].Advisory, FixedVersion: targets[i].Fixes(),
 			Why: "is part of Go itself, and git does not show which Go built an image",
 		}))
 	}
 	for _, t := range targets {
-		if isGoItself(t.Path) {
+		if gocode.IsGoItself(t.Path) {
 			continue
 		}
 		lists, err := j.listsOf(t.Path)
@@ -92,7 +76,7 @@ func (j *Judgement) claimVersions(targets []target) error {
 	return nil
 }
 
-func (j *Judgement) claimTarget(t target, lists []*index.ModuleList) {
+func (j *Judgement) claimTarget(t gocode.Target, lists []*index.ModuleList) {
 	var last struct { // most pins have what the one before has of the module
 		pin    *pin
 		list   *index.ModuleList
@@ -101,14 +85,14 @@ func (j *Judgement) claimTarget(t target, lists []*index.ModuleList) {
 	for i, list := range lists {
 		p := &j.pins[i]
 		leftOut := j.keep != nil && !slices.ContainsFunc(p.Images, j.keep)
-		if leftOut || t.isSilentOn(p.repo, list) {
+		if leftOut || isSilentOn(t, p.repo, list) {
 			continue
 		}
 		isRepeat := last.pin != nil && p.buildsLike(last.pin) && sameList(list, last.list)
 		if !isRepeat {
 			last.pin, last.list, last.claims = p, list, last.claims[:0]
 			for _, image := range p.Images {
-				last.claims = append(last.claims, j.note(t.claimsOn(p, image, list)...))
+				last.claims = append(last.claims, j.note(claimsOnPin(t, p, image, list)...))
 			}
 		}
 		for k := range p.Images {
@@ -118,10 +102,9 @@ func (j *Judgement) claimTarget(t target, lists []*index.ModuleList) {
 }
 
 // isSilentOn reports whether a list shows that no image of its pin has the target.
-func (t *target) isSilentOn(repo string, list *index.ModuleList) bool {
+func isSilentOn(t gocode.Target, repo string, list *index.ModuleList) bool {
 	return BlindSpot(repo, list).Why == "" && !slices.ContainsFunc(list.Mains, func(main index.MainModule) bool {
-		_, has := moduleOf(main, t.Path)
-		return has || main.Partial || main.Path == t.Path
+		return main.Partial || t.IsIn(main)
 	})
 }
 
@@ -134,14 +117,6 @@ func sameList(a, b *index.ModuleList) bool {
 		return a == b
 	}
 	return a.Problem == b.Problem && a.Retry == b.Retry && a.Unversioned == b.Unversioned && slices.EqualFunc(a.Mains, b.Mains, index.MainModule.Equal)
-}
-
-func moduleOf(main index.MainModule, path string) (*index.Module, bool) {
-	i := sort.Search(len(main.Modules), func(i int) bool { return main.Modules[i].Path >= path })
-	if i == len(main.Modules) || main.Modules[i].Path != path {
-		return nil, false
-	}
-	return &main.Modules[i], true
 }
 
 func unseen(why, uncollected string) Claim {
@@ -166,8 +141,8 @@ func BlindSpot(repo string, list *index.ModuleList) Claim {
 	return Claim{}
 }
 
-// claimsOn returns what a list says of the target in an image.
-func (t *target) claimsOn(p *pin, image string, list *index.ModuleList) (claims []Claim) {
+// claimsOnPin returns what a list says of the target in an image.
+func claimsOnPin(t gocode.Target, p *pin, image string, list *index.ModuleList) (claims []Claim) {
 	if blind := BlindSpot(p.repo, list); blind != (Claim{}) {
 		claims = append(claims, blind)
 	}
@@ -175,74 +150,14 @@ func (t *target) claimsOn(p *pin, image string, list *index.ModuleList) (claims 
 		return claims
 	}
 	for _, main := range list.MainsOf(image) {
-		claim, concerned := t.claimOn(main)
+		c, concerned := t.OnSource(main)
 		switch {
 		case concerned:
-			claim.OwnProgramsOnly = p.ownProgramsOnly && claim.Status.Clear()
-			claims = append(claims, claim)
+			c.OwnProgramsOnly = p.ownProgramsOnly && c.Status.Clear()
+			claims = append(claims, c)
 		case main.Partial:
 			claims = append(claims, unseen("its go.mod is from before Go 1.17, and need not list every module", ""))
 		}
 	}
 	return claims
-}
-
-// claimOn returns what a main module says of the target, if it has anything to do with it.
-func (t *target) claimOn(main index.MainModule) (c Claim, concerned bool) {
-	c = Claim{Status: Unknown, Basis: ByVersion, Package: t.Path, Advisory: t.advisory, Directory: strings.TrimPrefix(main.Dir, ".")}
-	if main.Path == t.Path {
-		c.Why = "is the image's own code, and a commit has no version"
-		return c, true
-	}
-	m, found := moduleOf(main, t.Path)
-	if !found {
-		return c, false
-	}
-	c.Version = m.ShippedVersion()
-	standing, fixedIn := t.standingOf(c.Version)
-	c.FixedVersion = fixedIn
-	switch vendorsNone := main.Vendored && !t.isVendored(m); {
-	case t.advisory == "" && vendorsNone:
-		return c, false
-	case c.Version == "":
-		c.FixedVersion = ""
-		c.Why = "is replaced by " + strings.TrimSpace(m.ReplacePath+" "+m.ReplaceVersion) + ", whose version says nothing of the original's"
-		if vendorsNone {
-			c.Why += "; none of the advisory's packages is vendored"
-		}
-	case !semver.IsValid(c.Version):
-		c.Why = "is no version that can be compared"
-	case t.advisory == "" && standing == inRange:
-		c.Status, c.Why = Affected, "is older"
-	case t.advisory == "" && standing != misnumbered:
-		c.Status, c.Why = Fixed, "is that version or a later one"
-	case standing == pastFix:
-		c.Status, c.Why = Fixed, "is outside the advisory's ranges"
-	case standing == beforeFlaw:
-		c.Status, c.Why = NotAffected, "is from before the flaw came in"
-	case vendorsNone && standing == misnumbered:
-		c.Status, c.Why = NotAffected, "may be in range, but none of the advisory's packages is vendored"
-	case vendorsNone:
-		c.Status, c.Why = NotAffected, "is in range, but none of the advisory's packages is vendored"
-	case standing == misnumbered:
-		c.Why = misnumberedReason
-	case t.Vague:
-		c.Why = "cannot be judged, for the advisory gives no usable range"
-	case len(t.Packages) == 0:
-		c.Status, c.WholeModule = Affected, true
-		c.Why = "is in range; the advisory names no package, so whether the flawed code is there is not known"
-	case main.Vendored:
-		c.Status, c.Why = Affected, "is in range, and an affected package is vendored; whether its code is reached is not known"
-	default:
-		c.Status, c.Why = Affected, "is in range by go.mod; whether its code is reached is not known"
-	}
-	return c, true
-}
-
-func (t *target) isVendored(m *index.Module) bool {
-	isBuiltInPlace := m.IsDirectory() && !m.VendorsAny() // as a member of a workspace is, with all its packages
-	if isBuiltInPlace || len(t.Packages) == 0 {
-		return isBuiltInPlace || m.VendorsAny()
-	}
-	return slices.ContainsFunc(t.Packages, m.Vendors)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/scan"
+	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
 // Reported is where a scanner saw a vulnerability. Any field may be empty:
@@ -103,7 +104,7 @@ func (j *Judgement) findingsOf(inventory *Inventory, reported Reported) (finding
 	// The scanner may mean the Go that built the image.
 	if reported.Image != AllImages && !slices.ContainsFunc(findings, isVendors) {
 		findings = append(findings, j.Of(AllImages, inventory.release)...)
-		slices.SortStableFunc(findings, func(a, b Finding) int { return worseFirst(a.Claim, b.Claim) })
+		slices.SortStableFunc(findings, func(a, b Finding) int { return claim.WorseFirst(a.Claim, b.Claim) })
 	}
 	return findings, later
 }

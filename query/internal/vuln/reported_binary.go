@@ -9,6 +9,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/rpm"
 	"github.com/reldex/reldex/query/internal/scan"
+	"github.com/reldex/reldex/query/internal/vuln/gocode"
 )
 
 // addBuild takes an image's modules from its programs.
@@ -35,18 +36,21 @@ func (j *Judgement) scannedBuilds(inventory *Inventory, reported Reported) []*bu
 
 // onGo goes by the scanner's version of Go, and by what is linked if the image was read.
 func (j *Judgement) onGo(v *Vulnerability, inventory *Inventory, reported Reported) ReportedVerdict {
-	byScanner := claimOnToolchain(v, reported.Package, reported.Version)
+	byScanner := noEvidence("the index has no advisory that ties it to Go itself")
+	if c := gocode.OnScannersGo(v.targets(), reported.Package, reported.Version); c != nil {
+		byScanner = *c
+	}
 	var versions []string
 	for _, b := range j.scannedBuilds(inventory, reported) {
 		for _, p := range b.Programs {
 			if p.Problem == "" {
-				versions = append(versions, semverOfGo(p.GoVersion))
+				versions = append(versions, gocode.SemverOfGo(p.GoVersion))
 			}
 		}
 	}
-	targets := targetsOf(v)
-	i := slices.IndexFunc(targets, func(t target) bool { return isGoItself(t.Path) })
-	switch isSeen := reported.Version == "" || slices.Contains(versions, semverOfGo(reported.Version)); {
+	targets := v.targets()
+	i := slices.IndexFunc(targets, func(t gocode.Target) bool { return gocode.IsGoItself(t.Path) })
+	switch isSeen := reported.Version == "" || slices.Contains(versions, gocode.SemverOfGo(reported.Version)); {
 	case len(versions) == 0, i < 0:
 		return j.byVendorsWord(inventory, reported, byScanner)
 	case !isSeen:
@@ -54,7 +58,7 @@ func (j *Judgement) onGo(v *Vulnerability, inventory *Inventory, reported Report
 		return verdictOfClaim(differs(reported, slices.Compact(versions)))
 	}
 	r := j.byFindings(v, inventory, Reported{Image: reported.Image, Package: targets[i].Path})
-	if isOfAnotherProgram := byScanner.Status.Clear() && r.Version != semverOfGo(reported.Version); isOfAnotherProgram {
+	if isOfAnotherProgram := byScanner.Status.Clear() && r.Version != gocode.SemverOfGo(reported.Version); isOfAnotherProgram {
 		return j.byVendorsWord(inventory, reported, byScanner)
 	}
 	return r

@@ -44,11 +44,11 @@ func (j *Judgement) onModule(v *Vulnerability, inventory *Inventory, reported Re
 // claimInRange returns a claim if the scanner's own version of a module is in an advisory's range.
 func claimInRange(v *Vulnerability, reported Reported) *Claim {
 	version := "v" + strings.TrimPrefix(reported.Version, "v")
-	for _, t := range targetsOf(v) {
-		if inRange, fixedIn := t.covers(version); inRange && semver.IsValid(version) && strings.HasPrefix(reported.Package+"/", t.Path+"/") {
+	for _, t := range v.targets() {
+		if inRange, fixedIn := t.Covers(version); inRange && semver.IsValid(version) && strings.HasPrefix(reported.Package+"/", t.Path+"/") {
 			return &Claim{
 				Status: Affected, Basis: ByVersion, Package: reported.Package, Version: reported.Version, FixedVersion: fixedIn,
-				Advisory: t.advisory, Why: "is in range, by the scanner's version",
+				Advisory: t.Advisory, Why: "is in range, by the scanner's version",
 			}
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/rpm"
 	"github.com/reldex/reldex/query/internal/scan"
+	"github.com/reldex/reldex/query/internal/vuln/claim"
+	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
 
 // FindReported is [Find] for a scanner's id, which may also be an erratum's.
@@ -50,12 +52,12 @@ func (j *Judgement) onRPM(v *Vulnerability, inventory *Inventory, reported Repor
 	}
 	var claims []Claim
 	for _, flaw := range v.Flaws {
-		if claim, concerned := JudgeRPM(flaw, seen, inventory.platform); concerned {
+		if claim, concerned := redhat.JudgeRPM(flaw, seen, inventory.platform); concerned {
 			claims = append(claims, claim)
 		}
 	}
 	if len(claims) == 0 {
 		return Undecided("the index has no word from Red Hat on this RPM")
 	}
-	return verdictOfClaim(slices.MinFunc(claims, worseFirst))
+	return verdictOfClaim(slices.MinFunc(claims, claim.WorseFirst))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/rpm"
+	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
 
 // NoRPMs is what is uncollected of a release whose operating system has no list of packages.
@@ -31,7 +32,7 @@ func (s system) isListed() bool { return s.before != nil && s.before == s.after 
 // A packageList is a release's list of RPMs, with what follows from it.
 type packageList struct {
 	*index.RPMList
-	platform Platform
+	platform redhat.Platform
 	// vanished are the packages that only earlier lists of the track have, as they were last seen.
 	vanished *index.RPMList
 }
@@ -154,8 +155,8 @@ func (e *Engine) compareRPMs(a, b string) int {
 	return order
 }
 
-func platformOf(list *index.RPMList) Platform {
-	on := Platform{OpenShift: productOf(index.StreamOf(list.Release))}
+func platformOf(list *index.RPMList) redhat.Platform {
+	on := redhat.Platform{OpenShift: productOf(index.StreamOf(list.Release))}
 	for _, p := range installed(list, releasePackages) {
 		on.RHEL = rpm.RHELOf(p.Version)
 	}

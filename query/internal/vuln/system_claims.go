@@ -5,13 +5,14 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/rpm"
+	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
 
 // claimsOfLists judges the packages with some names in each list, and once where lists repeat them.
 type claimsOfLists struct {
 	j     *Judgement
 	names []string // sorted
-	judge func(index.RPM, Platform) (Claim, bool)
+	judge func(index.RPM, redhat.Platform) (Claim, bool)
 
 	last         *packageList // the list that was judged last, and what came of it
 	lastPackages []index.RPM
@@ -91,7 +92,7 @@ func (j *Judgement) claimRPMs(flaw *index.Flaw) error {
 		return nil
 	}
 	slices.Sort(names)
-	lists := &claimsOfLists{j: j, names: slices.Compact(names), judge: newRPMJudge(flaw, j.compareRPMs).judge}
+	lists := &claimsOfLists{j: j, names: slices.Compact(names), judge: redhat.NewJudge(flaw, j.compareRPMs).On}
 	systems, err := j.systemsWith(lists.names)
 	for _, s := range systems {
 		if s.stream.Product == "ocp" { // OKD's system is not RHEL
@@ -121,16 +122,12 @@ func (j *Judgement) claimsOnSystem(flaw *index.Flaw, lists *claimsOfLists, s sys
 	return j.note(append(shipped, others...)...)
 }
 
-// ShipsRPM judges which operating systems have a package at some version or a later one.
+// ShipsRPM judges which operating systems and images have a package at some version or a later one.
 // Those count as fixed, and those with an older one as affected.
 func (e *Engine) ShipsRPM(wanted index.RPM, keep func(image string) bool) (*Judgement, error) {
 	j := e.newJudgement(keep)
-	lists := &claimsOfLists{j: j, names: []string{wanted.Name}, judge: func(p index.RPM, _ Platform) (Claim, bool) {
-		c := Claim{Status: Fixed, Basis: ByVersion, Package: p.Name, Version: p.Version, FixedVersion: wanted.Version, RPM: true, Why: "is that version or a later one"}
-		if rpm.Compare(p.Version, wanted.Version) < 0 {
-			c.Status, c.Why = Affected, "is older"
-		}
-		return c, true
+	lists := &claimsOfLists{j: j, names: []string{wanted.Name}, judge: func(p index.RPM, _ redhat.Platform) (Claim, bool) {
+		return isAtLeast(p, wanted), true
 	}}
 	systems, err := e.systemsWith(lists.names)
 	for _, s := range systems {
@@ -140,6 +137,14 @@ func (e *Engine) ShipsRPM(wanted index.RPM, keep func(image string) bool) (*Judg
 		}
 		j.claim(ByVersion, []string{s.image}, []int{s.release}, claims)
 	}
-	j.claimImagesWith(wanted)
+	j.claimInstalled(lists.names, func(p installation) (Claim, bool) { return isAtLeast(p.RPM, wanted), p.Name == wanted.Name })
 	return j.finish(), err
+}
+
+func isAtLeast(p, wanted index.RPM) Claim {
+	c := Claim{Status: Fixed, Basis: ByVersion, Package: p.Name, Version: p.Version, FixedVersion: wanted.Version, RPM: true, Why: "is that version or a later one"}
+	if rpm.Compare(p.Version, wanted.Version) < 0 {
+		c.Status, c.Why = Affected, "is older"
+	}
+	return c
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
 
 // shippedWith returns the word of the errata of a release and of those before it in its stream,
@@ -36,12 +37,12 @@ func withoutList(flaw *index.Flaw, stream index.Stream, shipped []Claim, hasNeig
 		if !s.OnNodes || !mayRunOn(s.Product, stream) || hasClaimOn(shipped, s.Package) {
 			continue
 		}
-		if isOpen(s) {
+		if s.Status != index.VendorNotAffected {
 			return []Claim{noList}
 		}
 		isCertain := s.Product == nodesRHEL(stream) || isOfStream(s.Product, stream)
 		if isCertain && s.OfSource && !hasClaimOn(claims, s.Package) {
-			claim := statementClaim(s, s.Package)
+			claim := redhat.StatementClaim(s, s.Package)
 			claim.Package, claim.RPM = s.Package, true
 			claims = append(claims, claim)
 		}

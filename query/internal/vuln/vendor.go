@@ -3,12 +3,11 @@ package vuln
 import (
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
-	"github.com/reldex/reldex/query/internal/rpm"
+	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
 
 // outsidePayload ends the reason of a claim that stands under Red Hat's own name for an image.
@@ -75,28 +74,20 @@ func productOf(stream index.Stream) index.Product {
 	return index.Product{OpenShift: true, Major: stream.Major, Minor: stream.Minor}
 }
 
-// predates reports whether a statement on all of OpenShift 4 is from before work on a stream began.
-// Red Hat assesses a flaw when it becomes public, and does not come back to it for each new stream.
-func predates(flaw *index.Flaw, s *index.FlawStatement, stream index.Product) bool {
-	const monthsOfDevelopment = 6
-	isOfAllStreams := s.Product.OpenShift && s.Product.Minor == index.AnyMinor
-	return isOfAllStreams && !flaw.Published.IsZero() && flaw.Published.AddDate(0, monthsOfDevelopment, 0).Before(rpm.ReleaseDate(stream))
-}
-
 // claimEveryBuild takes in the statements on one image that has no fix. They can be joined only by name.
 func (j *Judgement) claimEveryBuild(flaw *index.Flaw, statements []*index.FlawStatement, t *fix.Track, hasVersions func() (bool, error)) error {
 	latest, err := j.release(t.Latest())
 	if err != nil {
 		return err
 	}
-	s := deciding(statements)
-	claim, images, twin := statementClaim(s, s.Image), j.imagesNamed(latest, s.Image), j.twinIn(t.Stream, s.Image)
+	s := redhat.Deciding(statements)
+	claim, images, twin := redhat.StatementClaim(s, s.Image), j.imagesNamed(latest, s.Image), j.twinIn(t.Stream, s.Image)
 	isOfThisStream := s.Product.Minor != index.AnyMinor
 
 	var doubt string
 	switch {
-	case predates(flaw, s, productOf(t.Stream)):
-		doubt = "that is from before " + productName(productOf(t.Stream))
+	case redhat.Predates(flaw, s, productOf(t.Stream)):
+		doubt = "that is from before " + redhat.ProductName(productOf(t.Stream))
 	case len(images) == 0, twin == shippedTwin:
 	case isOfThisStream && !claim.Status.Clear():
 	case twin == otherTwin:
@@ -125,55 +116,6 @@ func (j *Judgement) claimEveryBuild(flaw *index.Flaw, statements []*index.FlawSt
 
 func namesBothTwins(statements []*index.FlawStatement) bool {
 	return slices.ContainsFunc(statements, func(s *index.FlawStatement) bool { return isOnRHEL8(s.Image) != isOnRHEL8(statements[0].Image) })
-}
-
-// deciding returns the worst of some statements that name no fix. One on a whole major
-// version yields to one on a minor of it, and one on a minor to one on a later minor.
-func deciding(statements []*index.FlawStatement) (worst *index.FlawStatement) {
-	for _, s := range statements {
-		yields := slices.ContainsFunc(statements, func(other *index.FlawStatement) bool {
-			return other.Product.Family() == s.Product.Family() && other.Product.Minor > s.Product.Minor
-		})
-		if yields {
-			continue
-		}
-		if worst == nil || statusOf(s.Status).Compare(statusOf(worst.Status)) < 0 {
-			worst = s
-		} else if s.Status == worst.Status && s.OfSource {
-			worst = s // it names the package
-		}
-	}
-	return worst
-}
-
-func statusOf(status index.VendorStatus) Status {
-	switch status {
-	case index.VendorAffected:
-		return Affected
-	case index.VendorNotAffected:
-		return NotAffected
-	}
-	return Unknown
-}
-
-// statementClaim is the claim of a statement about every build of a package or an image.
-func statementClaim(s *index.FlawStatement, subject string) Claim {
-	c := Claim{Status: statusOf(s.Status), Basis: ByVendor, Justification: s.Justification}
-	subject += " of " + productName(s.Product)
-	switch s.Status {
-	case index.VendorAffected:
-		c.Why = "Red Hat says that " + subject + " is affected, and names no fix"
-	case index.VendorNotAffected:
-		c.Why = "Red Hat says that " + subject + " is not affected"
-		if s.Justification != "" {
-			c.Why += ": " + strings.ReplaceAll(s.Justification, "_", " ")
-		}
-	case index.VendorFixed:
-		c.Why = "Red Hat says that " + subject + " is fixed, but not in which build"
-	default:
-		c.Why = "Red Hat is still investigating " + subject
-	}
-	return c
 }
 
 // release reads a release once.

@@ -8,6 +8,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/held"
+	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
 // claimErratum takes in the images that one erratum fixed. They have the fix from its
@@ -45,7 +46,7 @@ func (j *Judgement) claimErratum(fixes []*index.FlawStatement, t *fix.Track) err
 		status := shipped.statusIn(all[release])
 		byStatus[status] = append(byStatus[status], release)
 	}
-	for _, status := range worstFirst {
+	for _, status := range claim.WorstFirst {
 		if releases := byStatus[status]; releases != nil {
 			j.claim(ByVendor, images, releases, j.note(Claim{Status: status, Basis: ByVendor, Advisory: fixes[0].Erratum, Why: shipped.why(status) + remark}))
 		}

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
 // A statusSet has a bit for each status.
 type statusSet uint8
 
-func setOf(s Status) statusSet { return 1 << slices.Index(worstFirst[:], s) }
+func setOf(s Status) statusSet { return 1 << slices.Index(claim.WorstFirst[:], s) }
 
 func (set statusSet) has(s Status) bool { return set&setOf(s) != 0 }
 
@@ -42,7 +43,7 @@ func (j *Judgement) In(release int) (findings []Finding) {
 	for _, image := range j.images {
 		findings = append(findings, j.Of(image, release)...)
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int { return worseFirst(a.Claim, b.Claim) })
+	slices.SortStableFunc(findings, func(a, b Finding) int { return claim.WorseFirst(a.Claim, b.Claim) })
 	return findings
 }
 

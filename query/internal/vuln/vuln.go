@@ -2,7 +2,8 @@
 // its verdicts on vulnerabilities from here. It works in three steps:
 //
 //  1. Each kind of evidence makes claims about images in releases (vendor.go, system_claims.go,
-//     modules.go, binary.go, node.go, commits.go, related.go, copied.go).
+//     modules.go, binary.go, node.go, commits.go, related.go, copied.go). The rules for one
+//     thing at a time are below: package gocode has those for Go, and redhat those for RPMs.
 //  2. Rules weigh the claims about one image into findings (weigh.go).
 //  3. The findings of its images give a release its status (verdict.go).
 //
@@ -18,78 +19,22 @@ import (
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/parallel"
+	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
-// Status is how an image stands to a vulnerability.
-type Status string
+// These are package claim's, under the names by which findings are read.
+type (
+	Claim  = claim.Claim
+	Status = claim.Status
+	Basis  = claim.Basis
+)
 
-// The statuses of an image.
+// The statuses of an image, and the kinds of evidence.
 const (
-	Affected    Status = "affected"
-	Unknown     Status = "unknown"
-	Fixed       Status = "fixed"
-	NotAffected Status = "not_affected"
+	Affected, Unknown, Fixed, NotAffected = claim.Affected, claim.Unknown, claim.Fixed, claim.NotAffected
+
+	ByVendor, ByVersion, ByBinary, ByCommit, ByRelated = claim.ByVendor, claim.ByVersion, claim.ByBinary, claim.ByCommit, claim.ByRelated
 )
-
-// worstFirst orders the statuses as a reader should meet them.
-var worstFirst = [...]Status{Affected, Unknown, Fixed, NotAffected}
-
-// Compare puts the worse status first.
-func (s Status) Compare(t Status) int {
-	return slices.Index(worstFirst[:], s) - slices.Index(worstFirst[:], t)
-}
-
-// Clear reports whether an image needs nothing done.
-func (s Status) Clear() bool { return s == Fixed || s == NotAffected }
-
-// Basis is a kind of evidence.
-type Basis string
-
-// The kinds of evidence.
-const (
-	ByVendor  Basis = "vendor"
-	ByVersion Basis = "version"
-	ByBinary  Basis = "binary" // what an image that was read holds
-	ByCommit  Basis = "commit"
-	ByRelated Basis = "related" // the advisory of a related flaw
-)
-
-// A Claim is what one piece of evidence says of an image.
-type Claim struct {
-	Status Status
-	Basis  Basis
-	// Package is empty if the claim is about all of the image, as a commit's is.
-	Package, Version, FixedVersion string
-	Directory                      string // of the Go module that has the package, unless that is the root
-	Program                        string // the path of the program that has the package, in an image that was read
-	Advisory                       string
-	RPM                            bool   // it is about RPMs
-	Justification                  string // CSAF's label for why the vendor says "not affected"
-	// Why completes a sentence about the package, or stands alone if there is none.
-	Why string
-	// Uncollected is set if a later ingest may settle what is unknown. It is the name
-	// of the repository whose facts are missing, [WholeRelease], [NoRPMs] or [NoContents].
-	Uncollected string
-
-	// Disputed is set if the status is unknown because the evidence disagrees.
-	Disputed bool
-	// TakenFrom is set if the claim is about the programs that the image takes from another, which it names.
-	TakenFrom string
-	// OwnProgramsOnly is set on a clearance if it is not known whether the image takes programs from others.
-	OwnProgramsOnly bool
-	// WholeModule is set if the advisory names no package, so that the flawed code may not be there at all.
-	WholeModule bool
-
-	// deniesFix is set on a commit's claim if history shows that the fix is missing, and does not merely lack a sign of it.
-	deniesFix bool
-	// foreign is set if the claim is about an RPM or a program that the image's own commits do not build.
-	foreign bool
-	// vendorMayPatch is set if Red Hat builds the package, and so may have fixed it without raising its version.
-	vendorMayPatch bool
-}
-
-// IsRedHats reports whether a claim rests on Red Hat's data, which says nothing of the streams that it leaves out.
-func (c Claim) IsRedHats() bool { return c.Basis == ByVendor || c.RPM }
 
 // WholeRelease stands for a release of which not every image is known.
 const WholeRelease = "release"

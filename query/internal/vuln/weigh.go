@@ -2,6 +2,8 @@ package vuln
 
 import (
 	"slices"
+
+	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
 // evidence is what bears on one package of one image. A claim may be nil.
@@ -32,20 +34,18 @@ var rules = [...]rule{
 	{"otherwise the version decides", func(evidence) bool { return true }, func(e evidence) Claim { return *e.version }},
 }
 
-// says reports whether a claim, which may be nil, has a status.
-func (c *Claim) says(status Status) bool { return c != nil && c.Status == status }
-
-func (c *Claim) clears() bool { return c != nil && c.Status.Clear() }
-
-func (e evidence) isWaived() bool { return e.vendor.says(NotAffected) && e.version.says(Affected) }
-
-func (e evidence) isPatched() bool { return e.vendor.says(Fixed) && e.mayBePatched() && !e.bumped }
-
-func (e evidence) isPatchedByVendor() bool {
-	return e.vendor.says(Fixed) && e.version.says(Affected) && e.version.vendorMayPatch
+// isWaived does not hold of an RPM in the image, for it is Red Hat that calls that one affected.
+func (e evidence) isWaived() bool {
+	return e.vendor.Says(NotAffected) && e.version.Says(Affected) && !e.version.IsOfImageRPM()
 }
 
-func (e evidence) mayBePatched() bool { return e.version.says(Affected) && e.commit.says(Fixed) }
+func (e evidence) isPatched() bool { return e.vendor.Says(Fixed) && e.mayBePatched() && !e.bumped }
+
+func (e evidence) isPatchedByVendor() bool {
+	return e.vendor.Says(Fixed) && e.version.Says(Affected) && e.version.VendorMayPatch
+}
+
+func (e evidence) mayBePatched() bool { return e.version.Says(Affected) && e.commit.Says(Fixed) }
 
 func (e evidence) hasNoVersion() bool { return e.version == nil }
 
@@ -55,11 +55,11 @@ func (e evidence) versionTells() bool { return e.version != nil && e.version.Sta
 // opponent returns the claim that contradicts the vendor's, or nil.
 func (e evidence) opponent() *Claim {
 	switch {
-	case e.vendor.says(Fixed) && e.version.says(Affected), e.vendor.says(Affected) && e.version.clears():
+	case e.vendor.Clears() && e.version.Says(Affected), e.vendor.Says(Affected) && e.version.Clears():
 		return e.version
 	case e.versionTells(), e.commit == nil:
 		return nil
-	case e.vendor.says(Fixed) && e.commit.deniesFix, e.vendor.says(Affected) && e.commit.says(Fixed):
+	case e.vendor.Says(Fixed) && e.commit.DeniesFix, e.vendor.Says(Affected) && e.commit.Says(Fixed):
 		return e.commit
 	}
 	return nil
@@ -71,12 +71,12 @@ func (e evidence) followsVendor() bool {
 	if e.vendor == nil {
 		return false
 	}
-	return !e.versionTells() || e.vendor.says(Fixed)
+	return !e.versionTells() || e.vendor.Says(Fixed)
 }
 
 // isMendedFork does not hold of modules that were never collected, for they may yet disagree.
 func (e evidence) isMendedFork() bool {
-	return e.version.says(Unknown) && e.version.Uncollected == "" && !e.version.RPM && e.commit.says(Fixed)
+	return e.version.Says(Unknown) && e.version.Uncollected == "" && !e.version.RPM && e.commit.Says(Fixed)
 }
 
 // vendorsClaim is the vendor's word on the image, as it bears on the package.
@@ -84,7 +84,7 @@ func (e evidence) vendorsClaim() Claim {
 	c := *e.vendor
 	if e.version != nil {
 		c.Package, c.Version, c.RPM = e.version.Package, e.version.Version, e.version.RPM
-		c.Program, c.foreign = e.version.Program, e.version.foreign
+		c.Program, c.Foreign = e.version.Program, e.version.Foreign
 	}
 	return c
 }
@@ -139,15 +139,7 @@ func firmest(claims []Claim) *Claim {
 	if i := slices.IndexFunc(claims, func(c Claim) bool { return c.Status == Fixed }); i >= 0 {
 		return &claims[i]
 	}
-	return worst(claims)
-}
-
-// worst returns nil if there are no claims.
-func worst(claims []Claim) *Claim {
-	if len(claims) == 0 {
-		return nil
-	}
-	return new(slices.MinFunc(claims, worseFirst))
+	return claim.Worst(claims)
 }
 
 // weighed is the findings of a cell, worst first, but for their image.
@@ -161,30 +153,30 @@ func (j *Judgement) weigh(c cell) weighed {
 	if known || c == (cell{}) {
 		return w
 	}
-	vendor, commit := firmest(j.claimsIn(c, ByVendor)), worst(j.claimsIn(c, ByCommit))
+	vendor, commit := firmest(j.claimsIn(c, ByVendor)), claim.Worst(j.claimsIn(c, ByCommit))
 	versions := j.claimsIn(c, ByVersion)
-	bumped := slices.ContainsFunc(versions, func(c Claim) bool { return c.Status == Fixed && c.isOwn() })
+	bumped := slices.ContainsFunc(versions, func(c Claim) bool { return c.Status == Fixed && c.IsOwn() })
 	for _, same := range byPackage(versions) {
 		e := evidence{vendor, &same[0], commit, bumped}
-		if !same[0].isOwn() {
+		if !same[0].IsOwn() {
 			e.commit = nil // the image's own commits mend nothing that it only takes
 		}
-		if same[0].isOfImageRPM() && !vendor.clears() {
+		if same[0].IsOfImageRPM() && !vendor.Clears() {
 			e.vendor = nil // the image may be affected through something else
 		}
 		f := e.decide()
 		f.Others = append(f.Others, same[1:]...)
 		w.findings = append(w.findings, f)
 	}
-	hasOwnVersion := slices.ContainsFunc(versions, Claim.isOwn)
+	hasOwnVersion := slices.ContainsFunc(versions, Claim.IsOwn)
 	hasOwnCommit := commit != nil && !hasOwnVersion
-	isOther := func(c Claim) bool { return !c.isOfImageRPM() || vendor.clears() }
+	isOther := func(c Claim) bool { return !c.IsOfImageRPM() || vendor.Clears() }
 	hasOnlyVendor := vendor != nil && !slices.ContainsFunc(versions, isOther)
 	if hasOwnCommit || hasOnlyVendor {
 		w.findings = append(w.findings, evidence{vendor: vendor, commit: commit}.decide())
 	}
 	w.findings = withRelated(w.findings, j.claimsIn(c, ByRelated))
-	slices.SortStableFunc(w.findings, func(a, b Finding) int { return worseFirst(a.Claim, b.Claim) })
+	slices.SortStableFunc(w.findings, func(a, b Finding) int { return claim.WorseFirst(a.Claim, b.Claim) })
 	for _, f := range w.findings {
 		w.statuses |= setOf(f.Status)
 	}
@@ -192,22 +184,14 @@ func (j *Judgement) weigh(c cell) weighed {
 	return w
 }
 
-// isOwn reports whether a claim is about what the image's own commits build.
-func (c Claim) isOwn() bool { return c.TakenFrom == "" && !c.foreign }
-
-// isOfImageRPM reports whether a claim is about an RPM inside an image other than the operating system.
-func (c Claim) isOfImageRPM() bool { return c.RPM && c.foreign }
-
-func worseFirst(a, b Claim) int { return a.Status.Compare(b.Status) }
-
 // byPackage groups claims, each group's worst first. An image can have one module
 // several times, in programs that are built from several directories. What it takes
 // from elsewhere is a group apart.
 func byPackage(claims []Claim) (groups [][]Claim) {
-	for _, c := range slices.SortedStableFunc(slices.Values(claims), worseFirst) {
+	for _, c := range slices.SortedStableFunc(slices.Values(claims), claim.WorseFirst) {
 		i := slices.IndexFunc(groups, func(group []Claim) bool {
 			first := group[0]
-			return first.Package == c.Package && first.TakenFrom == c.TakenFrom && first.foreign == c.foreign && first.vendorMayPatch == c.vendorMayPatch
+			return first.Package == c.Package && first.TakenFrom == c.TakenFrom && first.Foreign == c.Foreign && first.VendorMayPatch == c.VendorMayPatch
 		})
 		switch {
 		case i < 0:

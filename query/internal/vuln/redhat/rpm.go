@@ -1,10 +1,12 @@
-package vuln
+// Package redhat holds one RPM or image against what Red Hat says of a CVE.
+package redhat
 
 import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/rpm"
+	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
 // A Platform is what a package is installed on. What is not known of it is zero.
@@ -13,12 +15,12 @@ type Platform struct{ RHEL, OpenShift index.Product }
 // JudgeRPM says how a package at some version, [EPOCH:]VERSION-RELEASE, stands to a
 // CVE, by what Red Hat says of the product that it was built for. The name may be a
 // source package's. It reports false if Red Hat says nothing that concerns the package.
-func JudgeRPM(flaw *index.Flaw, installed index.RPM, on Platform) (Claim, bool) {
-	return newRPMJudge(flaw, rpm.Compare).judge(installed, on)
+func JudgeRPM(flaw *index.Flaw, installed index.RPM, on Platform) (claim.Claim, bool) {
+	return NewJudge(flaw, rpm.Compare).On(installed, on)
 }
 
-// An rpmJudge judges many packages against one flaw.
-type rpmJudge struct {
+// A Judge judges many packages against one flaw.
+type Judge struct {
 	flaw       *index.Flaw
 	compare    func(a, b string) int
 	statements []rpmStatement
@@ -42,11 +44,12 @@ type rpmSubject struct {
 
 	lastVersion  string
 	lastPlatform Platform
-	lastClaim    Claim
+	lastClaim    claim.Claim
 }
 
-func newRPMJudge(flaw *index.Flaw, compare func(a, b string) int) *rpmJudge {
-	r := &rpmJudge{flaw: flaw, compare: compare, subjects: map[string]*rpmSubject{}, statements: make([]rpmStatement, len(flaw.Statements))}
+// NewJudge returns a judge that orders versions with compare.
+func NewJudge(flaw *index.Flaw, compare func(a, b string) int) *Judge {
+	r := &Judge{flaw: flaw, compare: compare, subjects: map[string]*rpmSubject{}, statements: make([]rpmStatement, len(flaw.Statements))}
 	for i := range flaw.Statements {
 		s := &flaw.Statements[i]
 		r.statements[i] = rpmStatement{s, rpm.BuildOf(s.Version), lineOf(s.Product)}
@@ -57,16 +60,17 @@ func newRPMJudge(flaw *index.Flaw, compare func(a, b string) int) *rpmJudge {
 	return r
 }
 
-func (r *rpmJudge) judge(installed index.RPM, on Platform) (Claim, bool) {
+// On is [JudgeRPM] for the judge's flaw.
+func (r *Judge) On(installed index.RPM, on Platform) (claim.Claim, bool) {
 	subject := r.subjectOf(installed.Name)
 	if len(subject.statements) == 0 {
-		return Claim{}, false
+		return claim.Claim{}, false
 	}
 	isRepeat := subject.lastVersion != "" && subject.lastVersion == installed.Version && subject.lastPlatform == on
 	if !isRepeat {
 		c := &r.work
 		*c = rpmCase{
-			rpmJudge: r, subject: subject, version: installed.Version, build: rpm.BuildOf(installed.Version), on: on,
+			Judge: r, subject: subject, version: installed.Version, build: rpm.BuildOf(installed.Version), on: on,
 			lines: c.lines[:0], fixes: c.fixes[:0], unfixed: c.unfixed[:0], elsewhere: c.elsewhere[:0],
 		}
 		c.findOwnLines()
@@ -75,12 +79,12 @@ func (r *rpmJudge) judge(installed index.RPM, on Platform) (Claim, bool) {
 		}
 		subject.lastVersion, subject.lastPlatform, subject.lastClaim = installed.Version, on, c.decide()
 	}
-	claim := subject.lastClaim
-	claim.Package, claim.Version, claim.RPM = installed.Name, installed.Version, true
-	return claim, claim.Status != ""
+	word := subject.lastClaim
+	word.Package, word.Version, word.RPM = installed.Name, installed.Version, true
+	return word, word.Status != ""
 }
 
-func (r *rpmJudge) subjectOf(name string) *rpmSubject {
+func (r *Judge) subjectOf(name string) *rpmSubject {
 	if subject := r.subjects[name]; subject != nil {
 		return subject
 	}
@@ -127,7 +131,7 @@ func sameFamily(a, b index.Product) bool { return a.OpenShift == b.OpenShift && 
 
 // An rpmCase is what bears on one installed package.
 type rpmCase struct {
-	*rpmJudge
+	*Judge
 	subject *rpmSubject
 	version string
 	build   rpm.Build

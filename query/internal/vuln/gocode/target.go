@@ -1,4 +1,6 @@
-package vuln
+// Package gocode holds Go code against an advisory: a module in a repository's source, a
+// program that was read, or one that the operating system ships as an RPM.
+package gocode
 
 import (
 	"slices"
@@ -11,25 +13,25 @@ import (
 	"github.com/reldex/reldex/index"
 )
 
-// A target is the versions and packages of one module that are asked about.
-type target struct {
+// A Target is the versions and packages of one module that are asked about.
+type Target struct {
 	index.AffectedModule
-	advisory string // empty if the question is only which version ships
+	Advisory string // empty if the question is only which version ships
 	year     int    // in which the flaw was made known, or 0
 }
 
-// targetsOf returns a vulnerability's modules. GitHub's entries may name a package
+// TargetsOf returns the modules of some advisories. GitHub's entries may name a package
 // instead, which then stands for each module that could hold it.
-func targetsOf(v *Vulnerability) (targets []target) {
-	for _, a := range v.deciding() {
+func TargetsOf(advisories []index.Advisory) (targets []Target) {
+	for _, a := range advisories {
 		for _, m := range a.Modules {
-			targets = append(targets, target{m, a.ID, yearOf(a)})
+			targets = append(targets, Target{m, a.ID, yearOf(a)})
 			if _, major, _ := module.SplitPathVersion(m.Path); strings.HasPrefix(a.ID, "GO-") || major != "" {
 				continue
 			}
-			for _, above := range modulesAbove(m.Path)[1:] {
+			for _, above := range ModulesAbove(m.Path)[1:] {
 				holder := index.AffectedModule{Path: above, Ranges: m.Ranges, Vague: m.Vague, Packages: []string{m.Path}}
-				targets = append(targets, target{holder, a.ID, yearOf(a)})
+				targets = append(targets, Target{holder, a.ID, yearOf(a)})
 			}
 		}
 	}
@@ -63,11 +65,9 @@ const (
 	misnumbered
 )
 
-const misnumberedReason = "sorts outside the advisory's ranges, but its date or its numbering does not bear that out"
-
 // standingOf places a version. It also returns the fix: the end of the version's range, or else
 // of the last range before it. If the advisory has no ranges, every version is in range.
-func (t *target) standingOf(version string) (_ standing, fixedIn string) {
+func (t *Target) standingOf(version string) (_ standing, fixedIn string) {
 	if len(t.Ranges) == 0 {
 		return inRange, ""
 	}
@@ -89,8 +89,8 @@ func (t *target) standingOf(version string) (_ standing, fixedIn string) {
 	return found, fixedIn
 }
 
-// covers reports whether a version is in one of the ranges, with the fix as [target.standingOf] gives it.
-func (t *target) covers(version string) (_ bool, fixedIn string) {
+// Covers reports whether a version is in one of the ranges, and returns the fix that is nearest.
+func (t *Target) Covers(version string) (_ bool, fixedIn string) {
 	found, fixedIn := t.standingOf(version)
 	return found == inRange && len(t.Ranges) > 0, fixedIn
 }
@@ -98,7 +98,7 @@ func (t *target) covers(version string) (_ bool, fixedIn string) {
 // predates reports whether a version may be older than a fix that it sorts above. That happens
 // where a module has started its numbers again: Prometheus went from v2.5.0+incompatible
 // to v0.35.0, and Go calls its commits in between v1.8.2-0.DATE-HASH.
-func (t *target) predates(version, fix string) bool {
+func (t *Target) predates(version, fix string) bool {
 	isRenumbered := semver.Major(fix) == "v0" && semver.Major(version) != "v0"
 	committed, err := module.PseudoVersionTime(version)
 	if isTag := err != nil; isTag {
@@ -112,7 +112,7 @@ func (t *target) predates(version, fix string) bool {
 
 // isLateAndUntagged reports whether a version is v0.0.0-DATE-HASH, which sorts below every tag
 // however new it is, and is too new to be surely from before the flaw.
-func (t *target) isLateAndUntagged(version string) bool {
+func (t *Target) isLateAndUntagged(version string) bool {
 	committed, err := module.PseudoVersionTime(version)
 	if err != nil || !strings.HasPrefix(version, "v0.0.0-") {
 		return false
@@ -121,8 +121,8 @@ func (t *target) isLateAndUntagged(version string) bool {
 	return startsAtTag && committed.Year() >= t.year
 }
 
-// fixes lists the versions that end a range.
-func (t *target) fixes() string {
+// Fixes lists the versions that end a range.
+func (t *Target) Fixes() string {
 	var versions []string
 	for _, r := range t.Ranges {
 		if r.Fixed != "" {
@@ -130,4 +130,17 @@ func (t *target) fixes() string {
 		}
 	}
 	return strings.Join(versions, ", ")
+}
+
+// IsGoItself reports whether an advisory's module is Go's library or its tools.
+func IsGoItself(path string) bool { return path == "stdlib" || path == "toolchain" }
+
+// ModulesAbove returns an import path, and the paths of the modules that could hold it.
+func ModulesAbove(path string) []string {
+	paths := []string{path}
+	for strings.Count(path, "/") > 2 {
+		path = path[:strings.LastIndexByte(path, '/')]
+		paths = append(paths, path)
+	}
+	return paths
 }

@@ -1,40 +1,40 @@
-package vuln
+package redhat
 
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/rpm"
+	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
 // decide goes through the rules of docs/redhat.md. The claim has no status if the package is not concerned.
-func (c *rpmCase) decide() Claim {
+func (c *rpmCase) decide() claim.Claim {
 	if c.build.RHEL == 0 {
-		return Claim{Status: Unknown, Basis: ByVersion, Why: "is not marked as a build for RHEL, so Red Hat's versions do not apply"}
+		return claim.Claim{Status: claim.Unknown, Basis: claim.ByVersion, Why: "is not marked as a build for RHEL, so Red Hat's versions do not apply"}
 	}
-	if claim, applies := c.byOwnFix(); applies {
-		return claim
+	if word, applies := c.byOwnFix(); applies {
+		return word
 	}
 	if len(c.unfixed) > 0 {
 		return c.byStatement()
 	}
-	if claim, applies := c.byHigherFix(); applies {
-		return claim
+	if word, applies := c.byHigherFix(); applies {
+		return word
 	}
-	if claim, applies := c.byInheritance(); applies {
-		return claim
+	if word, applies := c.byInheritance(); applies {
+		return word
 	}
-	if claim, applies := c.byEveryMinor(); applies {
-		return claim
+	if word, applies := c.byEveryMinor(); applies {
+		return word
 	}
 	isOpenElsewhere := len(c.fixes) > 0 || slices.ContainsFunc(c.elsewhere, isOpen)
 	if !isOpenElsewhere && !c.flaw.Surveyed.IsZero() {
-		return Claim{}
+		return claim.Claim{}
 	}
-	return Claim{Status: Unknown, Basis: ByVersion, Why: "cannot be judged: the index has Red Hat's word only for other versions of RHEL or OpenShift"}
+	return claim.Claim{Status: claim.Unknown, Basis: claim.ByVersion, Why: "cannot be judged: the index has Red Hat's word only for other versions of RHEL or OpenShift"}
 }
 
 // isOpen reports whether a statement leaves some build of its package in doubt.
@@ -42,7 +42,7 @@ func isOpen(s *index.FlawStatement) bool { return s.Status != index.VendorNotAff
 
 // byOwnFix compares the package with the first fix of its own line. The streams of a
 // module cannot be told apart, so there it must have the last.
-func (c *rpmCase) byOwnFix() (Claim, bool) {
+func (c *rpmCase) byOwnFix() (claim.Claim, bool) {
 	for _, line := range c.lines {
 		var first *rpmStatement
 		for _, fix := range c.fixes {
@@ -53,12 +53,12 @@ func (c *rpmCase) byOwnFix() (Claim, bool) {
 		switch {
 		case first == nil:
 		case c.isOlderThan(first):
-			return first.claim(Affected, "is older than the fix for"), true
+			return first.claim(claim.Affected, "is older than the fix for"), true
 		default:
-			return first.claim(Fixed, "has the fix for"), true
+			return first.claim(claim.Fixed, "has the fix for"), true
 		}
 	}
-	return Claim{}, false
+	return claim.Claim{}, false
 }
 
 func (c *rpmCase) isOlderThan(fix *rpmStatement) bool { return c.compare(c.version, fix.Version) < 0 }
@@ -75,16 +75,16 @@ func (c *rpmCase) prefers(fix *rpmStatement, other *rpmStatement) bool {
 }
 
 // byStatement takes Red Hat's word on a package with no fix.
-func (c *rpmCase) byStatement() Claim {
-	s, stream := deciding(c.unfixed), c.on.OpenShift
+func (c *rpmCase) byStatement() claim.Claim {
+	s, stream := Deciding(c.unfixed), c.on.OpenShift
 	if c.build.Product.OpenShift {
 		stream = c.build.Product
 	}
-	claim := statementClaim(s, nameIn(s))
-	if claim.Status == Affected && predates(c.flaw, s, stream) {
-		claim.Status, claim.Why = Unknown, claim.Why+", but that is from before "+productName(stream)
+	word := StatementClaim(s, nameIn(s))
+	if word.Status == claim.Affected && Predates(c.flaw, s, stream) {
+		word.Status, word.Why = claim.Unknown, word.Why+", but that is from before "+ProductName(stream)
 	}
-	return claim
+	return word
 }
 
 // nameIn returns what a statement calls the package.
@@ -97,14 +97,14 @@ func nameIn(s *index.FlawStatement) string {
 
 // byHigherFix applies if the package is older than the fix of another line. A later line's
 // counts only if the VEX file shows that the package's own line has none.
-func (c *rpmCase) byHigherFix() (Claim, bool) {
+func (c *rpmCase) byHigherFix() (claim.Claim, bool) {
 	for _, fix := range c.fixes {
 		isTelling := fix.line.Minor < c.minor() || !c.flaw.Surveyed.IsZero()
 		if isTelling && c.isOlderThan(fix) {
-			return fix.claim(Affected, "has no fix of its own, and is older than that for"), true
+			return fix.claim(claim.Affected, "has no fix of its own, and is older than that for"), true
 		}
 	}
-	return Claim{}, false
+	return claim.Claim{}, false
 }
 
 // byInheritance applies to a package of a later minor than every fix. Red Hat tells scanners
@@ -113,20 +113,20 @@ func (c *rpmCase) byHigherFix() (Claim, bool) {
 //
 // The very next minor is branched off months before it comes out, and often needs a fix
 // of its own. So it inherits only if a VEX file from after its release lists none.
-func (c *rpmCase) byInheritance() (Claim, bool) {
+func (c *rpmCase) byInheritance() (claim.Claim, bool) {
 	if len(c.fixes) == 0 || slices.ContainsFunc(c.fixes, c.isOlderThan) {
-		return Claim{}, false
+		return claim.Claim{}, false
 	}
 	last := slices.MaxFunc(c.fixes, func(a, b *rpmStatement) int { return cmp.Or(a.line.Minor-b.line.Minor, a.Issued.Compare(b.Issued)) })
 	isOfMainLine := slices.ContainsFunc(c.fixes, func(fix *rpmStatement) bool { return fix.line == last.line && fix.isOfMainLine() })
 	isOpenSince := slices.ContainsFunc(c.elsewhere, func(s *index.FlawStatement) bool { return isOpen(s) && s.Product.Minor > last.line.Minor })
 	if !isOfMainLine || isOpenSince || c.minor() <= last.line.Minor {
-		return Claim{}, false
+		return claim.Claim{}, false
 	}
 	const monthsForOwnFix = 2
 	isNextMinor := c.minor() == last.line.Minor+1
 	neededNone := c.flaw.Surveyed.After(last.nextMinorsRelease().AddDate(0, monthsForOwnFix, 0))
-	return last.claim(Fixed, "inherits the fix for"), !isNextMinor || neededNone
+	return last.claim(claim.Fixed, "inherits the fix for"), !isNextMinor || neededNone
 }
 
 // isOfMainLine reports whether later minors of RHEL are made from the line of a fix. Until the
@@ -144,14 +144,14 @@ func (s *rpmStatement) nextMinorsRelease() time.Time {
 }
 
 // byEveryMinor applies to a package whose minor is not known, if Red Hat says the same of each.
-func (c *rpmCase) byEveryMinor() (Claim, bool) {
+func (c *rpmCase) byEveryMinor() (claim.Claim, bool) {
 	if c.minor() != index.AnyMinor || len(c.fixes) > 0 || len(c.elsewhere) == 0 {
-		return Claim{}, false
+		return claim.Claim{}, false
 	}
 	s := *c.elsewhere[0]
 	s.Product = s.Product.Family()
 	differs := func(other *index.FlawStatement) bool { return other.Status != s.Status }
-	return statementClaim(&s, nameIn(&s)), !slices.ContainsFunc(c.elsewhere, differs)
+	return StatementClaim(&s, nameIn(&s)), !slices.ContainsFunc(c.elsewhere, differs)
 }
 
 // minor returns the latest of the package's own lines.
@@ -162,21 +162,10 @@ func (c *rpmCase) minor() int {
 	return c.build.Product.Minor
 }
 
-func (s *rpmStatement) claim(status Status, relation string) Claim {
-	why := relation + " " + productName(s.line) + ", " + s.Version
+func (s *rpmStatement) claim(status claim.Status, relation string) claim.Claim {
+	why := relation + " " + ProductName(s.line) + ", " + s.Version
 	if s.Erratum != "" {
 		why += " (" + s.Erratum + ")"
 	}
-	return Claim{Status: status, Basis: ByVersion, FixedVersion: s.Version, Advisory: s.Erratum, Why: why}
-}
-
-func productName(p index.Product) string {
-	name := "RHEL " + strconv.Itoa(p.Major)
-	if p.OpenShift {
-		name = "OpenShift " + strconv.Itoa(p.Major)
-	}
-	if p.Minor < 0 {
-		return name
-	}
-	return name + "." + strconv.Itoa(p.Minor)
+	return claim.Claim{Status: status, Basis: claim.ByVersion, FixedVersion: s.Version, Advisory: s.Erratum, Why: why}
 }
