@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/index/internal/streamfile"
 )
@@ -59,6 +60,23 @@ func (ix *Index) streamAt(position int) (*streamfile.Reader, int, error) {
 		stream, at = stream+1, at-ix.streams[stream].Releases
 	}
 	return ix.streams[stream], at, nil
+}
+
+// ImagesStarting returns an image for each digest that has some start.
+func (ix *Index) ImagesStarting(start string) (found []Image, err error) {
+	seen := map[string]bool{}
+	for _, stream := range ix.streams {
+		images, err := stream.Images()
+		if err != nil {
+			return nil, err
+		}
+		for _, image := range images {
+			if digest := image.Digest(); strings.HasPrefix(digest, start) && !seen[digest] {
+				seen[digest], found = true, append(found, image)
+			}
+		}
+	}
+	return found, nil
 }
 
 // WithImage returns the positions of the releases that have an image with a digest.

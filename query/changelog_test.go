@@ -10,7 +10,9 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -139,7 +141,7 @@ func TestOnlyOCsOutputKeepsControlCharacters(t *testing.T) {
 	w := newWorld(t)
 	w.a.Merge("release-4.1", 1, "fork/x", "Clear \x1b[2J \u009b2J the screen")
 	w.release("4.1.1")
-	for format, write := range map[string]func(io.Writer, *query.Log, render.Links) error{"markdown": render.Markdown, "json": render.JSON, "html": render.HTML} {
+	for format, write := range map[string]func(io.Writer, *query.Log, render.Links) error{"markdown": render.Markdown, "json": render.JSON, "html": asHTML} {
 		for _, complete := range []bool{false, true} {
 			log, err := query.Changelog(t.Context(), w.index(), "", "4.1.1", query.ChangelogOptions{Complete: complete})
 			rig.Must(t, err)
@@ -150,4 +152,8 @@ func TestOnlyOCsOutputKeepsControlCharacters(t *testing.T) {
 			}
 		}
 	}
+}
+
+func asHTML(w io.Writer, log *query.Log, links render.Links) error {
+	return report.Changelog(log, links).HTML(w, document.Options{})
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -69,7 +70,12 @@ type Listed struct {
 	Gaps int `json:"gaps"` // how many repositories lack a commit that it is pinned to
 	// Updates is nil if no graph data or saved graph speaks of the release. Its fields stand beside the others in JSON.
 	*Updates
+
+	position int
 }
+
+// IsPartial reports whether the index lacks some of the release's images, or of their history.
+func (l Listed) IsPartial() bool { return l.Gaps > 0 || l.Source == formNames[index.FormChangelog] }
 
 // List lists the releases.
 func List(ix *index.Index, o ListOptions) (*Listing, error) {
@@ -87,7 +93,7 @@ func List(ix *index.Index, o ListOptions) (*Listing, error) {
 	listing, graphs := &Listing{Releases: []Listed{}}, graphs{}
 	for _, position := range tracks.positions() {
 		if o.Versions.Has(ix.Releases()[position].Version) {
-			listed := Listed{Release: Describe(ix, position)}
+			listed := Listed{Release: Describe(ix, position), position: position}
 			if listed.Updates, err = graphs.updatesOf(ix, ix.Releases()[position]); err != nil {
 				return nil, err
 			}
@@ -171,4 +177,28 @@ func Status(ix *index.Index) (*State, error) {
 	}
 	state.NotesEnd, err = notesEnds(ix)
 	return state, err
+}
+
+// Checked is the answer of [Check].
+type Checked struct {
+	Faults []index.Fault `json:"faults"`
+	// Outdated says that another version derived the data, so it was not derived again.
+	Outdated bool `json:"outdated,omitempty"`
+	// Unread are the fact sets of a later version, of which only the bytes were verified.
+	Unread []index.FactSet `json:"unread,omitempty"`
+}
+
+// Check verifies the index in a directory, which may be too damaged to open.
+func Check(ctx context.Context, dir string) (*Checked, error) {
+	faults, err := index.Check(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	answer := &Checked{Faults: append([]index.Fault{}, faults...)}
+	if ix, err := index.Open(dir); err == nil { // else a fault says why not
+		answer.Outdated = ix.Stats().Outdated
+		answer.Unread = slices.DeleteFunc(ix.FactSets(), func(set index.FactSet) bool { return !set.Unknown })
+		ix.Close()
+	}
+	return answer, nil
 }

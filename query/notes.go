@@ -25,9 +25,9 @@ func noteOf(n index.Note) Note {
 	}
 }
 
-// NotesOfRelease returns the fixed bugs and the known issues that the release notes
+// notesOfRelease returns the fixed bugs and the known issues that the release notes
 // list for a version, in their order. It is empty if the index has no notes of it.
-func NotesOfRelease(ix *index.Index, version string) (notes []Note, err error) {
+func notesOfRelease(ix *index.Index, version string) (notes []Note, err error) {
 	found, err := ix.ReleaseNotes(version)
 	if found == nil {
 		return nil, err

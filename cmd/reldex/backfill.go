@@ -137,11 +137,11 @@ If it is interrupted or killed, the same command resumes it.`,
 			return err
 		case len(candidates) == 0 && wanted.namesReleases():
 			a.log.Note("No release there matches.")
-			return errors.Join(show(a, output, []ingest.Candidate{}, a.out.Candidates), exitNotFound)
+			return errors.Join(show(a, output, []ingest.Candidate{}, a.printCandidates), exitNotFound)
 		case *dryRun && o.Contents != nil:
 			return a.estimate(cmd, output, referencesFor(candidates, o.Contents), o)
 		case *dryRun:
-			return show(a, output, candidates, a.out.Candidates)
+			return show(a, output, candidates, a.printCandidates)
 		}
 		filled := a.fill(cmd, output, o, func(ctx context.Context, w *index.Writer, o ingest.Options) (*ingest.Report, error) {
 			return ingest.Backfill(ctx, w, candidates, o)
@@ -167,7 +167,7 @@ func (a *app) exportAll(cmd *cobra.Command, dest string, access ingest.Options) 
 	_ = a.out.Flush() // so that the summary comes first; running reports a failure
 	done, err := a.export(ctx, ix, dest, index.ExportOptions{}, access)
 	if err == nil {
-		a.log.Bundle("Exported", done.Bundle, done.Image)
+		printBundle(a.log, "Exported", done.Bundle, done.Image)
 	}
 	return err
 }

@@ -73,6 +73,7 @@ func (a *app) printBugsAsOC(ctx context.Context, ix *index.Index, bugs *query.Bu
 	for _, note := range bugs.Notes {
 		a.log.Note(note)
 	}
-	a.log.Gaps(bugs.Gaps)
-	return cmp.Or(err, outcome(true, bugs.Gaps))
+	gaps := document.New()
+	gaps.Add(report.Gaps(bugs.Gaps))
+	return cmp.Or(err, a.log.Document(gaps, document.Options{}), outcome(true, bugs.Gaps))
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -8,6 +9,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 )
 
 func newChangelog(a *app) *cobra.Command {
@@ -24,7 +26,7 @@ Markdown, and a terminal gets text.`,
   reldex changelog 4.16.20 4.17.3 --complete --image etcd -o html > etcd.html`,
 		Args: cobra.RangeArgs(1, 2), ValidArgsFunction: a.completeReleases,
 	}
-	output, links, o := addOutputFlag(cmd, "markdown", "json", "html", "text"), a.addLinkFlags(cmd), addChangelogFlags(cmd)
+	output, links, o := addOutputFlag(cmd, "markdown", "json", "html", "text", "csv"), a.addLinkFlags(cmd), addChangelogFlags(cmd)
 	cmd.RunE = a.reading(func(ctx context.Context, ix *index.Index, args []string) error {
 		if output.value == "" && a.out.IsTerminal() {
 			output.value = "text"
@@ -59,11 +61,8 @@ func (a *app) changelog(ctx context.Context, ix *index.Index, args []string, o q
 		out = a.out
 	}
 	switch output {
-	case "text":
-		a.out.Changelog(log)
-		return outcome(true, log.Gaps)
-	case "html":
-		err = render.HTML(a.out, log, links)
+	case "text", "html", "csv":
+		return cmp.Or(a.printDocument(&format{value: output}, report.Changelog(log, links), unfolded), outcome(true, log.Gaps))
 	case "json":
 		err = render.JSON(out, log, links)
 	default:

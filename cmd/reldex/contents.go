@@ -80,9 +80,9 @@ func (a *app) estimate(cmd *cobra.Command, output *format, sources []string, o i
 	if err != nil {
 		return err
 	}
-	a.log.Problems(&ingest.Report{Failures: download.Failures, ImageGaps: download.ImageGaps})
+	printProblems(a.log, &ingest.Report{Failures: download.Failures, ImageGaps: download.ImageGaps})
 	_ = a.log.Flush() // so that the summary comes last
-	switch err := show(a, output, download, a.out.Download); {
+	switch err := show(a, output, download, a.printDownload); {
 	case err != nil:
 		return err
 	case len(download.Failures) > 0 && len(download.Releases) == 0:

@@ -78,7 +78,7 @@ DEST is a file, "-" for standard output, or an image in a registry
 		if args[0] == "-" {
 			a.out = a.log
 		}
-		return show(a, output, done, func(t transfer) { a.out.Bundle("Exported", t.Bundle, t.Image) })
+		return show(a, output, done, func(t transfer) { printBundle(a.out, "Exported", t.Bundle, t.Image) })
 	})
 	return cmd
 }

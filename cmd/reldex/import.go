@@ -57,7 +57,7 @@ A SOURCE is a file, "-" for standard input, or an image in a registry.`,
 			}
 			return show(a, output, sumUp(bundles), func(imported) {
 				for _, b := range bundles {
-					a.out.Bundle("Imported", b, "")
+					printBundle(a.out, "Imported", b, "")
 				}
 			})
 		})

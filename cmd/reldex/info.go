@@ -17,6 +17,7 @@ import (
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/info"
 	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 )
 
 // noDirectory is the value of --changelog or --bugs given without one.
@@ -165,7 +166,12 @@ func (c *infoCommand) describe(ix *index.Index, names []string) error {
 	if err := c.readTemplate(); err != nil {
 		return err
 	}
-	if err := c.Validate(); err != nil {
+	wantsRPMs := c.rpms.list || c.rpms.diff
+	ocs := c.Options
+	if wantsRPMs && c.wantsReport() {
+		ocs.Output = ""
+	}
+	if err := ocs.Validate(); err != nil {
 		return usageError{err}
 	}
 	releases, positions := make([]*index.Release, len(names)), make([]int, len(names))
@@ -182,7 +188,7 @@ func (c *infoCommand) describe(ix *index.Index, names []string) error {
 	if len(releases) == 2 {
 		c.note(query.Reversal(releases[0].Version, releases[1].Version))
 	}
-	if c.rpms.list || c.rpms.diff {
+	if wantsRPMs {
 		return c.describeRPMs(ix, releases)
 	}
 	if len(releases) == 2 {
@@ -206,10 +212,23 @@ func (c *infoCommand) describeUpdates(ix *index.Index, position int) error {
 		return nil
 	}
 	updates, risks, err := query.UpdatesOf(ix, position)
-	if updates != nil {
-		c.out.Updates(updates, risks)
+	if updates == nil {
+		return err
 	}
-	return err
+	return c.out.Document(report.Updates(updates, risks), unfolded)
+}
+
+// wantsReport reports whether -o names a format that only reldex's own reports have.
+func (c *infoCommand) wantsReport() bool {
+	return c.Output != "json" && slices.Contains(reportFormats, c.Output)
+}
+
+// checkFormat refuses oc's other formats for one of the flags that give a report.
+func (c *infoCommand) checkFormat(flags string) error {
+	if c.Output == "" || slices.Contains(reportFormats, c.Output) {
+		return nil
+	}
+	return usagef("with %s, -o takes only %s", flags, strings.Join(reportFormats, ", "))
 }
 
 // readTemplate turns --template, and the formats that name a file, into FORMAT=TEXT.

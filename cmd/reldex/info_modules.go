@@ -7,6 +7,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/report"
 )
 
 // moduleFlags are info's flags for Go modules.
@@ -25,15 +26,13 @@ func (c *infoCommand) describeModules(ix *index.Index, args []string) error {
 	switch {
 	case !c.modules.list && !c.modules.diff:
 		return usagef("--image goes with --modules or --modules-diff; to print an image's pull spec, use --image-for")
-	case c.Output != "" && c.Output != "json":
-		return usagef("--modules and --modules-diff take only -o json")
 	case c.modules.list && len(args) > 1:
 		return usagef("--modules lists one release; to compare two, use --modules-diff")
 	case len(args) > 2:
 		return usagef("--modules-diff compares two releases")
 	}
 	from, to, err := c.pair(ix, args)
-	if err != nil {
+	if err = cmp.Or(c.checkFormat("--modules and --modules-diff"), err); err != nil {
 		return err
 	}
 	var listing *query.ModuleListing
@@ -45,5 +44,5 @@ func (c *infoCommand) describeModules(ix *index.Index, args []string) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(show(c.app, &format{value: c.Output}, listing, c.out.Modules), outcome(true, listing.Gaps))
+	return cmp.Or(printReport(c.app, &format{value: c.Output}, listing, report.Modules(listing), unfolded), outcome(true, listing.Gaps))
 }

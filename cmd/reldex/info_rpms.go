@@ -6,6 +6,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/info"
+	"github.com/reldex/reldex/query/report"
 )
 
 // rpmFlags are info's flags for the operating system's packages.
@@ -15,10 +16,10 @@ type rpmFlags struct {
 }
 
 func (c *infoCommand) describeRPMs(ix *index.Index, releases []*index.Release) error {
-	switch {
-	case c.Output != "" && c.Output != "json":
-		return usagef("--rpmdb and --rpmdb-diff take only -o json")
-	case c.rpms.diff && len(releases) != 2:
+	if err := c.checkFormat("--rpmdb and --rpmdb-diff"); err != nil {
+		return err
+	}
+	if c.rpms.diff && len(releases) != 2 {
 		return usagef("--rpmdb-diff compares two releases")
 	}
 	for _, release := range releases {
@@ -27,14 +28,36 @@ func (c *infoCommand) describeRPMs(ix *index.Index, releases []*index.Release) e
 		}
 	}
 	if c.rpms.diff {
-		return info.WriteRPMDiff(c.out, ix, releases[0], releases[1], c.Options)
+		return c.printRPMChanges(ix, releases[0], releases[1])
 	}
 	for _, release := range releases {
-		if err := info.WriteRPMs(c.out, ix, release, c.Options); err != nil {
+		if err := c.printRPMs(ix, release); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *infoCommand) printRPMs(ix *index.Index, release *index.Release) error {
+	if !c.wantsReport() {
+		return info.WriteRPMs(c.out, ix, release, c.Options)
+	}
+	list, err := info.RPMs(ix, release)
+	if err != nil {
+		return err
+	}
+	return c.printDocument(&format{value: c.Output}, report.RPMs(release.Version, list), unfolded)
+}
+
+func (c *infoCommand) printRPMChanges(ix *index.Index, from, to *index.Release) error {
+	if !c.wantsReport() {
+		return info.WriteRPMDiff(c.out, ix, from, to, c.Options)
+	}
+	changed, err := info.RPMChanges(ix, from, to)
+	if err != nil {
+		return err
+	}
+	return c.printDocument(&format{value: c.Output}, report.RPMChanges(from.Version, to.Version, changed), unfolded)
 }
 
 // checkRPMs refuses another image than the operating system, and says where the output cannot be oc's.

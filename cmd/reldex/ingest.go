@@ -69,9 +69,9 @@ func (a *app) fill(cmd *cobra.Command, output *format, o ingest.Options, work fu
 		if report == nil || failed {
 			return err
 		}
-		a.log.Problems(report)
+		printProblems(a.log, report)
 		_ = a.log.Flush() // so that the summary comes last
-		err = cmp.Or(err, show(a, output, report, a.out.Report))
+		err = cmp.Or(err, show(a, output, report, a.printSummary))
 		switch {
 		case err != nil:
 			return err

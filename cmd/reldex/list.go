@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/report"
 )
 
 func newList(a *app) *cobra.Command {
@@ -17,7 +19,7 @@ func newList(a *app) *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	var o query.ListOptions
-	output, versions := addOutputFlag(cmd, "text", "name", "json"), addVersionsFlag(cmd)
+	output, versions := addReportFlag(cmd, "name"), addVersionsFlag(cmd)
 	cmd.Flags().StringVar(&o.Stream, "stream", "", "only this `STREAM`, such as 4.17, okd-4.19 or 4.17-nightly")
 	addArchFlag(cmd, &o.Arch)
 	cmd.RunE = a.reading(func(_ context.Context, ix *index.Index, _ []string) error {
@@ -27,7 +29,11 @@ func newList(a *app) *cobra.Command {
 			return err
 		}
 		if output.value != "name" {
-			return show(a, output, listing, a.out.Listing)
+			worded := report.List(listing)
+			if cmp.Or(output.value, "text") == "text" {
+				worded.Title = nil // a script may skip one line of headings
+			}
+			return printReport(a, output, listing, worded, unfolded)
 		}
 		for _, release := range listing.Releases {
 			a.out.Lines(release.Name)

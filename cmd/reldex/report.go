@@ -2,15 +2,22 @@ package main
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reldex/reldex/query/document"
 )
 
+// unfolded is how a command that has no flag for it writes its report.
+var unfolded = document.Options{Complete: true}
+
+// reportFormats are those that every report has.
+var reportFormats = []string{"text", "json", "markdown", "html", "csv"}
+
 // addReportFlag gives a command the formats that every report has, and any of its own.
 func addReportFlag(cmd *cobra.Command, own ...string) *format {
-	return addOutputFlag(cmd, append([]string{"text", "json", "markdown", "html", "csv"}, own...)...)
+	return addOutputFlag(cmd, slices.Concat(reportFormats, own)...)
 }
 
 // printReport prints an answer as JSON, or else its document in the format asked for.

@@ -3,11 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
+	"github.com/reldex/reldex/query/report"
 )
 
 func newStatus(a *app) *cobra.Command {
@@ -17,13 +20,13 @@ func newStatus(a *app) *cobra.Command {
 		Long:  "Show what the index holds, how old its data is, and its gaps. With gaps, the exit code is 3.",
 		Args:  cobra.NoArgs,
 	}
-	output := addOutputFlag(cmd, "text", "json")
+	output := addReportFlag(cmd)
 	cmd.RunE = a.reading(func(_ context.Context, ix *index.Index, _ []string) error {
 		state, err := query.Status(ix)
 		if err != nil {
 			return err
 		}
-		return cmp.Or(show(a, output, state, func(state *query.State) { a.out.State(a.dir, state) }), outcome(true, state.Gaps))
+		return cmp.Or(printReport(a, output, state, report.Status(state, a.dir, time.Now()), document.Options{}), outcome(true, state.Gaps))
 	})
 	return cmd
 }

@@ -23,7 +23,8 @@ type bound struct {
 }
 
 // ParseVersions reads a range such as ">=4.14 <4.18", "4.17", "4.17.x" or
-// "4.16.3 || >=4.17.2". Terms apart by spaces or commas must all hold. A term
+// "4.16.3 || >=4.17.2". Of the terms apart by spaces or commas, every comparison
+// must hold, and one of the plain versions: "4.16.3, 4.17.2" is a list. A term
 // of fewer than three numbers stands for whole streams, with their candidates:
 // 4.18.0-rc.1 is in ">=4.18" and not in "<4.18", where semver has it the other
 // way round. The empty range holds every version.
@@ -35,7 +36,7 @@ func ParseVersions(text string) (Versions, error) {
 	for alternative := range strings.SplitSeq(text, "||") {
 		var all []bound
 		pending := ""
-		for term := range strings.FieldsSeq(strings.ReplaceAll(alternative, ",", " ")) {
+		for term := range strings.FieldsSeq(strings.NewReplacer(",", " ", ";", " ").Replace(alternative)) {
 			if strings.Trim(term, "<>=!") == "" {
 				pending += term
 				continue
@@ -89,10 +90,17 @@ func (set Versions) Has(text string) bool {
 	}
 	v := parseVersion(text)
 	allHold := func(all []bound) bool {
-		return !slices.ContainsFunc(all, func(b bound) bool { return !b.holds(v) })
+		hasList := slices.ContainsFunc(all, bound.isPlain)
+		isListed := slices.ContainsFunc(all, func(b bound) bool { return b.isPlain() && b.holds(v) })
+		if hasList && !isListed {
+			return false
+		}
+		return !slices.ContainsFunc(all, func(b bound) bool { return !b.isPlain() && !b.holds(v) })
 	}
 	return v.stream.Product != "" && slices.ContainsFunc(set.anyOf, allHold)
 }
+
+func (b bound) isPlain() bool { return b.op == "=" }
 
 // holds reports whether the bound's operator has the sign of the comparison, as
 // "<=" has "<" and "=". That is why "!=" is kept as "<>".

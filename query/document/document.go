@@ -10,7 +10,11 @@
 // text in each, so a wording never escapes anything.
 package document
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/dustin/go-humanize"
+)
 
 // A Document is a report in words, with nothing in it that belongs to one medium.
 type Document struct {
@@ -43,6 +47,8 @@ type Options struct {
 	Complete bool
 	// CompleteFlag is how a user of the text asks for that, such as "--complete".
 	CompleteFlag string
+	// NoCommands gives text the words of the other media, for a reader who has no command line.
+	NoCommands bool
 	// Colour lets text have a terminal's escape sequences.
 	Colour bool
 	// Pages gives HTML the address of a topic's page. Without it, only links to the outside are written.
@@ -65,6 +71,8 @@ type Section struct {
 	ID string
 	// Folded shows only the heading until the reader asks for more, so the heading should have a count.
 	Folded bool
+	// Count, if set, follows the heading while the section is folded.
+	Count int
 }
 
 // A Notice stands out from its document: the answer to a question, or a warning.
@@ -107,7 +115,13 @@ type Table struct {
 	Brief int
 	// Headless tables explain themselves, so text leaves out the names of their columns.
 	Headless bool
-	ID       string
+	// FirstWidth, if set, is the width of the first column in text, so that several tables line up.
+	FirstWidth int
+	// NamesOnly makes text show only the first cell of each row, several to a line.
+	NamesOnly bool
+	// Whole, if set, has a page with all of the rows. A page links to that, and does not fold the rest away.
+	Whole Topic
+	ID    string
 }
 
 // A Row is the cells of one entry. Its notes stand under the last cell.
@@ -156,6 +170,14 @@ func Cells(spans ...Span) (row Row) {
 func (r Row) WithNotes(notes ...Line) Row {
 	r.Notes = slices.DeleteFunc(slices.Concat(r.Notes, notes), Line.isEmpty)
 	return r
+}
+
+// foldedHeading is what stands for a section that is folded.
+func (s Section) foldedHeading() Line {
+	if s.Count == 0 {
+		return s.Heading
+	}
+	return append(slices.Clone(s.Heading), Text(" (", humanize.Comma(int64(s.Count)), ")"))
 }
 
 func (p Paragraph) isEmpty() bool { return Line(p).isEmpty() }

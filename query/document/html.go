@@ -50,6 +50,13 @@ func (d *Document) HTML(w io.Writer, o Options) error {
 	return h.Flush()
 }
 
+// HTMLTitle writes the title as the heading of a page.
+func (d *Document) HTMLTitle(w io.Writer, o Options) error {
+	h := htmlWriter{bufio.NewWriter(w), o}
+	h.element("h1", "", d.Title)
+	return h.Flush()
+}
+
 // HTMLBlocks writes the document but for its title, to stand in a page that has its own.
 func (d *Document) HTMLBlocks(w io.Writer, o Options) error {
 	h := htmlWriter{bufio.NewWriter(w), o}
@@ -107,6 +114,10 @@ func (h htmlWriter) block(level int, b Block) {
 	case Table:
 		shown, rest := cut(b.Rows, b.Brief, h.Options)
 		h.table(b.ID, b.Columns, shown)
+		if hasOwnPage := h.Pages != nil && b.Whole != (Topic{}); hasOwnPage && len(rest) > 0 {
+			h.element("p", "", Line{Text("Show all ", humanize.Comma(int64(len(b.Rows))), " →").About(b.Whole)})
+			return
+		}
 		h.more(len(rest), func() { h.table("", b.Columns, rest) })
 	case Code:
 		h.write("<pre>", html.EscapeString(printableLines(b)), "</pre>\n")
@@ -118,13 +129,14 @@ func (h htmlWriter) block(level int, b Block) {
 func (h htmlWriter) section(level int, s Section) {
 	tag, heading, class := "section", fmt.Sprint("h", level), ""
 	if s.Folded && !h.Complete {
-		tag, heading, class = "details", "summary", "fold"
+		tag, heading, class, s.Heading = "details", "summary", "fold", s.foldedHeading()
 	}
 	h.write("<", tag, attribute("id", s.ID), attribute("class", class), ">")
 	if !s.Heading.isEmpty() {
 		h.element(heading, "", s.Heading)
+		level++
 	}
-	h.blocks(level+1, s.Blocks)
+	h.blocks(level, s.Blocks)
 	h.write("</", tag, ">\n")
 }
 

@@ -41,11 +41,11 @@ func (m markdownWriter) block(level int, b Block) string {
 		if b.Heading.isEmpty() {
 			return m.blocks(level, b.Blocks)
 		}
-		heading := strings.Repeat("#", level) + " " + m.heading(b.Heading)
+		marks := strings.Repeat("#", level) + " "
 		if b.Folded && !m.Complete {
-			return paragraphs(heading, "The complete report lists them.")
+			return paragraphs(marks+m.heading(b.foldedHeading()), "The complete report lists them.")
 		}
-		return paragraphs(heading, m.blocks(level+1, b.Blocks))
+		return paragraphs(marks+m.heading(b.Heading), m.blocks(level+1, b.Blocks))
 	case Notice:
 		return paragraphs("> "+m.line(b.Line), m.blocks(level, b.Blocks))
 	case Facts:

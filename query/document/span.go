@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -70,6 +71,21 @@ func Badge(tone Tone, status string) Span { return Span{Text: status, Tone: tone
 //
 //	Action("give --in RELEASE", "name a release")
 func Action(inTerminal, elsewhere string) Span { return Span{Text: elsewhere, inTerminal: inTerminal} }
+
+// commandHint is a remark in brackets that has a flag or a command in it.
+var commandHint = regexp.MustCompile(" \\(([^()]* )?(--[a-z]|`reldex )[^()]*\\)")
+
+// Hinted returns a remedy, a caveat or an error's message. Those say what to do in plain words, and in
+// brackets how, as in "ingest the release again (see --git-dir)". Only a terminal shows the brackets.
+func Hinted(text string) Span { return Action(text, commandHint.ReplaceAllString(text, "")) }
+
+// Abridged returns words of which a shorter form is shown until the reader asks for more.
+func Abridged(whole, brief string) Span {
+	if brief == whole {
+		return Text(whole)
+	}
+	return Span{Text: whole, brief: brief}
+}
 
 // Some returns a list of names. Until the reader asks for more, it shows no more
 // than the given number of entries, as in "cli, etcd and 12 more".

@@ -90,7 +90,13 @@ func (t textWriter) block(indent string, b Block) {
 		t.section(indent, b)
 	case Notice:
 		t.line(indent, b.Line)
-		t.blocks(indent+textIndent, b.Blocks)
+		for _, under := range filled(b.Blocks) {
+			if _, isRemedy := under.(Paragraph); isRemedy && b.ID == GapsID {
+				t.block(indent, under)
+			} else {
+				t.block(indent+textIndent, under)
+			}
+		}
 	case Facts:
 		var rows [][]Line
 		for _, fact := range b.filled() {
@@ -113,11 +119,15 @@ func (t textWriter) section(indent string, s Section) {
 		t.blocks(indent, s.Blocks)
 		return
 	}
+	isFolded := s.Folded && !t.Complete
 	heading := slices.Clone(s.Heading)
+	if isFolded {
+		heading = slices.Clone(s.foldedHeading())
+	}
 	for i := range heading {
 		heading[i].Tone = cmp.Or(heading[i].Tone, Emphasis)
 	}
-	if s.Folded && !t.Complete {
+	if isFolded {
 		t.line(indent, append(heading, t.showAll()))
 		return
 	}
@@ -148,6 +158,12 @@ func (t textWriter) table(indent string, table Table) {
 		rows = append(rows, header)
 	}
 	shown, rest := cut(table.Rows, table.Brief, t.Options)
+	switch {
+	case table.NamesOnly:
+		shown = severalToALine(shown)
+	case table.FirstWidth > 0:
+		shown = t.withFirstWidth(shown, table.FirstWidth)
+	}
 	for _, row := range shown {
 		rows = append(rows, row.Cells)
 		for _, note := range row.Notes {
@@ -156,6 +172,30 @@ func (t textWriter) table(indent string, table Table) {
 	}
 	t.aligned(indent, rows)
 	t.more(indent, len(rest))
+}
+
+// severalToALine fills lines with the first cells of some rows.
+func severalToALine(rows []Row) (lines []Row) {
+	const lineWidth = 76
+	for _, row := range rows {
+		name, last := row.Cells[0], len(lines)-1
+		if last >= 0 && len(lines[last].Cells[0].String())+len(name.String()) < lineWidth {
+			lines[last].Cells[0] = slices.Concat(lines[last].Cells[0], Line{Text(textIndent)}, name)
+		} else {
+			lines = append(lines, Row{Cells: []Line{name}})
+		}
+	}
+	return lines
+}
+
+// withFirstWidth joins the first two cells of each row. A first cell that is too wide pushes only its own row.
+func (t textWriter) withFirstWidth(rows []Row, width int) (joined []Row) {
+	for _, row := range rows {
+		padding := Text(strings.Repeat(" ", max(1, width-t.width(row.Cells[0]))))
+		row.Cells = append([]Line{slices.Concat(row.Cells[0], Line{padding}, row.Cells[1])}, row.Cells[2:]...)
+		joined = append(joined, row)
+	}
+	return joined
 }
 
 // aligned writes rows with their cells in columns. A column with nothing in it takes no room.
@@ -205,7 +245,12 @@ func (t textWriter) showAll() Span {
 	return Quiet.Of(": ", t.CompleteFlag, " lists them.")
 }
 
-func (t textWriter) words(s Span) string { return cmp.Or(Printable(s.inTerminal), s.words(t.Options)) }
+func (t textWriter) words(s Span) string {
+	if s.inTerminal == "" || t.NoCommands {
+		return s.words(t.Options)
+	}
+	return Printable(s.inTerminal)
+}
 
 func (t textWriter) line(indent string, l Line) {
 	text := indent

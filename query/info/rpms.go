@@ -18,7 +18,7 @@ import (
 // WriteRPMs prints the packages of a release's operating system, as oc's --rpmdb does.
 // Output must be empty or json.
 func WriteRPMs(w io.Writer, ix *index.Index, r *index.Release, o Options) error {
-	list, err := rpmsOf(ix, r)
+	list, err := RPMs(ix, r)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,8 @@ func WriteRPMs(w io.Writer, ix *index.Index, r *index.Release, o Options) error 
 	return err
 }
 
-func rpmsOf(ix *index.Index, r *index.Release) (*index.RPMList, error) {
+// RPMs returns the packages of a release's operating system, or else [ErrNotHeld].
+func RPMs(ix *index.Index, r *index.Release) (*index.RPMList, error) {
 	list, err := ix.RPMs(r.Summary)
 	if list == nil && err == nil {
 		err = fmt.Errorf("%w the RPMs of %s: %s", ErrNotHeld, r.Version, held.RPMRemedy)
@@ -55,28 +56,34 @@ type (
 	}
 )
 
+// RPMChanges returns how the packages of two releases differ. Those of one image need not be known.
+func RPMChanges(ix *index.Index, from, to *index.Release) ([]rpm.Change, error) {
+	if from.Summary == to.Summary {
+		return nil, fmt.Errorf("to compare %s with itself is %w: the releases are identical", to.Version, subject.ErrInvalid)
+	}
+	before, err := RPMs(ix, from)
+	after, toErr := RPMs(ix, to)
+	// Lists that differ are believed even of one image, whose digest may not be the true one.
+	if err == nil && toErr == nil {
+		return rpm.Diff(before, after), nil
+	}
+	if _, isSame := held.SameSystem(from, to); isSame {
+		return nil, nil
+	}
+	return nil, cmp.Or(err, toErr)
+}
+
 // WriteRPMDiff prints how the packages of two releases differ, as oc's --rpmdb-diff does.
 // Output must be empty or json.
 func WriteRPMDiff(w io.Writer, ix *index.Index, from, to *index.Release, o Options) error {
-	if from.Summary == to.Summary {
-		return fmt.Errorf("to compare %s with itself is %w: the releases are identical", to.Version, subject.ErrInvalid)
+	changes, err := RPMChanges(ix, from, to)
+	if err != nil {
+		return err
 	}
-	before, err := rpmsOf(ix, from)
-	after, toErr := rpmsOf(ix, to)
-	var changes []rpm.Change
-	if err == nil && toErr == nil {
-		changes = rpm.Diff(before, after)
-	}
-	// Lists that differ are believed even of one image, whose digest may not be the true one.
-	image, isSame := held.SameSystem(from, to)
-	switch err := cmp.Or(err, toErr); {
-	case isSame && len(changes) == 0 && o.Output != "json":
+	if image, isSame := held.SameSystem(from, to); isSame && len(changes) == 0 && o.Output != "json" {
 		_, err = fmt.Fprintf(w, "Releases have the same %s image.\n", image)
 		return err
-	case !isSame && err != nil:
-		return err
 	}
-
 	doc := rpmDiff{map[string]rpmChange{}, map[string]string{}, map[string]string{}}
 	var changed, removed, added []string
 	for _, c := range changes {

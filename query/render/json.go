@@ -76,6 +76,24 @@ type (
 // JSON writes a changelog as oc does, with the featureGates key of its versions
 // after 4.20.
 func JSON(w io.Writer, log *query.Log, links Links) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(jsonOf(log, links, escape))
+}
+
+// ComparisonJSON writes a comparison. Its changelog has oc's keys, but its titles are plain text.
+func ComparisonJSON(w io.Writer, c *query.Comparison, links Links) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(struct {
+		*query.Comparison
+		Changelog jsonLog `json:"changelog"`
+	}{c, jsonOf(c.Log, links, document.Printable)})
+}
+
+// jsonOf makes oc's document. subject turns a change's title into its subject there.
+func jsonOf(log *query.Log, links Links, subject func(title string) string) jsonLog {
 	doc := jsonLog{From: jsonRelease(log.From), To: jsonRelease(log.To), New: jsonImages(log.New), Rebuilt: jsonImages(log.Rebuilt), Packages: log.Packages, Closed: log.Closed, Gaps: log.Gaps}
 	doc.Reversed, doc.Contents = log.Reversed && log.Complete, log.Contents
 	for i, image := range log.Rebuilt {
@@ -95,11 +113,9 @@ func JSON(w io.Writer, log *query.Log, links Links) error {
 		doc.Removed = append(doc.Removed, jsonImage{Name: name})
 	}
 	for _, s := range log.Sections {
-		doc.Updated = append(doc.Updated, jsonSection(log, s, links))
+		doc.Updated = append(doc.Updated, jsonSection(log, s, links, subject))
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(doc)
+	return doc
 }
 
 func with(m map[string]string, key, value string) map[string]string {
@@ -113,8 +129,8 @@ func with(m map[string]string, key, value string) map[string]string {
 func jsonImages(images []index.Image) (out []jsonImage) {
 	for _, im := range images {
 		j := jsonImage{Name: im.Name}
-		if site := siteOf(im.Source); site.github {
-			j.Path, j.Commit, j.ShortCommit = site.url, im.Commit, short(im.Commit)
+		if repo := repoPageOf(im.Source); repo.onGitHub {
+			j.Path, j.Commit, j.ShortCommit = repo.url, im.Commit, short(im.Commit)
 		}
 		j.ImageRef, _ = imageRef(im)
 		out = append(out, j)
@@ -122,14 +138,14 @@ func jsonImages(images []index.Image) (out []jsonImage) {
 	return out
 }
 
-func jsonSection(log *query.Log, s query.Section, links Links) jsonImage {
-	site := siteOf(s.Source)
+func jsonSection(log *query.Log, s query.Section, links Links, subject func(string) string) jsonImage {
+	repo := repoPageOf(s.Source)
 	j := jsonImage{Name: strings.Join(s.Images, ", "), Elided: s.Elided, Published: s.Published, Direction: s.Direction, Dropped: s.Dropped}
-	if site.github {
-		j.Path, j.Compare = site.url+"/tree/"+s.To, site.url+"/compare/"+s.From+"..."+s.To
+	if repo.onGitHub {
+		j.Path, j.Compare = repo.url+"/tree/"+s.To, repo.url+"/compare/"+s.From+"..."+s.To
 	}
 	for _, e := range s.Entries {
-		entry := jsonEntry{Subject: escape(e.Title), PR: e.PR, Merged: e.Merged}
+		entry := jsonEntry{Subject: subject(e.Title), PR: e.PR, Merged: e.Merged}
 		if log.Complete {
 			entry.Subject = document.Printable(entry.Subject)
 		}
@@ -145,12 +161,12 @@ func jsonSection(log *query.Log, s query.Section, links Links) jsonImage {
 			}
 		}
 		if e.PR > 0 {
-			entry.PullURL = fmt.Sprint(site.url, "/pull/", e.PR)
+			entry.PullURL = fmt.Sprint(repo.url, "/pull/", e.PR)
 		} else {
 			entry.Commit = short(e.Commit)
 		}
-		if e.PR == 0 && site.github {
-			entry.CommitURL = site.url + "/commit/" + entry.Commit
+		if e.PR == 0 && repo.onGitHub {
+			entry.CommitURL = repo.url + "/commit/" + entry.Commit
 		}
 		j.Entries = append(j.Entries, entry)
 	}

@@ -1,7 +1,9 @@
-// Package render prints a changelog. Markdown and JSON are byte for byte those
-// of `oc adm release info --changelog`, with one more section or key if there
-// are gaps. HTML is one page that needs nothing else. Only what equals oc's output
-// keeps the control characters of a title: a complete log and HTML have none.
+// Package render writes the formats that other programs define: oc's changelog, OpenVEX,
+// oc-mirror's image sets, and a scanner's own rows as CSV. All else is worded in package report.
+//
+// [Markdown] and [JSON] are byte for byte those of `oc adm release info --changelog`, with
+// one more section or key if there are gaps. Only what equals oc's output keeps the control
+// characters of a title: a complete log has none.
 package render
 
 import (
@@ -11,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/document"
 )
 
 // Links says where ids lead. The zero value links as oc does.
@@ -48,22 +51,42 @@ func (l Links) URL(id string) string {
 	return strings.TrimSuffix(strings.TrimRight(cmp.Or(l.Jira, "https://issues.redhat.com"), "/"), "/browse") + "/browse/" + id
 }
 
-func isBugzilla(id string) bool { return !strings.Contains(id, "-") }
-
-// A site is a repository's location as oc links to it.
-type site struct {
-	url    string
-	github bool
+// Piece is a piece of a title. If it is an id, it has a URL.
+type Piece struct {
+	Text string
+	URL  string
 }
 
-func siteOf(source string) site {
+// Title cuts a title at the ids that stand in it. The pieces are [document.Printable].
+func (l Links) Title(title string) (pieces []Piece) {
+	title = document.Printable(title)
+	at := 0
+	for _, issue := range index.FindIssues(title) {
+		// An id inside an address is a link already.
+		if word := title[strings.LastIndexByte(title[:issue.Start], ' ')+1 : issue.Start]; issue.Start >= at && !strings.Contains(word, "://") {
+			pieces = append(pieces, Piece{Text: title[at:issue.Start]}, Piece{title[issue.Start:issue.End], l.URL(issue.ID)})
+			at = issue.End
+		}
+	}
+	return append(pieces, Piece{Text: title[at:]})
+}
+
+func isBugzilla(id string) bool { return !strings.Contains(id, "-") }
+
+// A repoPage is a repository's location as oc links to it.
+type repoPage struct {
+	url      string
+	onGitHub bool
+}
+
+func repoPageOf(source string) repoPage {
 	var host, path string
 	if user, rest, isSCP := strings.Cut(source, "@"); isSCP && !strings.ContainsAny(user, ":/") && strings.Contains(rest, ":") {
 		host, path, _ = strings.Cut(rest, ":")
 	} else if u, err := url.Parse(source); err == nil {
 		host, path = u.Host, u.Path
 	}
-	return site{"https://" + host + path, host == "github.com"}
+	return repoPage{"https://" + host + path, host == "github.com"}
 }
 
 func short(commit string) string { return commit[:min(len(commit), 8)] }

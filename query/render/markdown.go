@@ -3,6 +3,7 @@ package render
 import (
 	"bufio"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,9 +39,7 @@ func Markdown(w io.Writer, log *query.Log, links Links) error {
 	}
 	list(m, "Packages of the operating system", log.Packages, func(c query.PackageChange) { m.put(escape(c.Name + " " + PackageChange(c))) })
 	list(m, "Changes inside the images", log.Contents, func(c query.ContentChange) { m.put(escape(c.Name + " " + ContentChange(c))) })
-	for _, s := range closedIn(log) {
-		list(m, s.Heading, s.Rows, func(r CVERow) { m.put("[", r.ID, "](", links.URL(r.ID), "): ", escape(r.Line())) })
-	}
+	m.closed()
 	if len(log.Gaps) > 0 {
 		m.put("### Gaps\n\n")
 		for _, gap := range log.Gaps {
@@ -92,6 +91,24 @@ func list[T any](m markdown, heading string, items []T, item func(T)) {
 	m.put("\n\n")
 }
 
+// closed lists the vulnerabilities that a complete log closes, worst first.
+func (m markdown) closed() {
+	rank := func(cve query.CVE) int {
+		return slices.Index([]string{"low", "moderate", "important", "critical"}, cve.Severity)
+	}
+	var whole, inPart []query.CVE
+	for _, cve := range slices.SortedStableFunc(slices.Values(m.log.Closed), func(a, b query.CVE) int { return rank(b) - rank(a) }) {
+		if len(cve.Remaining) == 0 {
+			whole = append(whole, cve)
+		} else {
+			inPart = append(inPart, cve)
+		}
+	}
+	item := func(cve query.CVE) { m.put("[", cve.ID, "](", m.links.URL(cve.ID), "): ", escape(closedLine(cve))) }
+	list(m, "Vulnerabilities closed", whole, item)
+	list(m, "Vulnerabilities closed in some images only", inPart, item)
+}
+
 func (m markdown) gates(table index.GateTable) {
 	if len(table.Rows) == 0 {
 		return
@@ -115,14 +132,14 @@ func (m markdown) gates(table index.GateTable) {
 }
 
 func (m markdown) image(im index.Image) {
-	site := siteOf(im.Source)
-	if site.github {
-		m.put("[", im.Name, "](", site.url, ")")
+	repo := repoPageOf(im.Source)
+	if repo.onGitHub {
+		m.put("[", im.Name, "](", repo.url, ")")
 	} else {
 		m.put(im.Name)
 	}
-	if site.github && statesCommit(im) {
-		m.put(" git [", short(im.Commit), "](", site.url, "/commit/", im.Commit, ")")
+	if repo.onGitHub && statesCommit(im) {
+		m.put(" git [", short(im.Commit), "](", repo.url, "/commit/", im.Commit, ")")
 	}
 	if ref, isTag := imageRef(im); isTag {
 		m.put(" `:", ref, "`")
@@ -132,9 +149,9 @@ func (m markdown) image(im index.Image) {
 }
 
 func (m markdown) section(s query.Section) {
-	site, images := siteOf(s.Source), strings.Join(s.Images, ", ")
-	if site.github {
-		m.put("### [", images, "](", site.url, "/tree/", s.To, ")\n\n")
+	repo, images := repoPageOf(s.Source), strings.Join(s.Images, ", ")
+	if repo.onGitHub {
+		m.put("### [", images, "](", repo.url, "/tree/", s.To, ")\n\n")
 	} else {
 		m.put("### ", images, "\n\n")
 	}
@@ -142,19 +159,19 @@ func (m markdown) section(s query.Section) {
 		m.put("* **", remark, "**\n")
 	}
 	for _, e := range s.Entries {
-		m.entry(e, site)
+		m.entry(e, repo)
 	}
 	if s.Elided > 0 {
 		m.put("* And ", strconv.Itoa(s.Elided), " elided commits (e.g. from squash or rebase merges)\n")
 	}
-	if site.github {
-		m.put("* [Full changelog](", site.url, "/compare/", s.From, "...", s.To, ")\n\n\n")
+	if repo.onGitHub {
+		m.put("* [Full changelog](", repo.url, "/compare/", s.From, "...", s.To, ")\n\n\n")
 	} else {
 		m.put("* ", s.Source, " from ", short(s.From), " to ", short(s.To), "\n\n\n")
 	}
 }
 
-func (m markdown) entry(e query.Entry, site site) {
+func (m markdown) entry(e query.Entry, repo repoPage) {
 	m.put("* ")
 	for i, id := range e.Issues {
 		label, then := id, ", "
@@ -179,9 +196,9 @@ func (m markdown) entry(e query.Entry, site site) {
 	}
 	switch pr := strconv.Itoa(e.PR); {
 	case e.PR > 0:
-		m.put(" [#", pr, "](", site.url, "/pull/", pr, ")")
-	case site.github:
-		m.put(" [", short(e.Commit), "](", site.url, "/commit/", short(e.Commit), ")")
+		m.put(" [#", pr, "](", repo.url, "/pull/", pr, ")")
+	case repo.onGitHub:
+		m.put(" [", short(e.Commit), "](", repo.url, "/commit/", short(e.Commit), ")")
 	default:
 		m.put(" ", short(e.Commit))
 	}

@@ -1,33 +1,17 @@
 package render
 
+// These are the words that reldex adds to oc's changelog. Package report has the same.
+
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/document"
 )
-
-// Piece is a piece of a title. If it is an id, it has a URL.
-type Piece struct {
-	Text string
-	URL  string
-}
-
-// Title cuts a title at the ids that stand in it. The pieces are [document.Printable].
-func (l Links) Title(title string) (pieces []Piece) {
-	title = document.Printable(title)
-	at := 0
-	for _, issue := range index.FindIssues(title) {
-		// An id inside an address is a link already.
-		if word := title[strings.LastIndexByte(title[:issue.Start], ' ')+1 : issue.Start]; issue.Start >= at && !strings.Contains(word, "://") {
-			pieces = append(pieces, Piece{Text: title[at:issue.Start]}, Piece{title[issue.Start:issue.End], l.URL(issue.ID)})
-			at = issue.End
-		}
-	}
-	return append(pieces, Piece{Text: title[at:]})
-}
 
 // Remark returns what a complete changelog says of a section's range, or "".
 func Remark(s query.Section) string {
@@ -79,4 +63,56 @@ func escape(text string) string {
 		return text
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, "<", "&lt;"), ">", "&gt;")
+}
+
+// PackageChange words how an RPM changed, less its name.
+func PackageChange(c query.PackageChange) string {
+	switch {
+	case c.From == "":
+		return c.To + " added"
+	case c.To == "":
+		return c.From + " removed"
+	}
+	return c.From + " → " + c.To
+}
+
+// namedAtMost is how many images or packages a line of a changelog names.
+const namedAtMost = 4
+
+func someOf(names []string) string { return document.Some(names, namedAtMost).Brief() }
+
+// ContentChange words a change inside some images, less its name.
+func ContentChange(c query.ContentChange) string {
+	return PackageChange(c.Change) + ", in " + someOf(c.Images)
+}
+
+// WhyRebuilt words what changed inside an image, or is "" if nothing is known to have.
+func WhyRebuilt(log *query.Log, image string) string {
+	var reasons, packages []string
+	for _, c := range log.Contents {
+		switch {
+		case !slices.Contains(c.Images, image):
+		case c.Kind == query.ContentRPM:
+			packages = append(packages, c.Name)
+		default:
+			reasons = append(reasons, c.Name+" "+PackageChange(c.Change))
+		}
+	}
+	if len(packages) > 0 {
+		reasons = append(reasons, "RPMs: "+someOf(packages))
+	}
+	return strings.Join(reasons, "; ")
+}
+
+// closedLine words a vulnerability that some images are cleared of, less its id.
+func closedLine(cve query.CVE) string {
+	var images []string
+	for _, c := range cve.Components {
+		images = append(images, cmp.Or(c.Image, "every Go program"))
+	}
+	where := document.Some(slices.Compact(images), 2*namedAtMost).Brief()
+	if len(cve.Remaining) > 0 {
+		where += fmt.Sprint("; not in ", len(cve.Remaining), " more")
+	}
+	return document.Printable(cmp.Or(cve.Summary, cve.Components[0].Evidence()) + " (" + where + ")")
 }

@@ -15,7 +15,7 @@ func Bugs(list *query.BugList, links render.Links) *doc.Document {
 	}
 	d.Add(table)
 	for _, note := range list.Notes {
-		d.Add(doc.P(doc.Doubt.Of(note)))
+		d.Add(doc.P(doc.Hinted(note).In(doc.Doubt)))
 	}
 	d.Add(Gaps(list.Gaps))
 	return d

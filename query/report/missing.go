@@ -17,16 +17,21 @@ const briefLosses = 100
 // Missing words the answer of [query.Missing].
 func Missing(l *query.Losses, links render.Links) *doc.Document {
 	d := doc.New(doc.Strong(lossesHeadline(l)))
-	if l.Backports {
-		l = withinOwnStream(*l)
-	}
 	if l.Reversed {
 		d.Add(doc.P(doc.Doubt.Of(query.Reversal(l.From, l.To))))
+	}
+	d.Add(append(lossSections(l, links), Gaps(l.Gaps))...)
+	return d
+}
+
+func lossSections(l *query.Losses, links render.Links) (sections []doc.Block) {
+	if l.Backports {
+		l = withinOwnStream(*l)
 	}
 	section := func(heading string, losses []query.Loss, brief int) {
 		table := lossTable(losses, l.To, links)
 		table.Brief = brief
-		d.Add(doc.Titled(heading, table))
+		sections = append(sections, doc.Titled(heading, table))
 	}
 	if l.Backports {
 		awaited, backported, rest := byProgress(l.Fixes)
@@ -37,13 +42,12 @@ func Missing(l *query.Losses, links render.Links) *doc.Document {
 		section("Fixes that "+l.To+" lacks", l.Fixes, briefLosses)
 	}
 	section("Reverted in "+l.To+", on purpose", l.Reverted, briefLosses)
-	d.Add(
+	return append(sections,
 		doubtful("Not known to be lost: "+l.To+" has a part, or may have them in another form", l.Uncertain, l.To, links),
 		doubtful("With no known counterpart, and perhaps meant for the branch of "+l.From+" alone", l.Unmatched, l.To, links),
 		doubtful("Housekeeping that "+l.To+" lacks", l.Housekeeping, l.To, links),
-		notCompared(l), Gaps(l.Gaps),
+		notCompared(l),
 	)
-	return d
 }
 
 func lossesHeadline(l *query.Losses) string {

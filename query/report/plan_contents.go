@@ -9,7 +9,6 @@ import (
 
 	"github.com/reldex/reldex/query"
 	doc "github.com/reldex/reldex/query/document"
-	"github.com/reldex/reldex/query/render"
 )
 
 func (p *planWording) addContents() {
@@ -75,7 +74,7 @@ func (p *planWording) addGains() {
 	for _, gain := range p.Gained {
 		summary, source := strings.TrimPrefix(gain.Title, gain.ID+": "), gain.Component
 		if n := gain.Note; n != nil {
-			summary, source = n.Summary, source+". "+render.NoteSource(*n)
+			summary, source = n.Summary, source+". "+noteSource(*n)
 		}
 		all.Add(issueLink(p.links, gain.ID, ""), doc.Text(": ", summary), doc.Quiet.Of(" (", source, ")"))
 	}

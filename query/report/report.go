@@ -5,6 +5,7 @@
 package report
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -39,28 +40,33 @@ func issueLink(links render.Links, id, release string) doc.Span {
 }
 
 // changeLink is the name of a change, which leads to its forge.
-func changeLink(change query.Ref) doc.Span { return doc.Name.Of(render.Name(change)).To(change.URL()) }
+func changeLink(change query.Ref) doc.Span { return doc.Name.Of(change.Name()).To(change.URL()) }
 
 func releaseLink(version string) doc.Span {
 	return doc.Text(version).About(doc.Topic{Release: version})
 }
 
-// Gaps words what an answer needed and the index lacks, with the remedies. It is empty if there are none.
-func Gaps(gaps []query.Gap) doc.Block {
-	if len(gaps) == 0 {
-		return nil
-	}
-	return doc.Notice{ID: doc.GapsID, Tone: doc.Doubt, Line: doc.Line{doc.Doubt.Of("Gaps")}, Blocks: gapBlocks(gaps)}
+// releaseOf is [releaseLink] for a release that may share its version with another.
+func releaseOf(r query.Release) doc.Span {
+	return doc.Text(r.Version).About(doc.Topic{Release: r.Name})
 }
 
-func gapBlocks(gaps []query.Gap) []doc.Block {
-	causes := doc.List{Bare: true}
-	for _, line := range render.Gaps(gaps) {
-		causes.Add(doc.Text(line))
+func dayOrUnknown(t time.Time) string { return cmp.Or(day(t), "unknown") }
+
+func withID(id string, section doc.Section) doc.Section {
+	section.ID = id
+	return section
+}
+
+// foldedList is a section that shows only its heading and its count at first.
+func foldedList(id, heading string, count int, list doc.Block) doc.Section {
+	return doc.Section{ID: id, Heading: doc.Line{doc.Text(heading)}, Folded: true, Count: count, Blocks: []doc.Block{list}}
+}
+
+// noteSource words where a release note stands, and whether it tells of a known issue.
+func noteSource(n query.Note) string {
+	if n.KnownIssue {
+		return "Known issue in the release notes of " + n.Release
 	}
-	blocks := []doc.Block{causes}
-	for _, remedy := range render.Remedies(gaps) {
-		blocks = append(blocks, doc.P(doc.Text(remedy)))
-	}
-	return blocks
+	return "Release notes of " + n.Release
 }

@@ -119,7 +119,7 @@ func (o SearchOptions) streamBadges(verdicts []query.Verdict, isGoodNews bool) (
 }
 
 func landingBadge(run Run) doc.Span {
-	badge := streamBadge(run.Verdict, query.Issue)
+	badge := StreamBadge(run.Verdict, query.Issue)
 	switch {
 	case run.Status == query.Reverted && run.Folded == nil && len(run.History) > 0:
 		badge.Text = run.Name + " reverted in " + run.History[len(run.History)-1].Release

@@ -17,6 +17,8 @@ type WhichOptions struct {
 	Streams []index.StreamSize
 	// EveryStream adds the other streams, and every change, to an answer for one release.
 	EveryStream bool
+	// SilentStreams names the streams of which there is nothing to say, too.
+	SilentStreams bool
 }
 
 // StreamsID is the section of a [Which] that goes through the streams. A page puts its picture before it.
@@ -54,9 +56,28 @@ func (o WhichOptions) answer(a *query.Answer) *doc.Document {
 	}
 	if a.In == nil || o.EveryStream {
 		d.Add(o.streams(a))
+		if o.SilentStreams && len(a.Streams) > 0 {
+			d.Add(doc.P(doc.Quiet.Of(sentences(prefixed("No evidence of it in ", strings.Join(silentStreams(o.Streams, a.Streams), ", "))))))
+		}
 		d.Add(o.evidenceAtLarge(a)...)
 	}
 	return d
+}
+
+// silentStreams names the streams that have no verdict, run by run.
+func silentStreams(streams []index.StreamSize, verdicts []query.Verdict) (runs []string) {
+	var first *index.Stream // of the run so far
+	for _, s := range streams {
+		switch {
+		case slices.ContainsFunc(verdicts, func(v query.Verdict) bool { return v.Stream == s.String() }):
+			first = nil
+		case first != nil && first.Product == s.Product && first.Build == s.Build:
+			runs[len(runs)-1] = first.String() + " to " + s.String()
+		default:
+			first, runs = &s.Stream, append(runs, s.String())
+		}
+	}
+	return runs
 }
 
 // about says what the subject is.
@@ -86,7 +107,7 @@ func about(a *query.Answer) (blocks []doc.Block) {
 
 // noteItem is a release note's source and summary, unless that is the title above, and any workaround.
 func noteItem(n query.Note, title string) doc.Item {
-	source := doc.Quiet.Of(render.NoteSource(n)).To(n.Source)
+	source := doc.Quiet.Of(noteSource(n)).To(n.Source)
 	if n.KnownIssue {
 		source.Tone = doc.Doubt
 	}

@@ -51,13 +51,14 @@ func streamTable(a *query.Answer, runs []Run) doc.Table {
 		if differInArch && len(run.Arches) > 0 {
 			name = append(name, doc.Text(" (", strings.Join(run.Arches, ", "), ")"))
 		}
-		row := doc.Row{Cells: []doc.Line{name, {streamBadge(run.Verdict, a.Kind)}, story(run.Verdict, a.Kind)}}
+		row := doc.Row{Cells: []doc.Line{name, {StreamBadge(run.Verdict, a.Kind)}, story(run.Verdict, a.Kind)}}
 		table.Add(row.WithNotes(imagesOfStream(run.Verdict, a.Kind)...).WithNotes(evidenceOfStream(run.Verdict, a.Query)...))
 	}
 	return table
 }
 
-func streamBadge(v query.Verdict, kind query.Kind) doc.Span {
+// StreamBadge words how a stream stands to a subject.
+func StreamBadge(v query.Verdict, kind query.Kind) doc.Span {
 	switch {
 	case v.Disputed:
 		return doc.Badge(doc.Disputed, "disputed")

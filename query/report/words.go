@@ -32,7 +32,7 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 func caveats(texts ...string) doc.Block {
 	var section doc.Section
 	for _, text := range texts {
-		section.Blocks = append(section.Blocks, doc.P(doc.Quiet.Of(text)))
+		section.Blocks = append(section.Blocks, doc.P(doc.Hinted(text).In(doc.Quiet)))
 	}
 	return section
 }

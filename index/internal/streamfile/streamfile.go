@@ -87,6 +87,9 @@ func (r *Reader) All() ([]*release.Release, error) {
 	return releases, err
 }
 
+// Images reads the distinct images of all releases.
+func (r *Reader) Images() ([]release.Image, error) { return imagesTable.ReadAll(r.facts) }
+
 // MayHaveImage is a quick test before [Reader.WithImage]. It is seldom wrongly true, and never wrongly false.
 func (r *Reader) MayHaveImage(digest string) (bool, error) {
 	f, err := r.derived()

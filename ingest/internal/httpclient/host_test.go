@@ -87,7 +87,7 @@ func TestUnreachableHostIsTriedOnce(t *testing.T) {
 func TestHostThatOnlyDropsConnections(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := inMemory(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
-		if took := failAll(t, c, "the connection was dropped"); took > strangerPatience+2*longestWait {
+		if took := failAll(t, c, "the connection was dropped"); took > neverAnsweredPatience+2*longestWait {
 			t.Errorf("took %v", took)
 		}
 	})

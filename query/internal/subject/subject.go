@@ -102,6 +102,7 @@ func read(text string) (Subject, bool) {
 func plain(text string) string {
 	const wrapping = " \t\r\n\u00a0\ufeff<>\"'`,;:.()[]"
 	text = strings.Trim(withoutBullet(strings.Trim(text, wrapping)), wrapping)
+	text = withoutJQL(text)
 	if unescaped, err := url.PathUnescape(text); err == nil {
 		text = unescaped
 	}
@@ -117,6 +118,25 @@ func plain(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// withoutJQL returns the keys that an address of Jira's with a search is about: that of the issue
+// that it shows or, if it shows none, those that it searches for. Any other text stays as it is.
+func withoutJQL(text string) string {
+	address, err := url.Parse(text)
+	if err != nil || !address.Query().Has("jql") {
+		return text
+	}
+	for _, part := range []string{address.Query().Get("selectedIssue"), address.Path, address.Query().Get("jql")} {
+		var keys []string
+		for _, issue := range index.FindIssues(strings.ToUpper(part)) {
+			keys = append(keys, issue.ID)
+		}
+		if len(keys) > 0 {
+			return strings.Join(keys, " ")
+		}
+	}
+	return text
 }
 
 // withoutBullet drops what marks an item of a list: "-", "*" or "1.".

@@ -1,4 +1,4 @@
-// Package term prints answers and progress as text. What it prints comes from
+// Package term prints documents, JSON and progress. What it prints comes from
 // payloads and commit messages, so no control character in it is passed on,
 // but by [Printer.Exact].
 package term
@@ -15,9 +15,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/document"
-	"github.com/reldex/reldex/query/render"
 )
 
 // Printer buffers output. It keeps its first error for Flush.
@@ -83,7 +81,7 @@ func (p *Printer) Exact() io.Writer {
 // Document prints a document as text.
 func (p *Printer) Document(d *document.Document, o document.Options) error {
 	o.Colour = p.colour
-	return d.Text(p.w, o)
+	return d.Text(struct{ io.Writer }{p.w}, o) // or its own buffer would be this one, and flush it
 }
 
 // JSON prints a value as indented JSON. Control characters are escaped, so a
@@ -111,96 +109,27 @@ func (p *Printer) JSON(value any) error {
 // Flush writes what is buffered.
 func (p *Printer) Flush() error { return p.w.Flush() }
 
-// A style is the parameter of a terminal's escape sequence.
-type style string
-
-const (
-	plain  style = ""
-	bold   style = "1"
-	faint  style = "2"
-	red    style = "31"
-	green  style = "32"
-	yellow style = "33"
-	cyan   style = "36"
-	marked style = "1;4"
-)
-
-// A span is text in a style.
-type span struct {
-	style style
-	text  string
-}
-
-func (s style) of(parts ...string) span { return span{s, strings.Join(parts, "")} }
-
-func (p *Printer) line(spans ...span) {
-	for _, s := range spans {
-		text := document.Printable(s.text)
-		if p.colour && s.style != plain && text != "" {
-			text = "\x1b[" + string(s.style) + "m" + text + "\x1b[0m"
-		}
-		_, _ = p.w.WriteString(text)
-	}
-	_ = p.w.WriteByte('\n')
-}
-
-// table prints rows with their cells aligned. text/tabwriter would count the
-// escape sequences as text.
-func (p *Printer) table(indent string, rows [][]span) {
-	var widths []int
-	for _, row := range rows {
-		for i, cell := range row {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell.text))
-		}
-	}
-	for _, row := range rows {
-		spans, gap := []span{}, indent
-		for i, cell := range row {
-			if cell.text != "" {
-				spans, gap = append(spans, plain.of(gap), cell), ""
-			}
-			if widths[i] > 0 {
-				gap += strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell.text)+2)
-			}
-		}
-		p.line(spans...)
-	}
-}
-
 // Lines prints each text on a line.
 func (p *Printer) Lines(texts ...string) {
 	for _, text := range texts {
-		p.line(plain.of(text))
+		_, _ = p.w.WriteString(document.Printable(text) + "\n") // Flush has the error
 	}
+}
+
+// Labelled prints a text after a label that stands out, such as "warning: ".
+func (p *Printer) Labelled(tone document.Tone, label, text string) {
+	_ = p.Document(document.New(tone.Of(label), document.Text(text)), document.Options{}) // Flush has the error
 }
 
 // Note prints something that the reader should know.
-func (p *Printer) Note(text string) { p.line(yellow.of("note: "), plain.of(text)) }
+func (p *Printer) Note(text string) { p.Labelled(document.Doubt, "note: ", text) }
 
 // Error prints an error and, if there is one, the next step to take.
 func (p *Printer) Error(err error, next string) {
-	prefix := "error: "
-	for line := range strings.Lines(err.Error()) {
-		p.line(red.of(prefix), plain.of(strings.TrimSuffix(line, "\n")))
-		prefix = ""
-	}
+	lines := strings.Split(strings.TrimSuffix(err.Error(), "\n"), "\n")
+	p.Labelled(document.Bad, "error: ", lines[0])
+	p.Lines(lines[1:]...)
 	if next != "" {
 		p.Lines(next)
 	}
-}
-
-// Gaps prints a line for each cause of some gaps, and their remedies.
-func (p *Printer) Gaps(gaps []query.Gap) {
-	if len(gaps) == 0 {
-		return
-	}
-	p.line()
-	p.line(yellow.of("Gaps"))
-	for _, line := range render.Gaps(gaps) {
-		p.Lines("  " + line)
-	}
-	p.Lines(render.Remedies(gaps)...)
 }

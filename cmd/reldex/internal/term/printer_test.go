@@ -40,10 +40,10 @@ func TestPrinter(t *testing.T) {
 			}
 		}, "é\ufffd→"},
 		"an error": {func(p *Printer) { p.Error(errors.New("one\ntwo"), "Retry.") }, "error: one\ntwo\nRetry.\n"},
-		"a table in colour": {func(p *Printer) {
+		"a note in colour": {func(p *Printer) {
 			p.colour = true
-			p.table("  ", [][]span{{red.of("é"), plain.of(""), plain.of("x")}, {plain.of("long"), plain.of(""), plain.of("")}})
-		}, "  \x1b[31mé\x1b[0m     x\n  long\n"},
+			p.Note("é")
+		}, "\x1b[33mnote: \x1b[0mé\n"},
 	} {
 		if got := piped(t, c.use); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

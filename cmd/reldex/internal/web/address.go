@@ -29,15 +29,6 @@ func streamURL(name string) string  { return "/streams/" + url.PathEscape(name) 
 func releaseURL(name string) string { return "/releases/" + url.PathEscape(name) }
 func fixURL(subject string) string  { return address("/fix", nil, "q", subject) }
 
-// changeURL returns the fix page of a change. Its commit names it best: a fork
-// holds its upstream's pull request numbers too.
-func changeURL(change query.Ref) string {
-	if change.Commit != "" {
-		return fixURL(change.Commit)
-	}
-	return fixURL(change.URL())
-}
-
 // nameOf returns the name that fits a release alone, or failing that its
 // version, whose page offers the choice.
 func nameOf(ix *index.Index, version, arch string) string {
@@ -57,10 +48,7 @@ func outside(address string) string {
 	return address
 }
 
-// sourceURL returns the page of a repository that a payload names, or "".
-func sourceURL(source string) string {
-	if name := index.RepoName(source); name != "" {
-		return outside("https://" + name)
-	}
-	return ""
+// shortRepo drops what nearly every repository's address starts with.
+func shortRepo(address string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(address, "https://"), "github.com/")
 }

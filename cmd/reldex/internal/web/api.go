@@ -61,12 +61,14 @@ func apiChangelog(r *request) (reply, error) {
 	return written(contentType, func(w io.Writer) error { return write(w, log, r.links) })
 }
 
-func apiList(r *request) (reply, error) {
+func apiList(r *request) (reply, error) { return asJSON(r.list()) }
+
+func (r *request) list() (*query.Listing, error) {
 	versions, err := index.ParseVersions(r.text("versions"))
 	if err != nil {
-		return reply{}, invalid("%v", err)
+		return nil, invalid("%v", err)
 	}
-	return asJSON(query.List(r.ix, query.ListOptions{Versions: versions, Stream: r.text("stream"), Arch: r.text("arch")}))
+	return query.List(r.ix, query.ListOptions{Versions: versions, Stream: r.text("stream"), Arch: r.text("arch")})
 }
 
 func apiStatus(r *request) (reply, error) { return asJSON(query.Status(r.ix)) }

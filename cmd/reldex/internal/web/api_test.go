@@ -115,6 +115,6 @@ func TestBugsInfoAndMetrics(t *testing.T) {
 	says(t, "bugs", s.get("/api/v1/bugs?to=4.1.1&complete=true&image=console", http.StatusOK).body, "OCPBUGS-140", "!OCPBUGS-102")
 	says(t, "info", s.get("/api/v1/info?release=4.1", http.StatusOK).body, `"version": "4.1.2"`, "storage-driver")
 	s.get("/api/v1/info?release=4.1.9", http.StatusNotFound)
-	says(t, "metrics", s.get("/metrics", http.StatusOK).body, "\nreldex_index_releases 9\n", `reldex_feed_published_timestamp_seconds{feed="go"} 1738368000`,
-		`_count{route="/api/v1/info",code="404"} 1`, `_bucket{route="/api/v1/info",code="200",le="+Inf"} 1`)
+	says(t, "metrics", s.get("/metrics", http.StatusOK).body, "\nreldex_index_releases 9\n", `reldex_feed_published_timestamp_seconds{feed="go"} 1.738368e+09`,
+		`_count{code="404",route="/api/v1/info"} 1`, `_bucket{code="200",route="/api/v1/info",le="+Inf"} 1`)
 }

@@ -110,3 +110,10 @@ func (a axis) dates() (labels []label) {
 	}
 	return labels
 }
+
+func date(t time.Time) string {
+	if t.IsZero() {
+		return "unknown"
+	}
+	return t.UTC().Format(time.DateOnly)
+}

@@ -8,9 +8,6 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// maxUploads is how many requests' bodies may be in memory at once.
-const maxUploads = 4
-
 func (ro route) isPosted() bool { return ro.maxBody > 0 }
 
 func (ro route) methods() []string {

@@ -13,7 +13,9 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
+	"github.com/reldex/reldex/query/report"
 )
 
 // The release controller's documents.
@@ -168,10 +170,10 @@ func controllerRelease(r *request) (reply, error) {
 	} else if err != nil {
 		return reply{}, err
 	}
-	var html, document bytes.Buffer
+	var html, ocs bytes.Buffer
 	html.WriteString("<h2>Changes from " + template.HTMLEscapeString(log.From.Version) + "</h2>\n")
-	err = errors.Join(render.HTMLFragment(&html, log, r.links), render.JSON(&document, log, r.links))
-	answer.HTML, answer.JSON = html.Bytes(), document.Bytes()
+	err = errors.Join(report.Changelog(log, r.links).HTMLBlocks(&html, unfolded), render.JSON(&ocs, log, r.links))
+	answer.HTML, answer.JSON = html.Bytes(), ocs.Bytes()
 	return asJSON(answer, err)
 }
 
@@ -185,7 +187,7 @@ func controllerChangelog(r *request) (reply, error) {
 	case "json":
 		contentType, write = jsonType, render.JSON
 	case "html":
-		contentType, write = htmlType, writeControllerPage
+		contentType, write = htmlType, writeChangelogPage
 	default:
 		return reply{}, invalid("format %q is unknown: use markdown, html or json", format)
 	}
@@ -211,16 +213,9 @@ func badTag(err error) error {
 	return err
 }
 
-// writeControllerPage stands in for [render.HTML], whose inline style the
-// security policy forbids.
-func writeControllerPage(w io.Writer, log *query.Log, links render.Links) error {
-	var fragment strings.Builder
-	if err := render.HTMLFragment(&fragment, log, links); err != nil {
-		return err
-	}
-	return writePage(w, "controller", struct {
-		frame
-		*query.Log
-		Body template.HTML
-	}{frame{Title: log.From.Version + " to " + log.To.Version}, log, template.HTML(fragment.String())})
+// unfolded gives a changelog's HTML the plain headings and lists that the controller's has.
+var unfolded = document.Options{Complete: true}
+
+func writeChangelogPage(w io.Writer, log *query.Log, links render.Links) error {
+	return report.Changelog(log, links).HTML(w, unfolded)
 }

@@ -8,6 +8,38 @@ import (
 	"github.com/reldex/reldex/query/document"
 )
 
+// A reportView is a page that shows a document. A page with a form or a picture has a template of its own.
+type reportView struct {
+	frame
+	Kicker    string // what kind of page it is
+	Heading   template.HTML
+	Buttons   []button
+	Downloads []download
+	Report    template.HTML
+}
+
+// A button leads to a related page.
+type button struct{ Label, URL string }
+
+// A download is a link that saves a file.
+type download struct{ Label, URL, File string }
+
+// fill puts a document into a view.
+func (r *request) fill(view *reportView, d *document.Document) {
+	var heading strings.Builder
+	_ = d.HTMLTitle(&heading, document.Options{Pages: r.pageOf}) // a builder does not fail
+	view.Title, view.Heading, view.Report = d.Title.String(), template.HTML(heading.String()), r.htmlOf(d)
+}
+
+// show replies with a page that has nothing but a document or, given a format, with its file.
+func (r *request) show(d *document.Document, view reportView) (reply, error) {
+	if r.wantsFile() {
+		return r.asFile(d)
+	}
+	r.fill(&view, d)
+	return asPage("report", view)
+}
+
 // htmlOf returns a document, but for its title, to stand in a page.
 func (r *request) htmlOf(d *document.Document) template.HTML {
 	var markup strings.Builder
@@ -39,10 +71,12 @@ func (r *request) asFile(d *document.Document) (reply, error) {
 		return written(markdownType, func(w io.Writer) error { return d.Markdown(w, document.Options{Complete: true}) })
 	case "html":
 		return written(htmlType, func(w io.Writer) error { return d.HTML(w, document.Options{}) })
+	case "text":
+		return written(textType, func(w io.Writer) error { return d.Text(w, document.Options{Complete: true, NoCommands: true}) })
 	case "csv":
 		return written(csvType, d.CSV)
 	default:
-		return reply{}, invalid("format %q is not known: use markdown, html or csv", format)
+		return reply{}, invalid("format %q is not known: use text, markdown, html or csv", format)
 	}
 }
 

@@ -4,7 +4,9 @@ import (
 	"embed"
 	"html/template"
 	"io"
-	"sync"
+	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/reldex/reldex/query"
 )
@@ -13,9 +15,10 @@ import (
 var files embed.FS
 
 // templates has one for each page, named for its file, and the parts they share.
-var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(templateFuncs()).ParseFS(files, "templates/*.html"))
-})
+var templates = template.Must(template.New("").Funcs(template.FuncMap{
+	"streamURL": streamURL, "releaseURL": releaseURL, "outside": outside, "join": strings.Join,
+	"number": func(n int) string { return humanize.Comma(int64(n)) }, "maxWords": func() int { return maxWords },
+}).ParseFS(files, "templates/*.html"))
 
 // A frame is what every page has around its content.
 type frame struct {
@@ -28,7 +31,7 @@ type frame struct {
 }
 
 func writePage[View any](w io.Writer, name string, view View) error {
-	return templates().ExecuteTemplate(w, name+".html", view)
+	return templates.ExecuteTemplate(w, name+".html", view)
 }
 
 func asPage[View any](name string, view View) (reply, error) {

@@ -27,7 +27,6 @@ type fixView struct {
 	// Reply is the answer for the release asked about, and Details all that follows the picture.
 	Reply, Details template.HTML
 	Downloads      []download
-	Unjudged       []string
 	Timeline       *timeline
 }
 
@@ -56,7 +55,7 @@ func fixPage(r *request) (reply, error) {
 }
 
 func (r *request) showFix(answer *query.Answer, problem *problem) (reply, error) {
-	worded := report.Which(answer, report.WhichOptions{Links: r.links, Streams: r.ix.Streams(), EveryStream: true})
+	worded := report.Which(answer, report.WhichOptions{Links: r.links, Streams: r.ix.Streams(), EveryStream: true, SilentStreams: true})
 	if err := r.addContents(worded, answer); err != nil {
 		return reply{}, err
 	}
@@ -65,8 +64,8 @@ func (r *request) showFix(answer *query.Answer, problem *problem) (reply, error)
 	}
 	view := fixView{
 		Answer: answer, Asked: r.text("q"), Arch: r.text("arch"), InText: r.text("in"), Image: r.text("image"),
-		Unjudged: unjudged(r.ix, answer.Streams), EveryImage: address("/fix", r.only("q", "in", "arch")),
-		Downloads: append(r.documentDownloads("answer"), download{"JSON", address("/api/v1/which", r.only("q", "in", "arch", "image")), "answer.json"}),
+		EveryImage: address("/fix", r.only("q", "in", "arch")),
+		Downloads:  append(r.documentDownloads("answer"), download{"JSON", address("/api/v1/which", r.only("q", "in", "arch", "image")), "answer.json"}),
 	}
 	above, below := worded.Cut(report.StreamsID)
 	view.Reply, view.Details = r.htmlOf(above), r.htmlOf(below)

@@ -1,20 +1,18 @@
 package web
 
 import (
+	"html/template"
 	"slices"
-	"time"
 
-	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/report"
 )
 
 type homeView struct {
 	frame
-	*query.State
-	Now time.Time
-	// From and To are the latest releases of the last two streams that a cluster
-	// could follow, as an example of a comparison.
-	From, To string
+	Summary, Details template.HTML // the index's status, before its streams and from them on
+	// Examples of what can be typed.
+	Latest, Earlier *query.Release
 }
 
 func homePage(r *request) (reply, error) {
@@ -22,23 +20,39 @@ func homePage(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	view := homeView{frame: frame{Home: true}, State: state, Now: r.now}
-	// Newest first within each product and kind of build, which keep their order.
-	slices.SortStableFunc(state.Streams, func(a, b query.Stream) int {
-		s, t := index.StreamOf(a.Latest.Version), index.StreamOf(b.Latest.Version)
-		if sameLine(s, t) {
-			return t.Compare(s)
+	worded := report.Status(state, "", r.now)
+	if r.wantsFile() {
+		return r.asFile(worded)
+	}
+	summary, details := worded.Cut(report.StreamsID)
+	view := homeView{frame: frame{Home: true}, Summary: r.htmlOf(summary), Details: r.htmlOf(details)}
+	if latest, err := query.Resolve(r.ix, "latest", ""); err == nil {
+		view.Latest = &latest.Release
+		if at := slices.IndexFunc(state.Streams, func(s query.Stream) bool { return s.Name == latest.Stream }); at > 0 {
+			view.Earlier = &state.Streams[at-1].Latest
 		}
-		return s.Compare(t)
-	})
-	if s := state.Streams; len(s) > 1 && sameLine(index.StreamOf(s[0].Latest.Version), index.StreamOf(s[1].Latest.Version)) {
-		view.From, view.To = s[1].Latest.Name, s[0].Latest.Name
 	}
 	return asPage("home", view)
 }
 
-// sameLine reports whether two streams are of one product and kind of build.
-func sameLine(s, t index.Stream) bool { return s.Product == t.Product && s.Build == t.Build }
+func streamsPage(r *request) (reply, error) {
+	state, err := query.Status(r.ix)
+	if err != nil {
+		return reply{}, err
+	}
+	return r.show(report.Streams(state, r.now), reportView{
+		Kicker: "Streams", Buttons: []button{{"Every release", "/releases"}}, Downloads: r.documentDownloads("streams"),
+	})
+}
+
+func releasesPage(r *request) (reply, error) {
+	listing, err := r.list()
+	if err != nil {
+		return reply{}, err
+	}
+	slices.Reverse(listing.Releases)
+	return r.show(report.List(listing), reportView{Kicker: "Releases", Downloads: r.documentDownloads("releases")})
+}
 
 // controllerPage sends a link to one of the release controller's pages to ours.
 func controllerPage(r *request) (reply, error) {

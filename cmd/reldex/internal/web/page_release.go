@@ -1,131 +1,122 @@
 package web
 
 import (
-	"errors"
 	"html/template"
-	"net/http"
+	"io"
+	"net/url"
 	"slices"
+	"strings"
 
-	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
+	"github.com/reldex/reldex/query/render"
 	"github.com/reldex/reldex/query/report"
 )
 
-type releaseView struct {
-	frame
-	query.Release
-	Payload    *index.Release
-	Next       string      // the release after it in its stream
-	Comparison *comparison // nil if there is no release before it
-	IsPairwise bool        // both ends were named
-	Gaps       []query.Gap // of all that the page shows
-	Updates    *query.Updates
-	Risks      []query.Risk
-
-	// These are set unless it is pairwise.
-	Erratum string
-	Notes   []query.Note
-	RPMs    *index.RPMList
+// A comparisonView shows a release or a comparison. Its changelog stands apart, beside an index of it.
+type comparisonView struct {
+	reportView
+	From, To, Image, Arch string // what its forms start with
+	Images                []string
+	Changelog             template.HTML
+	Sections              []choice
 }
 
 // releasePage shows a release, against the one before it unless another is named.
-func releasePage(r *request) (reply, error) { return showRelease(r, r.PathValue("release")) }
+func releasePage(r *request) (reply, error) {
+	name := r.PathValue("release")
+	if r.text("from") != "" {
+		return r.compare(name)
+	}
+	release, err := query.OverviewOfRelease(r.Context(), r.ix, name, r.compareOptions())
+	if err != nil {
+		return reply{}, err
+	}
+	worded := report.Release(release, r.links)
+	if r.wantsFile() {
+		return r.asFile(worded)
+	}
+	view := r.comparisonView(worded, release.Comparison)
+	view.Kicker, view.Taken, view.Downloads = "Release", r.notesOn(name), r.documentDownloads(release.Version)
+	if c := release.Comparison; c != nil {
+		view.Buttons = append(view.Buttons, button{"← " + c.From.Version, releaseURL(c.From.Name)})
+	}
+	if release.Next != "" {
+		view.Buttons = append(view.Buttons, button{release.Next + " →", releaseURL(release.Next)})
+	}
+	view.Buttons = append(view.Buttons,
+		button{"Stream " + release.Stream, streamURL(release.Stream)},
+		button{"Open vulnerabilities", releaseURL(release.Name) + "/vulnerabilities"},
+		button{"Plan an upgrade", address("/plan", nil, "from", release.Name, "arch", release.Arch)})
+	if release.Ambiguity != nil {
+		view.Problem = r.problemOf(faultOf(release.Ambiguity), "from")
+	}
+	return asPage("compare", view)
+}
 
 // comparePage shows what changed from one release to another.
 func comparePage(r *request) (reply, error) {
-	if r.text("to") == "" {
-		return asPage("compare", struct {
-			frame
-			From string
-		}{frame{Title: "Compare releases"}, r.text("from")})
+	if r.text("to") != "" {
+		return r.compare(r.text("to"))
 	}
-	return showRelease(r, r.text("to"))
+	empty := document.New(document.Text("Compare releases"))
+	empty.Add(document.P(document.Quiet.Of("See what changed between any two releases, and which fixes the upgrade would lose.")))
+	view := r.comparisonView(empty, nil)
+	view.Kicker, view.From = "Comparison", r.text("from")
+	return asPage("compare", view)
 }
 
-func showRelease(r *request, name string) (reply, error) {
-	fits, err := query.FindAll(r.ix, name, r.text("arch"))
+func (r *request) compare(to string) (reply, error) {
+	c, err := query.Compare(r.Context(), r.ix, r.text("from"), to, r.compareOptions())
 	if err != nil {
 		return reply{}, err
 	}
-	if len(fits) > 1 {
-		return offerReleases(r, name, fits)
-	}
-	position := fits[0]
-	view := releaseView{Release: query.Describe(r.ix, position), IsPairwise: r.text("from") != ""}
-	if view.Payload, err = r.ix.Release(position); err != nil {
-		return reply{}, err
-	}
-	releases, first := releasesOf(r.ix, view.Stream)
-	for i := position - first + 1; i < len(releases) && view.Next == ""; i++ {
-		sameArch := releases[i].Arch == view.Arch || releases[i].Arch == "" || view.Arch == ""
-		if sameArch && releases[i].Version != view.Version {
-			view.Next = query.Describe(r.ix, first+i).Name
-		}
-	}
-
-	if view.Updates, view.Risks, err = query.UpdatesOf(r.ix, position); err != nil {
-		return reply{}, err
-	}
-	if err := view.addComparison(r); err != nil {
-		return reply{}, err
-	}
-	view.Title, view.Taken = view.Name, r.notesOn(r.text("from"), name)
-	if view.IsPairwise {
-		view.Title = view.Comparison.FromName + " to " + view.Name
-	} else if err := view.addContents(r.ix, position); err != nil {
-		return reply{}, err
-	}
-	return asPage("release", view)
-}
-
-// addComparison compares the release with another. If none was named, it does without
-// where there is none before it, or there are several.
-func (v *releaseView) addComparison(r *request) (err error) {
-	v.Comparison, err = compare(r, v.Release)
+	worded := report.Comparison(c, r.links)
 	switch {
-	case err == nil:
-		v.Gaps = v.Comparison.gaps
-		return nil
-	case v.IsPairwise || r.text("image") != "":
-		return err
-	case errors.Is(err, query.ErrAmbiguous):
-		v.Problem = r.problemOf(faultOf(err), "from")
-	case !errors.Is(err, query.ErrNotIndexed):
-		return err
+	case r.text("format") == "json":
+		return written(jsonType, func(w io.Writer) error { return render.ComparisonJSON(w, c, r.links) })
+	case r.wantsFile():
+		return r.asFile(worded)
 	}
-	state, err := query.Status(r.ix)
-	if err != nil {
-		return err
+	view := r.comparisonView(worded, c)
+	view.Kicker, view.Taken, view.Downloads = "Comparison", r.notesOn(r.text("from"), to), r.comparisonDownloads(c)
+	view.Buttons = []button{{"Swap", r.pageOf(document.Topic{From: c.To.Name, Release: c.From.Name, Image: view.Image})}}
+	if !c.Log.Reversed {
+		view.Buttons = append(view.Buttons, button{"Plan this upgrade", address("/plan", nil, "from", c.From.Name, "to", c.To.Name, "arch", c.To.Arch)})
 	}
-	for _, gap := range state.Gaps {
-		if slices.Contains(gap.Releases, v.Version) {
-			gap.Releases = []string{v.Version}
-			v.Gaps = append(v.Gaps, gap)
-		}
-	}
-	return nil
+	return asPage("compare", view)
 }
 
-// addContents adds what the index knows of the release by itself.
-func (v *releaseView) addContents(ix *index.Index, position int) (err error) {
-	notes, err := ix.ReleaseNotes(v.Version)
-	if err != nil {
-		return err
-	}
-	v.Erratum = index.ErratumID(v.Errata)
-	if v.Erratum == "" && notes != nil {
-		v.Erratum = notes.Erratum
-	}
-	if v.Notes, err = query.NotesOfRelease(ix, v.Version); err != nil {
-		return err
-	}
-	v.RPMs, err = ix.RPMs(ix.Releases()[position])
-	return err
+func (r *request) compareOptions() query.CompareOptions {
+	return query.CompareOptions{Images: r.images(), Arch: r.text("arch")}
 }
 
-// NotesOf returns the release's known issues, or its other notes.
-func (v releaseView) NotesOf(knownIssues bool) []query.Note {
-	return slices.DeleteFunc(slices.Clone(v.Notes), func(n query.Note) bool { return n.KnownIssue != knownIssues })
+// comparisonView starts the view of a document that has a comparison, which may be nil.
+func (r *request) comparisonView(d *document.Document, c *query.Comparison) comparisonView {
+	above, changelog := d.Cut(report.ChangelogID)
+	view := comparisonView{Changelog: r.htmlOf(changelog), Arch: r.text("arch")}
+	r.fill(&view.reportView, above)
+	if c == nil {
+		view.To = r.PathValue("release")
+		return view
+	}
+	view.From, view.To, view.Image, view.Images = c.From.Name, c.To.Name, strings.Join(c.Images, ","), c.AllImages
+	if view.Image != "" && !slices.Contains(view.Images, view.Image) { // a pattern, or several
+		view.Images = append(view.Images, view.Image)
+	}
+	for _, s := range c.Log.Sections {
+		view.Sections = append(view.Sections, choice{Label: s.Images[0], URL: "#" + report.SectionID(s), Hits: len(s.Entries)})
+	}
+	return view
+}
+
+func (r *request) comparisonDownloads(c *query.Comparison) []download {
+	file := strings.Join(append([]string{c.From.Version, "to", c.To.Version}, c.Images...), "-")
+	asOC := url.Values{"from": {c.From.Name}, "to": {c.To.Name}, "image": c.Images}
+	return append(r.documentDownloads(file),
+		download{"JSON", address(r.URL.Path, r.params, "format", "json"), file + ".json"},
+		download{"oc's Markdown", address("/api/v1/changelog", asOC, "format", "markdown"), file + "-oc.md"},
+		download{"oc's JSON", address("/api/v1/changelog", asOC), file + "-oc.json"})
 }
 
 // vulnerabilitiesPage lists all that a release still has.
@@ -139,34 +130,14 @@ func vulnerabilitiesPage(r *request) (reply, error) {
 	if r.wantsFile() {
 		return r.asFile(worded)
 	}
-	file := "vulnerabilities-" + list.To.Version
-	return asPage("vulnerabilities", struct {
-		frame
-		Release         query.Release
-		Headline, Image string
-		Report          template.HTML
-		Downloads       []download
-	}{
-		frame{Title: "Vulnerabilities of " + list.To.Version, Taken: r.notesOn(name)}, list.To, worded.Title.String(), r.text("image"), r.htmlOf(worded),
-		append(r.documentDownloads(file), download{"JSON", address("/api/v1/cves", r.only("image"), "to", list.To.Name, "open", "true"), file + ".json"}),
-	})
-}
-
-// offerReleases asks which of several releases a name means.
-func offerReleases(r *request, name string, fits []int) (reply, error) {
-	type option struct {
-		query.Release
-		URL string
-	}
-	var options []option
-	for _, position := range fits {
-		release := query.Describe(r.ix, position)
-		options = append(options, option{release, address(releaseURL(release.Name), r.params, "to", "")})
-	}
-	re, err := asPage("choose", struct {
-		frame
-		Options []option
-	}{frame{Title: name}, options})
-	re.status = http.StatusBadRequest
-	return re, err
+	file := strings.Join(append([]string{"vulnerabilities", list.To.Version}, list.Images...), "-")
+	view := struct {
+		reportView
+		Image string
+	}{Image: r.text("image")}
+	r.fill(&view.reportView, worded)
+	view.Kicker, view.Taken, view.Buttons = "Open vulnerabilities", r.notesOn(name), []button{{"Release " + list.To.Version, releaseURL(list.To.Name)}}
+	view.Downloads = append(r.documentDownloads(file),
+		download{"JSON", address("/api/v1/cves", r.only("image"), "to", list.To.Name, "open", "true"), file + ".json"})
+	return asPage("vulnerabilities", view)
 }

@@ -131,13 +131,13 @@ func TestFoldingPassesOverNoStream(t *testing.T) {
 
 func TestLongChangelogsAreCut(t *testing.T) {
 	s := servedSite(t)
-	for pr := range pageEntries + 1 {
+	for pr := range 1001 {
 		s.Console.Commit("release-4.3", fmt.Sprintf("Step (#%d)", 100+pr))
 	}
 	images := s.Payloads[len(s.Payloads)-1].Images
 	images[0].Commit = s.Console.Tip("release-4.3")
 	s.add("4.3.2", "")
-	says(t, "every component", s.text("/releases/4.3.2", http.StatusOK), "Show all 1,002 changes", "#1100", "!#100 ")
+	says(t, "every component", s.text("/releases/4.3.2", http.StatusOK), "Show all 1,002", "#1100", "!#100 ")
 	says(t, "one component", s.text("/releases/4.3.2?image=console", http.StatusOK), "!Show all", "#100 ")
 }
 

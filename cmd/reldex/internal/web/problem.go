@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
 )
 
 // A problem is a fault as a page shows it: beside the field that caused it, with its suggestions as links.
@@ -43,7 +44,7 @@ func (r *request) problemOf(f fault, otherwise string) *problem {
 		}
 	}
 	var names []string
-	p.Message, names = cutSuggestions(f.Message)
+	p.Message, names = cutSuggestions(document.Hinted(f.Message).Text)
 	for _, name := range names {
 		p.Suggestions = append(p.Suggestions, choice{Label: name, URL: r.corrected(p.Field, name)})
 	}

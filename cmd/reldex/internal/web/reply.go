@@ -28,7 +28,6 @@ type reply struct {
 	body        []byte
 	location    string
 	etag        string // if it is empty, the reply may not be stored
-	reserved    int64  // its room in the outbox
 	anyOrigin   bool   // scripts on other sites may read it
 }
 
@@ -57,7 +56,7 @@ func asJSON[T any](answer T, err error) (reply, error) {
 	})
 }
 
-func (re reply) send(w http.ResponseWriter, out *outbox) {
+func (re reply) send(w http.ResponseWriter) {
 	h := w.Header()
 	h.Set("Cache-Control", "no-store")
 	if re.etag != "" {
@@ -78,7 +77,7 @@ func (re reply) send(w http.ResponseWriter, out *outbox) {
 		h.Set("Content-Length", strconv.Itoa(len(re.body)))
 	}
 	w.WriteHeader(re.status)
-	out.write(w, re.body)
+	_, _ = w.Write(re.body) // if the client has gone, there is no one to tell
 }
 
 // A fault is why a request has no answer, as its client is told.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/render"
@@ -19,7 +21,7 @@ type request struct {
 	params  url.Values
 	body    []byte // of a posted route
 	links   render.Links
-	traffic *traffic
+	traffic *prometheus.HistogramVec
 	kept    *keptUploads
 	ix      *index.Index // not to be used once the route has answered
 	now     time.Time

@@ -34,14 +34,6 @@ func (r row) Arch() string {
 // holdsFor reports whether a release is of the row's architecture, as far as that is known.
 func (r row) holdsFor(s index.Summary) bool { return s.Arch == "" || s.Arch == r.Arch() }
 
-// Since returns the release at which the row came to its status, or "".
-func (r row) Since() string {
-	if n := len(r.History); n > 0 && r.Status != query.Unknown && r.Status != query.Unreleased {
-		return r.History[n-1].Release
-	}
-	return r.First
-}
-
 // archesOf returns the known architectures of some releases, in order.
 func archesOf(releases []index.Summary) (arches []string) {
 	for _, s := range releases {
@@ -63,21 +55,4 @@ func releasesOf(ix *index.Index, stream string) (releases []index.Summary, first
 		first += s.Releases
 	}
 	return nil, 0
-}
-
-// unjudged names the streams that have no verdict, run by run.
-func unjudged(ix *index.Index, verdicts []query.Verdict) (runs []string) {
-	var first index.Stream
-	inRun := false
-	for _, s := range ix.Streams() {
-		switch judged := slices.ContainsFunc(verdicts, func(v query.Verdict) bool { return v.Stream == s.String() }); {
-		case judged:
-			inRun = false
-		case inRun && sameLine(first, s.Stream):
-			runs[len(runs)-1] = first.String() + " to " + s.String()
-		default:
-			first, inRun, runs = s.Stream, true, append(runs, s.String())
-		}
-	}
-	return runs
 }

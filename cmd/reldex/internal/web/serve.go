@@ -4,9 +4,9 @@
 //
 // It only reads. Each request is answered from one generation of the index,
 // the newest when its turn came, and each reply is made whole in memory before
-// it is sent, so a slow client holds neither a turn nor a generation; the
-// outbox bounds the memory that it does hold. Pages have
-// no script and need nothing that the binary does not embed.
+// it is sent, so a slow client holds neither a turn nor a generation.
+// A page is a form, and perhaps a picture, around a document of package report.
+// It works without its script, and needs nothing that the binary does not embed.
 //
 // routes.go lists what is served, and assets/openapi.yaml describes it.
 // docs/serve.md is the manual.
@@ -85,7 +85,7 @@ func (s *server) run(ctx context.Context, listener net.Listener, secure *tls.Con
 		ErrorLog:       slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 		MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout:    10 * time.Second,
-		WriteTimeout:   s.deadline + time.Minute,
+		WriteTimeout:   2 * s.deadline,
 		IdleTimeout:    2 * time.Minute,
 	}
 	defer h.Close()

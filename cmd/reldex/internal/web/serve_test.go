@@ -4,19 +4,14 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
-	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"sync"
 	"testing"
 	"time"
-
-	"github.com/klauspost/compress/gzhttp"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/testdata/rig"
@@ -59,17 +54,16 @@ func TestTLS(t *testing.T) {
 	}
 }
 
-// blockedSite serves with every heavy turn taken, until unblock is called.
+// blockedSite serves with every turn taken, until unblock is called.
 func blockedSite(t *testing.T, deadline time.Duration) (s *site, srv *server, unblock func()) {
 	t.Helper()
 	s = newSite(t)
 	srv, err := newServer(Options{Index: s.dir})
 	rig.Must(t, err)
 	srv.deadline = deadline
-	turns := int64(runtime.GOMAXPROCS(0))
-	rig.Must(t, srv.turns[heavy].Acquire(t.Context(), turns))
+	rig.Must(t, srv.turns.Acquire(t.Context(), maxQuestions))
 	s.serveWith(srv)
-	return s, srv, func() { srv.turns[heavy].Release(turns) }
+	return s, srv, func() { srv.turns.Release(maxQuestions) }
 }
 
 func TestShutdownLetsRequestsFinish(t *testing.T) {
@@ -79,7 +73,7 @@ func TestShutdownLetsRequestsFinish(t *testing.T) {
 		r, _ := fetch(http.MethodGet, s.url+"/api/v1/search?q=leak", "")
 		answered <- r
 	}()
-	for srv.turns[heavy].TryAcquire(0) { // which fails once the request is in the queue
+	for srv.turns.TryAcquire(0) { // which fails once the request is in the queue
 		time.Sleep(time.Millisecond)
 	}
 	go s.stop()
@@ -95,31 +89,13 @@ func TestShutdownLetsRequestsFinish(t *testing.T) {
 }
 
 func TestBusy(t *testing.T) {
-	s, srv, _ := blockedSite(t, 500*time.Millisecond)
+	s, _, _ := blockedSite(t, 500*time.Millisecond)
 	r := s.get("/api/v1/search?q=leak", http.StatusServiceUnavailable)
 	if r.header.Get("Retry-After") == "" {
 		t.Error("no Retry-After")
 	}
 	s.get("/healthz", http.StatusOK)
-
-	rig.Must(t, srv.admitted.Acquire(t.Context(), maxRequests))
-	s.get("/healthz", http.StatusServiceUnavailable)
-}
-
-func TestAShortQuestionPassesLongOnes(t *testing.T) {
-	s, srv, unblock := blockedSite(t, time.Minute)
-	var long sync.WaitGroup
-	for range 3 * runtime.GOMAXPROCS(0) {
-		long.Go(func() { _, _ = fetch(http.MethodGet, s.url+"/api/v1/search?q=leak", "") })
-	}
-	defer long.Wait()
-	defer unblock()
-	// They give up their places in the line, though they are not done.
-	for srv.turns[heavy].TryAcquire(0) {
-		time.Sleep(time.Millisecond)
-	}
-	rig.Must(t, srv.line.places.Acquire(t.Context(), int64(runtime.GOMAXPROCS(0))))
-	says(t, "with every place taken", s.get("/api/v1/which?q=OCPBUGS-101", http.StatusOK).body, "present")
+	s.get("/metrics", http.StatusOK)
 }
 
 func TestLimits(t *testing.T) {
@@ -159,30 +135,4 @@ func TestCachingAndCompression(t *testing.T) {
 	etag := s.get("/api/v1/list", http.StatusOK).header.Get("ETag")
 	s.add("4.3.2", "")
 	says(t, "after an ingest", s.get("/api/v1/list", http.StatusOK, "If-None-Match", etag).body, "4.3.2")
-}
-
-func TestAStalledClientGivesWayToOneThatReads(t *testing.T) {
-	out, body := newOutbox(1, 20*time.Millisecond), make([]byte, 32<<20) // more than a socket's buffers take
-	server := httptest.NewServer(gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		size, err := out.reserve(r.Context(), body)
-		if err == nil {
-			defer out.release(size)
-			content(textType, body).send(w, out)
-		}
-	})))
-	defer server.Close()
-	client := &http.Client{Transport: &http.Transport{DisableCompression: true}, Timeout: time.Minute}
-	stalled, err := client.Get(server.URL)
-	rig.Must(t, err)
-	defer stalled.Body.Close()
-
-	reading, err := client.Get(server.URL)
-	rig.Must(t, err)
-	defer reading.Body.Close()
-	if n, err := io.Copy(io.Discard, reading.Body); err != nil || int(n) != len(body) {
-		t.Errorf("the client that reads got %d bytes: %v", n, err)
-	}
-	if _, err := io.Copy(io.Discard, stalled.Body); !errors.Is(err, io.ErrUnexpectedEOF) {
-		t.Errorf("the stalled client was not cut off: %v", err)
-	}
 }

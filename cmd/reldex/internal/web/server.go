@@ -7,13 +7,14 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
-	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/klauspost/compress/gzhttp"
 	"github.com/klauspost/compress/gzip"
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/reldex/reldex/query/document"
@@ -23,8 +24,8 @@ import (
 const (
 	maxHeaderBytes = 96 << 10
 	maxURLBytes    = 64 << 10 // for a pasted log of maxWords, with its escapes
-	maxRequests    = 1024     // waiting, being answered or being sent
-
+	// maxQuestions is how many are answered at once, which bounds the server's memory. The others wait in order.
+	maxQuestions = 16
 )
 
 // securityPolicy also allows the style of a saved document, which a browser may open from here.
@@ -36,12 +37,8 @@ type server struct {
 	links    render.Links
 	log      *slog.Logger
 	deadline time.Duration // of a request, with its wait for a turn
-	admitted *semaphore.Weighted
-	uploads  *semaphore.Weighted // the bodies that are in memory
-	outbox   *outbox
-	line     line
-	turns    [costs]*semaphore.Weighted
-	traffic  traffic
+	turns    *semaphore.Weighted
+	traffic  *prometheus.HistogramVec
 	kept     keptUploads
 }
 
@@ -50,19 +47,10 @@ func newServer(o Options) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	log, cores := cmp.Or(o.Log, slog.New(slog.DiscardHandler)), int64(runtime.GOMAXPROCS(0))
+	log := cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	return &server{
 		live: &liveIndex{dir: o.Index, log: log, current: first}, links: o.Links, log: log,
-		deadline: 30 * time.Second,
-		admitted: semaphore.NewWeighted(maxRequests),
-		uploads:  semaphore.NewWeighted(maxUploads),
-		outbox:   newOutbox(outboxSize, time.Second),
-		line:     line{semaphore.NewWeighted(cores)},
-		turns: [costs]*semaphore.Weighted{
-			free:  semaphore.NewWeighted(maxRequests),
-			light: semaphore.NewWeighted(2 * cores),
-			heavy: semaphore.NewWeighted(cores),
-		},
+		deadline: 30 * time.Second, turns: semaphore.NewWeighted(maxQuestions), traffic: newTraffic(),
 	}, nil
 }
 
@@ -87,17 +75,13 @@ func (s *server) handler() (http.Handler, error) {
 func (s *server) serve(w http.ResponseWriter, r *http.Request, route route) {
 	ctx, cancel := context.WithTimeout(r.Context(), s.deadline)
 	defer cancel()
-	req := &request{Request: r.WithContext(ctx), links: s.links, traffic: &s.traffic, kept: &s.kept}
+	req := &request{Request: r.WithContext(ctx), links: s.links, traffic: s.traffic, kept: &s.kept}
 	start := time.Now()
 	if route.isPosted() { // a body may take as long to arrive as a request may last
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(s.deadline))
 	}
 
-	re, err := reply{}, errBusy
-	if s.admitted.TryAcquire(1) {
-		defer s.admitted.Release(1)
-		re, err = s.answer(req, route)
-	}
+	re, err := s.answer(req, route)
 	if err != nil {
 		f := faultOf(err)
 		if f.Status == http.StatusInternalServerError {
@@ -108,9 +92,8 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, route route) {
 		}
 		re = route.refuse(req, f)
 	}
-	s.traffic.add(outcome{route.pattern, re.status}, time.Since(start))
-	defer s.outbox.release(re.reserved)
-	re.send(w, s.outbox)
+	s.traffic.WithLabelValues(route.pattern, strconv.Itoa(re.status)).Observe(time.Since(start).Seconds())
+	re.send(w)
 }
 
 // answer checks a request, waits for its turn and makes its reply.
@@ -132,27 +115,18 @@ func (s *server) answer(r *request, route route) (re reply, err error) {
 		return re, err
 	}
 
-	if route.isPosted() {
-		// A slow upload must not hold one of the turns of other questions.
-		if s.uploads.Acquire(r.Context(), 1) != nil {
+	if !route.immediate {
+		if s.turns.Acquire(r.Context(), 1) != nil {
 			return re, errBusy
 		}
-		defer s.uploads.Release(1)
+		defer s.turns.Release(1)
+	}
+	if route.isPosted() {
 		if r.body, err = route.readBody(r.Body); err != nil {
 			return re, err
 		}
 		defer func() { r.body = nil }() // the request outlives this while its reply is sent
 	}
-
-	if route.cost != free {
-		leave := s.line.join(r.Context())
-		defer leave()
-	}
-	turns := s.turns[route.cost]
-	if turns.Acquire(r.Context(), 1) != nil {
-		return re, errBusy
-	}
-	defer turns.Release(1)
 	g := s.live.acquire()
 	if g == nil {
 		return re, fault{http.StatusServiceUnavailable, "the server is shutting down"}
@@ -170,7 +144,5 @@ func (s *server) answer(r *request, route route) (re reply, err error) {
 	if re.status == http.StatusOK && !route.volatile {
 		re.etag = etag
 	}
-	// The turn is kept until there is room, so that unsent replies cannot pile up.
-	re.reserved, err = s.outbox.reserve(r.Context(), re.body)
-	return re, err
+	return re, nil
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query"
+	"github.com/reldex/reldex/query/document"
+	"github.com/reldex/reldex/query/report"
 )
 
 // A timeline is the picture of a fix: a lane for each row of its verdict, and
@@ -20,6 +22,7 @@ type timeline struct {
 
 type lane struct {
 	Name   string
+	Status document.Span
 	Row    *row // nil for a branch
 	Ticks  []tick
 	Bands  []band
@@ -36,13 +39,13 @@ type tick struct {
 // A band is a time in which a stream's releases had one standing.
 type band struct {
 	From, To percent
-	Status   query.Standing
+	Kind     string // as a step's
 }
 
 // A mark is a merge, or a release at which the standing changed.
 type mark struct {
 	label
-	Kind string // for a merge: merge, backport or revert; else the standing
+	Kind string // for a merge: merge, backport or revert; else the standing, or disputed
 	Hint string
 }
 
@@ -98,7 +101,7 @@ func timelineOf(ix *index.Index, rows []row, matches []query.Match) *timeline {
 }
 
 func streamLane(ix *index.Index, r *row, axis axis) lane {
-	l := lane{Name: r.Name, Row: r}
+	l := lane{Name: r.Name, Row: r, Status: report.StreamBadge(r.Verdict, query.Issue)}
 	var newest time.Time
 	for _, s := range releasesOfRow(ix, *r) {
 		if s.Created.After(newest) {
@@ -116,12 +119,16 @@ func streamLane(ix *index.Index, r *row, axis axis) lane {
 		if from.IsZero() {
 			continue
 		}
+		kind := string(step.Status)
+		if step.Disputed {
+			kind = string(document.Disputed)
+		}
 		if to.After(from) {
-			l.Bands = append(l.Bands, band{axis.place(from), axis.place(to), step.Status})
+			l.Bands = append(l.Bands, band{axis.place(from), axis.place(to), kind})
 		}
 		l.Steps = append(l.Steps, mark{
-			label: label{X: axis.place(from), Text: step.Release}, Kind: string(step.Status),
-			Hint: step.Release + ", " + date(from) + ": " + string(step.Status),
+			label: label{X: axis.place(from), Text: step.Release}, Kind: kind,
+			Hint: step.Release + ", " + date(from) + ": " + kind,
 		})
 	}
 	return l

@@ -30,7 +30,7 @@ func TestTimeline(t *testing.T) {
 			for _, b := range l.Bands {
 				at := slices.IndexFunc(l.Steps, func(m mark) bool { return m.X == b.From })
 				missesNext := at+1 < len(l.Steps) && b.To != l.Steps[at+1].X
-				if at < 0 || l.Steps[at].Kind != string(b.Status) || missesNext {
+				if at < 0 || l.Steps[at].Kind != b.Kind || missesNext {
 					t.Errorf("%s in %s: band %+v among %+v", id, l.Name, b, l.Steps)
 				}
 			}
@@ -46,15 +46,6 @@ func TestAxisHasAFewDates(t *testing.T) {
 	for days := 0; days < 20*365; days += days/8 + 1 {
 		if dates := axisAround([]time.Time{start, start.AddDate(0, 0, days)}).dates(); len(dates) < 1 || len(dates) > 8 {
 			t.Errorf("%d days have the dates %v", days, dates)
-		}
-	}
-}
-
-func TestAge(t *testing.T) {
-	now := time.Date(2025, 6, 1, 0, 30, 0, 0, time.UTC)
-	for hours, want := range map[time.Duration]string{0: "today", 1: "1 day ago", 24 * 45: "45 days ago", 24 * 100: "3 months ago", 24 * 800: "2 years ago"} {
-		if got := age(now, now.Add(-hours*time.Hour)); got != want {
-			t.Errorf("%d hours: %q, want %q", hours, got, want)
 		}
 	}
 }
