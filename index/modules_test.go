@@ -96,7 +96,8 @@ func TestModulesByPinAndByPathAgree(t *testing.T) {
 
 func TestAReadingBeatsAFailureInEitherOrder(t *testing.T) {
 	const repo = "git.test/o/one"
-	failed, read := &index.ModuleList{Problem: "the server is down", Retry: true}, &index.ModuleList{Mains: []index.MainModule{{Dir: "."}}}
+	failed := &index.ModuleList{Problem: "the server is down", Retry: true}
+	read := &index.ModuleList{Mains: []index.MainModule{{Dir: "."}}, Dockerfiles: index.Dockerfiles{State: index.DockerfilesRead}}
 	dir, commits := t.TempDir(), []index.Hash{{1}, {2}, {3}, {4}}
 	indexed.Write(t, dir, func(w *index.Writer) error {
 		rig.Must(t, w.AddModules(repo, map[index.Hash]*index.ModuleList{{1}: failed, {2}: read, {3}: failed}))

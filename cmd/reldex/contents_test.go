@@ -211,7 +211,7 @@ func TestAnswersFromARealProgram(t *testing.T) {
 		want    []string
 	}{
 		{"which GO-2024-0000 --in 4.16.0", 4, []string{"Take 4.16.1", "an affected package is linked", "cli (/usr/bin/oc)"}}, // it is only inlined
-		{"which GO-2024-0001 --in 4.16.0", 0, []string{"none of the advisory's packages linked"}},
+		{"which GO-2024-0001 --in 4.16.0", 0, []string{"none of the advisory's packages is linked"}},
 		{"which GO-2024-0002 --in 4.16.0 -o json", 4, []string{`"basis": "binary"`, `"program": "/usr/bin/oc"`, `"take": "4.16.1"`}},
 		{"cves --open 4.16.0", 0, []string{"2 open, and 0 that cannot be ruled out"}},
 		{"cves 4.16.0 4.16.1", 0, []string{"2 open before, 0 after"}},
