@@ -115,6 +115,9 @@ func (t *table) addFindings(line *scan.Line, cells, ids []string, doubt string) 
 	if cell := h.cell(cells, idField); cell != ids[0] && mistypedID.MatchString(besideIDs(cell)) {
 		t.AddProblem(line, "beside its ids, it has one that cannot be read: "+besideIDs(cell))
 	}
+	if problem := h.unreadFinding(cells, ids); problem != "" {
+		t.AddProblem(line, problem)
+	}
 }
 
 // remark fits what follows a name in brackets, such as the file that Trivy found a package in.

@@ -33,8 +33,12 @@ func (d *drawnTable) addLine(number int, line string) {
 	if !strings.Contains(line, d.bar) {
 		d.endRow()
 		d.inSummary = false
-		if !d.addHeading(line) && d.started && mentionsID(line) {
-			d.addUnreadRow(&scan.Line{Number: number, Cells: []string{line}})
+		switch text := (scan.Line{Number: number, Cells: []string{line}}); {
+		case d.addHeading(line), !mentionsID(line):
+		case d.started:
+			d.addUnreadRow(&text)
+		case d.Limits.AllowRows(len(d.titles)):
+			d.titles = append(d.titles, text)
 		}
 		return
 	}

@@ -97,11 +97,12 @@ func cleanCell(cell string) string {
 }
 
 // isHeader reports whether a row names a column of ids, and so has none itself.
+// The letters of "**CVE-2024-45338**" spell such a name too, but it has a year.
 func isHeader(cells []string, choices columnChoices) bool {
 	isData := func(cell string) bool { return startsWithID(cell) || isCount.MatchString(cell) }
 	namesIDs := func(cell string) bool {
 		isChosen := cell != "" && strings.EqualFold(cell, choices[idField])
-		return isChosen || slices.Contains(fields[idField].headers, plainName(cell))
+		return isChosen || slices.Contains(fields[idField].headers, plainName(cell)) && !mistypedID.MatchString(cell)
 	}
 	return slices.ContainsFunc(cells, namesIDs) && !slices.ContainsFunc(cells, isData)
 }

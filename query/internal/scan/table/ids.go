@@ -11,8 +11,8 @@ import (
 var (
 	// anyID fits the ids of any database, such as CVE-2024-45338, RHSA-2025:3301 and ALAS2-2024-2500.
 	anyID = regexp.MustCompile(`(?i)\b(GHSA(-\w{4}){3}|[A-Z]{2,}\d*(-[A-Z][A-Z0-9]*)*-\d+([-:][0-9A-Z]+)*)\b`)
-	// mistypedID fits what is left of "CVE 2024 45338" or "CVE-2024-" once the ids are taken out.
-	mistypedID = regexp.MustCompile(`(?i)\b(CVE|GHSA|RHSA)[-_ ]*\d|\b\d{4}-\d{4,}`)
+	// mistypedID fits what is left of "CVE 2024 45338", "CVE-2024-" or "CVE-2024-45337/45338" once the ids are taken out.
+	mistypedID = regexp.MustCompile(`(?i)\b(CVE|GHSA|RHSA)[-_ ]*\d|\b\d{4}-\d{4,}|^(and|[& -])*\d{4,}\b`)
 )
 
 // plainHyphens undoes what a word processor does to an id.
@@ -32,13 +32,18 @@ func idsIn(cell string) (ids []string) {
 	return ids
 }
 
-func startsWithID(cell string) bool { return scan.LeadingID(plainHyphens(cell)) != "" }
+// marks stand around an id in a list or in Markdown, as in "- **CVE-2024-45338**".
+const marks = "-*•`\"' "
+
+func startsWithID(cell string) bool {
+	return scan.LeadingID(strings.TrimLeft(plainHyphens(cell), marks)) != ""
+}
 
 func mentionsID(text string) bool { return scan.KnownID.MatchString(plainHyphens(text)) }
 
 // besideIDs returns what a cell has other than ids and the signs between them.
 func besideIDs(cell string) string {
-	return strings.Trim(anyID.ReplaceAllString(plainHyphens(cell), ""), " ,;/|\r\n")
+	return strings.Trim(anyID.ReplaceAllString(plainHyphens(cell), ""), marks+",;/|\t\r\n")
 }
 
 // isOnlyIDs tells a cell of ids from a title that starts with one.

@@ -18,6 +18,8 @@ type table struct {
 	// started is set at the first header or finding. The rows above that wait in titles.
 	started bool
 	titles  []scan.Line
+	// titlesWithIDs stood above the header. Each of their ids should be some row's.
+	titlesWithIDs []scan.Line
 	// above is the last finding's row, if no empty row or heading has come since.
 	above []string
 	// kind is what the heading above the rows says, as is the file's image.
@@ -35,6 +37,7 @@ func newTable(r *Reader) *table {
 // finish names the file's format, or refuses it if it was no table of findings.
 func (t *table) finish(format string) error {
 	t.setHeader(nil)
+	t.addTitlesOfNoRow()
 	isEmptyTable := t.started && len(t.Rows) == t.firstRow
 	if t.File.Findings == 0 && !isEmptyTable && !t.saysClean {
 		t.Rows = t.Rows[:t.firstRow]
@@ -42,6 +45,23 @@ func (t *table) finish(format string) error {
 	}
 	t.File.Format = format
 	return nil
+}
+
+// addTitlesOfNoRow takes a title for a row that is not understood, if it has an id that no finding has.
+func (t *table) addTitlesOfNoRow() {
+	if len(t.titlesWithIDs) == 0 {
+		return
+	}
+	isListed := map[string]bool{}
+	for _, row := range t.Rows[t.firstRow:] {
+		isListed[row.ID] = true
+	}
+	isMissing := func(id string) bool { return startsWithID(id) && !isListed[id] }
+	for _, title := range t.titlesWithIDs {
+		if slices.ContainsFunc(idsIn(cleanCell(strings.Join(title.Cells, " "))), isMissing) {
+			t.addUnreadRow(&title)
+		}
+	}
 }
 
 // setHeader starts a table, and notes how the one before it was read.
@@ -77,7 +97,8 @@ func (t *table) addRow(number int, raw []string) {
 	switch {
 	case t.isNewHeader(cells):
 		t.setHeader(raw)
-		t.started, t.titles = true, nil
+		hasNoID := func(title scan.Line) bool { return !slices.ContainsFunc(title.Cells, mentionsID) }
+		t.started, t.titles, t.titlesWithIDs = true, nil, append(t.titlesWithIDs, slices.DeleteFunc(t.titles, hasNoID)...)
 	case t.started:
 		t.addBodyRow(line, cells)
 	case slices.ContainsFunc(cells, isOnlyIDs):
@@ -100,8 +121,8 @@ func (t *table) isNewHeader(cells []string) bool {
 	if startsWithID(t.header.cell(cells, idField)) || !isHeader(cells, t.choices) {
 		return false
 	}
-	isRepeated := plainName(t.header.cell(cells, idField)) == t.header.plainNameOf(t.header.columns[idField])
-	return !t.header.hasRows || isRepeated || len(headerOf(cells, t.choices).taken()) > 1
+	next := headerOf(cells, t.choices)
+	return !t.header.hasRows || slices.Equal(next.plain, t.header.plain) || len(next.taken()) > 1
 }
 
 // startWithOwnWords starts a table in which no row has named a column of ids. The widest
@@ -127,7 +148,7 @@ func (t *table) startWithOwnWords() {
 	t.titles = nil
 }
 
-var totalsRow = regexp.MustCompile(`(?i)^\(?((grand |sub-?)?totals?|sum|summe|gesamt|count)\b`)
+var totalsRow = regexp.MustCompile(`(?i)^\(?((grand |sub-?)?totals?|sum|summe|gesamt|count)([ :)]|$)`)
 
 // addBodyRow takes in a row below the header.
 func (t *table) addBodyRow(line *scan.Line, cells []string) {

@@ -1,7 +1,9 @@
 package table
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/reldex/reldex/query/internal/scan"
@@ -39,6 +41,27 @@ func (h *header) doubtOf(cells []string, row scan.Row) string {
 			return h.describe(column) + " looks like its version, and was not read"
 		case h.isUnreadPackage(name, cell, row):
 			return h.describe(column) + " looks like its package, and was not read"
+		}
+	}
+	return ""
+}
+
+// unreadFinding says which column may hold a further finding of a row that has some ids: one
+// with another CVE, or a second column of images or packages, as where two tables stand side by side.
+func (h *header) unreadFinding(cells, ids []string) string {
+	isOtherCVE := func(id string) bool { return scan.IsCVE(id) && !slices.Contains(ids, id) }
+	for column, cell := range cells {
+		if cell == "" || h.isTaken(column) {
+			continue
+		}
+		if !h.isChosen(idField) && scan.IsCVE(cell) && isOnlyIDs(cell) && slices.ContainsFunc(idsIn(cell), isOtherCVE) {
+			return fmt.Sprintf("%s has another id, and was not read: %.80q", h.describe(column), cell)
+		}
+		for _, f := range []field{imageField, digestField, packageField} {
+			isSecond := h.has(f) && h.plainNameOf(column) != "" && h.plainNameOf(column) == h.plainNameOf(h.columns[f])
+			if isSecond && !h.isChosen(f) && cell != h.cell(cells, f) && !isCount.MatchString(cell) {
+				return fmt.Sprintf("%s has another %s, and was not read: %.80q", h.describe(column), fields[f].name, cell)
+			}
 		}
 	}
 	return ""
