@@ -8,7 +8,7 @@ PACKAGES = ./... ./testdata/rig ./testdata/indexed ./testdata/sample/... ./testd
 .PHONY: build demo test lint docs bench bench-large dist clean
 
 build:
-	CGO_ENABLED=0 go build -ldflags '-X main.release=$(VERSION)' -o bin/ ./cmd/reldex
+	CGO_ENABLED=0 go build -ldflags '-X main.stampedVersion=$(VERSION)' -o bin/ ./cmd/reldex
 
 demo: build
 	rm -rf .demo

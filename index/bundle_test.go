@@ -17,6 +17,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/testdata/indexed"
 	"github.com/reldex/reldex/testdata/rig"
 	"github.com/reldex/reldex/testdata/sample"
@@ -104,9 +107,9 @@ func TestDeltasChain(t *testing.T) {
 func TestADeltaFollowsOneThatAddedNothing(t *testing.T) {
 	advise := func(dir string, numbers ...int) {
 		indexed.Write(t, dir, func(w *index.Writer) error {
-			var advisories []index.Advisory
+			var advisories []fact.Advisory
 			for _, n := range numbers {
-				advisories = append(advisories, index.Advisory{ID: fmt.Sprintf("GO-2026-%04d", n), Summary: "Slow parsing"})
+				advisories = append(advisories, fact.Advisory{ID: fmt.Sprintf("GO-2026-%04d", n), Summary: "Slow parsing"})
 			}
 			_, err := w.AddAdvisories(advisories...)
 			return err
@@ -135,7 +138,7 @@ func TestADeltaFollowsOneThatAddedNothing(t *testing.T) {
 
 func TestExportNarrowsByVersion(t *testing.T) {
 	_, source := whole(t)
-	versions, err := index.ParseVersions("4.1")
+	versions, err := release.ParseVersions("4.1")
 	rig.Must(t, err)
 	dir := t.TempDir()
 	_, err = importInto(t, dir, indexed.Export(t, source, index.ExportOptions{Versions: versions}))
@@ -200,12 +203,12 @@ func TestASkippedDeltaIsRefused(t *testing.T) {
 		return addRelease(&index.Release{Summary: index.Summary{Version: version, Arch: arch, Errata: errata, Form: index.FormReferences}})
 	}
 	s := sample.Write(t.TempDir())
-	tip, _ := index.ParseHash(s.Payloads[2].Images[2].Commit)
+	tip, _ := git.ParseHash(s.Payloads[2].Images[2].Commit)
 	for name, skipped := range map[string]func(*index.Writer) error{
 		"another architecture": release("4.5.0", "arm64", ""),
 		"a fuller record":      release("4.5.0", "amd64", "https://errata.example.com/1"),
 		"a branch alone": func(w *index.Writer) error {
-			return w.AddHistory(t.Context(), networkRepo, []index.Branch{{Name: "release-4.5", Tip: tip}}, func(context.Context) ([]index.Commit, error) { return nil, nil })
+			return w.AddHistory(t.Context(), networkRepo, []git.Branch{{Name: "release-4.5", Tip: tip}}, func(context.Context) ([]git.Commit, error) { return nil, nil })
 		},
 	} {
 		_, source := half(t)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/index/internal/derive"
 	"github.com/reldex/reldex/index/internal/ids"
 	"github.com/reldex/reldex/index/internal/message"
@@ -23,12 +24,12 @@ func (n Node) Compare(m Node) int { return cmp.Or(cmp.Compare(n.repo, m.repo), c
 // request, or a commit that came without one.
 type Change struct {
 	Node    Node
-	Repo    string // as [RepoName] gives it
-	Commit  Hash   // zero if it is known only from a published changelog
-	PR      int    // 0 if it has none, or if its number now stands for another: see [Index.PullRequest]
+	Repo    string   // as [RepoName] gives it
+	Commit  git.Hash // zero if it is known only from a published changelog
+	PR      int      // 0 if it has none, or if its number now stands for another: see [Index.PullRequest]
 	Title   string
-	Head    string // the branch that was merged
-	Branch  Branch // the one it was merged into, without a tip; zero if none holds it
+	Head    string     // the branch that was merged
+	Branch  git.Branch // the one it was merged into, without a tip; zero if none holds it
 	Merged  time.Time
 	Bulk    bool // it is a rebase or a sync, and no single piece of work
 	Routine bool // it is a robot's, or only follows a dependency
@@ -120,7 +121,7 @@ func (ix *Index) readChange(node Node) (*Change, error) {
 	}
 	change := &Change{
 		Node: node, Repo: h.name, PR: stored.PR, Title: stored.Title, Head: stored.Head,
-		Branch: Branch{Name: stored.Branch, Default: stored.Default},
+		Branch: git.Branch{Name: stored.Branch, Default: stored.Default},
 		Bulk:   stored.Size > derive.Bulk, Routine: stored.Routine, Revert: stored.Revert, Aside: stored.Aside,
 		Adapted: stored.Adapted, Undone: h.nodes(stored.Undone),
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index/internal/catalog"
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/repofile"
 	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/streamfile"
@@ -34,7 +34,7 @@ func factFault(subject string, err error) []Fault {
 	return []Fault{{subject, err.Error(), "run `reldex reindex --discard-damaged`, then import or ingest it again", false}}
 }
 
-func factSetSubject(id facts.ID) string { return "facts of " + id.Name }
+func factSetSubject(id factset.ID) string { return "facts of " + id.Name }
 
 // Check verifies every byte of the index in dir, derives all of its derived data
 // again, and compares. Data that another version derived, as [Stats] tells, can only
@@ -156,8 +156,8 @@ func (c *checker) catalog() error {
 	return c.dir.Compare(c.m.catalog, catalog.Derive(&c.contents, c.resolved, c.m.fileNames()))
 }
 
-func (c *checker) factSet(entry facts.Entry) []Fault {
-	staged, err := facts.Load(c.dir, entry, factKinds.Of(entry.ID))
+func (c *checker) factSet(entry factset.Entry) []Fault {
+	staged, err := factset.Load(c.dir, entry, factset.Known.Of(entry.ID))
 	if err != nil {
 		return factFault(factSetSubject(entry.ID), err)
 	}

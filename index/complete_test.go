@@ -7,38 +7,39 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/testdata/indexed"
 )
 
 func TestRecordsCompleteEachOther(t *testing.T) {
-	release := func(form index.Form, arch, digest, build string) *index.Release {
+	rel := func(form release.Form, arch, digest, build string) *index.Release {
 		return &index.Release{
 			Summary: index.Summary{Version: "4.1.0", Form: form, Arch: arch, Digest: digest},
 			Images:  []index.Image{{Name: "app", PullSpec: "example.com/app@sha256:" + build}},
 		}
 	}
-	image, listed := release(index.FormImage, "amd64", "sha256:a", "1"), release(index.FormImage, "multi", "sha256:a", "1")
+	image, listed := rel(release.FormImage, "amd64", "sha256:a", "1"), rel(release.FormImage, "multi", "sha256:a", "1")
 	listed.ListDigest = "sha256:list"
 	for name, test := range map[string]struct {
 		records []*index.Release
 		want    []index.Summary
 	}{
-		"an image completes its files": {[]*index.Release{release(index.FormReferences, "", "", "1"), image}, []index.Summary{image.Summary}},
+		"an image completes its files": {[]*index.Release{rel(index.FormReferences, "", "", "1"), image}, []index.Summary{image.Summary}},
 		"two halves make a whole": {
-			[]*index.Release{release(index.FormManifests, "", "", "1"), release(index.FormInfo, "amd64", "sha256:a", "1")}, []index.Summary{image.Summary},
+			[]*index.Release{rel(release.FormManifests, "", "", "1"), rel(release.FormInfo, "amd64", "sha256:a", "1")}, []index.Summary{image.Summary},
 		},
-		"a changelog has a list's digest": {[]*index.Release{release(index.FormChangelog, "", "sha256:list", "1"), listed}, []index.Summary{listed.Summary}},
+		"a changelog has a list's digest": {[]*index.Release{rel(release.FormChangelog, "", "sha256:list", "1"), listed}, []index.Summary{listed.Summary}},
 		"two architectures": {
-			[]*index.Release{image, release(index.FormImage, "arm64", "", "1")},
-			[]index.Summary{image.Summary, release(index.FormImage, "arm64", "", "1").Summary},
+			[]*index.Release{image, rel(release.FormImage, "arm64", "", "1")},
+			[]index.Summary{image.Summary, rel(release.FormImage, "arm64", "", "1").Summary},
 		},
 		"two digests": {
-			[]*index.Release{image, release(index.FormImage, "amd64", "sha256:b", "1")},
-			[]index.Summary{image.Summary, release(index.FormImage, "amd64", "sha256:b", "1").Summary},
+			[]*index.Release{image, rel(release.FormImage, "amd64", "sha256:b", "1")},
+			[]index.Summary{image.Summary, rel(release.FormImage, "amd64", "sha256:b", "1").Summary},
 		},
 		"other images": {
-			[]*index.Release{release(index.FormReferences, "", "", "2"), image},
-			[]index.Summary{release(index.FormReferences, "", "", "2").Summary, image.Summary},
+			[]*index.Release{rel(index.FormReferences, "", "", "2"), image},
+			[]index.Summary{rel(index.FormReferences, "", "", "2").Summary, image.Summary},
 		},
 	} {
 		for range 2 { // in either order
@@ -47,7 +48,7 @@ func TestRecordsCompleteEachOther(t *testing.T) {
 			for i, record := range slices.Concat(test.records, test.records) {
 				indexed.Write(t, dir, func(w *index.Writer) error {
 					outcome, err := w.AddRelease(record)
-					if i >= len(test.records) && outcome != index.Known {
+					if i >= len(test.records) && outcome != release.Known {
 						t.Errorf("%s: a repeat was %s", name, outcome)
 					}
 					return err
@@ -62,8 +63,8 @@ func TestRecordsCompleteEachOther(t *testing.T) {
 
 func TestANewerReadingReplacesOneThatItContradicts(t *testing.T) {
 	for name, summary := range map[string]index.Summary{
-		"with a digest": {Version: "4.1.0", Form: index.FormListing, Digest: "sha256:a"},
-		"without":       {Version: "4.1.0", Form: index.FormListing, Created: time.Unix(1e9, 0).UTC()},
+		"with a digest": {Version: "4.1.0", Form: release.FormListing, Digest: "sha256:a"},
+		"without":       {Version: "4.1.0", Form: release.FormListing, Created: time.Unix(1e9, 0).UTC()},
 	} {
 		app, db := index.Image{Name: "app", Source: tangled, Commit: "1"}, index.Image{Name: "db", Source: tangled, Commit: "2"}
 		dir := t.TempDir()

@@ -7,10 +7,12 @@ import (
 	"io"
 	"slices"
 
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/internal/bundle"
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/repofile"
 	"github.com/reldex/reldex/index/internal/streamfile"
+	"github.com/reldex/reldex/index/release"
 )
 
 // ExportOptions are the settings of [Index.Export]. The zero value exports all.
@@ -18,7 +20,7 @@ type ExportOptions struct {
 	// Versions selects releases. The whole history of their repositories goes
 	// with them, for links between fixes run through other branches. So do the
 	// facts of those releases and repositories, and all that belong to neither.
-	Versions Versions
+	Versions release.Versions
 	// Since is an earlier bundle, whole or itself a delta. What it leads to is left out.
 	Since *io.SectionReader
 }
@@ -52,7 +54,7 @@ func (ix *Index) Export(ctx context.Context, w io.Writer, o ExportOptions) (Bund
 // An export takes an inventory of all that is selected, and notes what its base lacks.
 type export struct {
 	ix              *Index
-	versions        Versions
+	versions        release.Versions
 	base, inventory bundle.Inventory
 	selected        []bool // by position
 
@@ -135,14 +137,14 @@ func digestRepo(name, problem string, history *repofile.Reader) (bundle.RepoDige
 
 func (e *export) selectFacts(ctx context.Context) error {
 	for _, set := range e.ix.manifest.factSets {
-		if staysInIndex(set.ID) {
+		if fact.StaysInIndex(set.ID) {
 			continue
 		}
 		records, err := set.Stored(e.ix.files.Dir)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		records = slices.DeleteFunc(records, func(r facts.Record) bool { return !e.selects(set.Owner, r.Owner) })
+		records = slices.DeleteFunc(records, func(r factset.Record) bool { return !e.selects(set.Owner, r.Owner) })
 		if len(records) == 0 {
 			continue
 		}
@@ -153,11 +155,11 @@ func (e *export) selectFacts(ctx context.Context) error {
 	return nil
 }
 
-func (e *export) selects(kind facts.Owner, owner string) bool {
+func (e *export) selects(kind factset.Owner, owner string) bool {
 	switch kind {
-	case facts.OfRelease:
+	case factset.OfRelease:
 		return e.versions.Has(owner)
-	case facts.OfRepository:
+	case factset.OfRepository:
 		return e.inventory.Repo(owner).Name != ""
 	}
 	return true

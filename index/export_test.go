@@ -11,7 +11,7 @@ import (
 	"github.com/klauspost/compress/s2"
 	"go.etcd.io/bbolt"
 
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/wire"
 )
@@ -31,16 +31,16 @@ type Remark struct {
 	Day               int
 }
 
-func remarks(name string, owner facts.Owner) *facts.Set[Remark] {
-	return declare(facts.Set[Remark]{
-		ID: facts.ID{Name: name, Version: 1, Owner: owner}, PerBlock: 2,
+func remarks(name string, owner factset.Owner) *factset.Set[Remark] {
+	return factset.Declare(factset.Set[Remark]{
+		ID: factset.ID{Name: name, Version: 1, Owner: owner}, PerBlock: 2,
 		Fields: func(c *wire.Codec, r *Remark) {
 			wire.String(c, &r.Owner)
 			wire.String(c, &r.Name)
 			wire.String(c, &r.Text)
 			wire.Int(c, &r.Day)
 		},
-		Key:    func(r *Remark) facts.Key { return facts.Key{Owner: r.Owner, Name: r.Name} },
+		Key:    func(r *Remark) factset.Key { return factset.Key{Owner: r.Owner, Name: r.Name} },
 		Prefer: func(a, b *Remark) int { return cmp.Compare(a.Day, b.Day) },
 		Names:  func(r *Remark) []string { return strings.Fields(r.Text) },
 	})
@@ -48,30 +48,30 @@ func remarks(name string, owner facts.Owner) *facts.Set[Remark] {
 
 // The fact sets of the tests, one for each kind of owner.
 var (
-	IndexRemarks   = remarks("index remarks", facts.OfIndex)
-	RepoRemarks    = remarks("repository remarks", facts.OfRepository)
-	ReleaseRemarks = remarks("release remarks", facts.OfRelease)
+	IndexRemarks   = remarks("index remarks", factset.OfIndex)
+	RepoRemarks    = remarks("repository remarks", factset.OfRepository)
+	ReleaseRemarks = remarks("release remarks", factset.OfRelease)
 )
 
 // AddRemarks stages remarks.
-func (w *Writer) AddRemarks(set *facts.Set[Remark], all ...Remark) error {
-	_, err := addFacts(w, set, all...)
+func (w *Writer) AddRemarks(set *factset.Set[Remark], all ...Remark) error {
+	_, err := set.Add(w.withFactSet, all...)
 	return err
 }
 
 // StagedRemark returns a remark of the index that may not be published yet.
 func (w *Writer) StagedRemark(name string) (*Remark, error) {
-	return stagedFact(w, IndexRemarks, facts.Key{Name: name})
+	return IndexRemarks.Staged(w.withFactSet, factset.Key{Name: name})
 }
 
 // Facts opens the fact sets to the tests.
-func (ix *Index) Facts() facts.Readers { return ix.facts }
+func (ix *Index) Facts() factset.Readers { return ix.facts }
 
 // AsAnOlderVersion runs work in a program that knows no fact set.
 func AsAnOlderVersion(work func()) {
-	known := factKinds
-	factKinds = nil
-	defer func() { factKinds = known }()
+	known := factset.Known
+	factset.Known = nil
+	defer func() { factset.Known = known }()
 	work()
 }
 

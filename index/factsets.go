@@ -5,18 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 )
-
-// factKinds are the fact sets that this version knows.
-var factKinds facts.Kinds
-
-// declare makes a fact set known. Each has a file of its own, in which a package
-// variable calls this: docs/architecture.md has the recipe.
-func declare[T any](set facts.Set[T]) *facts.Set[T] {
-	factKinds = append(factKinds, &set)
-	return &set
-}
 
 // FactSet describes one kind of fact that an index holds, besides releases and commits.
 type FactSet struct {
@@ -27,8 +17,8 @@ type FactSet struct {
 	Unknown bool `json:"unknown,omitempty"`
 }
 
-func describeFactSet(id facts.ID, records int) FactSet {
-	return FactSet{id.Name, id.Version, records, factKinds.Of(id) == nil}
+func describeFactSet(id factset.ID, records int) FactSet {
+	return FactSet{id.Name, id.Version, records, factset.Known.Of(id) == nil}
 }
 
 // FactSets lists the fact sets that have records, by name.
@@ -39,64 +29,16 @@ func (ix *Index) FactSets() (sets []FactSet) {
 	return sets
 }
 
-// addFacts stages facts by their set's merge rule, and counts those that changed it.
-func addFacts[T any](w *Writer, set *facts.Set[T], all ...T) (changed int, err error) {
-	records := make([]facts.Record, len(all))
-	for i := range all {
-		records[i] = set.Encode(&all[i])
-	}
-	return w.addRecords(set.ID, records)
-}
-
-// stagedFact returns the fact with a key as the next publish would have it, or nil.
-func stagedFact[T any](w *Writer, set *facts.Set[T], key facts.Key) (fact *T, err error) {
-	err = w.withFactSet(set.ID, func(staged *facts.Staged) (err error) {
-		if value, ok := staged.Value(key); ok {
-			fact = new(T)
-			*fact, err = set.Decode(value)
-		}
-		return err
-	})
-	return fact, err
-}
-
-// stagedFacts returns all of a set's facts as the next publish would have them.
-func stagedFacts[T any](w *Writer, set *facts.Set[T]) (all []T, err error) {
-	err = w.withFactSet(set.ID, func(staged *facts.Staged) error {
-		for _, r := range staged.Records() {
-			fact, err := set.Decode(r.Value)
-			if err != nil {
-				return err
-			}
-			all = append(all, fact)
-		}
-		return nil
-	})
-	return all, err
-}
-
-func (w *Writer) addRecords(id facts.ID, records []facts.Record) (changed int, err error) {
-	if len(records) == 0 {
-		return 0, nil
-	}
-	err = w.withFactSet(id, func(staged *facts.Staged) error {
-		for _, r := range records {
-			if isNews, err := staged.Add(r); err != nil {
-				return err
-			} else if isNews {
-				changed++
-			}
-		}
-		return nil
-	})
-	return changed, err
-}
-
-func (w *Writer) withFactSet(id facts.ID, work func(*facts.Staged) error) error {
+func (w *Writer) withFactSet(id factset.ID, work func(*factset.Staged) error) error {
 	w.staging.RLock()
 	defer w.staging.RUnlock()
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	return w.inFactSet(id, work)
+}
+
+// inFactSet is withFactSet for a caller that excludes others.
+func (w *Writer) inFactSet(id factset.ID, work func(*factset.Staged) error) error {
 	staged, err := w.factSet(id)
 	if err != nil {
 		return err
@@ -107,15 +49,15 @@ func (w *Writer) withFactSet(id facts.ID, work func(*facts.Staged) error) error 
 }
 
 // factSet returns a set, and loads it the first time. The caller excludes others.
-func (w *Writer) factSet(id facts.ID) (*facts.Staged, error) {
+func (w *Writer) factSet(id factset.ID) (*factset.Staged, error) {
 	if staged := w.factSets[id]; staged != nil {
 		return staged, nil
 	}
-	entry := facts.Entry{ID: id}
+	entry := factset.Entry{ID: id}
 	if i, known := w.next.findFactSet(id); known {
 		entry = w.next.factSets[i]
 	}
-	staged, err := facts.Load(w.data, entry, factKinds.Of(id))
+	staged, err := factset.Load(w.data, entry, factset.Known.Of(id))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", id.Name, err)
 	}
@@ -125,15 +67,15 @@ func (w *Writer) factSet(id facts.ID) (*facts.Staged, error) {
 
 // writeFactSets writes the sets that have changed or are outdated. It first drops
 // the records of the repositories and versions that were removed.
-func (w *Writer) writeFactSets(removed map[facts.Owner][]string) error {
+func (w *Writer) writeFactSets(removed map[factset.Owner][]string) error {
 	for _, e := range w.next.factSets {
-		if e.Outdated(factKinds.Of(e.ID)) || len(removed[e.Owner]) > 0 {
+		if e.Outdated(factset.Known.Of(e.ID)) || len(removed[e.Owner]) > 0 {
 			if _, err := w.factSet(e.ID); err != nil {
 				return err
 			}
 		}
 	}
-	for _, id := range slices.SortedFunc(maps.Keys(w.factSets), facts.ID.Compare) {
+	for _, id := range slices.SortedFunc(maps.Keys(w.factSets), factset.ID.Compare) {
 		staged := w.factSets[id]
 		staged.Remove(removed[id.Owner])
 		if !staged.Changed {

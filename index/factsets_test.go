@@ -12,8 +12,9 @@ import (
 	"testing"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/store"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/testdata/indexed"
 	"github.com/reldex/reldex/testdata/rig"
@@ -39,7 +40,7 @@ func remarksIn(dir string) (string, error) {
 	}
 	defer ix.Close()
 	var texts, red []string
-	for _, set := range []*facts.Set[index.Remark]{index.IndexRemarks, index.RepoRemarks, index.ReleaseRemarks} {
+	for _, set := range []*factset.Set[index.Remark]{index.IndexRemarks, index.RepoRemarks, index.ReleaseRemarks} {
 		all, err := set.All(ix.Facts())
 		if err != nil {
 			return "", err
@@ -52,7 +53,7 @@ func remarksIn(dir string) (string, error) {
 	for _, r := range found {
 		red = append(red, r.Name)
 	}
-	b, getErr := index.IndexRemarks.Get(ix.Facts(), facts.Key{Name: "b"})
+	b, getErr := index.IndexRemarks.Get(ix.Facts(), factset.Key{Name: "b"})
 	b = cmp.Or(b, &index.Remark{})
 	return fmt.Sprintf("%s; red: %s; b: %s", strings.Join(texts, ","), strings.Join(red, " "), b.Text), errors.Join(findErr, getErr)
 }
@@ -158,7 +159,7 @@ func TestFactsGoWithTheirOwners(t *testing.T) {
 			return err
 		})
 	}
-	versions, err := index.ParseVersions("4.2")
+	versions, err := release.ParseVersions("4.2")
 	rig.Must(t, err)
 	narrowed := t.TempDir()
 	mustImport(t, narrowed, indexed.Export(t, dir, index.ExportOptions{Versions: versions}))

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/index/internal/dag"
 	"github.com/reldex/reldex/index/internal/streamfile"
 )
@@ -76,9 +77,9 @@ func (ix *Index) changesAmong(h *history, candidates []int, matches func(*Change
 // Commits returns the commits whose hashes start with some hexadecimal digits.
 // One that several repositories hold is returned for each.
 func (ix *Index) Commits(prefix string) (nodes []Node, err error) {
-	rest := max(0, 2*len(Hash{})-len(prefix))
-	low, ok := ParseHash(prefix + strings.Repeat("0", rest))
-	high, _ := ParseHash(prefix + strings.Repeat("f", rest))
+	rest := max(0, 2*len(git.Hash{})-len(prefix))
+	low, ok := git.ParseHash(prefix + strings.Repeat("0", rest))
+	high, _ := git.ParseHash(prefix + strings.Repeat("f", rest))
 	if !ok {
 		return nil, nil
 	}

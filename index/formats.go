@@ -1,7 +1,7 @@
 package index
 
 import (
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/repofile"
 	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/store"
@@ -53,7 +53,7 @@ func format2Fields(c *wire.Codec, m *manifest) {
 		repoEntryFields(c, r)
 		readSearch(c, &m.search, r.name)
 	})
-	wire.List(c, &m.factSets, facts.EntryFields)
+	wire.List(c, &m.factSets, factset.EntryFields)
 	wire.Strings(c, &m.imported)
 	wire.Section(c, 1, func(c *wire.Codec) {
 		for i := range m.factSets {

@@ -12,7 +12,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/index/internal/bundle"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/streamfile"
 	"github.com/reldex/reldex/index/internal/wire"
 )
@@ -143,12 +145,12 @@ type importer struct {
 	touched map[string]bool // the repositories that it adds to, or that its releases name
 }
 
-func (im *importer) TakeRepo(repo bundle.Repo, commits []Commit) {
+func (im *importer) TakeRepo(repo bundle.Repo, commits []git.Commit) {
 	im.touched[repo.Name] = true
 	im.counts.Commits += len(commits)
 	im.group.Go(func() error {
 		im.w.SetProblem(repo.Name, repo.Problem)
-		return im.w.AddHistory(im.ctx, repo.Name, repo.Branches, func(context.Context) ([]Commit, error) { return commits, nil })
+		return im.w.AddHistory(im.ctx, repo.Name, repo.Branches, func(context.Context) ([]git.Commit, error) { return commits, nil })
 	})
 }
 
@@ -163,7 +165,7 @@ func (im *importer) TakeRelease(r *Release) error {
 
 func (im *importer) TakeFacts(f bundle.Facts) error {
 	im.counts.Facts += len(f.Records)
-	_, err := im.w.addRecords(f.ID, f.Records)
+	_, err := factset.Stage(im.w.withFactSet).Add(f.ID, f.Records)
 	if errors.Is(err, wire.ErrMalformed) && !errors.Is(err, ErrDamaged) {
 		return bundle.Bad(err)
 	}

@@ -9,8 +9,9 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/internal/catalog"
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/repofile"
 	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/store"
@@ -21,6 +22,8 @@ import (
 // concurrent use. What its methods return stays valid after Close, and must not
 // be modified.
 type Index struct {
+	*fact.Reader
+
 	dir          string
 	current      []byte // the bytes of CURRENT
 	manifest     manifest
@@ -29,14 +32,10 @@ type Index struct {
 	sizes        []StreamSize
 	streams      []*streamfile.Reader
 	repos        []*history
-	facts        facts.Readers
+	facts        factset.Readers
 	recent       *lru.Cache[Node, *Change]
 	changeShards *search.Shards
-	factShards   map[facts.ID]*search.Shards
-	// These are read once.
-	bareModules func() (*bareModules, error)
-	riskTickets func() (map[string][]string, error) // the names of risks, by ticket
-	headings    func() (map[string]heading, error)  // by version
+	factShards   map[factset.ID]*search.Shards
 }
 
 // Open opens the current generation of the index in dir. It reads little: other
@@ -61,13 +60,12 @@ func Open(dir string) (*Index, error) {
 
 func newIndex(dir string, m manifest, current []byte) *Index {
 	files := &store.Files{Dir: store.Dir{Path: filepath.Join(dir, dataDir)}}
-	ix := &Index{dir: dir, current: current, manifest: m, files: files, facts: facts.Open(files, m.factSets, factKinds)}
-	ix.changeShards, ix.factShards = search.Open(files, m.search), map[facts.ID]*search.Shards{}
+	ix := &Index{dir: dir, current: current, manifest: m, files: files, facts: factset.Open(files, m.factSets, factset.Known)}
+	ix.changeShards, ix.factShards = search.Open(files, m.search), map[factset.ID]*search.Shards{}
 	for _, set := range m.factSets {
 		ix.factShards[set.ID] = search.Open(files, set.Search)
 	}
-	ix.bareModules, ix.headings = store.Once(ix.readBareModules), store.Once(ix.readHeadings)
-	ix.riskTickets = store.Once(ix.readRiskTickets)
+	ix.Reader = fact.NewReader(ix.facts)
 	ix.recent, _ = lru.New[Node, *Change](recentChanges) // only a size below one is an error
 	for _, stream := range m.streams {
 		ix.streams = append(ix.streams, streamfile.Open(files, stream))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/index/internal/catalog"
 	"github.com/reldex/reldex/index/internal/dag"
 	"github.com/reldex/reldex/index/internal/repofile"
@@ -16,7 +17,7 @@ import (
 type landmarks struct {
 	graph    repofile.Graph
 	pins     []streamfile.Pin // with those of images that name no source, but have a commit here
-	branches []Branch
+	branches []git.Branch
 	nodes    []int32 // of the pins, and then of the branches
 
 	// unreached is how each release stands to a commit that none of its pins here descends from.

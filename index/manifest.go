@@ -13,12 +13,13 @@ import (
 
 	"github.com/reldex/reldex/index/internal/catalog"
 	"github.com/reldex/reldex/index/internal/derive"
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/repofile"
 	"github.com/reldex/reldex/index/internal/search"
 	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/streamfile"
 	"github.com/reldex/reldex/index/internal/wire"
+	"github.com/reldex/reldex/index/release"
 )
 
 // format is the version of the layout of an index. Bundles have their own.
@@ -40,7 +41,7 @@ type manifest struct {
 	streams   []streamfile.Entry // in order
 	repos     []repoEntry        // by name
 	search    search.Entry       // of all the repositories
-	factSets  []facts.Entry      // by ID
+	factSets  []factset.Entry    // by ID
 	imported  []string           // the SHA-256 of each bundle that went in
 	unknown   string             // a later version's sections, which name no file
 }
@@ -58,8 +59,8 @@ func manifestFields(c *wire.Codec, m *manifest) {
 	wire.List(c, &m.streams, streamEntryFields)
 	wire.List(c, &m.repos, repoEntryFields)
 	search.EntryFields(c, &m.search)
-	wire.List(c, &m.factSets, func(c *wire.Codec, set *facts.Entry) {
-		facts.EntryFields(c, set)
+	wire.List(c, &m.factSets, func(c *wire.Codec, set *factset.Entry) {
+		factset.EntryFields(c, set)
 		search.EntryFields(c, &set.Search)
 	})
 	wire.Strings(c, &m.imported)
@@ -82,7 +83,7 @@ func repoEntryFields(c *wire.Codec, r *repoEntry) {
 	wire.Time(c, &r.history.Newest)
 }
 
-func streamFields(c *wire.Codec, s *Stream) {
+func streamFields(c *wire.Codec, s *release.Stream) {
 	wire.String(c, &s.Product)
 	wire.Int(c, &s.Major)
 	wire.Int(c, &s.Minor)
@@ -158,7 +159,7 @@ func (m *manifest) needsReindex() bool { return m.format == 1 || m.rules != deri
 // outdated reports whether any derived data is not what this version would derive.
 func (m *manifest) outdated() bool {
 	return m.needsReindex() || m.search.Outdated() ||
-		slices.ContainsFunc(m.factSets, func(e facts.Entry) bool { return e.Outdated(factKinds.Of(e.ID)) })
+		slices.ContainsFunc(m.factSets, func(e factset.Entry) bool { return e.Outdated(factset.Known.Of(e.ID)) })
 }
 
 // files lists the files of the generation, the catalog aside.
@@ -199,12 +200,12 @@ func (m *manifest) findRepo(name string) (int, bool) {
 	return slices.BinarySearchFunc(m.repos, name, func(r repoEntry, name string) int { return strings.Compare(r.name, name) })
 }
 
-func (m *manifest) findStream(stream Stream) (int, bool) {
-	return slices.BinarySearchFunc(m.streams, stream, func(e streamfile.Entry, stream Stream) int { return e.Stream.Compare(stream) })
+func (m *manifest) findStream(stream release.Stream) (int, bool) {
+	return slices.BinarySearchFunc(m.streams, stream, func(e streamfile.Entry, stream release.Stream) int { return e.Stream.Compare(stream) })
 }
 
-func (m *manifest) findFactSet(id facts.ID) (int, bool) {
-	return slices.BinarySearchFunc(m.factSets, id, func(e facts.Entry, id facts.ID) int { return e.Compare(id) })
+func (m *manifest) findFactSet(id factset.ID) (int, bool) {
+	return slices.BinarySearchFunc(m.factSets, id, func(e factset.Entry, id factset.ID) int { return e.Compare(id) })
 }
 
 // withEntry returns a sorted list with an entry put at its place, which a find

@@ -8,12 +8,14 @@ import (
 	"testing"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/testdata/indexed"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
 func TestPackagesComeBackSorted(t *testing.T) {
-	m := index.Module{Path: "x.test/net"}
+	m := fact.Module{Path: "x.test/net"}
 	m.SetPackages([]string{"x.test/net/http2/hpack", "x.test/net", "x.test/net/html", "x.test/net/http2", "x.test/net"})
 	want := []string{"x.test/net", "x.test/net/html", "x.test/net/http2", "x.test/net/http2/hpack"}
 	if got := slices.Collect(m.Packages()); !slices.Equal(got, want) || !m.Vendors(want[1]) || m.Vendors("x.test/net/http") {
@@ -23,7 +25,7 @@ func TestPackagesComeBackSorted(t *testing.T) {
 
 func TestShippedVersion(t *testing.T) {
 	for replacement, want := range map[[2]string]string{{}: "v1.0.0", {"a.test/a", "v2.0.0"}: "v2.0.0", {"fork.test/a", "v2.0.0"}: "", {"./a", ""}: ""} {
-		m := index.Module{Path: "a.test/a", Version: "v1.0.0", ReplacePath: replacement[0], ReplaceVersion: replacement[1]}
+		m := fact.Module{Path: "a.test/a", Version: "v1.0.0", ReplacePath: replacement[0], ReplaceVersion: replacement[1]}
 		if got := m.ShippedVersion(); got != want {
 			t.Errorf("%+v: got %q, want %q", m, got, want)
 		}
@@ -31,21 +33,21 @@ func TestShippedVersion(t *testing.T) {
 }
 
 func TestMainsOfAnImage(t *testing.T) {
-	collection := &index.ModuleList{Mains: []index.MainModule{{Dir: "balancer"}, {Dir: "scaler"}}}
-	rooted := &index.ModuleList{Mains: []index.MainModule{{Dir: "."}, {Dir: "cmd/scaler"}}}
+	collection := &fact.ModuleList{Mains: []fact.MainModule{{Dir: "balancer"}, {Dir: "scaler"}}}
+	rooted := &fact.ModuleList{Mains: []fact.MainModule{{Dir: "."}, {Dir: "cmd/scaler"}}}
 	got := []int{len(collection.MainsOf("scaler")), len(collection.MainsOf("other")), len(rooted.MainsOf("scaler"))}
 	if !slices.Equal(got, []int{1, 2, 2}) || collection.MainsOf("scaler")[0].Dir != "scaler" {
 		t.Errorf("got %v", got)
 	}
 }
 
-func randomList(random *rand.Rand) *index.ModuleList {
-	list := &index.ModuleList{Unversioned: random.IntN(2) == 0}
+func randomList(random *rand.Rand) *fact.ModuleList {
+	list := &fact.ModuleList{Unversioned: random.IntN(2) == 0}
 	for dir := range random.IntN(3) {
-		main := index.MainModule{Dir: fmt.Sprint("dir", dir), Vendored: random.IntN(2) == 0}
+		main := fact.MainModule{Dir: fmt.Sprint("dir", dir), Vendored: random.IntN(2) == 0}
 		for _, path := range []string{"a.test/a", "b.test/b"} {
 			if version := random.IntN(3); version > 0 {
-				m := index.Module{Path: path, Version: fmt.Sprint("v", version)}
+				m := fact.Module{Path: path, Version: fmt.Sprint("v", version)}
 				m.SetPackages([]string{path + "/p"})
 				main.Modules = append(main.Modules, m)
 			}
@@ -57,11 +59,11 @@ func randomList(random *rand.Rand) *index.ModuleList {
 
 func TestModulesByPinAndByPathAgree(t *testing.T) {
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 1))
-	stored := map[string]map[index.Hash]*index.ModuleList{"git.test/o/one": {}, "git.test/o/two": {}}
+	stored := map[string]map[git.Hash]*fact.ModuleList{"git.test/o/one": {}, "git.test/o/two": {}}
 	indexed.Write(t, dir, func(w *index.Writer) error {
 		for _, repo := range []string{"git.test/o/one", "git.test/o/two"} {
 			for i := range byte(200) {
-				stored[repo][index.Hash{i, 1}] = randomList(random)
+				stored[repo][git.Hash{i, 1}] = randomList(random)
 			}
 			rig.Must(t, w.AddModules(repo, stored[repo]))
 		}
@@ -96,12 +98,12 @@ func TestModulesByPinAndByPathAgree(t *testing.T) {
 
 func TestAReadingBeatsAFailureInEitherOrder(t *testing.T) {
 	const repo = "git.test/o/one"
-	failed := &index.ModuleList{Problem: "the server is down", Retry: true}
-	read := &index.ModuleList{Mains: []index.MainModule{{Dir: "."}}, Dockerfiles: index.Dockerfiles{State: index.DockerfilesRead}}
-	dir, commits := t.TempDir(), []index.Hash{{1}, {2}, {3}, {4}}
+	failed := &fact.ModuleList{Problem: "the server is down", Retry: true}
+	read := &fact.ModuleList{Mains: []fact.MainModule{{Dir: "."}}, Dockerfiles: fact.Dockerfiles{State: fact.DockerfilesRead}}
+	dir, commits := t.TempDir(), []git.Hash{{1}, {2}, {3}, {4}}
 	indexed.Write(t, dir, func(w *index.Writer) error {
-		rig.Must(t, w.AddModules(repo, map[index.Hash]*index.ModuleList{{1}: failed, {2}: read, {3}: failed}))
-		rig.Must(t, w.AddModules(repo, map[index.Hash]*index.ModuleList{{1}: read, {2}: failed}))
+		rig.Must(t, w.AddModules(repo, map[git.Hash]*fact.ModuleList{{1}: failed, {2}: read, {3}: failed}))
+		rig.Must(t, w.AddModules(repo, map[git.Hash]*fact.ModuleList{{1}: read, {2}: failed}))
 		lacking, err := w.WithoutModules(repo, commits)
 		if !slices.Equal(lacking, commits[2:]) {
 			t.Errorf("without modules: %v", lacking)

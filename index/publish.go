@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index/internal/catalog"
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/repofile"
 	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/streamfile"
@@ -73,7 +73,7 @@ func (w *Writer) publish(ctx context.Context) error {
 
 // dropUnused drops the repositories that no release names, if releases were
 // removed. It returns them, and the versions that are gone, as owners of facts.
-func (w *Writer) dropUnused(contents *streamfile.Contents) map[facts.Owner][]string {
+func (w *Writer) dropUnused(contents *streamfile.Contents) map[factset.Owner][]string {
 	if len(w.removed) == 0 {
 		return nil
 	}
@@ -87,7 +87,7 @@ func (w *Writer) dropUnused(contents *streamfile.Contents) map[facts.Owner][]str
 	versions := slices.DeleteFunc(slices.Clone(w.removed), func(version string) bool {
 		return slices.ContainsFunc(contents.Releases, func(s Summary) bool { return s.Version == version })
 	})
-	return map[facts.Owner][]string{facts.OfRepository: repos, facts.OfRelease: versions}
+	return map[factset.Owner][]string{factset.OfRepository: repos, factset.OfRelease: versions}
 }
 
 // eachRepo works on the staged repositories, as many at a time as may be built.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/index/internal/dag"
+	"github.com/reldex/reldex/index/release"
 )
 
 // Presence is whether a release contains a commit.
@@ -21,8 +23,8 @@ const (
 
 // Reach is where a commit has got to.
 type Reach struct {
-	In       []Presence // by the position of the release
-	Branches []Branch   // those that contain it
+	In       []Presence   // by the position of the release
+	Branches []git.Branch // those that contain it
 
 	copies []descent // the commit, and its twins
 }
@@ -131,7 +133,7 @@ func (ix *Index) ruleOutEarlier(r *Reach, node Node) error {
 		}
 		r.In[i] = Unknown
 		version := ix.Releases()[i].Version
-		if StreamOf(version).Product == StreamOf(from).Product && CompareVersions(version, from) <= 0 {
+		if release.StreamOf(version).Product == release.StreamOf(from).Product && release.CompareVersions(version, from) <= 0 {
 			r.In[i] = Absent
 		}
 	}

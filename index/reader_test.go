@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/testdata/indexed"
 	"github.com/reldex/reldex/testdata/rig"
@@ -74,12 +75,12 @@ func TestAnOpenIndexOutlivesTroubleWithItsFiles(t *testing.T) {
 }
 
 func TestADateAfterTheYear9999IsUnknown(t *testing.T) {
-	dir, hash := t.TempDir(), index.Hash{1}
+	dir, hash := t.TempDir(), git.Hash{1}
 	image := index.Image{Name: "app", Source: tangled, Commit: hash.String()}
 	indexed.Write(t, dir, func(w *index.Writer) error {
-		commit := index.Commit{Hash: hash, CommitTime: 1 << 40, Message: "OCPBUGS-1: Mend the clock (#1)\n"}
-		err := w.AddHistory(t.Context(), image.Repo(), []index.Branch{{Name: "main", Tip: hash, Default: true}},
-			func(context.Context) ([]index.Commit, error) { return []index.Commit{commit}, nil })
+		commit := git.Commit{Hash: hash, CommitTime: 1 << 40, Message: "OCPBUGS-1: Mend the clock (#1)\n"}
+		err := w.AddHistory(t.Context(), image.Repo(), []git.Branch{{Name: "main", Tip: hash, Default: true}},
+			func(context.Context) ([]git.Commit, error) { return []git.Commit{commit}, nil })
 		return errors.Join(err, addRelease(&index.Release{Summary: index.Summary{Version: "4.1.0", Form: index.FormReferences}, Images: []index.Image{image}})(w))
 	})
 	ix := indexed.Open(t, dir)

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/internal/derive"
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/search"
+	"github.com/reldex/reldex/index/release"
 )
 
 // ReindexOptions are the settings of [Writer.Reindex].
@@ -77,11 +79,11 @@ func (r *reindexing) streams() error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		var own []*Release
-		for _, release := range releases {
-			if StreamOf(release.Version) == entry.Stream {
-				own = append(own, release)
+		for _, stored := range releases {
+			if release.StreamOf(stored.Version) == entry.Stream {
+				own = append(own, stored)
 			} else {
-				misfiled = append(misfiled, release)
+				misfiled = append(misfiled, stored)
 			}
 		}
 		if err := r.writeStream(entry.Stream, own); err != nil {
@@ -109,7 +111,7 @@ func (r *reindexing) repo(name string) error {
 }
 
 func (r *reindexing) factSets() error {
-	var discarded []facts.ID
+	var discarded []factset.ID
 	for _, entry := range slices.Clone(r.next.factSets) {
 		staged, err := r.factSet(entry.ID)
 		switch {
@@ -122,11 +124,18 @@ func (r *reindexing) factSets() error {
 			staged.Changed = true
 		}
 	}
-	return r.forgetFeeds(discarded)
+	// The writer's locks are held already.
+	return fact.NewWriter(r.inFactSet).ForgetFeeds(discarded, func(id factset.ID) bool {
+		wasHeld := r.dropFactSet(id)
+		if wasHeld {
+			r.discarded = append(r.discarded, factSetSubject(id))
+		}
+		return wasHeld
+	})
 }
 
 // dropFactSet removes a set, and reports whether the index had it.
-func (r *reindexing) dropFactSet(id facts.ID) bool {
+func (r *reindexing) dropFactSet(id factset.ID) bool {
 	at, isHeld := r.next.findFactSet(id)
 	if isHeld {
 		r.next.factSets = slices.Delete(r.next.factSets, at, at+1)

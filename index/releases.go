@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index/internal/streamfile"
+	"github.com/reldex/reldex/index/release"
 )
 
 // Releases lists the releases: stream by stream, oldest first. Other methods
@@ -15,7 +16,7 @@ func (ix *Index) Releases() []Summary { return ix.catalog.Releases }
 
 // StreamSize is a stream and its number of releases.
 type StreamSize struct {
-	Stream
+	release.Stream
 	Releases int
 }
 
@@ -24,7 +25,7 @@ func (ix *Index) Streams() []StreamSize { return slices.Clone(ix.sizes) }
 
 func streamSizes(releases []Summary) (sizes []StreamSize) {
 	for _, r := range releases {
-		if stream := StreamOf(r.Version); len(sizes) == 0 || sizes[len(sizes)-1].Stream != stream {
+		if stream := release.StreamOf(r.Version); len(sizes) == 0 || sizes[len(sizes)-1].Stream != stream {
 			sizes = append(sizes, StreamSize{Stream: stream})
 		}
 		sizes[len(sizes)-1].Releases++
@@ -94,4 +95,35 @@ func (ix *Index) WithImage(digest string) (positions []int, err error) {
 	}
 	slices.Sort(positions)
 	return positions, nil
+}
+
+// StreamsWithContents returns the streams in which some image may have been read. That
+// spares a question about every release the reading of every payload.
+func (ix *Index) StreamsWithContents() (streams []release.Stream, err error) {
+	digests, err := ix.ImagesRead()
+	if err != nil {
+		return nil, err
+	}
+	for _, stream := range ix.streams {
+		for _, digest := range digests {
+			found, err := stream.MayHaveImage(digest)
+			if err != nil {
+				return nil, err
+			}
+			if found {
+				streams = append(streams, stream.Stream)
+				break
+			}
+		}
+	}
+	return streams, nil
+}
+
+// AdminGates is [fact.Reader.AdminGatesOf] for the release at a position.
+func (ix *Index) AdminGates(position int) (gates []release.AdminGate, areKnown bool, err error) {
+	r, err := ix.Release(position)
+	if err != nil {
+		return nil, false, err
+	}
+	return ix.AdminGatesOf(r)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/internal/derive"
 	"github.com/reldex/reldex/index/internal/fulltext"
 	"github.com/reldex/reldex/index/internal/search"
@@ -27,7 +28,7 @@ type Search struct {
 // Found is a change, one commit of a rebase, or a release note that matches a search.
 type Found struct {
 	Node  Node
-	Note  *Note // in place of Node
+	Note  *fact.Note // in place of Node
 	Score float64
 
 	hasEnough bool // see [Search.FitsWell]
@@ -104,7 +105,7 @@ func (m *manifest) collections(dir store.Dir) (all []search.Collection) {
 
 // scope has each repository as a source, and then the notes.
 func (s *Search) scope(repos []Repo, keep func(Repo) bool) search.Scope {
-	scope := search.Scope{Shards: []*search.Shards{s.ix.changeShards, s.ix.factShards[releaseNotes.ID]}}
+	scope := search.Scope{Shards: []*search.Shards{s.ix.changeShards, s.ix.factShards[fact.NotesSet]}}
 	var newest time.Time
 	for _, repo := range repos {
 		if repo.Newest.After(newest) {
@@ -128,7 +129,7 @@ func (s *Search) scope(repos []Repo, keep func(Repo) bool) search.Scope {
 
 func (s *Search) foundOf(hit search.Hit) (Found, error) {
 	if hit.Source == len(s.ix.repos) {
-		note, err := s.ix.noteOfDocument(hit.ID)
+		note, err := s.ix.NoteOfDocument(hit.ID)
 		return Found{Note: note, Score: hit.Score, hasEnough: hit.FitsWell}, err
 	}
 	h := s.ix.repos[hit.Source]

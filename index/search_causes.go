@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/index/internal/derive"
 	"github.com/reldex/reldex/index/internal/fulltext"
 	"github.com/reldex/reldex/index/internal/message"
@@ -64,7 +65,7 @@ func namesOf(change *Change, commits []derive.Commit) changeNames {
 		commits = commits[len(commits)-1:]
 	}
 	for _, commit := range commits {
-		hash := Hash(commit.Hash).String()
+		hash := git.Hash(commit.Hash).String()
 		names.hashes, names.texts = append(names.hashes, hash), append(names.texts, hash[:shortestHash])
 	}
 	return names

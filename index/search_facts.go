@@ -3,53 +3,21 @@ package index
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math/bits"
-	"slices"
-	"strconv"
-	"strings"
 
-	"golang.org/x/mod/semver"
-
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/fulltext"
 	"github.com/reldex/reldex/index/internal/search"
 )
-
-// noteDocuments names each note by its release and its place there, as in "4.17.3 0".
-func noteDocuments(all []ReleaseNotes) (documents []fulltext.Document) {
-	for _, r := range all {
-		for i, note := range r.Notes {
-			first := firstSentence(note.Text)
-			documents = append(documents, fulltext.Document{
-				ID: r.Version + " " + strconv.Itoa(i), Title: first, Body: note.Text[len(first):] + "\n" + note.Area,
-			})
-		}
-	}
-	return documents
-}
-
-// noteOfDocument is the reverse of [noteDocuments].
-func (ix *Index) noteOfDocument(id string) (*Note, error) {
-	version, place, _ := strings.Cut(id, " ")
-	f, fileErr := releaseNotes.Derived(ix.facts)
-	headings, headingsErr := ix.headings()
-	h, isHeld := headings[version]
-	if !isHeld {
-		return nil, cmp.Or(fileErr, headingsErr, fmt.Errorf("%w: search holds a note that the index lacks", ErrDamaged))
-	}
-	i, _ := strconv.Atoi(place)
-	note, err := notesTable.Get(f, h.first+i)
-	return &note, err
-}
 
 // noteWeight keeps the notes from crowding the changes out: they have more of the words that people use, whatever the problem.
 const noteWeight = 0.7
 
 func (ix *Index) notesSource() search.Source {
-	source := fulltext.Source{Name: releaseNotes.Name, Weigh: func(string) float64 { return noteWeight }}
+	source := fulltext.Source{Name: fact.NotesSet.Name, Weigh: func(string) float64 { return noteWeight }}
 	return search.Source{Source: source, Text: func(id string) (string, error) {
-		note, err := ix.noteOfDocument(id)
+		note, err := ix.NoteOfDocument(id)
 		if err != nil {
 			return "", err
 		}
@@ -59,7 +27,7 @@ func (ix *Index) notesSource() search.Source {
 
 // NoteHit is a release note that matches a search.
 type NoteHit struct {
-	*Note
+	*fact.Note
 	FitsWell bool
 }
 
@@ -72,10 +40,10 @@ func (s *Search) KnownIssues(ctx context.Context) (hits []NoteHit, err error) {
 	}
 	var unread error
 	looked := 0
-	scope := search.Scope{Shards: []*search.Shards{s.ix.factShards[releaseNotes.ID]}, Sources: []search.Source{s.ix.notesSource()}}
+	scope := search.Scope{Shards: []*search.Shards{s.ix.factShards[fact.NotesSet]}, Sources: []search.Source{s.ix.notesSource()}}
 	err = search.Run(ctx, s.query.Literal(), scope, func(hit search.Hit) bool {
-		var note *Note
-		if note, unread = s.ix.noteOfDocument(hit.ID); unread == nil && note.Known {
+		var note *fact.Note
+		if note, unread = s.ix.NoteOfDocument(hit.ID); unread == nil && note.Known {
 			if fit := s.query.FitOf(note.Text); fit != fulltext.NoFit {
 				hits = append(hits, NoteHit{note, fit == fulltext.GoodFit})
 			}
@@ -86,56 +54,28 @@ func (s *Search) KnownIssues(ctx context.Context) (hits []NoteHit, err error) {
 	return hits, cmp.Or(err, unread)
 }
 
-// moduleDocuments has each module that some pinned commit depends on, by its path.
-func moduleDocuments(lists []storedList) (documents []fulltext.Document) {
-	seen := map[string]bool{}
-	for _, list := range lists {
-		for _, main := range list.mains {
-			for _, m := range main.Modules {
-				if !seen[m.Path] {
-					seen[m.Path], documents = true, append(documents, fulltext.Document{ID: m.Path, Title: m.Path})
-				}
-			}
-		}
-	}
-	return documents
-}
-
 // Modules returns up to n modules whose paths have all of the search's words, best first,
 // each at the newest version that a pinned commit ships.
-func (s *Search) Modules(ctx context.Context, n int) (modules []Module, err error) {
-	paths, err := s.bestOf(ctx, moduleLists.ID, n, 1, func(path string) (string, error) { return path, nil })
+func (s *Search) Modules(ctx context.Context, n int) (modules []fact.Module, err error) {
+	paths, err := s.bestOf(ctx, fact.ModulesSet, n, 1, func(path string) (string, error) { return path, nil })
 	if len(paths) == 0 {
 		return nil, err
 	}
-	f, err := moduleLists.Derived(s.ix.facts)
-	if err != nil {
-		return nil, err
-	}
-	all, err := modulePathsTable.All(f)
-	for i := 0; i < len(paths) && err == nil; i++ {
-		var uses moduleUses
-		uses, err = moduleUsesTable.Get(f, slices.Index(all, paths[i]))
-		forms := slices.DeleteFunc(uses.forms, func(m Module) bool { return m.ShippedVersion() == "" })
-		if len(forms) > 0 {
-			modules = append(modules, slices.MaxFunc(forms, func(a, b Module) int { return semver.Compare(a.ShippedVersion(), b.ShippedVersion()) }))
-		}
-	}
-	return modules, err
+	return s.ix.NewestShipped(paths)
 }
 
 // Advisories returns up to n advisories whose summaries and packages have most of the
 // search's words, best first.
-func (s *Search) Advisories(ctx context.Context, n int) (found []Advisory, err error) {
+func (s *Search) Advisories(ctx context.Context, n int) (found []fact.Advisory, err error) {
 	const most = 0.8
-	read := map[string]Advisory{}
-	ids, err := s.bestOf(ctx, advisories.ID, n, most, func(id string) (string, error) {
-		a, err := advisories.Get(s.ix.facts, facts.Key{Name: id})
+	read := map[string]fact.Advisory{}
+	ids, err := s.bestOf(ctx, fact.AdvisoriesSet, n, most, func(id string) (string, error) {
+		a, err := s.ix.AdvisoryOfDocument(id)
 		if a == nil {
 			return "", err
 		}
 		read[id] = *a
-		return a.Summary + "\n" + strings.Join(a.packageNames(), "\n"), nil
+		return a.SearchText(), nil
 	})
 	for _, id := range ids {
 		found = append(found, read[id])
@@ -145,7 +85,7 @@ func (s *Search) Advisories(ctx context.Context, n int) (found []Advisory, err e
 
 // bestOf searches one fact set by itself, so that its words do not change how rare those
 // of the changes are. It returns the ids of the documents that have a share of the words.
-func (s *Search) bestOf(ctx context.Context, set facts.ID, n int, share float64, textOf func(id string) (string, error)) (ids []string, err error) {
+func (s *Search) bestOf(ctx context.Context, set factset.ID, n int, share float64, textOf func(id string) (string, error)) (ids []string, err error) {
 	if s.onlyID || s.query.Empty() {
 		return nil, nil
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/internal/ids"
 )
 
@@ -41,7 +42,7 @@ func readSearch(text string) (t searchText) {
 		word := strings.ToUpper(strings.Trim(field, `"#(),.:;[]`))
 		switch kind := ids.KindOf(word); {
 		case kind.IsVulnerability():
-			t.take(VulnerabilityID(word), field)
+			t.take(fact.VulnerabilityID(word), field)
 		case kind == ids.Bugzilla && len(fields) == 1:
 			t.number, _ = strconv.Atoi(word) // one that is too large is no pull request's
 			t.guess(word)

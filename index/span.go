@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/index/internal/dag"
 	"github.com/reldex/reldex/index/internal/derive"
 	"github.com/reldex/reldex/index/internal/message"
@@ -23,7 +24,7 @@ type Span struct {
 // Logged is a commit as a log shows it.
 type Logged struct {
 	Node    Node
-	Hash    Hash
+	Hash    git.Hash
 	Merge   bool
 	Time    time.Time // when it was committed; zero if that is no date, as after the year 9999
 	Message string

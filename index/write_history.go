@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/index/internal/repofile"
 	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/streamfile"
@@ -38,10 +39,10 @@ func (w *Writer) Mirror(repo string) (*Mirror, error) {
 
 // Has reports whether a commit is held, and with it all that it descends from.
 // Damage counts as no: it is reported when the history is added to.
-func (m *Mirror) Has(hash Hash) bool { return m.history.Has(hash) }
+func (m *Mirror) Has(hash git.Hash) bool { return m.history.Has(hash) }
 
 // Branches returns the branches as they were last seen.
-func (m *Mirror) Branches() []Branch {
+func (m *Mirror) Branches() []git.Branch {
 	branches, _ := m.history.Branches() // Writer.Mirror has read them
 	return branches
 }
@@ -54,7 +55,7 @@ func (m *Mirror) Close() error { return m.files.Close() }
 //
 // Nothing is ever lost: a branch that is not named stays, and so do the commits
 // of one that was rewritten. Commits with missing ancestors are left out.
-func (w *Writer) AddHistory(ctx context.Context, repo string, branches []Branch, read func(context.Context) ([]Commit, error)) error {
+func (w *Writer) AddHistory(ctx context.Context, repo string, branches []git.Branch, read func(context.Context) ([]git.Commit, error)) error {
 	updating := w.updateLock(repo)
 	updating.Lock()
 	defer updating.Unlock()

@@ -10,20 +10,11 @@ import (
 
 	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/streamfile"
+	"github.com/reldex/reldex/index/release"
 )
 
 // maxPending is how many releases wait in memory before their streams are written.
 const maxPending = 256
-
-// Outcome is what adding a release did.
-type Outcome string
-
-// The outcomes of [Writer.AddRelease].
-const (
-	Added     Outcome = "added"
-	Completed Outcome = "completed" // it was known in part, or had been misread
-	Known     Outcome = "known"
-)
 
 // A streamEdit is the changes that wait for a stream's file.
 type streamEdit struct {
@@ -33,7 +24,7 @@ type streamEdit struct {
 }
 
 // edit returns the edit of a stream. The caller holds w.mu.
-func (w *Writer) edit(stream Stream) (*streamEdit, error) {
+func (w *Writer) edit(stream release.Stream) (*streamEdit, error) {
 	if e := w.edits[stream]; e != nil {
 		return e, nil
 	}
@@ -46,7 +37,7 @@ func (w *Writer) edit(stream Stream) (*streamEdit, error) {
 }
 
 // readStream reads from a stream's staged files. If it has none, the result is zero.
-func readStream[T any](w *Writer, stream Stream, read func(*streamfile.Reader) (T, error)) (result T, err error) {
+func readStream[T any](w *Writer, stream release.Stream, read func(*streamfile.Reader) (T, error)) (result T, err error) {
 	i, known := w.next.findStream(stream)
 	if !known {
 		return result, nil
@@ -72,14 +63,14 @@ func (w *Writer) contents() (*streamfile.Contents, error) {
 // AddRelease stages a release, or completes the record of it that is there. If
 // that record is of the same form and contradicts r, r replaces it. The caller must
 // not modify r afterwards. To keep gaps from showing in between, add its history first.
-func (w *Writer) AddRelease(r *Release) (Outcome, error) {
-	hasNewGates, err := w.addAdminGates(r)
+func (w *Writer) AddRelease(r *Release) (release.Outcome, error) {
+	hasNewGates, err := w.AddAdminGates(r)
 	if err != nil {
 		return "", err
 	}
 	outcome, err := w.addRelease(r, streamfile.Complete)
-	if outcome == Known && hasNewGates {
-		outcome = Completed
+	if outcome == release.Known && hasNewGates {
+		outcome = release.Completed
 	}
 	return outcome, err
 }
@@ -95,7 +86,7 @@ func keepOld(old, added *Release) *Release {
 	return streamfile.Complete(old, added)
 }
 
-func (w *Writer) addRelease(r *Release, join joinRule) (Outcome, error) {
+func (w *Writer) addRelease(r *Release, join joinRule) (release.Outcome, error) {
 	if !streamfile.Valid(r) {
 		return "", errors.New("add a release: it needs a version and a form")
 	}
@@ -113,8 +104,8 @@ func (w *Writer) addRelease(r *Release, join joinRule) (Outcome, error) {
 	return outcome, nil
 }
 
-func (w *Writer) stageRelease(r *Release, join joinRule) (Outcome, error) {
-	e, err := w.edit(StreamOf(r.Version))
+func (w *Writer) stageRelease(r *Release, join joinRule) (release.Outcome, error) {
+	e, err := w.edit(release.StreamOf(r.Version))
 	if err != nil {
 		return "", err
 	}
@@ -129,7 +120,7 @@ func (w *Writer) stageRelease(r *Release, join joinRule) (Outcome, error) {
 		}
 		r = join(old.Release, r)
 		if len(joined) == 0 && bytes.Equal(streamfile.Encode(old.Release), streamfile.Encode(r)) {
-			return Known, nil
+			return release.Known, nil
 		}
 		joined = append(joined, old)
 	}
@@ -138,9 +129,9 @@ func (w *Writer) stageRelease(r *Release, join joinRule) (Outcome, error) {
 	}
 	e.added, w.pending, w.dirty = append(e.added, r), w.pending+1, true
 	if len(joined) > 0 {
-		return Completed, nil
+		return release.Completed, nil
 	}
-	return Added, nil
+	return release.Added, nil
 }
 
 // A namesake is a staged record with some version, and the way to take it out.
@@ -154,7 +145,7 @@ func (w *Writer) namesakes(e *streamEdit, version string) (found []namesake, err
 		if summary.Version != version || e.dropped[at] {
 			continue
 		}
-		old, err := readStream(w, StreamOf(version), func(r *streamfile.Reader) (*Release, error) { return r.Release(at) })
+		old, err := readStream(w, release.StreamOf(version), func(r *streamfile.Reader) (*Release, error) { return r.Release(at) })
 		if err != nil {
 			return nil, err
 		}
@@ -195,7 +186,7 @@ func (w *Writer) Remove(match func(Summary) bool) (removed []Summary, err error)
 
 // writeStreams writes the streams that have changes waiting. The caller holds w.mu.
 func (w *Writer) writeStreams() error {
-	for _, stream := range slices.SortedFunc(maps.Keys(w.edits), Stream.Compare) {
+	for _, stream := range slices.SortedFunc(maps.Keys(w.edits), release.Stream.Compare) {
 		if e := w.edits[stream]; len(e.added)+len(e.dropped) == 0 {
 			continue
 		}
@@ -212,7 +203,7 @@ func (w *Writer) writeStreams() error {
 }
 
 // releasesOf returns a stream's releases, with the changes that wait for it.
-func (w *Writer) releasesOf(stream Stream) (releases []*Release, err error) {
+func (w *Writer) releasesOf(stream release.Stream) (releases []*Release, err error) {
 	stored, err := readStream(w, stream, (*streamfile.Reader).All)
 	e := cmp.Or(w.edits[stream], new(streamEdit))
 	for at, r := range stored {
@@ -223,7 +214,7 @@ func (w *Writer) releasesOf(stream Stream) (releases []*Release, err error) {
 	return append(releases, e.added...), err
 }
 
-func (w *Writer) writeStream(stream Stream, releases []*Release) (err error) {
+func (w *Writer) writeStream(stream release.Stream, releases []*Release) (err error) {
 	var entry streamfile.Entry
 	if len(releases) > 0 {
 		if entry, err = streamfile.Write(w.data, stream, releases); err != nil {

@@ -13,9 +13,11 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/streamfile"
+	"github.com/reldex/reldex/index/release"
 )
 
 const tempDir = "tmp"
@@ -35,6 +37,8 @@ type WriterOptions struct {
 // until [Writer.Publish], and nothing unpublished survives [Writer.Close]. It is
 // safe for concurrent use. After an error from the disk, only Close is useful.
 type Writer struct {
+	*fact.Writer
+
 	dir  string
 	data store.Dir
 	lock *flock.Flock
@@ -46,13 +50,13 @@ type Writer struct {
 
 	mu           sync.Mutex
 	next         manifest
-	dirty        bool                       // next differs from what is published
-	removed      []string                   // the versions of the releases that were removed
-	edits        map[Stream]*streamEdit     // of the streams that have been looked at
-	pending      int                        // releases that are in no file yet
-	factSets     map[facts.ID]*facts.Staged // those that have been looked at
-	updating     map[string]*sync.Mutex     // by repository
-	lastContents *streamfile.Contents       // see lastInReleases
+	dirty        bool                           // next differs from what is published
+	removed      []string                       // the versions of the releases that were removed
+	edits        map[release.Stream]*streamEdit // of the streams that have been looked at
+	pending      int                            // releases that are in no file yet
+	factSets     map[factset.ID]*factset.Staged // those that have been looked at
+	updating     map[string]*sync.Mutex         // by repository
+	lastContents *streamfile.Contents           // see lastInReleases
 }
 
 // OpenWriter takes the index in dir for writing, and creates it if need be.
@@ -68,8 +72,9 @@ func OpenWriter(ctx context.Context, dir string, o WriterOptions) (*Writer, erro
 	w := &Writer{
 		dir: dir, data: store.Dir{Path: filepath.Join(dir, dataDir), Before: o.before},
 		builds: make(chan struct{}, maxBuilds()),
-		edits:  map[Stream]*streamEdit{}, factSets: map[facts.ID]*facts.Staged{}, updating: map[string]*sync.Mutex{},
+		edits:  map[release.Stream]*streamEdit{}, factSets: map[factset.ID]*factset.Staged{}, updating: map[string]*sync.Mutex{},
 	}
+	w.Writer = fact.NewWriter(w.withFactSet)
 	err = os.MkdirAll(w.data.Path, 0o755)
 	if err == nil {
 		w.lock, err = lock(ctx, dir, cmp.Or(o.Wait, 10*time.Second))

@@ -6,7 +6,7 @@ import (
 	"path"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/feed"
 	"github.com/reldex/reldex/ingest/internal/osv"
 )
@@ -17,7 +17,7 @@ const maxAdvisory = 16
 
 func goAdvisories() *format {
 	return &format{
-		kind: "Go advisories", feed: index.FeedGo, url: "https://vuln.go.dev/vulndb.zip",
+		kind: "Go advisories", feed: fact.FeedGo, url: "https://vuln.go.dev/vulndb.zip",
 		credit:    "The Go vulnerability database, by the Go Authors, and any entries of the GitHub Advisory Database: CC BY 4.0",
 		newReader: func(r *run) formatReader { return &advisoryReader{run: r, dates: map[string]time.Time{}} },
 	}
@@ -26,7 +26,7 @@ func goAdvisories() *format {
 type advisoryReader struct {
 	*run
 	counts     factCounts
-	advisories []index.Advisory
+	advisories []fact.Advisory
 	dates      map[string]time.Time // of the entries that were read, by id
 	// database is set if the source has some of the database's index/, and so claims to be all of it.
 	database *osv.Database
@@ -86,18 +86,18 @@ func (r *advisoryReader) finish(from origin) (factCounts, error) {
 }
 
 // describe holds the entries against the database's own list, and returns those that are missing.
-func (r *advisoryReader) describe() (c index.FeedCopy, missing []osv.Listed) {
-	c = index.FeedCopy{Feed: index.FeedGo, Kind: index.LooseFiles, Edition: index.Edition{Date: r.counts.date, Size: int64(len(r.dates))}}
+func (r *advisoryReader) describe() (c fact.FeedCopy, missing []osv.Listed) {
+	c = fact.FeedCopy{Feed: fact.FeedGo, Kind: fact.LooseFiles, Edition: fact.Edition{Date: r.counts.date, Size: int64(len(r.dates))}}
 	if r.database == nil {
 		return c, nil
 	}
 	listed := r.database.Entries
 	if len(listed) == 0 {
-		c.Kind, c.Lacks = index.PartialCopy, "it has no index/vulns.json to say which entries belong to it"
+		c.Kind, c.Lacks = fact.PartialCopy, "it has no index/vulns.json to say which entries belong to it"
 		return c, nil
 	}
 	for _, entry := range listed {
-		entry.Modified = index.Believable(entry.Modified)
+		entry.Modified = fact.Believable(entry.Modified)
 		if date, isRead := r.dates[entry.ID]; !isRead || date.Unix() < entry.Modified.Unix() {
 			missing = append(missing, entry)
 		}
@@ -105,21 +105,21 @@ func (r *advisoryReader) describe() (c index.FeedCopy, missing []osv.Listed) {
 	}
 	c.Size = int64(len(listed))
 	if len(missing) > 0 {
-		c.Kind, c.Lacks = index.PartialCopy, fmt.Sprintf("it lacks %d of the %d entries that it lists, such as %s", len(missing), len(listed), missing[0].ID)
+		c.Kind, c.Lacks = fact.PartialCopy, fmt.Sprintf("it lacks %d of the %d entries that it lists, such as %s", len(missing), len(listed), missing[0].ID)
 	} else {
-		c.Kind, c.Date = index.WholeCopy, later(c.Date, index.Believable(r.database.Modified))
+		c.Kind, c.Date = fact.WholeCopy, later(c.Date, fact.Believable(r.database.Modified))
 	}
 	return c, missing
 }
 
 // completeFromIndex closes a partial copy's gap if the index has all that the copy lacks, as
 // when a database is carried in as two halves.
-func (r *advisoryReader) completeFromIndex(c index.FeedCopy, missing []osv.Listed) error {
+func (r *advisoryReader) completeFromIndex(c fact.FeedCopy, missing []osv.Listed) error {
 	for _, entry := range missing {
 		if isHeld, err := r.w.HoldsAdvisory(entry.ID, entry.Modified); !isHeld {
 			return err
 		}
 	}
-	c.Kind, c.Lacks = index.WholeCopy, ""
+	c.Kind, c.Lacks = fact.WholeCopy, ""
 	return r.w.AddFeedCopy(c)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 )
 
@@ -20,7 +21,7 @@ type Selection struct {
 	Graph    string
 	Channels []string
 
-	Versions index.Versions
+	Versions release.Versions
 	// Arches keeps these architectures. If it is empty, that is all of a
 	// repository's, and amd64 of a graph.
 	Arches []string
@@ -39,7 +40,7 @@ type Candidate struct {
 func Survey(ctx context.Context, s Selection, o Options) (found []Candidate, graphs []*update.Graph, err error) {
 	arches := make([]string, len(s.Arches))
 	for i, name := range s.Arches {
-		arch, ok := index.ParseArch(name)
+		arch, ok := release.ParseArch(name)
 		if !ok {
 			return nil, nil, badArch(name)
 		}
@@ -62,7 +63,7 @@ func Survey(ctx context.Context, s Selection, o Options) (found []Candidate, gra
 	}
 	found = slices.DeleteFunc(found, func(c Candidate) bool { return !s.Versions.Has(c.Version) })
 	slices.SortFunc(found, func(a, b Candidate) int {
-		return cmp.Or(index.CompareVersions(a.Version, b.Version), strings.Compare(a.Reference, b.Reference))
+		return cmp.Or(release.CompareVersions(a.Version, b.Version), strings.Compare(a.Reference, b.Reference))
 	})
 	return slices.CompactFunc(found, func(a, b Candidate) bool { return a.Reference == b.Reference }), graphs, err
 }
@@ -73,7 +74,7 @@ func (n *network) inTags(ctx context.Context, repository string, arches []string
 		return nil, fmt.Errorf("list the tags of %s: %w", repository, err)
 	}
 	for _, tag := range tags {
-		version, arch, ok := index.ParseTag(tag)
+		version, arch, ok := release.ParseTag(tag)
 		if !ok {
 			continue
 		}
@@ -81,7 +82,7 @@ func (n *network) inTags(ctx context.Context, repository string, arches []string
 			continue
 		}
 		for part := range strings.SplitSeq(version, "-") { // a nightly has it in its name
-			if named, ok := index.ParseArch(part); ok {
+			if named, ok := release.ParseArch(part); ok {
 				arch = cmp.Or(arch, named)
 			}
 		}

@@ -20,6 +20,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/ingest"
 	"github.com/reldex/reldex/testdata/indexed"
 	"github.com/reldex/reldex/testdata/rig"
@@ -304,7 +305,7 @@ func TestSurveySortsOutTags(t *testing.T) {
 		4.10.0-0.nightly-s390x-2022-01-02-030405 4.10.0-okd-scos.2 sha256-00.sig latest`) {
 		registry.Push(t, "release:"+tag, empty.Image)
 	}
-	versions, err := index.ParseVersions(">=4.10")
+	versions, err := release.ParseVersions(">=4.10")
 	rig.Must(t, err)
 	for want, selection := range map[string]ingest.Selection{
 		"4.9.0 4.10.0-rc.1 4.10.0-s390x 4.10.0-x86_64 4.10.0-0.nightly-s390x-2022-01-02-030405 4.10.0-okd-scos.2": {},

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/ingest/internal/clusters"
 	"github.com/reldex/reldex/ingest/internal/feed"
@@ -106,7 +106,7 @@ func isFile(name string) bool {
 	if isPath(name) {
 		return true
 	}
-	_, _, isTag := index.ParseTag(name)
+	_, _, isTag := release.ParseTag(name)
 	_, err := os.Stat(name)
 	return !isTag && err == nil
 }

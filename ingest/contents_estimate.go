@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/disk"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
@@ -112,7 +113,7 @@ func (f *imageFinder) measure(ctx context.Context) (download Download, err error
 	})
 	download.KnownImages = len(f.known)
 	for digest, size := range sizes {
-		var known *index.Layer
+		var known *fact.Layer
 		if f.held != nil {
 			if known, err = f.held.Layer(digest.String()); err != nil {
 				return download, err

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/disk"
 )
 
@@ -22,7 +23,7 @@ import (
 type imageFinder struct {
 	*network
 	sources []string
-	held    *index.ContentsReader // nil if there is no index yet
+	held    *fact.ContentsReader // nil if there is no index yet
 
 	mu     sync.Mutex
 	wanted map[imageKey]*wantedImage
@@ -48,7 +49,7 @@ type wantedImage struct {
 	failure error
 }
 
-func newImageFinder(n *network, held *index.ContentsReader) *imageFinder {
+func newImageFinder(n *network, held *fact.ContentsReader) *imageFinder {
 	return &imageFinder{network: n, held: held, wanted: map[imageKey]*wantedImage{}, known: map[imageKey]bool{}}
 }
 
@@ -83,7 +84,7 @@ func (f *imageFinder) wantContents(release *index.Release, pulledFrom string) (e
 	undigested := 0
 	for _, image := range release.Images {
 		key := f.keyOf(image, release)
-		var held *index.Contents
+		var held *fact.Contents
 		if f.held != nil {
 			if held, err = f.held.Of(key.digest, key.arch); err != nil {
 				return err

@@ -12,7 +12,7 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/contents"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
@@ -35,7 +35,7 @@ type layerReader struct {
 
 type layerState struct {
 	sync.Mutex // held while it is being read
-	found      *index.Layer
+	found      *fact.Layer
 	failures   []error
 }
 
@@ -44,8 +44,8 @@ func newLayerReader(r *run) *layerReader {
 }
 
 // readAll goes on after a failure, for the next copy of the image may have only the other layers.
-func (l *layerReader) readAll(ctx context.Context, image v1.Image, layers []v1.Descriptor) ([]*index.Layer, error) {
-	found, failures := make([]*index.Layer, len(layers)), make([]error, len(layers))
+func (l *layerReader) readAll(ctx context.Context, image v1.Image, layers []v1.Descriptor) ([]*fact.Layer, error) {
+	found, failures := make([]*fact.Layer, len(layers)), make([]error, len(layers))
 	var group sync.WaitGroup
 	for i, described := range layers {
 		group.Go(func() { found[i], failures[i] = l.read(ctx, image, described) })
@@ -54,7 +54,7 @@ func (l *layerReader) readAll(ctx context.Context, image v1.Image, layers []v1.D
 	return found, cmp.Or(failures...)
 }
 
-func (l *layerReader) read(ctx context.Context, image v1.Image, described v1.Descriptor) (_ *index.Layer, err error) {
+func (l *layerReader) read(ctx context.Context, image v1.Image, described v1.Descriptor) (_ *fact.Layer, err error) {
 	entry, _ := l.layers.LoadOrStore(described.Digest, new(layerState))
 	state := entry.(*layerState)
 	state.Lock()

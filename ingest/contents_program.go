@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/contents"
 )
 
@@ -13,7 +13,7 @@ import (
 var ErrNotExecutable = errors.New("it is no executable")
 
 // ReadProgram reads a Go executable, as it would one inside an image. It never runs it.
-func ReadProgram(name string, file *io.SectionReader) (*index.Program, error) {
+func ReadProgram(name string, file *io.SectionReader) (*fact.Program, error) {
 	head := make([]byte, 16)
 	if _, err := file.ReadAt(head, 0); err != nil || !contents.IsExecutable(head) {
 		return nil, fmt.Errorf("%s: %w", name, ErrNotExecutable)

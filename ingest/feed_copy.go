@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // An effect is what a copy of a feed may do to the facts that the index has.
@@ -23,15 +23,15 @@ const (
 // may do, has stage do that, and records the copy, so that answers can name a partial one.
 //
 // A reader only says what the copy is: its edition, its kind and, if it is partial, what it lacks.
-func (r *run) takeCopy(c index.FeedCopy, from origin, stage func(effect) error) error {
+func (r *run) takeCopy(c fact.FeedCopy, from origin, stage func(effect) error) error {
 	switch {
-	case c.Kind == index.PartialCopy:
+	case c.Kind == fact.PartialCopy:
 		r.failFile(from.source, errors.New("it is a partial copy: "+c.Lacks))
 		c.Lacks = from.source + " was a partial copy: " + c.Lacks
-	case c.Kind == index.LooseFiles && from.isCutOff:
-		c.Kind, c.Lacks = index.PartialCopy, from.source+" was not read to its end"
+	case c.Kind == fact.LooseFiles && from.isCutOff:
+		c.Kind, c.Lacks = fact.PartialCopy, from.source+" was not read to its end"
 	}
-	if c.Kind == index.PartialCopy {
+	if c.Kind == fact.PartialCopy {
 		if err := r.w.AddFeedCopy(c); err != nil {
 			return err
 		}
@@ -47,12 +47,12 @@ func (r *run) takeCopy(c index.FeedCopy, from origin, stage func(effect) error) 
 	return r.w.AddFeedCopy(c)
 }
 
-func (r *run) effectOf(c index.FeedCopy) (effect, error) {
-	if c.Kind != index.WholeCopy {
+func (r *run) effectOf(c fact.FeedCopy) (effect, error) {
+	if c.Kind != fact.WholeCopy {
 		return onlyAdds, nil
 	}
 	held, err := r.w.FeedCopies(c.Feed, c.Part)
-	isLater := func(other index.FeedCopy) bool { return other.Kind == index.WholeCopy && other.Compare(c.Edition) > 0 }
+	isLater := func(other fact.FeedCopy) bool { return other.Kind == fact.WholeCopy && other.Compare(c.Edition) > 0 }
 	if slices.ContainsFunc(held, isLater) {
 		return isStale, err
 	}
@@ -61,7 +61,7 @@ func (r *run) effectOf(c index.FeedCopy) (effect, error) {
 
 // believable returns the date of a record, or zero and a warning if it lies in the future.
 func (r *run) believable(date time.Time, of string) time.Time {
-	believed := index.Believable(date)
+	believed := fact.Believable(date)
 	if believed.IsZero() && !date.IsZero() {
 		r.warn(fmt.Sprintf("%s is dated in the future, %s, so it replaces nothing. If that day has come, set this host's clock.", of, date.Format(time.DateOnly)))
 	}
@@ -77,8 +77,8 @@ func later(a, b time.Time) time.Time {
 
 // noteFeed records where a feed's facts came from, and their date, for `status`.
 func (r *run) noteFeed(f *format, from origin, counts factCounts) error {
-	return r.changeFeed(f, func(state *index.Feed) {
-		heldDate := index.Believable(state.Date)
+	return r.changeFeed(f, func(state *fact.Feed) {
+		heldDate := fact.Believable(state.Date)
 		// A file from elsewhere does not make a feed that is followed start over.
 		isNewest := state.Cursor == "" && !counts.date.Before(heldDate)
 		if isNewSource := from.isFeed || isNewest; isNewSource && state.Source != from.source {
@@ -92,7 +92,7 @@ func (r *run) noteFeed(f *format, from origin, counts factCounts) error {
 }
 
 // changeFeed changes what is recorded of a feed, if the index has any of its records.
-func (r *run) changeFeed(f *format, change func(*index.Feed)) error {
+func (r *run) changeFeed(f *format, change func(*fact.Feed)) error {
 	if count, err := r.w.CountRecords(f.feed); count == 0 {
 		return err
 	}

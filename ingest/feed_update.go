@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/feed"
 )
 
@@ -87,7 +87,7 @@ func saveCursor[T any](r *run, f *format, from origin, cursor T) error {
 	if err != nil {
 		return err
 	}
-	return r.changeFeed(f, func(state *index.Feed) { state.Source, state.Cursor = from.source, string(text) })
+	return r.changeFeed(f, func(state *fact.Feed) { state.Source, state.Cursor = from.source, string(text) })
 }
 
 // walkURL is [feed.Walk] for a download, whose files are called by name in messages. Given the

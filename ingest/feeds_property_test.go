@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest"
 	"github.com/reldex/reldex/testdata/indexed"
 	"github.com/reldex/reldex/testdata/rig"
@@ -57,7 +58,7 @@ func dropOne(texts ...string) func(map[string][]byte, *rand.Rand) {
 }
 
 var goPublisher = publisher{
-	feed: index.FeedGo, url: "/all.tar", spoil: dropOne("ID/GO", "ID/", "vulns.json"),
+	feed: fact.FeedGo, url: "/all.tar", spoil: dropOne("ID/GO", "ID/", "vulns.json"),
 	files: func(t *testing.T, day int) map[string][]byte {
 		var entries []string
 		for _, d := range daysOf(day) {
@@ -80,7 +81,7 @@ var goPublisher = publisher{
 }
 
 var risksPublisher = publisher{
-	feed: index.FeedRisks, url: "/all.tar", spoil: dropOne("blocked-edges/", "channels/", "version"),
+	feed: fact.FeedRisks, url: "/all.tar", spoil: dropOne("blocked-edges/", "channels/", "version"),
 	files: func(_ *testing.T, day int) map[string][]byte {
 		files := graphData("", "Always", []string{"4.1.2", "4.1.3", "4.1.4", "4.1.5"}[:day]...)
 		for _, d := range daysOf(day) {
@@ -109,7 +110,7 @@ func rowOf(d rig.CSAF) []byte {
 }
 
 var redHatPublisher = publisher{
-	feed: index.FeedRedHat, spoil: dropOne("vex-feed/2026", "vex-feed/", "advisories/2026/r"),
+	feed: fact.FeedRedHat, spoil: dropOne("vex-feed/2026", "vex-feed/", "advisories/2026/r"),
 	files: func(_ *testing.T, day int) map[string][]byte {
 		files := map[string][]byte{}
 		for _, d := range daysOf(day) {
@@ -138,7 +139,7 @@ var redHatPublisher = publisher{
 }
 
 var notesPublisher = publisher{
-	feed: index.FeedNotes, url: "/all.tar", spoil: dropOne("modules/zstream"),
+	feed: fact.FeedNotes, url: "/all.tar", spoil: dropOne("modules/zstream"),
 	files: func(_ *testing.T, day int) map[string][]byte {
 		const assembly = "release_notes/ocp-4-7-release-notes.adoc"
 		files := map[string][]byte{assembly: []byte("== Known issues\n\n* It always breaks. (OCPBUGS-9)\n")}
@@ -165,7 +166,7 @@ var notesPublisher = publisher{
 
 // lifeCyclePublisher brings out a stream each day, whose danger is the end of its support. The last day puts off the first's.
 var lifeCyclePublisher = publisher{
-	feed: index.FeedLifeCycle, url: "/all.tar",
+	feed: fact.FeedLifeCycle, url: "/all.tar",
 	spoil: func(files map[string][]byte, random *rand.Rand) {
 		files["products"] = files["products"][:random.IntN(len(files["products"])-1)]
 	},

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/ingest/internal/disk"
 	"github.com/reldex/reldex/ingest/internal/feed"
@@ -44,7 +44,7 @@ func (r *graphReader) read(f *feed.File) error {
 	}
 	channel, arch := graph.NamedIn(path.Base(f.Path))
 	g := reply.Graph(channel, cmp.Or(arch, r.arch, r.archOf(reply), "amd64"))
-	g.Date = cmp.Or(index.Believable(f.Modified), time.Now())
+	g.Date = cmp.Or(fact.Believable(f.Modified), time.Now())
 	r.graphs = append(r.graphs, g)
 	return nil
 }

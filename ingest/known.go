@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // knownReleases are those that a run found in the index.
@@ -31,7 +32,7 @@ func (r *run) findKnown() knownReleases {
 	known.pins = sync.OnceValues(func() ([][]*knownPin, error) { return pinsByRelease(r.base) })
 	for position, s := range r.base.Releases() {
 		known.versions[s.Version] = true
-		if s.Form != index.FormImage {
+		if s.Form != release.FormImage {
 			continue
 		}
 		known.positions[s.Digest] = position
@@ -85,7 +86,7 @@ func (r *run) offerKnown(ctx context.Context, digest, pulledFrom string) {
 		r.abort(err)
 		return
 	}
-	r.record(r.base.Releases()[position], index.Known)
+	r.record(r.base.Releases()[position], release.Known)
 }
 
 // wantKnown is [run.want] and [run.wantImages] for the release at a position. It reads

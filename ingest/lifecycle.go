@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/feed"
 )
 
@@ -20,7 +20,7 @@ const maxLifeCycleFile = 16
 
 func lifeCycles() *format {
 	return &format{
-		kind: "streams' life cycles", feed: index.FeedLifeCycle,
+		kind: "streams' life cycles", feed: fact.FeedLifeCycle,
 		url:       "https://access.redhat.com/product-life-cycles/api/v1/products?name=OpenShift%20Container%20Platform%204",
 		credit:    "The dates of OpenShift's support, from Red Hat's Product Life Cycle Data API",
 		newReader: func(r *run) formatReader { return &lifeCycleReader{run: r} },
@@ -29,7 +29,7 @@ func lifeCycles() *format {
 
 type lifeCycleReader struct {
 	*run
-	copies [][]index.LifeCycle
+	copies [][]fact.LifeCycle
 }
 
 func (r *lifeCycleReader) wants(f *feed.File) bool {
@@ -54,7 +54,7 @@ func (r *lifeCycleReader) read(f *feed.File) error {
 // None takes a stream away: the publisher drops old ones, and their dates still hold.
 func (r *lifeCycleReader) finish(from origin) (counts factCounts, err error) {
 	for _, cycles := range r.copies {
-		c := index.FeedCopy{Feed: index.FeedLifeCycle, Kind: index.WholeCopy, Edition: cycles[0].Edition}
+		c := fact.FeedCopy{Feed: fact.FeedLifeCycle, Kind: fact.WholeCopy, Edition: cycles[0].Edition}
 		err := r.takeCopy(c, from, func(effect) error {
 			changed, err := r.w.AddLifeCycles(cycles...)
 			counts.read, counts.changed, counts.date = counts.read+len(cycles), counts.changed+changed, later(counts.date, c.Date)
@@ -93,21 +93,21 @@ var (
 
 // parseLifeCycles returns at least one stream. A reply is dated by the newest
 // stream that is out, and then by how many dates it has, for those only grow.
-func parseLifeCycles(text []byte) (cycles []index.LifeCycle, err error) {
+func parseLifeCycles(text []byte) (cycles []fact.LifeCycle, err error) {
 	var reply lifeCycleReply
 	if err := json.Unmarshal(text, &reply); err != nil {
 		return nil, fmt.Errorf("the life cycles are cut off, or of an unknown shape: %w", err)
 	}
-	var edition index.Edition
+	var edition fact.Edition
 	for _, product := range reply.Data {
 		for _, version := range product.Versions {
 			stream := leadingStream.FindString(version.Name)
 			if stream == "" || !openShiftProduct.MatchString(product.Name) {
 				continue
 			}
-			i := slices.IndexFunc(cycles, func(c index.LifeCycle) bool { return c.Stream == stream })
+			i := slices.IndexFunc(cycles, func(c fact.LifeCycle) bool { return c.Stream == stream })
 			if i < 0 {
-				i, cycles = len(cycles), append(cycles, index.LifeCycle{Stream: stream, IsOver: true})
+				i, cycles = len(cycles), append(cycles, fact.LifeCycle{Stream: stream, IsOver: true})
 			}
 			version.addTo(&cycles[i], &edition)
 		}
@@ -121,7 +121,7 @@ func parseLifeCycles(text []byte) (cycles []index.LifeCycle, err error) {
 	return cycles, nil
 }
 
-func (v lifeCycleVersion) addTo(cycle *index.LifeCycle, edition *index.Edition) {
+func (v lifeCycleVersion) addTo(cycle *fact.LifeCycle, edition *fact.Edition) {
 	cycle.IsOver = cycle.IsOver && strings.EqualFold(v.Type, "End of life")
 	for _, phase := range v.Phases {
 		day, _, _ := strings.Cut(cmp.Or(phase.EndDate, phase.Date), "T")
@@ -132,7 +132,7 @@ func (v lifeCycleVersion) addTo(cycle *index.LifeCycle, edition *index.Edition) 
 		edition.Size++
 		switch name := strings.ToLower(phase.Name); {
 		case name == "general availability":
-			edition.Date = later(edition.Date, index.Believable(end))
+			edition.Date = later(edition.Date, fact.Believable(end))
 		case strings.HasPrefix(name, "maintenance support"):
 			cycle.Ends = later(cycle.Ends, end)
 		case strings.HasPrefix(name, "extended update support"):

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/ingest/internal/gomod"
 	"github.com/reldex/reldex/ingest/internal/history"
@@ -19,9 +20,9 @@ func (r *run) collectModules(ctx context.Context, p *repo) error {
 	if r.NoModules || ctx.Err() != nil {
 		return nil
 	}
-	var pinned []index.Hash
+	var pinned []git.Hash
 	for commit := range p.pins {
-		if hash, ok := index.ParseHash(commit); ok {
+		if hash, ok := git.ParseHash(commit); ok {
 			pinned = append(pinned, hash)
 		}
 	}
@@ -34,7 +35,7 @@ func (r *run) collectModules(ctx context.Context, p *repo) error {
 		return err
 	}
 	defer mirror.Close()
-	pins = slices.DeleteFunc(pins, func(pin index.Hash) bool { return !mirror.Has(pin) }) // those are gaps of the history
+	pins = slices.DeleteFunc(pins, func(pin git.Hash) bool { return !mirror.Has(pin) }) // those are gaps of the history
 	if len(pins) == 0 {
 		return nil
 	}
@@ -47,7 +48,7 @@ func (r *run) collectModules(ctx context.Context, p *repo) error {
 }
 
 // readModules returns a list for each pin.
-func (r *run) readModules(ctx context.Context, p *repo, pins []index.Hash) map[index.Hash]*index.ModuleList {
+func (r *run) readModules(ctx context.Context, p *repo, pins []git.Hash) map[git.Hash]*fact.ModuleList {
 	r.fetches <- struct{}{}
 	defer func() { <-r.fetches }()
 	files := r.git.OpenFiles(p.source)
@@ -60,7 +61,7 @@ func (r *run) readModules(ctx context.Context, p *repo, pins []index.Hash) map[i
 			wanted[pin] = gitpack.Commit
 		}
 	}
-	noTree := &index.ModuleList{Problem: "the clone or the server no longer has the commit", Retry: true}
+	noTree := &fact.ModuleList{Problem: "the clone or the server no longer has the commit", Retry: true}
 	err := files.Read(ctx, wanted, func(commit gitpack.Object, err error) error {
 		if tree, ok := gitpack.RootTree(commit.Content); ok {
 			p.trees[commit.Name] = tree
@@ -71,14 +72,14 @@ func (r *run) readModules(ctx context.Context, p *repo, pins []index.Hash) map[i
 		noTree.Problem = err.Error()
 	}
 
-	var roots []index.Hash
+	var roots []git.Hash
 	for _, pin := range pins {
 		if tree, known := p.trees[pin]; known {
 			roots = append(roots, tree)
 		}
 	}
 	byTree := gomod.Lists(ctx, files.Read, files.ReadAll, roots)
-	lists := map[index.Hash]*index.ModuleList{}
+	lists := map[git.Hash]*fact.ModuleList{}
 	for _, pin := range pins {
 		lists[pin] = cmp.Or(byTree[p.trees[pin]], noTree)
 	}
@@ -86,7 +87,7 @@ func (r *run) readModules(ctx context.Context, p *repo, pins []index.Hash) map[i
 }
 
 // noteModuleProblems gathers the repositories by problem, as one server's is that of many.
-func (r *run) noteModuleProblems(p *repo, lists map[index.Hash]*index.ModuleList) {
+func (r *run) noteModuleProblems(p *repo, lists map[git.Hash]*fact.ModuleList) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, list := range lists {

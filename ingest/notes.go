@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/feed"
 	"github.com/reldex/reldex/ingest/internal/notes"
 )
@@ -16,7 +16,7 @@ const maxNotesFile = 8
 
 func releaseNotes() *format {
 	return &format{
-		kind: "releases' notes", feed: index.FeedNotes, url: "https://github.com/openshift/openshift-docs", update: updateNotes,
+		kind: "releases' notes", feed: fact.FeedNotes, url: "https://github.com/openshift/openshift-docs", update: updateNotes,
 		credit:    "OpenShift's release notes, by Red Hat's writers, from openshift/openshift-docs: Apache License 2.0",
 		newReader: func(r *run) formatReader { return newNotesReader(r) },
 	}
@@ -93,7 +93,7 @@ func (r *notesReader) stageAll(from origin) (factCounts, error) {
 }
 
 // parse returns a file's releases, and what it lacks if it includes notes that are not there.
-func (r *notesReader) parse(f notesFile) (releases []index.ReleaseNotes, lacks string, err error) {
+func (r *notesReader) parse(f notesFile) (releases []fact.ReleaseNotes, lacks string, err error) {
 	var missing []string
 	if f.role != notes.Text {
 		f.text, missing, err = notes.PlainText(f.text, f.stream, func(name string) (string, bool) {

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/history"
 	"github.com/reldex/reldex/ingest/internal/notes"
 )
@@ -20,7 +20,7 @@ var errNoRepository = errors.New("it cannot be read as a git repository")
 
 // A docsCheckout is the few files of one branch that its release notes are made of.
 type docsCheckout struct {
-	index.Branch
+	git.Branch
 	stream string
 	files  map[string]string // by path
 	asked  map[string]bool   // the paths that were looked for

@@ -6,44 +6,45 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/ingest/internal/notes"
 )
 
 // stage stages what a file says. Files have no date of their own, so the later of two is the
 // one with the newer release.
-func (r *notesReader) stage(f notesFile, releases []index.ReleaseNotes, lacks string, from origin) error {
-	stream := index.StreamOf(f.stream + ".0")
+func (r *notesReader) stage(f notesFile, releases []fact.ReleaseNotes, lacks string, from origin) error {
+	stream := release.StreamOf(f.stream + ".0")
 	held, err := r.w.StagedReleaseNotes(stream)
 	if err != nil {
 		return err
 	}
-	c := index.FeedCopy{Feed: index.FeedNotes, Part: stream.String(), Kind: index.WholeCopy, Edition: index.Edition{Date: newestIssue(releases)}}
+	c := fact.FeedCopy{Feed: fact.FeedNotes, Part: stream.String(), Kind: fact.WholeCopy, Edition: fact.Edition{Date: newestIssue(releases)}}
 	if f.role == notes.Release {
-		c.Kind = index.LooseFiles
+		c.Kind = fact.LooseFiles
 	} else if first := firstRelease(held); lacks == "" && !f.isFromGit && endsBefore(releases, first) {
 		lacks = fmt.Sprintf("it ends before the notes of %s, which come last", first)
 	}
 	if c.Size = int64(len(releases)); lacks != "" {
-		c.Kind, c.Lacks = index.PartialCopy, lacks
+		c.Kind, c.Lacks = fact.PartialCopy, lacks
 	}
 	isOlder := c.Date.Before(newestIssue(held))
-	if isOlder && c.Kind == index.WholeCopy {
+	if isOlder && c.Kind == fact.WholeCopy {
 		r.warn(fmt.Sprintf("%s adds only the releases that have no notes yet: the index has a later copy of those of %s.", f.name, f.stream))
 	}
 	r.counts.read, r.counts.date = r.counts.read+len(releases), later(r.counts.date, c.Date)
 	from.source = filepath.Base(f.name)
 	return r.takeCopy(c, from, func(effect) error {
-		if isOlder || c.Kind == index.PartialCopy {
-			releases = slices.DeleteFunc(releases, func(release index.ReleaseNotes) bool { return hasVersion(held, release) || hasErratum(held, release) })
+		if isOlder || c.Kind == fact.PartialCopy {
+			releases = slices.DeleteFunc(releases, func(release fact.ReleaseNotes) bool { return hasVersion(held, release) || hasErratum(held, release) })
 		}
 		for _, old := range held {
 			if wasMisnamed := hasErratum(releases, old) && !hasVersion(releases, old); wasMisnamed {
-				releases = append(releases, index.ReleaseNotes{Version: old.Version})
+				releases = append(releases, fact.ReleaseNotes{Version: old.Version})
 			}
 		}
 		for i := range releases {
-			if c.Kind != index.PartialCopy { // one of those may be cut off, so any other copy may replace it
+			if c.Kind != fact.PartialCopy { // one of those may be cut off, so any other copy may replace it
 				releases[i].Edition = c.Date
 			}
 		}
@@ -54,9 +55,9 @@ func (r *notesReader) stage(f notesFile, releases []index.ReleaseNotes, lacks st
 }
 
 // firstRelease returns the earliest version that has a heading of its own, or "".
-func firstRelease(releases []index.ReleaseNotes) (first string) {
+func firstRelease(releases []fact.ReleaseNotes) (first string) {
 	for _, r := range releases {
-		isEarlier := first == "" || index.CompareVersions(r.Version, first) < 0
+		isEarlier := first == "" || release.CompareVersions(r.Version, first) < 0
 		if isEarlier && !r.Issued.IsZero() {
 			first = r.Version
 		}
@@ -65,22 +66,22 @@ func firstRelease(releases []index.ReleaseNotes) (first string) {
 }
 
 // endsBefore reports whether notes, which run from the newest release to the first, stop short of a version.
-func endsBefore(releases []index.ReleaseNotes, version string) bool {
+func endsBefore(releases []fact.ReleaseNotes, version string) bool {
 	own := firstRelease(releases)
-	return version != "" && (own == "" || index.CompareVersions(own, version) > 0)
+	return version != "" && (own == "" || release.CompareVersions(own, version) > 0)
 }
 
-func newestIssue(releases []index.ReleaseNotes) (newest time.Time) {
+func newestIssue(releases []fact.ReleaseNotes) (newest time.Time) {
 	for _, r := range releases {
-		newest = later(newest, index.Believable(r.Issued))
+		newest = later(newest, fact.Believable(r.Issued))
 	}
 	return newest
 }
 
-func hasVersion(all []index.ReleaseNotes, of index.ReleaseNotes) bool {
-	return slices.ContainsFunc(all, func(r index.ReleaseNotes) bool { return r.Version == of.Version })
+func hasVersion(all []fact.ReleaseNotes, of fact.ReleaseNotes) bool {
+	return slices.ContainsFunc(all, func(r fact.ReleaseNotes) bool { return r.Version == of.Version })
 }
 
-func hasErratum(all []index.ReleaseNotes, of index.ReleaseNotes) bool {
-	return of.Erratum != "" && slices.ContainsFunc(all, func(r index.ReleaseNotes) bool { return r.Erratum == of.Erratum })
+func hasErratum(all []fact.ReleaseNotes, of fact.ReleaseNotes) bool {
+	return of.Erratum != "" && slices.ContainsFunc(all, func(r fact.ReleaseNotes) bool { return r.Erratum == of.Erratum })
 }

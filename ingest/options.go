@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/ingest/internal/registry"
@@ -41,7 +41,7 @@ type Options struct {
 	RPMs bool
 	// Contents, if set, also reads the Go programs and the RPMs in the component images of
 	// the releases with these versions. For those releases it implies RPMs.
-	Contents *index.Versions
+	Contents *release.Versions
 	// For is the version of the release that a list of RPMs among the sources is
 	// of. Without it, the file's name must hold the version.
 	For string
@@ -90,9 +90,9 @@ type network struct {
 }
 
 func newNetwork(o Options, onBytes func(int64)) (n *network, err error) {
-	arch, isArch := index.ParseArch(o.Arch)
+	arch, isArch := release.ParseArch(o.Arch)
 	o.For = strings.ToLower(strings.TrimSpace(o.For[strings.LastIndexByte(o.For, ':')+1:]))
-	_, _, isVersion := index.ParseTag(o.For)
+	_, _, isVersion := release.ParseTag(o.For)
 	n = &network{Options: o, arch: arch}
 	switch {
 	case o.For != "" && !isVersion:

@@ -8,14 +8,14 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/csaf"
 	"github.com/reldex/reldex/ingest/internal/feed"
 )
 
 func redHatAdvisories() *format {
 	return &format{
-		kind: "Red Hat advisories", feed: index.FeedRedHat, url: "https://security.access.redhat.com/data/csaf/v2/",
+		kind: "Red Hat advisories", feed: fact.FeedRedHat, url: "https://security.access.redhat.com/data/csaf/v2/",
 		credit:    "Security data © Red Hat, Inc., CC BY 4.0, in part; the originals are at https://security.access.redhat.com/data/csaf/v2/",
 		newReader: func(r *run) formatReader { return &bulletinReader{run: r, lists: map[string]*changeLists{}} },
 		update:    updateRedHat,
@@ -27,7 +27,7 @@ func redHatAdvisories() *format {
 type bulletinReader struct {
 	*run
 	counts    factCounts
-	bulletins []index.Bulletin
+	bulletins []fact.Bulletin
 	lists     map[string]*changeLists // by directory
 }
 
@@ -76,17 +76,17 @@ func (r *bulletinReader) readList(f *feed.File) (err error) {
 // inVEXFeed matches a path or a URL that leads through vex-feed/, or through the archive of that.
 var inVEXFeed = regexp.MustCompile(`(?:^|[/\\ ])(?:vex-feed[/\\]|vex-archive\.tar)`)
 
-func (r *run) parseBulletin(f *feed.File) (index.Bulletin, error) {
+func (r *run) parseBulletin(f *feed.File) (fact.Bulletin, error) {
 	b, err := csaf.Parse(f)
 	b.Updated = r.believable(b.Updated, b.ID)
 	b.FromVEXFeed = b.IsVEX() && cmp.Or(b.FromVEXFeed, inVEXFeed.MatchString(f.Name))
 	if b.Withdrawn { // most are of other products, and need not fill the memory
-		b = index.Bulletin{ID: b.ID, Updated: b.Updated, Withdrawn: true, FromVEXFeed: b.FromVEXFeed}
+		b = fact.Bulletin{ID: b.ID, Updated: b.Updated, Withdrawn: true, FromVEXFeed: b.FromVEXFeed}
 	}
 	return b, err
 }
 
-func (c *factCounts) addBulletin(b index.Bulletin) {
+func (c *factCounts) addBulletin(b fact.Bulletin) {
 	c.date = later(c.date, b.Updated)
 	if b.Withdrawn {
 		c.passedOver++
@@ -102,7 +102,7 @@ func (r *bulletinReader) finish(from origin) (factCounts, error) {
 			return r.counts, err
 		}
 	}
-	for _, part := range []string{index.PartErrata, index.PartVEX} {
+	for _, part := range []string{fact.PartErrata, fact.PartVEX} {
 		if err := r.stagePart(part, from); err != nil {
 			return r.counts, err
 		}
@@ -123,8 +123,8 @@ func (r *bulletinReader) finish(from origin) (factCounts, error) {
 // stagePart stages the errata or the VEX files. Red Hat takes a file back by listing its
 // deletion and never by leaving it out, so no copy replaces anything.
 func (r *bulletinReader) stagePart(part string, from origin) error {
-	c := index.FeedCopy{Feed: index.FeedRedHat, Part: part, Kind: index.LooseFiles}
-	var own []index.Bulletin
+	c := fact.FeedCopy{Feed: fact.FeedRedHat, Part: part, Kind: fact.LooseFiles}
+	var own []fact.Bulletin
 	for _, b := range r.bulletins {
 		if partOf(b.ID) == part {
 			own, c.Edition = append(own, b), withFile(c.Edition, b.Updated)

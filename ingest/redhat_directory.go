@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/csaf"
 	"github.com/reldex/reldex/ingest/internal/feed"
 )
@@ -149,7 +149,7 @@ func (d *feedDirectory) readChanges(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	isUndated := func(row csaf.Change) bool { return index.Believable(row.Date).IsZero() }
+	isUndated := func(row csaf.Change) bool { return fact.Believable(row.Date).IsZero() }
 	for _, row := range d.lists.changes {
 		if isUndated(row) { // nothing says that the index's copy is the last
 			rows = append(rows, row)

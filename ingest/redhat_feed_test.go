@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest"
 	"github.com/reldex/reldex/testdata/indexed"
 	"github.com/reldex/reldex/testdata/rig"
@@ -35,7 +36,7 @@ func TestNoRowOfRedHatsIsSkipped(t *testing.T) {
 	s, dir := serveFeed(t), t.TempDir()
 	follow := func(files map[string][]byte, gaps string, want ...string) {
 		t.Helper()
-		s.follow(t, dir, ingest.Feed{Name: index.FeedRedHat}, files, -1)
+		s.follow(t, dir, ingest.Feed{Name: fact.FeedRedHat}, files, -1)
 		if got, gotGaps := errataIn(t, dir), gapsIn(t, dir); !slices.Equal(got, want) || gotGaps != gaps {
 			t.Errorf("it has %q, and the gaps %q", got, gotGaps)
 		}
@@ -84,7 +85,7 @@ func TestAFileOfVEXFeedReplacesALaterOneOfVEX(t *testing.T) {
 	t.Parallel()
 	s, dir, later := serveFeed(t), t.TempDir(), vexOf(1, 9)
 	indexed.Ingest(t, dir, "", saved(t, t.TempDir(), "old.json", later.JSON()))
-	s.follow(t, dir, ingest.Feed{Name: index.FeedRedHat}, redHatCopy("vex-feed", kernelErratum(1, 1)), -1)
+	s.follow(t, dir, ingest.Feed{Name: fact.FeedRedHat}, redHatCopy("vex-feed", kernelErratum(1, 1)), -1)
 	if b, err := indexed.Open(t, dir).Bulletin(later.ID); err != nil || b.Updated.Day() != 1 {
 		t.Errorf("got %+v, %v", b, err)
 	}

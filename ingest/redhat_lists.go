@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/csaf"
 )
 
@@ -23,20 +24,20 @@ type changeLists struct {
 
 func partOf(id string) string {
 	if index.KindOfID(id).IsVulnerability() {
-		return index.PartVEX
+		return fact.PartVEX
 	}
-	return index.PartErrata
+	return fact.PartErrata
 }
 
 // withFile returns an edition with one more file. Its size is the sum of the files' dates,
 // which grows when a file is added and also when an old one is updated.
-func withFile(e index.Edition, date time.Time) index.Edition {
-	return index.Edition{Date: later(e.Date, date), Size: e.Size + max(date.Unix(), 1)}
+func withFile(e fact.Edition, date time.Time) fact.Edition {
+	return fact.Edition{Date: later(e.Date, date), Size: e.Size + max(date.Unix(), 1)}
 }
 
 // parts lists the parts of the feed that the directory has.
 func (l *changeLists) parts() (parts []string) {
-	for _, part := range []string{index.PartErrata, index.PartVEX} {
+	for _, part := range []string{fact.PartErrata, fact.PartVEX} {
 		if part == l.part || slices.ContainsFunc(l.changes, func(row csaf.Change) bool { return partOf(row.ID) == part }) {
 			parts = append(parts, part)
 		}
@@ -44,22 +45,22 @@ func (l *changeLists) parts() (parts []string) {
 	return parts
 }
 
-func (l *changeLists) copyOf(part string, kind index.CopyKind) index.FeedCopy {
-	c := index.FeedCopy{Feed: index.FeedRedHat, Part: part, Kind: kind}
+func (l *changeLists) copyOf(part string, kind fact.CopyKind) fact.FeedCopy {
+	c := fact.FeedCopy{Feed: fact.FeedRedHat, Part: part, Kind: kind}
 	for _, row := range slices.Concat(l.changes, l.deletions) {
 		if partOf(row.ID) == part {
-			c.Edition = withFile(c.Edition, index.Believable(row.Date))
+			c.Edition = withFile(c.Edition, fact.Believable(row.Date))
 		}
 	}
 	return c
 }
 
 // fileOf returns what a row says of its file.
-func (l *changeLists) fileOf(row csaf.Change) index.Bulletin {
-	return index.Bulletin{ID: row.ID, Updated: index.Believable(row.Date), FromVEXFeed: l.isVEXFeed && partOf(row.ID) == index.PartVEX}
+func (l *changeLists) fileOf(row csaf.Change) fact.Bulletin {
+	return fact.Bulletin{ID: row.ID, Updated: fact.Believable(row.Date), FromVEXFeed: l.isVEXFeed && partOf(row.ID) == fact.PartVEX}
 }
 
-func (r *run) withdrawals(l *changeLists) (withdrawn []index.Bulletin) {
+func (r *run) withdrawals(l *changeLists) (withdrawn []fact.Bulletin) {
 	for _, row := range l.deletions {
 		b := l.fileOf(row)
 		b.Withdrawn, b.Updated = true, r.believable(row.Date, "The deletion of "+row.ID)
@@ -85,7 +86,7 @@ func (r *run) lackedRows(l *changeLists) (lacked []csaf.Change, err error) {
 // beginLists makes the directory's parts a gap, until finishLists finds all their files in the index.
 func (r *run) beginLists(l *changeLists, from origin) error {
 	for _, part := range l.parts() {
-		c := l.copyOf(part, index.UnfinishedCopy)
+		c := l.copyOf(part, fact.UnfinishedCopy)
 		c.Lacks = "its load from " + from.source + " did not finish"
 		if err := r.w.AddFeedCopy(c); err != nil {
 			return err
@@ -101,10 +102,10 @@ func (r *run) finishLists(l *changeLists, from origin) (isWhole bool, err error)
 		return false, err
 	}
 	for _, part := range l.parts() {
-		c := l.copyOf(part, index.WholeCopy)
+		c := l.copyOf(part, fact.WholeCopy)
 		own := slices.DeleteFunc(slices.Clone(lacked), func(row csaf.Change) bool { return partOf(row.ID) != part })
 		if len(own) > 0 {
-			c.Kind = index.PartialCopy
+			c.Kind = fact.PartialCopy
 			c.Lacks = fmt.Sprintf("%d of the files that its %s lists are missing or older than listed, such as %s", len(own), changesFile, own[0].Path)
 		}
 		if err := r.takeCopy(c, from, func(effect) error { return nil }); err != nil {
@@ -120,15 +121,15 @@ func (r *run) nameMissingPart(lists []*changeLists, from origin) error {
 	has := func(part string) bool {
 		return slices.ContainsFunc(lists, func(l *changeLists) bool { return slices.Contains(l.parts(), part) })
 	}
-	errata, err := r.w.FeedCopies(index.FeedRedHat, index.PartErrata)
-	if has(index.PartVEX) && len(errata) == 0 {
+	errata, err := r.w.FeedCopies(fact.FeedRedHat, fact.PartErrata)
+	if has(fact.PartVEX) && len(errata) == 0 {
 		r.warn(from.source + " has no advisories/, so the bugs that each release's erratum lists are not known.")
 	}
-	if err != nil || has(index.PartVEX) || !has(index.PartErrata) {
+	if err != nil || has(fact.PartVEX) || !has(fact.PartErrata) {
 		return err
 	}
 	// Loose VEX files make up for it if they are many, as in Red Hat's archive: half as many as the errata.
-	c := index.FeedCopy{Feed: index.FeedRedHat, Part: index.PartVEX, Kind: index.PartialCopy, Lacks: from.source + " has no VEX files, in vex-feed/ or vex/"}
+	c := fact.FeedCopy{Feed: fact.FeedRedHat, Part: fact.PartVEX, Kind: fact.PartialCopy, Lacks: from.source + " has no VEX files, in vex-feed/ or vex/"}
 	for _, held := range errata {
 		c.Size = max(c.Size, held.Size/2)
 	}
@@ -136,7 +137,7 @@ func (r *run) nameMissingPart(lists []*changeLists, from origin) error {
 	if isMadeUpFor {
 		r.warn(c.Lacks + ". Those that the index has from elsewhere were not updated.")
 	} else {
-		r.failFile("the feed "+index.FeedRedHat, errors.New(c.Lacks))
+		r.failFile("the feed "+fact.FeedRedHat, errors.New(c.Lacks))
 	}
 	return errors.Join(err, r.w.AddFeedCopy(c))
 }

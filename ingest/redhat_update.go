@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/feed"
 )
 
@@ -100,9 +100,9 @@ func (u *redHatUpdate) openFirst(ctx context.Context, dirs ...string) (*feedDire
 func partOfDirectory(dir string) string {
 	switch path.Base(dir) {
 	case "advisories":
-		return index.PartErrata
+		return fact.PartErrata
 	case "vex", "vex-feed":
-		return index.PartVEX
+		return fact.PartVEX
 	}
 	return ""
 }

@@ -7,20 +7,21 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/history"
 )
 
 // A repo is a repository that the run's releases name.
 type repo struct {
 	name    string
-	source  string                    // as the first of them spells it
-	mirror  *index.Mirror             // as the run found it
-	pins    map[string]pinState       // by commit
-	trees   map[index.Hash]index.Hash // of the commits that the run has downloaded
-	fetched chan struct{}             // closed when the first fetch has ended; nil if none began
-	settled bool                      // it ended by itself, well or badly, and was not cancelled
-	failure error                     // of the last fetch
-	problem string                    // why pins are missing after it, if any are
+	source  string                // as the first of them spells it
+	mirror  *index.Mirror         // as the run found it
+	pins    map[string]pinState   // by commit
+	trees   map[git.Hash]git.Hash // of the commits that the run has downloaded
+	fetched chan struct{}         // closed when the first fetch has ended; nil if none began
+	settled bool                  // it ended by itself, well or badly, and was not cancelled
+	failure error                 // of the last fetch
+	problem string                // why pins are missing after it, if any are
 }
 
 // A pinState is how far a run has come with a pinned commit.
@@ -78,7 +79,7 @@ func (r *run) addRepos(release *index.Release) error {
 		if err != nil {
 			return err
 		}
-		r.repos[name] = &repo{name: name, source: image.Source, mirror: mirror, pins: map[string]pinState{}, trees: map[index.Hash]index.Hash{}}
+		r.repos[name] = &repo{name: name, source: image.Source, mirror: mirror, pins: map[string]pinState{}, trees: map[git.Hash]git.Hash{}}
 	}
 	return nil
 }
@@ -110,7 +111,7 @@ func (r *run) startFetch(ctx context.Context, p *repo) {
 }
 
 func has(mirror *index.Mirror, commit string) bool {
-	hash, ok := index.ParseHash(commit)
+	hash, ok := git.ParseHash(commit)
 	return ok && mirror.Has(hash)
 }
 
@@ -133,7 +134,7 @@ func (r *run) fetch(ctx context.Context, p *repo) {
 			continue
 		}
 		p.pins[commit] = pinAsked
-		if hash, ok := index.ParseHash(commit); ok {
+		if hash, ok := git.ParseHash(commit); ok {
 			request.Pins = append(request.Pins, hash)
 		}
 	}
@@ -147,7 +148,7 @@ func (r *run) fetch(ctx context.Context, p *repo) {
 	defer update.Close()
 
 	var unreadable error
-	err = r.w.AddHistory(ctx, p.name, update.Branches, func(ctx context.Context) (commits []index.Commit, _ error) {
+	err = r.w.AddHistory(ctx, p.name, update.Branches, func(ctx context.Context) (commits []git.Commit, _ error) {
 		commits, unreadable = update.Commits(ctx)
 		if !r.NoModules {
 			maps.Copy(p.trees, update.Trees)

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/ingest/internal/feed"
 	"github.com/reldex/reldex/ingest/internal/graph"
@@ -20,7 +20,7 @@ const maxGraphDataFile = 1
 
 func graphData() *format {
 	return &format{
-		kind: "copies of the graph data", feed: index.FeedRisks, url: "https://api.openshift.com/api/upgrades_info/graph-data",
+		kind: "copies of the graph data", feed: fact.FeedRisks, url: "https://api.openshift.com/api/upgrades_info/graph-data",
 		credit:    "OpenShift's update channels and risks, from openshift/cincinnati-graph-data: Apache License 2.0",
 		newReader: func(r *run) formatReader { return &graphDataReader{run: r, copies: map[string]*graph.Copy{}} },
 	}
@@ -51,7 +51,7 @@ func (r *graphDataReader) read(f *feed.File) error {
 	if r.copies[root] == nil {
 		r.copies[root] = graph.NewCopy()
 	}
-	return r.copies[root].Add(name, index.Believable(f.Modified).Truncate(time.Second), text)
+	return r.copies[root].Add(name, fact.Believable(f.Modified).Truncate(time.Second), text)
 }
 
 func (r *graphDataReader) finish(from origin) (factCounts, error) {
@@ -66,7 +66,7 @@ func (r *graphDataReader) finish(from origin) (factCounts, error) {
 	}
 	held, err := r.w.StagedGraphData()
 	if held != nil {
-		r.counts.date, r.counts.dateIsFinal = index.Believable(held.Date), true
+		r.counts.date, r.counts.dateIsFinal = fact.Believable(held.Date), true
 	}
 	return r.counts, err
 }
@@ -80,7 +80,7 @@ func (r *graphDataReader) take(gathered *graph.Copy, from origin) error {
 		r.warn(fmt.Sprintf("%s/version states the schema %s, which is later than this reldex knows: what it adds is not read.", from.source, schema))
 	}
 	data := gathered.Data()
-	c := index.FeedCopy{Feed: index.FeedRisks, Kind: index.WholeCopy, Edition: index.Edition{Size: int64(data.Listed())}}
+	c := fact.FeedCopy{Feed: fact.FeedRisks, Kind: fact.WholeCopy, Edition: fact.Edition{Size: int64(data.Listed())}}
 	switch {
 	case from.isCutOff, from.hasBadFile:
 		c.Lacks = "not all of its graph data could be read"
@@ -90,7 +90,7 @@ func (r *graphDataReader) take(gathered *graph.Copy, from origin) error {
 		c.Lacks = gathered.Lacks()
 	}
 	if c.Lacks != "" {
-		c.Kind = index.PartialCopy
+		c.Kind = fact.PartialCopy
 	}
 	return r.takeCopy(c, from, func(may effect) error {
 		next := r.merge(held, data, may, from)

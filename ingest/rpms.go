@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/ingest/internal/feed"
 	"github.com/reldex/reldex/ingest/internal/rpms"
 )
@@ -58,7 +59,7 @@ func (r *rpmListReader) ownerOf(f *feed.File) (version, arch string, err error) 
 		if r.forTaken.Swap(true) {
 			return "", "", errors.New("it is a second list of RPMs, and --for can name the release of only one")
 		}
-		version, arch, _ = index.ParseTag(r.For) // newNetwork has checked it
+		version, arch, _ = release.ParseTag(r.For) // newNetwork has checked it
 		return version, arch, nil
 	}
 	name := filepath.ToSlash(f.Name)
@@ -70,7 +71,7 @@ func (r *rpmListReader) ownerOf(f *feed.File) (version, arch string, err error) 
 	case 0:
 		return "", "", errors.New("it is a list of RPMs that names no release: give one with --for RELEASE, or put its version in the file's name")
 	case 1:
-		version, arch, _ = index.ParseTag(tags[0])
+		version, arch, _ = release.ParseTag(tags[0])
 		return version, arch, nil
 	}
 	return "", "", fmt.Errorf("it is a list of RPMs whose name has the versions %s: choose one with --for RELEASE", strings.Join(tags, " and "))
@@ -78,7 +79,7 @@ func (r *rpmListReader) ownerOf(f *feed.File) (version, arch string, err error) 
 
 func tagsIn(name string) (tags []string) {
 	for _, match := range versionInName.FindAllStringSubmatch(strings.ToLower(name), -1) {
-		_, _, isTag := index.ParseTag(match[1])
+		_, _, isTag := release.ParseTag(match[1])
 		if isTag && strings.HasSuffix(match[0], match[1]) && !slices.Contains(tags, match[1]) {
 			tags = append(tags, match[1])
 		}
@@ -87,22 +88,22 @@ func tagsIn(name string) (tags []string) {
 }
 
 // stageRPMs stages a list, and counts it if it changed the index.
-func (r *run) stageRPMs(source string, list index.RPMList) (changed int) {
+func (r *run) stageRPMs(source string, list fact.RPMList) (changed int) {
 	outcome, err := r.w.AddRPMList(list)
 	switch {
-	case errors.Is(err, index.ErrPartialList):
+	case errors.Is(err, fact.ErrPartialList):
 		r.failFile(source, err)
 	case err != nil:
 		r.abort(err)
 	case len(list.Lacks()) > 0:
 		r.failFile(source, fmt.Errorf("it is a partial list of RPMs: it lacks %s", strings.Join(list.Lacks(), ", ")))
-		if outcome != index.Known {
+		if outcome != release.Known {
 			return 1
 		}
-	case outcome == index.Completed:
+	case outcome == release.Completed:
 		r.warn(fmt.Sprintf("%s replaces another list of RPMs that the index had for %s.", source, list.Release))
 		return 1
-	case outcome == index.Added:
+	case outcome == release.Added:
 		return 1
 	}
 	return 0

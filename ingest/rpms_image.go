@@ -6,6 +6,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/contents"
 )
 
@@ -47,16 +48,16 @@ func (r *run) readSystem(ctx context.Context, wanted *wantedImage, image v1.Imag
 	if err != nil {
 		return err
 	}
-	packages, err := contents.SystemRPMs(config, manifest.Layers, func(layer v1.Descriptor) (*index.Layer, error) {
+	packages, err := contents.SystemRPMs(config, manifest.Layers, func(layer v1.Descriptor) (*fact.Layer, error) {
 		return layers.read(ctx, image, layer)
 	})
 	if err == nil {
-		r.stageSystem(wanted.digest, index.RPMList{HasEpochs: true, Packages: packages}, wanted.systemOf...)
+		r.stageSystem(wanted.digest, fact.RPMList{HasEpochs: true, Packages: packages}, wanted.systemOf...)
 	}
 	return err
 }
 
-func (r *run) stageSystem(digest string, list index.RPMList, releases ...index.Summary) {
+func (r *run) stageSystem(digest string, list fact.RPMList, releases ...index.Summary) {
 	for _, release := range releases {
 		list.Release, list.Arch, list.Image = release.Version, release.Arch, digest
 		r.count(rpmLists(), factCounts{read: 1, changed: r.stageRPMs("The operating system of "+release.Tag(), list)})

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/ingest/internal/history"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
@@ -158,19 +159,19 @@ func (r *run) offer(ctx context.Context, release *index.Release) {
 	})
 }
 
-func (r *run) record(release index.Summary, outcome index.Outcome) {
+func (r *run) record(summary index.Summary, outcome release.Outcome) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch outcome {
-	case index.Added:
-		r.report.Added = append(r.report.Added, release.Tag())
-		if release.PullDigest() == "" && release.Form > index.FormChangelog {
-			r.report.NoDigest = append(r.report.NoDigest, release.Tag())
+	case release.Added:
+		r.report.Added = append(r.report.Added, summary.Tag())
+		if summary.PullDigest() == "" && summary.Form > release.FormChangelog {
+			r.report.NoDigest = append(r.report.NoDigest, summary.Tag())
 		}
-	case index.Completed:
-		r.report.Completed = append(r.report.Completed, release.Tag())
-	case index.Known:
-		r.report.Known = append(r.report.Known, release.Tag())
+	case release.Completed:
+		r.report.Completed = append(r.report.Completed, summary.Tag())
+	case release.Known:
+		r.report.Known = append(r.report.Known, summary.Tag())
 	}
 }
 
@@ -228,7 +229,7 @@ func (r *run) sortedReport() *Report {
 }
 
 func compareTags(a, b string) int {
-	left, _, _ := index.ParseTag(a)
-	right, _, _ := index.ParseTag(b)
-	return cmp.Or(index.CompareVersions(left, right), strings.Compare(a, b))
+	left, _, _ := release.ParseTag(a)
+	right, _, _ := release.ParseTag(b)
+	return cmp.Or(release.CompareVersions(left, right), strings.Compare(a, b))
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/rpm"
 )
 
@@ -32,8 +33,8 @@ type Log struct {
 	From, To   Endpoint
 	Complete   bool
 	Reversed   bool // To is older than From; a note says so
-	Components []index.Component
-	Gates      index.GateTable
+	Components []release.Component
+	Gates      release.GateTable
 	New        []index.Image
 	Removed    []string
 	Rebuilt    []index.Image
@@ -112,7 +113,7 @@ func (log *Log) Changes() int {
 
 // Ref names an entry of the section as a change.
 func (s Section) Ref(e Entry) Ref {
-	return Ref{Repo: repoURL(index.RepoName(s.Source)), PR: e.PR, Commit: e.Commit, Title: e.Title}
+	return Ref{Repo: repoURL(release.RepoName(s.Source)), PR: e.PR, Commit: e.Commit, Title: e.Title}
 }
 
 // Issues returns the ids that the log links for an entry: those that lead its

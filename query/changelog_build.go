@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/changelog"
 	"github.com/reldex/reldex/query/internal/held"
 )
@@ -81,7 +82,7 @@ func (b *logBuilder) note(text string) {
 }
 
 // addPayloads adds all that needs no history, and returns the ranges of commits to list.
-func (b *logBuilder) addPayloads() []index.Range {
+func (b *logBuilder) addPayloads() []release.Range {
 	changes, note := changelog.Compare(b.from, b.to, b.Complete)
 	b.note(note)
 	if gaps := partialGaps(b.from, b.to); len(gaps) > 0 && !changelog.IsBetterPublished(b.from, b.to) {
@@ -129,7 +130,7 @@ func (b *logBuilder) addClosed(ctx context.Context) error {
 	return nil
 }
 
-func (b *logBuilder) addSections(ctx context.Context, ranges []index.Range, asPublished bool) error {
+func (b *logBuilder) addSections(ctx context.Context, ranges []release.Range, asPublished bool) error {
 	lister := changelog.Lister{Index: b.ix, From: b.from, To: b.to, Find: func(version, arch string) (int, error) { return Find(b.ix, version, arch) }}
 	if lister.Complete = b.Complete; asPublished {
 		lister.Day = b.to.Created

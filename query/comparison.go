@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/route"
 )
 
@@ -87,7 +89,7 @@ func (c *Comparison) addUpdate(ix *index.Index) error {
 	for _, risk := range edge.Risks {
 		c.Update.Risks = append(c.Update.Risks, riskOf(graph, risk, edge.To))
 	}
-	c.Gaps, err = withFeedGaps(ix, c.Gaps, index.FeedRisks)
+	c.Gaps, err = withFeedGaps(ix, c.Gaps, fact.FeedRisks)
 	return err
 }
 
@@ -100,7 +102,7 @@ func withOtherGaps(gaps, others []Gap) []Gap {
 				return g.Cause == other.Cause
 			}
 			sharesImage := slices.ContainsFunc(g.Images, func(image string) bool { return slices.Contains(other.Images, image) })
-			return index.RepoName(g.Repo) == index.RepoName(other.Repo) || sharesImage
+			return release.RepoName(g.Repo) == release.RepoName(other.Repo) || sharesImage
 		}
 		if !slices.ContainsFunc(gaps, isSame) {
 			united = append(united, other)

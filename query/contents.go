@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // ImageContents is the answer of [ContentsOf].
@@ -19,10 +20,10 @@ type ImageContents struct {
 	Name string `json:"label,omitempty"` // Red Hat's for the image
 	OS   string `json:"os,omitempty"`
 
-	Programs   []Program            `json:"programs"`
-	RPMs       []index.InstalledRPM `json:"rpms"`
-	RPMProblem string               `json:"rpmProblem,omitempty"`
-	Gaps       []Gap                `json:"gaps,omitempty"`
+	Programs   []Program           `json:"programs"`
+	RPMs       []fact.InstalledRPM `json:"rpms"`
+	RPMProblem string              `json:"rpmProblem,omitempty"`
+	Gaps       []Gap               `json:"gaps,omitempty"`
 }
 
 // Program is a Go executable. See [index.Program] for its fields.
@@ -62,7 +63,7 @@ func ContentsOf(ix *index.Index, release, image, arch string) (*ImageContents, e
 	if err != nil {
 		return nil, err
 	}
-	answer := &ImageContents{Release: Describe(ix, position), Image: component.Name, Digest: component.Digest(), Programs: []Program{}, RPMs: []index.InstalledRPM{}}
+	answer := &ImageContents{Release: Describe(ix, position), Image: component.Name, Digest: component.Digest(), Programs: []Program{}, RPMs: []fact.InstalledRPM{}}
 	if held == nil {
 		answer.Gaps = []Gap{{
 			Images: []string{component.Name}, Releases: []string{payload.Version},
@@ -99,7 +100,7 @@ func oneImage(payload *index.Release, image string) (index.Image, error) {
 	return chosen[0], nil
 }
 
-func programOf(p *index.Program) Program {
+func programOf(p *fact.Program) Program {
 	program := Program{
 		Path: p.Path, OtherPaths: p.OtherPaths, Problem: p.Problem, GoVersion: p.GoVersion, Platform: p.Platform,
 		Package: p.Package, Module: p.Module, Version: p.Version, Commit: p.Commit, RPM: p.RPM,

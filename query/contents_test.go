@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/render"
 	"github.com/reldex/reldex/testdata/indexed"
@@ -17,18 +19,18 @@ import (
 )
 
 // goProgram returns a program that has golang.org/x/net at some version, and links some packages.
-func goProgram(path, goVersion, net string, packages ...string) index.Program {
-	p := index.Program{Path: path, GoVersion: goVersion, Package: "example.com" + path, Module: "example.com" + path}
-	p.Modules = []index.Module{{}, {Path: p.Module}, {Path: xNet, Version: net}, {Path: index.StandardLibrary}}
+func goProgram(path, goVersion, net string, packages ...string) fact.Program {
+	p := fact.Program{Path: path, GoVersion: goVersion, Package: "example.com" + path, Module: "example.com" + path}
+	p.Modules = []fact.Module{{}, {Path: p.Module}, {Path: xNet, Version: net}, {Path: fact.StandardLibrary}}
 	p.SetPackages(append(packages, "runtime"))
 	return p
 }
 
-func holding(programs ...index.Program) index.Contents { return index.Contents{Programs: programs} }
+func holding(programs ...fact.Program) fact.Contents { return fact.Contents{Programs: programs} }
 
-func withOpenSSL(version string, programs ...index.Program) index.Contents {
-	c := index.Contents{OS: "rhel 9.4", Programs: programs}
-	c.RPMs = []index.InstalledRPM{{RPM: index.RPM{Name: "openssl-libs", Version: version}, Source: "openssl"}}
+func withOpenSSL(version string, programs ...fact.Program) fact.Contents {
+	c := fact.Contents{OS: "rhel 9.4", Programs: programs}
+	c.RPMs = []fact.InstalledRPM{{RPM: fact.RPM{Name: "openssl-libs", Version: version}, Source: "openssl"}}
 	return c
 }
 
@@ -38,9 +40,9 @@ const (
 )
 
 // indexRead indexes a world in which some images were read. They are given as "RELEASE IMAGE".
-func (w *world) indexRead(read map[string]index.Contents, redHat ...rig.CSAF) {
+func (w *world) indexRead(read map[string]fact.Contents, redHat ...rig.CSAF) {
 	dir, files := w.t.TempDir(), w.t.TempDir()
-	var all []index.Contents
+	var all []fact.Contents
 	for i, payload := range w.payloads {
 		for k := range payload.Images {
 			image := &payload.Images[k]
@@ -58,28 +60,28 @@ func (w *world) indexRead(read map[string]index.Contents, redHat ...rig.CSAF) {
 	indexed.Ingest(w.t, dir, w.gitDir, files)
 	indexed.Write(w.t, dir, func(writer *index.Writer) error {
 		_, err := writer.AddAdvisories(
-			index.Advisory{ID: "GO-2024-0001", Aliases: []string{htmlFlaw}, Modules: []index.AffectedModule{
-				{Path: xNet, Ranges: []index.AffectedRange{{Fixed: "v0.20.0"}}, Packages: []string{xNet + "/html"},
-					Platforms: []index.AffectedPlatform{{Package: xNet + "/html", OSes: []string{"linux"}}}},
+			fact.Advisory{ID: "GO-2024-0001", Aliases: []string{htmlFlaw}, Modules: []fact.AffectedModule{
+				{Path: xNet, Ranges: []fact.AffectedRange{{Fixed: "v0.20.0"}}, Packages: []string{xNet + "/html"},
+					Platforms: []fact.AffectedPlatform{{Package: xNet + "/html", OSes: []string{"linux"}}}},
 			}},
-			index.Advisory{ID: "GO-2024-0002", Aliases: []string{httpFlaw}, Modules: []index.AffectedModule{
-				{Path: "stdlib", Ranges: []index.AffectedRange{{Fixed: "v1.22.9"}}, Packages: []string{"net/http"}},
+			fact.Advisory{ID: "GO-2024-0002", Aliases: []string{httpFlaw}, Modules: []fact.AffectedModule{
+				{Path: "stdlib", Ranges: []fact.AffectedRange{{Fixed: "v1.22.9"}}, Packages: []string{"net/http"}},
 			}})
 		for _, contents := range all {
 			err = errors.Join(err, writer.AddContents(contents))
 		}
 		// Both repositories vendor the flawed package in every release.
-		net := index.Module{Path: xNet, Version: "v0.10.0"}
+		net := fact.Module{Path: xNet, Version: "v0.10.0"}
 		net.SetPackages([]string{xNet + "/html"})
 		for _, payload := range w.payloads {
 			for _, image := range payload.Images {
-				commit, _ := index.ParseHash(image.Commit)
-				list := &index.ModuleList{Mains: []index.MainModule{{Dir: ".", Path: "example.com/" + image.Name, Vendored: true, Modules: []index.Module{net}}}}
-				list.Dockerfiles.State = index.DockerfilesRead
-				err = errors.Join(err, writer.AddModules("github.com/org/"+image.Name, map[index.Hash]*index.ModuleList{commit: list}))
+				commit, _ := git.ParseHash(image.Commit)
+				list := &fact.ModuleList{Mains: []fact.MainModule{{Dir: ".", Path: "example.com/" + image.Name, Vendored: true, Modules: []fact.Module{net}}}}
+				list.Dockerfiles.State = fact.DockerfilesRead
+				err = errors.Join(err, writer.AddModules("github.com/org/"+image.Name, map[git.Hash]*fact.ModuleList{commit: list}))
 			}
 		}
-		return errors.Join(err, writer.SetFeed(index.Feed{Name: "go", Source: "test"}))
+		return errors.Join(err, writer.SetFeed(fact.Feed{Name: "go", Source: "test"}))
 	})
 	w.ix = indexed.Open(w.t, dir)
 }
@@ -91,9 +93,9 @@ func fixedRPM(cve, version, source string, binaries ...string) rig.CSAF {
 func TestAProgramTakesThePlaceOfItsSource(t *testing.T) {
 	t.Parallel()
 	const html = xNet + "/html"
-	unreadable, old, gopath := index.Program{Path: "/a", Problem: "it is damaged"}, goProgram("/a", "go1.15.2", "v0.10.0"), goProgram("/a", "go1.22.9", "")
+	unreadable, old, gopath := fact.Program{Path: "/a", Problem: "it is damaged"}, goProgram("/a", "go1.15.2", "v0.10.0"), goProgram("/a", "go1.22.9", "")
 	old.HasPackages = false
-	gopath.Module, gopath.Modules = "", []index.Module{{}, {Path: index.StandardLibrary}}
+	gopath.Module, gopath.Modules = "", []fact.Module{{}, {Path: fact.StandardLibrary}}
 	gopath.SetPackages([]string{html})
 	without := gopath
 	without.Modules = slices.Clone(gopath.Modules)
@@ -104,7 +106,7 @@ func TestAProgramTakesThePlaceOfItsSource(t *testing.T) {
 	windows.Platform = "windows/amd64"
 	cases := []struct {
 		name     string
-		contents index.Contents
+		contents fact.Contents
 		want     string
 	}{
 		{"linked", holding(goProgram("/a", "go1.22.9", "v0.10.0", html)), "affected"},
@@ -118,7 +120,7 @@ func TestAProgramTakesThePlaceOfItsSource(t *testing.T) {
 		{"no modules", holding(gopath), "unknown"},
 		{"from an RPM", packaged, "unknown"},
 	}
-	w, read := newWorld(t), map[string]index.Contents{}
+	w, read := newWorld(t), map[string]fact.Contents{}
 	for i, c := range cases {
 		read[w.release(fmt.Sprint("4.1.", i+1)).Version+" a"] = c.contents
 	}
@@ -142,7 +144,7 @@ func TestACommitMendsNoCopiedProgram(t *testing.T) {
 	w.release("4.1.2")
 	w.release("4.1.3")
 	own, copied := goProgram("/a", "go1.22.9", "v0.10.0", xNet+"/html"), goProgram("/oc", "go1.22.9", "v0.10.0", xNet+"/html")
-	w.indexRead(map[string]index.Contents{"4.1.1 a": holding(own), "4.1.2 a": holding(own, copied), "4.1.3 a": holding(index.Program{Path: "/a", Problem: "it is damaged"})})
+	w.indexRead(map[string]fact.Contents{"4.1.1 a": holding(own), "4.1.2 a": holding(own, copied), "4.1.3 a": holding(fact.Program{Path: "/a", Problem: "it is damaged"})})
 	w.expectVerdict(htmlFlaw, "4.1.1", "a", "unknown, disputed: a unknown binary")
 	w.expectVerdict(htmlFlaw, "4.1.2", "a", "absent: a affected binary, a unknown binary")
 	if got := w.verdict(htmlFlaw, "4.1.3", "a"); !strings.HasPrefix(got, "unknown: a unknown binary") {
@@ -152,7 +154,7 @@ func TestACommitMendsNoCopiedProgram(t *testing.T) {
 
 func TestGoItselfIsJudgedImageByImage(t *testing.T) {
 	t.Parallel()
-	w, read := newWorld(t), map[string]index.Contents{}
+	w, read := newWorld(t), map[string]fact.Contents{}
 	for i, version := range []string{"go1.22.7", "", "go1.22.7 (Red Hat 1.22.7-1.el9_4) X:strictfipsruntime", "go1.22.7 (Red Hat 1.22.7-2.el9_4) X:strictfipsruntime", "go1.22.9"} {
 		if release := w.release(fmt.Sprint("4.1.", i+1)).Version; version != "" {
 			read[release+" a"], read[release+" b"] = holding(goProgram("/a", version, "v0.20.0", "net/http")), holding(goProgram("/b", version, "v0.20.0"))
@@ -185,7 +187,7 @@ func TestAnOlderCopyIsNoAdvice(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.release("4.1.1")
-	w.indexRead(map[string]index.Contents{
+	w.indexRead(map[string]fact.Contents{
 		"4.1.0 a": holding(goProgram("/a", "go1.20.1", "v0.1.0", xNet+"/idna")),
 		"4.1.1 a": holding(goProgram("/a", "go1.22.9", "v0.20.0", xNet+"/html")),
 	})
@@ -218,7 +220,7 @@ func TestKnowingMoreIsNoChange(t *testing.T) {
 	}
 	w.release("4.2.1")
 	before, after := withOpenSSL("1:3.0.7-1.el9_4", goProgram("/a", "go1.22.7", "v0.10.0", "net/http", xNet+"/idna")), withOpenSSL("1:3.0.7-2.el9_4", goProgram("/a", "go1.22.9", "v0.10.0", "net/http", xNet+"/idna"))
-	w.indexRead(map[string]index.Contents{"4.1.1 a": before, "4.1.1 b": before, "4.1.3 a": after, "4.1.3 b": after}, fixedRPM(ofRPMs, "1:3.0.7-2.el9_4", "openssl", "openssl-libs"))
+	w.indexRead(map[string]fact.Contents{"4.1.1 a": before, "4.1.1 b": before, "4.1.3 a": after, "4.1.3 b": after}, fixedRPM(ofRPMs, "1:3.0.7-2.el9_4", "openssl", "openssl-libs"))
 
 	for _, pair := range [][2]string{{"4.1.0", "4.1.1"}, {"4.1.1", "4.1.2"}, {"4.1.2", "4.1.3"}, {"4.1.1", "4.2.1"}, {"4.2.1", "4.1.1"}} {
 		if got := w.changes(pair[0], pair[1]); got != "" {
@@ -254,7 +256,7 @@ func TestLabelsJoinRedHatsNames(t *testing.T) {
 	statement := func(cve, status, name string) rig.CSAF {
 		return rig.CSAF{ID: cve, Rows: []rig.CSAFRow{{Status: status, Product: rig.OpenShift("4.1"), PURLs: []string{rig.ImagePURL(name, "", "")}}}}
 	}
-	w.indexRead(map[string]index.Contents{
+	w.indexRead(map[string]fact.Contents{
 		"4.1.0 a": {Name: "openshift/ose-something-else-rhel9", OS: "rhel 9.4"},
 		"4.1.0 b": {Name: "openshift/ose-b", OS: "rhel 8.6"},
 	}, statement(ofRPMs, "known_affected", "ose-something-else-rhel9"), statement("CVE-2024-1004", "known_not_affected", "ose-something-else-rhel8"))
@@ -269,7 +271,7 @@ func TestTriageUsesWhatWasRead(t *testing.T) {
 	w := newWorld(t)
 	w.release("4.1.1")
 	w.release("4.1.2")
-	w.indexRead(map[string]index.Contents{
+	w.indexRead(map[string]fact.Contents{
 		"4.1.0 a": withOpenSSL("1:3.0.7-1.el9_4", goProgram("/a", "go1.22.7", "v0.10.0", "net/http", xNet+"/idna")),
 		"4.1.0 b": holding(goProgram("/oc", "go1.22.7", "v0.9.0", xNet+"/html")),
 		"4.1.2 a": withOpenSSL("1:3.0.7-2.el9_4", goProgram("/a", "go1.22.9", "v0.10.0", "net/http")),

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/parallel"
@@ -31,13 +32,13 @@ type ErratumReport struct {
 }
 
 // findErratum returns nil if the index knows nothing of an erratum, and no bulletin if it knows only its release.
-func findErratum(ix *index.Index, id string) (*ErratumReport, *index.Bulletin, error) {
+func findErratum(ix *index.Index, id string) (*ErratumReport, *fact.Bulletin, error) {
 	b, err := ix.Bulletin(id)
 	version, releaseErr := held.ErratumRelease(ix, id)
 	if err = cmp.Or(err, releaseErr); err != nil {
 		return nil, nil, err
 	}
-	report := &ErratumReport{ID: id, URL: index.ErratumURL(id), Release: version, CVEs: []Vulnerability{}, Bugs: []string{}}
+	report := &ErratumReport{ID: id, URL: fact.ErratumURL(id), Release: version, CVEs: []Vulnerability{}, Bugs: []string{}}
 	switch {
 	case b == nil && version == "":
 		return nil, nil, nil
@@ -58,7 +59,7 @@ const erratumNotHeld = "The index does not have the erratum itself, with its CVE
 // answerErratum says which releases have an erratum: its own and the later ones of that
 // stream or, for one of RHEL's, those whose operating system has its packages.
 func (w *which) answerErratum(ctx context.Context, id string) (err error) {
-	var b *index.Bulletin
+	var b *fact.Bulletin
 	if w.Erratum, b, err = findErratum(w.ix, id); err != nil {
 		return err
 	}

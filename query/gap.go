@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/held"
 )
 
@@ -34,7 +35,7 @@ func partialGaps(releases ...*index.Release) []Gap {
 	}
 	for _, r := range releases {
 		gap := &gaps[0]
-		if r.Form == index.FormListing {
+		if r.Form == release.FormListing {
 			gap = &gaps[1]
 		}
 		if !held.Commits(r) && !slices.Contains(gap.Releases, r.Version) {
@@ -45,7 +46,7 @@ func partialGaps(releases ...*index.Release) []Gap {
 }
 
 func repoURL(name string) string {
-	if index.RepoName("https://"+name) != name {
+	if release.RepoName("https://"+name) != name {
 		return name // a location that names no repository on any host
 	}
 	return "https://" + name
@@ -103,7 +104,7 @@ func (all holes) gaps(ix *index.Index, matters func(repo string, release int) bo
 	}
 	var partial []*index.Release
 	for position, s := range ix.Releases() {
-		if s.Form > index.FormListing || !matters("", position) {
+		if s.Form > release.FormListing || !matters("", position) {
 			continue
 		}
 		r, err := ix.Release(position)

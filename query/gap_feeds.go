@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 )
 
 // feedGaps names those of some feeds that are partial or unfinished. Given none, it looks at all.
@@ -27,7 +29,7 @@ func withFeedGaps(ix *index.Index, gaps []Gap, feeds ...string) ([]Gap, error) {
 // withAdvisoryGaps adds the gaps that any answer about vulnerabilities has: those of the
 // advisories, and of the lists of RPMs of the releases with some versions.
 func withAdvisoryGaps(ix *index.Index, gaps []Gap, versions ...string) ([]Gap, error) {
-	gaps, err := withFeedGaps(ix, gaps, index.FeedGo, index.FeedRedHat)
+	gaps, err := withFeedGaps(ix, gaps, fact.FeedGo, fact.FeedRedHat)
 	if err != nil || !ix.HasBulletins() {
 		return gaps, err
 	}
@@ -60,14 +62,14 @@ func (a *Answer) addFeedGaps(ix *index.Index) (err error) {
 	case isCVE(a.Query):
 		a.Gaps, err = withAdvisoryGaps(ix, a.Gaps, versions...)
 	case a.Kind == UpdateRisk:
-		a.Gaps, err = withFeedGaps(ix, a.Gaps, index.FeedRisks)
+		a.Gaps, err = withFeedGaps(ix, a.Gaps, fact.FeedRisks)
 	case a.Kind == Package && !strings.Contains(a.Query, "@"): // an RPM, and no Go module
 		a.Gaps, err = withRPMListGaps(ix, a.Gaps, versions...)
 	case a.Kind == Issue, a.Kind == Erratum:
-		a.Gaps, err = withFeedGaps(ix, a.Gaps, index.FeedRedHat, index.FeedNotes)
+		a.Gaps, err = withFeedGaps(ix, a.Gaps, fact.FeedRedHat, fact.FeedNotes)
 		a.Gaps = slices.DeleteFunc(a.Gaps, func(g Gap) bool {
-			isOtherStream := g.Feed == index.FeedNotes && g.Part != "" && a.In != nil && g.Part != index.StreamOf(versions[0]).String()
-			return g.Part == index.PartVEX || isOtherStream
+			isOtherStream := g.Feed == fact.FeedNotes && g.Part != "" && a.In != nil && g.Part != release.StreamOf(versions[0]).String()
+			return g.Part == fact.PartVEX || isOtherStream
 		})
 	}
 	return err
@@ -76,9 +78,9 @@ func (a *Answer) addFeedGaps(ix *index.Index) (err error) {
 // addFeedGaps adds the gaps of the risks, the life cycles and the target's notes, and those of the advisories if the plan drew on them.
 // To have no advisories only leaves a part of the plan out, but to have half makes it wrong.
 func (u *Upgrade) addFeedGaps(ix *index.Index) error {
-	gaps, err := feedGaps(ix, index.FeedRisks, index.FeedLifeCycle, index.FeedNotes)
+	gaps, err := feedGaps(ix, fact.FeedRisks, fact.FeedLifeCycle, fact.FeedNotes)
 	gaps = slices.DeleteFunc(gaps, func(g Gap) bool {
-		return g.Feed == index.FeedNotes && g.Part != "" && g.Part != index.StreamOf(u.To).String()
+		return g.Feed == fact.FeedNotes && g.Part != "" && g.Part != release.StreamOf(u.To).String()
 	})
 	if err == nil && u.Compared {
 		gaps, err = withAdvisoryGaps(ix, gaps, u.From, u.To)

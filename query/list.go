@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 )
 
 // Release describes a release.
@@ -27,8 +29,8 @@ type Release struct {
 }
 
 var formNames = [...]string{
-	index.FormChangelog: "changelog", index.FormListing: "listing", index.FormReferences: "image-references",
-	index.FormInfo: "info", index.FormManifests: "manifests", index.FormImage: "image",
+	release.FormChangelog: "changelog", release.FormListing: "listing", index.FormReferences: "image-references",
+	release.FormInfo: "info", release.FormManifests: "manifests", release.FormImage: "image",
 }
 
 // Describe describes the release at a position in the index.
@@ -36,7 +38,7 @@ func Describe(ix *index.Index, position int) Release {
 	all := ix.Releases()
 	s := all[position]
 	r := Release{
-		Name: s.Version, Version: s.Version, Stream: index.StreamOf(s.Version).String(), Arch: s.Arch,
+		Name: s.Version, Version: s.Version, Stream: release.StreamOf(s.Version).String(), Arch: s.Arch,
 		Digest: s.PullDigest(), Created: s.Created, Errata: s.Errata, Stable: s.Stable(), Source: formNames[s.Form],
 	}
 	for _, p := range []int{position - 1, position + 1} { // namesakes are neighbours
@@ -54,7 +56,7 @@ func Describe(ix *index.Index, position int) Release {
 
 // ListOptions narrow [List]. The zero value lists all.
 type ListOptions struct {
-	Versions index.Versions
+	Versions release.Versions
 	Stream   string
 	Arch     string
 }
@@ -75,7 +77,7 @@ type Listed struct {
 }
 
 // IsPartial reports whether the index lacks some of the release's images, or of their history.
-func (l Listed) IsPartial() bool { return l.Gaps > 0 || l.Source == formNames[index.FormChangelog] }
+func (l Listed) IsPartial() bool { return l.Gaps > 0 || l.Source == formNames[release.FormChangelog] }
 
 // List lists the releases.
 func List(ix *index.Index, o ListOptions) (*Listing, error) {
@@ -121,7 +123,7 @@ type State struct {
 	Commits      int             `json:"commits"`
 	Streams      []Stream        `json:"streams"`
 	Facts        []index.FactSet `json:"facts,omitempty"` // what it holds besides releases and commits
-	Feeds        []index.Feed    `json:"feeds,omitempty"`
+	Feeds        []fact.Feed     `json:"feeds,omitempty"`
 	NotesEnd     []NotesEnd      `json:"notesEnd,omitempty"`
 	Gaps         []Gap           `json:"gaps,omitempty"`
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/fix"
 )
 
@@ -22,7 +24,7 @@ type Ref struct {
 
 func refOf(c *index.Change) Ref {
 	ref := Ref{Repo: repoURL(c.Repo), PR: c.PR, Title: c.Title}
-	if c.Commit != (index.Hash{}) {
+	if c.Commit != (git.Hash{}) {
 		ref.Commit = c.Commit.String()
 	}
 	return ref
@@ -120,7 +122,7 @@ func matchOf(ix *index.Index, all fix.Tracks, c *index.Change, reach *index.Reac
 
 // firstReleases returns each stream's first release, of any architecture, that has a commit.
 func firstReleases(ix *index.Index, all fix.Tracks, reach *index.Reach) []FirstRelease {
-	first := map[index.Stream]int{}
+	first := map[release.Stream]int{}
 	for _, t := range all {
 		at := slices.IndexFunc(t.Releases, func(release int) bool { return reach.In[release] == index.Present })
 		if at < 0 {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/advice"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/losses"
@@ -117,7 +118,7 @@ func questionOfLosses(ix *index.Index, from, to string, o MissingOptions) (q los
 		return q, err
 	}
 	q.Backports = o.Backports
-	if o.Backports && index.CompareVersions(versionOf(ix, q.From), versionOf(ix, q.To)) < 0 {
+	if o.Backports && release.CompareVersions(versionOf(ix, q.From), versionOf(ix, q.To)) < 0 {
 		q.From, q.To = q.To, q.From
 	}
 	isChosen, err := indexedImages(ix, o.Images)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln"
 )
 
@@ -79,7 +80,7 @@ func modulesOf(ix *index.Index, position int, keep func(string) bool) (_ *Module
 			continue
 		}
 		own.Note = blind.Why
-		for _, main := range cmp.Or(list, &index.ModuleList{}).MainsOf(image.Name) {
+		for _, main := range cmp.Or(list, &fact.ModuleList{}).MainsOf(image.Name) {
 			own.add(main)
 		}
 		if len(own.Modules) > 0 || own.Note != "" {
@@ -90,7 +91,7 @@ func modulesOf(ix *index.Index, position int, keep func(string) bool) (_ *Module
 	return listing, unknown, nil
 }
 
-func (im *ImageModules) add(main index.MainModule) {
+func (im *ImageModules) add(main fact.MainModule) {
 	for _, m := range main.Modules {
 		if main.LeavesOut(m) {
 			continue // it only takes part in choosing versions

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 )
 
 // A releaseName is a name as a user gave it, taken apart. All is in lower case.
@@ -26,7 +28,7 @@ const anyStream = "latest"
 
 func parseName(name string) releaseName {
 	n := releaseName{text: strings.ToLower(strings.TrimSpace(name))}
-	if index.ErratumID(name) != "" { // which only the index can resolve
+	if fact.ErratumID(name) != "" { // which only the index can resolve
 		return releaseName{text: strings.TrimSpace(name), indirect: true}
 	}
 	if before, digest, found := strings.Cut(n.text, "sha256:"); found {
@@ -46,13 +48,13 @@ func parseName(name string) releaseName {
 	}
 
 	tag := n.text[strings.LastIndexByte(n.text, ':')+1:]
-	if version, arch, ok := index.ParseTag(tag); ok {
+	if version, arch, ok := release.ParseTag(tag); ok {
 		n.version, n.arch = version, arch
 		return n
 	}
 	n.version = strings.TrimPrefix(tag, "v")
 	plain := withoutVendor(tag)
-	if version, arch, ok := index.ParseTag(plain); ok {
+	if version, arch, ok := release.ParseTag(plain); ok {
 		n.version, n.arch, n.indirect = version, arch, true
 	} else if tag == n.text { // in a pull spec, "latest" is a registry's tag
 		n.newest = streamIn(plain)
@@ -71,7 +73,7 @@ func withoutVendor(name string) string {
 func streamIn(name string) string {
 	name = strings.TrimSuffix(strings.TrimSuffix(name, ".z"), ".x")
 	number := strings.TrimPrefix(name, "okd-")
-	if name == anyStream || index.StreamOf(number+".0").String() == number {
+	if name == anyStream || release.StreamOf(number+".0").String() == number {
 		return name
 	}
 	return ""
@@ -86,10 +88,10 @@ func versionInAddress(text string) (version, arch string, ok bool) {
 	}
 	host, _, _ := strings.Cut(u.Host, ".")
 	for _, part := range append([]string{host}, strings.Split(u.Path, "/")...) {
-		if named, isArch := index.ParseArch(part[strings.LastIndexByte(part, '-')+1:]); isArch {
+		if named, isArch := release.ParseArch(part[strings.LastIndexByte(part, '-')+1:]); isArch {
 			arch = named
 		}
-		if tagged, _, isTag := index.ParseTag(part); isTag {
+		if tagged, _, isTag := release.ParseTag(part); isTag {
 			version = tagged
 		}
 	}
@@ -145,7 +147,7 @@ func newestStable(ix *index.Index, stream, arch string) []int {
 	all := ix.Releases()
 	for _, product := range []string{"ocp", "okd"} {
 		for _, s := range slices.Backward(all) {
-			own := index.StreamOf(s.Version)
+			own := release.StreamOf(s.Version)
 			inStream := stream == anyStream || stream == own.String() || "okd-"+stream == own.String()
 			if inStream && own.Product == product && s.Stable() && mayBeSameArch(s.Arch, arch) {
 				return ofArch(ix, where(ix, releaseName{version: s.Version}.hasVersion), arch)
@@ -174,7 +176,7 @@ func (n releaseName) hint(ix *index.Index) string {
 	if n.newest != "" {
 		version = strings.TrimPrefix(n.newest, "okd-") + ".999"
 	}
-	stream := index.StreamOf(version)
+	stream := release.StreamOf(version)
 	if strings.HasPrefix(n.newest, "okd-") {
 		stream.Product = "okd"
 	}
@@ -192,13 +194,13 @@ func (n releaseName) hint(ix *index.Index) string {
 }
 
 // nearest names the releases of a stream around where a version would stand.
-func nearest(ix *index.Index, stream index.Stream, version string) string {
+func nearest(ix *index.Index, stream release.Stream, version string) string {
 	all := ix.Releases()
-	members := where(ix, func(s index.Summary) bool { return index.StreamOf(s.Version) == stream })
+	members := where(ix, func(s index.Summary) bool { return release.StreamOf(s.Version) == stream })
 	if len(members) == 0 {
 		return fmt.Sprintf("no release of the stream %s is indexed: add it with `reldex backfill`, or see `reldex status` for the streams that are", stream)
 	}
-	at, _ := slices.BinarySearchFunc(members, version, func(p int, v string) int { return index.CompareVersions(all[p].Version, v) })
+	at, _ := slices.BinarySearchFunc(members, version, func(p int, v string) int { return release.CompareVersions(all[p].Version, v) })
 	var names []string
 	for _, position := range members[max(0, at-3):min(len(members), at+3)] {
 		names = append(names, all[position].Tag())

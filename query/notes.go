@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/fix"
 )
 
@@ -18,16 +19,16 @@ type Note struct {
 	Source     string   `json:"source"`               // the address of the notes
 }
 
-func noteOf(n index.Note) Note {
+func noteOf(n fact.Note) Note {
 	return Note{
 		Release: n.Release, KnownIssue: n.Known, Bugs: n.Bugs,
 		Summary: n.Summary(), Text: n.Text, Workaround: n.Workaround(), Source: n.URL(),
 	}
 }
 
-// notesOfRelease returns the fixed bugs and the known issues that the release notes
+// NotesOfRelease returns the fixed bugs and the known issues that the release notes
 // list for a version, in their order. It is empty if the index has no notes of it.
-func notesOfRelease(ix *index.Index, version string) (notes []Note, err error) {
+func NotesOfRelease(ix *index.Index, version string) (notes []Note, err error) {
 	found, err := ix.ReleaseNotes(version)
 	if found == nil {
 		return nil, err
@@ -68,7 +69,7 @@ func erratumOrNotes(ix *index.Index, version, stated string) (string, error) {
 	if id == "" {
 		return "", err
 	}
-	return index.ErratumURL(id), nil
+	return fact.ErratumURL(id), nil
 }
 
 // addNotes describes the subject by the release notes. They give it its title if no change does.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // NotesEnd says that a stream's release notes end before its newest release.
@@ -16,15 +17,15 @@ type NotesEnd struct {
 // notesEnds lists the streams whose notes end early. One with no notes at all is not among them.
 func notesEnds(ix *index.Index) (ends []NotesEnd, err error) {
 	last, err := ix.LastNoted()
-	newest := map[index.Stream]string{}
-	for _, release := range ix.Releases() { // oldest first
-		if !strings.Contains(release.Version, "-") { // pre-releases and hotfixes have no notes
-			newest[index.StreamOf(release.Version)] = release.Version
+	newest := map[release.Stream]string{}
+	for _, summary := range ix.Releases() { // oldest first
+		if !strings.Contains(summary.Version, "-") { // pre-releases and hotfixes have no notes
+			newest[release.StreamOf(summary.Version)] = summary.Version
 		}
 	}
 	for _, version := range last {
-		stream := index.StreamOf(version)
-		if newest[stream] != "" && index.CompareVersions(version, newest[stream]) < 0 {
+		stream := release.StreamOf(version)
+		if newest[stream] != "" && release.CompareVersions(version, newest[stream]) < 0 {
 			ends = append(ends, NotesEnd{stream.String(), version, newest[stream]})
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/changelog"
 )
 
@@ -17,7 +19,7 @@ type ReleaseOverview struct {
 	Erratum      string // its id
 	Next         string // the name of the release after it in its stream
 	Images       []index.Image
-	RPMs         *index.RPMList // nil if they are not known
+	RPMs         *fact.RPMList // nil if they are not known
 	Notes        []Note
 	Updates      *Updates // nil if they are not known
 	Risks        []Risk   // of any update to it
@@ -41,13 +43,13 @@ func OverviewOfRelease(ctx context.Context, ix *index.Index, name string, o Comp
 	r := &ReleaseOverview{Release: found.Release, PromotedFrom: payload.PromotedFrom, Images: payload.Images, Next: next(ix, found.Position)}
 	var updatesErr, notesErr, rpmsErr error
 	r.Updates, r.Risks, updatesErr = UpdatesOf(ix, found.Position)
-	r.Notes, notesErr = notesOfRelease(ix, r.Version)
+	r.Notes, notesErr = NotesOfRelease(ix, r.Version)
 	r.RPMs, rpmsErr = ix.RPMs(payload.Summary)
 	r.Errata, err = erratumOrNotes(ix, r.Version, r.Errata)
 	if err := cmp.Or(err, updatesErr, notesErr, rpmsErr); err != nil {
 		return nil, err
 	}
-	r.Erratum = index.ErratumID(r.Errata)
+	r.Erratum = fact.ErratumID(r.Errata)
 
 	switch _, err := previous(ix, found.Position); {
 	case err == nil:
@@ -67,7 +69,7 @@ func OverviewOfRelease(ctx context.Context, ix *index.Index, name string, o Comp
 // next returns the name of the release after another in its stream, or "".
 func next(ix *index.Index, position int) string {
 	all := ix.Releases()
-	for p := position + 1; p < len(all) && index.StreamOf(all[p].Version) == index.StreamOf(all[position].Version); p++ {
+	for p := position + 1; p < len(all) && release.StreamOf(all[p].Version) == release.StreamOf(all[position].Version); p++ {
 		if all[p].Version != all[position].Version && mayBeSameArch(all[p].Arch, all[position].Arch) {
 			return Describe(ix, p).Name
 		}

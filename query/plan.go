@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query/internal/plan"
 	"github.com/reldex/reldex/query/internal/platform"
@@ -22,7 +23,7 @@ type PlanOptions struct {
 	// fast-4.17, which stands for its family. If it is empty, that is stable.
 	Channel string
 	// Versions are those that the route may stop at or end in.
-	Versions index.Versions
+	Versions release.Versions
 	Arch     string
 	// Platform is the cluster's, such as AWS. What is plainly another's is marked, and never left out.
 	Platform string
@@ -170,7 +171,7 @@ func (p *planner) readQuestion(from, to string) (s route.Search, err error) {
 		s.Through = plan.NamedStream(p.From, stream)
 	default:
 		s.Named, p.end, err = p.name(to, p.Arch)
-		s.Through = index.StreamOf(s.Named)
+		s.Through = release.StreamOf(s.Named)
 	}
 	return s, err
 }
@@ -202,7 +203,7 @@ func (p *planner) note(text string) {
 	}
 }
 
-func (p *planner) addRoutes(end index.Stream) {
+func (p *planner) addRoutes(end release.Stream) {
 	hopsOf := func(r route.Route) []Hop { return hopsOf(p.graph, r, p.Channel, end) }
 	p.To, p.Why, p.RisksDate = p.found.To, p.found.Why, p.graph.Date()
 	p.Hops, p.Safer = append([]Hop{}, hopsOf(p.found.Route)...), hopsOf(p.found.Safer)
@@ -224,7 +225,7 @@ func (p *planner) addRoutes(end index.Stream) {
 }
 
 // hopsOf describes a route that follows a family of channels to some stream.
-func hopsOf(graph *route.Graph, r route.Route, family string, end index.Stream) (hops []Hop) {
+func hopsOf(graph *route.Graph, r route.Route, family string, end release.Stream) (hops []Hop) {
 	for _, edge := range r.Hops {
 		hop := Hop{From: edge.From, To: edge.To, Channel: graph.Channel(family, edge.Edge, end), RisksKnown: edge.Known, Risks: []Risk{}, Before: []Prerequisite{}}
 		for _, risk := range edge.Risks {

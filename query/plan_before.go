@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query/internal/plan"
 )
@@ -114,7 +114,7 @@ func (p *planner) addKnownIssues() error {
 
 func (p *planner) addSupport() error {
 	cycles, err := p.ix.LifeCycles()
-	p.Support = new(supportOf(cycles, index.StreamOf(p.To), time.Now()))
+	p.Support = new(supportOf(cycles, release.StreamOf(p.To), time.Now()))
 	if p.Support.Status == SupportUnknown {
 		p.lacksOfTarget("the dates of its support are not known", lifeCycleRemedy)
 	}
@@ -123,7 +123,7 @@ func (p *planner) addSupport() error {
 
 // lacksOfTarget names a fact that Red Hat publishes, which it does of OpenShift alone.
 func (p *planner) lacksOfTarget(cause, remedy string) {
-	if index.StreamOf(p.To).Product == "ocp" {
+	if release.StreamOf(p.To).Product == "ocp" {
 		p.Uncollected = append(p.Uncollected, Gap{Releases: []string{p.To}, Cause: cause, Remedy: remedy})
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/changelog"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/plan"
@@ -148,7 +150,7 @@ func (p *planner) comparePayloads() error {
 		p.NewImages = append(p.NewImages, im.Name)
 	}
 	p.RemovedImages = append(p.RemovedImages, changes.Removed...)
-	usual := index.GateColumn{FeatureSet: "Default", Profile: "SelfManagedHA"}
+	usual := release.GateColumn{FeatureSet: "Default", Profile: "SelfManagedHA"}
 	switch before, after := changelog.GatesFor(from, usual), changelog.GatesFor(to, usual); {
 	case before != nil && after != nil:
 		for _, gate := range plan.ChangedGates(before, after) {
@@ -197,8 +199,8 @@ func (p *planner) addErrata() error {
 			return err
 		}
 		for _, b := range bulletins {
-			p.Errata = append(p.Errata, ReleaseErratum{version, index.ErratumURL(b.ID), b.Title, b.Severity})
-			if b.ID == index.ErratumID(stated) {
+			p.Errata = append(p.Errata, ReleaseErratum{version, fact.ErratumURL(b.ID), b.Title, b.Severity})
+			if b.ID == fact.ErratumID(stated) {
 				stated = ""
 			}
 		}
@@ -206,7 +208,7 @@ func (p *planner) addErrata() error {
 			p.Errata = append(p.Errata, ReleaseErratum{Release: version, URL: stated})
 		}
 	}
-	if len(p.Errata) == 0 && index.StreamOf(p.To).Product == "ocp" {
+	if len(p.Errata) == 0 && release.StreamOf(p.To).Product == "ocp" {
 		p.Uncollected = append(p.Uncollected, Gap{
 			Releases: []string{p.To}, Cause: "no payload, update graph or advisory in the index names its erratum",
 			Remedy: "run `reldex backfill --feed redhat`, or ingest a saved update graph",

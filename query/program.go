@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/scan"
 	"github.com/reldex/reldex/query/internal/triage"
@@ -75,7 +77,7 @@ func (t *TriagedProgram) Count(status ImageStatus) (n int) {
 
 // TriageProgram says where a Go program came from, what affects it, and which release has a clear copy.
 // Package ingest reads a program from a file.
-func TriageProgram(ctx context.Context, ix *index.Index, p *index.Program, o ProgramOptions) (*TriagedProgram, error) {
+func TriageProgram(ctx context.Context, ix *index.Index, p *fact.Program, o ProgramOptions) (*TriagedProgram, error) {
 	least, err := leastSeverity(o.Severity)
 	if err != nil {
 		return nil, err
@@ -135,8 +137,8 @@ func TriageProgram(ctx context.Context, ix *index.Index, p *index.Program, o Pro
 }
 
 // tracksForProgram goes by the program's own architecture, unless the index has no release of it.
-func tracksForProgram(ix *index.Index, p *index.Program, wanted string) (fix.Tracks, error) {
-	if arch, ok := index.ParseArch(wanted); ok {
+func tracksForProgram(ix *index.Index, p *fact.Program, wanted string) (fix.Tracks, error) {
+	if arch, ok := release.ParseArch(wanted); ok {
 		return fix.TracksOf(ix, arch), nil
 	} else if wanted != "" {
 		return nil, fmt.Errorf("the architecture %q is %w", wanted, ErrInvalid)
@@ -171,7 +173,7 @@ func (t *TriagedProgram) chooseCopy(ix *index.Index, copies []vuln.Copy, closes 
 			t.UnreadCopies++
 		}
 		if closes[i] > cmp.Or(t.Best, new(BestCopy)).Closes {
-			t.Best = &BestCopy{Release: versionOf(ix, c.Release), Image: c.Image, Path: cmp.Or(c.Program, new(index.Program)).Path, Closes: closes[i]}
+			t.Best = &BestCopy{Release: versionOf(ix, c.Release), Image: c.Image, Path: cmp.Or(c.Program, new(fact.Program)).Path, Closes: closes[i]}
 		}
 	}
 	if t.Best != nil && t.Best.Closes == t.Count(ImageAffected) {

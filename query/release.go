@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/route"
 )
 
@@ -65,7 +67,7 @@ func FindAll(ix *index.Index, name, arch string) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	if id := index.ErratumID(name); id != "" {
+	if id := fact.ErratumID(name); id != "" {
 		if name, err = versionOfErratum(ix, id); err != nil {
 			return nil, err
 		}
@@ -79,7 +81,7 @@ func FindAll(ix *index.Index, name, arch string) ([]int, error) {
 }
 
 func parseArch(name string) (string, error) {
-	arch, ok := index.ParseArch(name)
+	arch, ok := release.ParseArch(name)
 	if !ok && name != "" {
 		return "", fmt.Errorf("architecture %q is %w: use amd64, arm64, s390x, ppc64le or multi", name, ErrInvalid)
 	}
@@ -137,9 +139,9 @@ func previous(ix *index.Index, position int) (int, error) {
 	if base, _, isHotfix := strings.Cut(to.Version, "-assembly."); isHotfix {
 		return Find(ix, base, to.Arch)
 	}
-	stream := index.StreamOf(to.Version)
+	stream := release.StreamOf(to.Version)
 	for p := position - 1; p >= 0; p-- {
-		s, other := all[p], index.StreamOf(all[p].Version)
+		s, other := all[p], release.StreamOf(all[p].Version)
 		if other.Product != stream.Product || other.Build != stream.Build {
 			break
 		}
@@ -154,7 +156,7 @@ func previous(ix *index.Index, position int) (int, error) {
 // Reversal returns a sentence that says so if the second of two versions is older
 // than the first, and else "". Such a pair is no upgrade, and is often a slip.
 func Reversal(from, to string) string {
-	a, b := index.StreamOf(from), index.StreamOf(to)
+	a, b := release.StreamOf(from), release.StreamOf(to)
 	sameProduct := a.Product == b.Product && a.Product != ""
 	if !sameProduct || from == to || route.IsUpdate(from, to) {
 		return ""

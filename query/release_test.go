@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/testdata/indexed"
 )
@@ -18,8 +19,8 @@ func indexOfTags(t *testing.T, tags ...string) *index.Index {
 	dir := t.TempDir()
 	indexed.Write(t, dir, func(w *index.Writer) (err error) {
 		for n, tag := range tags {
-			r := &index.Release{Summary: index.Summary{Digest: nthDigest(n), Form: index.FormImage}, Location: fmt.Sprint("example.com/r:", n)}
-			r.Version, r.Arch, _ = index.ParseTag(tag)
+			r := &index.Release{Summary: index.Summary{Digest: nthDigest(n), Form: release.FormImage}, Location: fmt.Sprint("example.com/r:", n)}
+			r.Version, r.Arch, _ = release.ParseTag(tag)
 			_, failed := w.AddRelease(r)
 			err = errors.Join(err, failed)
 		}

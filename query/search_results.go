@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/advice"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/parallel"
@@ -273,7 +274,7 @@ func (s *RiskSpread) advisedIn(ix *index.Index, guide *advice.Guide) (*In, error
 	in := s.in(from.Version)
 	var fixed []int
 	for position, r := range ix.Releases() {
-		isOfTrack := r.Arch == from.Arch && index.StreamOf(r.Version) == index.StreamOf(from.Version)
+		isOfTrack := r.Arch == from.Arch && release.StreamOf(r.Version) == release.StreamOf(from.Version)
 		if isOfTrack && s.in(r.Version).Status == Present {
 			fixed = append(fixed, position)
 		}

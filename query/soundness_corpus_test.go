@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/testdata/rig"
 )
@@ -83,7 +84,7 @@ func (j judged) yesIsUncontested(t *testing.T) {
 		if len(answer.Matches) == 0 || random.IntN(4) > 0 {
 			continue
 		}
-		other, change := j.releaseOf(index.StreamOf(listed[1]).String(), random), answer.Matches[random.IntN(len(answer.Matches))]
+		other, change := j.releaseOf(release.StreamOf(listed[1]).String(), random), answer.Matches[random.IntN(len(answer.Matches))]
 		ask(listed[0], other)
 		j.leadsBack(t, change.Ref, ask(change.Name(), other))
 	}

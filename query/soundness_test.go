@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/testdata/indexed"
 	"github.com/reldex/reldex/testdata/rig"
@@ -18,7 +19,7 @@ import (
 
 // published is what is published about a world, besides its releases.
 type published struct {
-	advisories []index.Advisory
+	advisories []fact.Advisory
 	redHat     []rig.CSAF
 	rpms       map[string]string // each release's `rpm -qa`
 }
@@ -39,7 +40,7 @@ func (w *world) indexWith(p published) {
 	indexed.Ingest(w.t, dir, w.gitDir, files)
 	indexed.Write(w.t, dir, func(writer *index.Writer) error {
 		_, err := writer.AddAdvisories(p.advisories...)
-		return errors.Join(err, writer.SetFeed(index.Feed{Name: "go", Source: "test"}))
+		return errors.Join(err, writer.SetFeed(fact.Feed{Name: "go", Source: "test"}))
 	})
 	w.ix = indexed.Open(w.t, dir)
 }
@@ -98,7 +99,7 @@ func TestNoKindOfEvidenceOutranksAnother(t *testing.T) {
 			if test.vendor == "fixed" {
 				word = erratumOf("4.1.1", nil, rig.CSAFRow{CVE: cve, Status: "fixed", PURLs: []string{rig.ImagePURL("ose-a", image.Digest(), "")}})
 			}
-			w.indexWith(published{advisories: []index.Advisory{netAdvisory()}, redHat: []rig.CSAF{word}})
+			w.indexWith(published{advisories: []fact.Advisory{netAdvisory()}, redHat: []rig.CSAF{word}})
 			w.expectVerdict(cve, "4.1.1", "", test.want)
 		})
 	}
@@ -129,7 +130,7 @@ func TestAnOpenRelatedAdvisoryForbidsAYes(t *testing.T) {
 	w.release("4.1.2")
 	advisory := netAdvisory()
 	advisory.Related, advisory.Referred = []string{attack}, []string{referred}
-	w.indexWith(published{advisories: []index.Advisory{advisory}})
+	w.indexWith(published{advisories: []fact.Advisory{advisory}})
 	w.expectVerdict(attack, "4.1.1", "a", "unknown, disputed: a unknown related 4.1.2")
 	w.expectVerdict(attack, "4.1.2", "a", "present: a fixed commit")
 	w.expectVerdict(referred, "4.1.1", "", "unknown: a unknown related 4.1.2")
@@ -145,7 +146,7 @@ func TestTheNodesOwnProgramCounts(t *testing.T) {
 	t.Parallel()
 	const cve = "CVE-2026-0001"
 	advisory := netAdvisory()
-	advisory.Modules = append(advisory.Modules, index.AffectedModule{Path: "github.com/opencontainers/runc", Ranges: []index.AffectedRange{{Fixed: "v1.2.8"}}})
+	advisory.Modules = append(advisory.Modules, fact.AffectedModule{Path: "github.com/opencontainers/runc", Ranges: []fact.AffectedRange{{Fixed: "v1.2.8"}}})
 	patched := rig.CSAF{ID: cve, Rows: []rig.CSAFRow{{
 		Status: "fixed", Product: rig.RHEL("9"), Erratum: "RHSA-2026:0002", PURLs: []string{"pkg:rpm/redhat/runc@1.2.5-3.el9_4?arch=src", "pkg:rpm/redhat/runc@1.2.5-3.el9_4?arch=x86_64"},
 	}}}
@@ -163,7 +164,7 @@ func TestTheNodesOwnProgramCounts(t *testing.T) {
 		for _, version := range versions {
 			w.release(version)
 		}
-		w.indexWith(published{advisories: []index.Advisory{advisory}, redHat: test.redHat, rpms: map[string]string{
+		w.indexWith(published{advisories: []fact.Advisory{advisory}, redHat: test.redHat, rpms: map[string]string{
 			"4.1.1": "runc-1.2.4-2.el9_4.x86_64\n", "4.1.2": "runc-1.2.5-3.el9_4.x86_64\n", "4.1.3": "runc-1.2.9-1.el9_4.x86_64\n",
 		}})
 		for i, version := range versions {
@@ -191,7 +192,7 @@ func TestAnImageIsNoBetterThanThoseItTakesProgramsFrom(t *testing.T) {
 		release := w.release(step[0])
 		release.Images = append(release.Images, rig.Component{Name: "c", Source: "https://github.com/org/c", Commit: c.Tip("main")})
 	}
-	w.indexWith(published{advisories: []index.Advisory{netAdvisory()}})
+	w.indexWith(published{advisories: []fact.Advisory{netAdvisory()}})
 	w.expectVerdict(cve, "4.1.1", "b", "absent: b affected version 4.1.2, b not_affected version")
 	w.expectVerdict(cve, "4.1.1", "c", "absent: c affected version 4.1.2, c not_affected version")
 	w.expectVerdict(cve, "4.1.2", "c", "present: c fixed version, c not_affected version")
@@ -214,7 +215,7 @@ func TestAVulnerabilityIsOpenedOnlyIfTheReleaseWasClear(t *testing.T) {
 	w.release("4.1.2")
 	wholeModule := netAdvisory()
 	wholeModule.Modules[0].Packages = nil
-	w.indexWith(published{advisories: []index.Advisory{wholeModule}})
+	w.indexWith(published{advisories: []fact.Advisory{wholeModule}})
 	for to, want := range map[string]string{"4.1.1": "1 opened, 0 spread, {0 1}", "4.1.2": "0 opened, 1 spread, {1 1}"} {
 		list, err := query.CVEs(t.Context(), w.ix, "", to, query.CVEOptions{})
 		rig.Must(t, err)

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 )
 
 // Support is how long Red Hat supports a stream.
@@ -35,10 +37,10 @@ const (
 )
 
 // supportOf says how a stream's support stands on the day of some time.
-func supportOf(cycles []index.LifeCycle, stream index.Stream, now time.Time) Support {
+func supportOf(cycles []fact.LifeCycle, stream release.Stream, now time.Time) Support {
 	stream.Build = "" // a hotfix or a nightly has its stream's dates
 	s := Support{Stream: stream.String(), Status: SupportUnknown}
-	i := slices.IndexFunc(cycles, func(c index.LifeCycle) bool { return c.Stream == s.Stream })
+	i := slices.IndexFunc(cycles, func(c fact.LifeCycle) bool { return c.Stream == s.Stream })
 	if i < 0 {
 		if predatesAnEndedStream(cycles, stream) {
 			s.Status = SupportEnded
@@ -64,9 +66,9 @@ func supportOf(cycles []index.LifeCycle, stream index.Stream, now time.Time) Sup
 
 // predatesAnEndedStream reports whether a stream is older than all that the feed
 // tells of, of which one has ended. The publisher drops the oldest ones.
-func predatesAnEndedStream(cycles []index.LifeCycle, stream index.Stream) bool {
-	isNoLater := func(c index.LifeCycle) bool { return index.StreamOf(c.Stream+".0").Compare(stream) <= 0 }
-	return stream.Product == "ocp" && !slices.ContainsFunc(cycles, isNoLater) && slices.ContainsFunc(cycles, func(c index.LifeCycle) bool { return c.IsOver })
+func predatesAnEndedStream(cycles []fact.LifeCycle, stream release.Stream) bool {
+	isNoLater := func(c fact.LifeCycle) bool { return release.StreamOf(c.Stream+".0").Compare(stream) <= 0 }
+	return stream.Product == "ocp" && !slices.ContainsFunc(cycles, isNoLater) && slices.ContainsFunc(cycles, func(c fact.LifeCycle) bool { return c.IsOver })
 }
 
 func dayOf(t time.Time) string {
@@ -84,7 +86,7 @@ func (a *Answer) markEndedStreams(ix *index.Index) error {
 	cycles, err := ix.LifeCycles()
 	for i, v := range a.Streams {
 		if v.Latest != "" {
-			a.Streams[i].SupportEnded = supportOf(cycles, index.StreamOf(v.Latest), time.Now()).Status == SupportEnded
+			a.Streams[i].SupportEnded = supportOf(cycles, release.StreamOf(v.Latest), time.Now()).Status == SupportEnded
 		}
 	}
 	return err

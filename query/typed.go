@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 )
 
 // A Meaning is what a typed text asks for. If it is empty, the text is words to search for.
@@ -59,10 +61,10 @@ func cutReleases(ix *index.Index, text string) (releases []string, rest string) 
 	for i, word := range words {
 		name := strings.TrimRight(word, "?,")
 		_, err := FindAll(ix, name, "")
-		isIndexed := err == nil && index.ErratumID(name) == ""
+		isIndexed := err == nil && fact.ErratumID(name) == ""
 		// A version that is not indexed counts too, so that the user is told the nearest.
 		// After a subject it may be a package's, unless it follows "in".
-		_, _, isVersion := index.ParseTag(strings.ToLower(name))
+		_, _, isVersion := release.ParseTag(strings.ToLower(name))
 		isPlacedAsRelease := len(others) == 0 || strings.EqualFold(words[i-1], "in")
 		switch {
 		case isIndexed, isVersion && isPlacedAsRelease:

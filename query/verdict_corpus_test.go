@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/testdata/rig"
 )
@@ -204,7 +205,7 @@ func hasFix(verdicts []query.Verdict, stream string) bool {
 }
 
 func (j judged) releaseOf(stream string, random *rand.Rand) string {
-	releases := slices.DeleteFunc(slices.Clone(j.ix.Releases()), func(s index.Summary) bool { return index.StreamOf(s.Version).String() != stream })
+	releases := slices.DeleteFunc(slices.Clone(j.ix.Releases()), func(s index.Summary) bool { return release.StreamOf(s.Version).String() != stream })
 	return releases[random.IntN(len(releases))].Version
 }
 
@@ -215,19 +216,19 @@ func (j judged) agreesWithWhich(t *testing.T, hit query.Hit, random *rand.Rand) 
 		t.Errorf("the hit for %s has\n%+v, and its page\n%+v", hit.Subject, hit.Streams, page.Streams)
 	}
 	for _, stream := range j.ix.Streams() {
-		release, want := j.releaseOf(stream.String(), random), query.Absent
+		rel, want := j.releaseOf(stream.String(), random), query.Absent
 		for _, v := range hit.Streams {
 			for _, step := range v.History {
-				if v.Stream == stream.String() && index.CompareVersions(step.Release, release) <= 0 {
+				if v.Stream == stream.String() && release.CompareVersions(step.Release, rel) <= 0 {
 					want = step.Status
 				}
 			}
 		}
 		// A stream's history passes over a release that has no image which the fix is for.
-		in := j.which(t, hit.Subject, release).In
-		hasNoImage := in.Status == query.Absent && len(in.Awaited) == 0 && !j.uses(t, release, hit.Repo)
+		in := j.which(t, hit.Subject, rel).In
+		hasNoImage := in.Status == query.Absent && len(in.Awaited) == 0 && !j.uses(t, rel, hit.Repo)
 		if in.Status != want && !hasNoImage {
-			t.Errorf("%s is %s in %s, but its stream's history says %s", hit.Subject, in.Status, release, want)
+			t.Errorf("%s is %s in %s, but its stream's history says %s", hit.Subject, in.Status, rel, want)
 		}
 	}
 }

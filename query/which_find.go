@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/fix"
 )
 
@@ -64,7 +65,7 @@ func (w *which) findPullRequest(name string, number int) (*fix.Fix, error) {
 func findRepos(ix *index.Index, name string) (names []string, err error) {
 	repos, err := ix.Repos()
 	name = strings.Trim(strings.ToLower(strings.TrimSpace(name)), "/")
-	if full := index.RepoName(name); full != "" {
+	if full := release.RepoName(name); full != "" {
 		name = full
 	}
 	for _, repo := range repos {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/query/internal/fix"
 )
 
@@ -94,7 +95,7 @@ func (w *which) describeImage(digest string, positions []int) error {
 	}
 	image := r.Images[slices.IndexFunc(r.Images, func(im index.Image) bool { return im.Digest() == digest })]
 	w.addExactVerdicts(positions, Landing{Ref{Repo: image.Source, Commit: image.Commit, Title: image.Name}, []string{image.Name}, "the image itself"})
-	if _, whole := index.ParseHash(image.Commit); !whole {
+	if _, whole := git.ParseHash(image.Commit); !whole {
 		return nil
 	}
 	nodes, err := w.ix.Commits(image.Commit)

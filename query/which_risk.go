@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/route"
@@ -134,7 +135,7 @@ func spreadOf(g *route.Graph, name string) (spread *RiskSpread) {
 		if i < 0 {
 			continue
 		}
-		if stream := index.StreamOf(version).String(); len(streams) == 0 || streams[len(streams)-1].Stream != stream {
+		if stream := release.StreamOf(version).String(); len(streams) == 0 || streams[len(streams)-1].Stream != stream {
 			streams = append(streams, RiskStream{Stream: stream})
 		}
 		risk, last := riskOf(g, risks[i], version), &streams[len(streams)-1]
@@ -149,10 +150,10 @@ func (s *RiskSpread) in(version string) *In {
 	in := &In{Release: version, Status: Unknown, Grounds: &Grounds{}}
 	for _, stream := range s.Streams {
 		switch {
-		case stream.Stream != index.StreamOf(version).String():
+		case stream.Stream != release.StreamOf(version).String():
 		case slices.Contains(stream.Releases, version):
 			in.Status, in.Take = Absent, stream.FixedIn
-		case stream.FixedIn != "" && index.CompareVersions(version, stream.FixedIn) >= 0:
+		case stream.FixedIn != "" && release.CompareVersions(version, stream.FixedIn) >= 0:
 			in.Status = Present
 		}
 	}

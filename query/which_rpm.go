@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/subject"
 	"github.com/reldex/reldex/query/internal/vuln"
@@ -20,7 +21,7 @@ func (w *which) answerRPM(ctx context.Context, s subject.Subject) error {
 	if err != nil {
 		return err
 	}
-	wanted, isKnown := index.RPM{Name: s.ID, Version: s.Version}, false
+	wanted, isKnown := fact.RPM{Name: s.ID, Version: s.Version}, false
 	for _, list := range lists {
 		if len(list.Packages) > 0 {
 			wanted.Name, isKnown = list.Packages[0].Name, true // the subject is in lower case

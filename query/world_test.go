@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/testdata/indexed"
 	"github.com/reldex/reldex/testdata/rig"
@@ -47,7 +48,7 @@ func (w *world) branch(stream string) {
 
 // release cuts a release from the tips of its stream's branches.
 func (w *world) release(version string) *rig.Payload {
-	branch := "release-" + index.StreamOf(version).String()
+	branch := "release-" + release.StreamOf(version).String()
 	w.payloads = append(w.payloads, rig.Payload{
 		Version: version, Created: time.Date(2026, 1, 1+len(w.payloads), 0, 0, 0, 0, time.UTC),
 		Images: []rig.Component{

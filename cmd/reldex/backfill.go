@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/ingest"
 )
 
@@ -81,7 +82,7 @@ func (s *selection) discover(ctx context.Context, o *ingest.Options) (found []in
 	if len(o.Feeds) > 0 && !s.namesReleases() {
 		return []ingest.Candidate{}, nil
 	}
-	versions, err := index.ParseVersions(string(s.Versions))
+	versions, err := release.ParseVersions(string(s.Versions))
 	if err != nil {
 		return nil, usagef("%v", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/ingest"
 )
 
@@ -39,14 +40,14 @@ func (c *contentsRange) UnmarshalJSON(value []byte) error {
 }
 
 // versions returns nil if no contents are asked for.
-func (c *contentsRange) versions() (*index.Versions, error) {
+func (c *contentsRange) versions() (*release.Versions, error) {
 	switch strings.ToLower(c.text) {
 	case "", "none", "false":
 		return nil, nil
 	case allContents, "true":
-		return new(index.Versions), nil
+		return new(release.Versions), nil
 	}
-	versions, err := index.ParseVersions(c.text)
+	versions, err := release.ParseVersions(c.text)
 	return &versions, err
 }
 
@@ -56,7 +57,7 @@ func refuseDetachedRange(cmd *cobra.Command, args []string) error {
 		return nil
 	}
 	for _, arg := range args {
-		_, notRange := index.ParseVersions(arg)
+		_, notRange := release.ParseVersions(arg)
 		_, notFile := os.Stat(arg)
 		if notRange == nil && notFile != nil && arg != "" {
 			return usagef("a range of versions is joined to its flag: --contents=%q", arg)
@@ -94,7 +95,7 @@ func (a *app) estimate(cmd *cobra.Command, output *format, sources []string, o i
 }
 
 // referencesFor lists the candidates whose contents are asked for.
-func referencesFor(candidates []ingest.Candidate, contents *index.Versions) (references []string) {
+func referencesFor(candidates []ingest.Candidate, contents *release.Versions) (references []string) {
 	for _, candidate := range candidates {
 		if contents.Has(candidate.Version) {
 			references = append(references, candidate.Reference)

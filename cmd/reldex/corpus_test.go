@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/testdata/indexed"
 	"github.com/reldex/reldex/testdata/rig"
@@ -205,22 +205,22 @@ func testContainment(t *testing.T, dir, corpus string, series []seriesRelease) {
 	commits = commits[:1000]
 
 	want := map[string][]query.FirstRelease{}
-	slices.SortFunc(series, func(a, b seriesRelease) int { return index.CompareVersions(a.Version, b.Version) })
+	slices.SortFunc(series, func(a, b seriesRelease) int { return release.CompareVersions(a.Version, b.Version) })
 	var reached map[string]bool // by the stream's releases so far
-	for i, release := range series {
-		stream := index.StreamOf(release.Version)
-		if i == 0 || stream != index.StreamOf(series[i-1].Version) {
+	for i, rel := range series {
+		stream := release.StreamOf(rel.Version)
+		if i == 0 || stream != release.StreamOf(series[i-1].Version) {
 			reached = map[string]bool{}
 		}
 		var stack []string
-		for _, pin := range release.Repos {
+		for _, pin := range rel.Repos {
 			stack = append(stack, pin.Commit)
 		}
 		for len(stack) > 0 {
 			commit := stack[len(stack)-1]
 			if stack = stack[:len(stack)-1]; !reached[commit] {
 				reached[commit], stack = true, append(stack, parents[commit]...)
-				want[commit] = append(want[commit], query.FirstRelease{Stream: stream.String(), First: release.Version})
+				want[commit] = append(want[commit], query.FirstRelease{Stream: stream.String(), First: rel.Version})
 			}
 		}
 	}

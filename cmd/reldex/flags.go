@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // A format is the value of an --output flag. It is empty if none was given.
@@ -37,7 +37,7 @@ func (f *format) Set(value string) error {
 
 // versions is the value of a --versions flag.
 type versions struct {
-	index.Versions
+	release.Versions
 	text string
 }
 
@@ -52,7 +52,7 @@ func (v *versions) Type() string   { return "RANGE" }
 
 func (v *versions) Set(text string) (err error) {
 	v.text = strings.TrimSpace(text)
-	v.Versions, err = index.ParseVersions(text)
+	v.Versions, err = release.ParseVersions(text)
 	return err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/ingest"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/info"
@@ -140,7 +141,7 @@ func (c *infoCommand) withoutDirectory(ix *index.Index, args []string) []string 
 		releases = 1
 	}
 	i := slices.IndexFunc(args, func(arg string) bool {
-		if _, _, isTag := index.ParseTag(arg[strings.LastIndexByte(arg, ':')+1:]); isTag || arg == "-" {
+		if _, _, isTag := release.ParseTag(arg[strings.LastIndexByte(arg, ':')+1:]); isTag || arg == "-" {
 			return false
 		}
 		if _, err := query.FindAll(ix, arg, ""); err == nil {

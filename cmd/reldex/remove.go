@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 )
 
@@ -81,7 +82,7 @@ func (a *app) choose(w *index.Writer, names []string, versions *versions, arch s
 		}
 		chosen[ix.Releases()[position]] = true
 	}
-	only, known := index.ParseArch(arch)
+	only, known := release.ParseArch(arch)
 	if arch != "" && !known {
 		return nil, usagef("there is no architecture %q", arch)
 	}

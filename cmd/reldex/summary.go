@@ -9,6 +9,7 @@ import (
 
 	"github.com/reldex/reldex/cmd/reldex/internal/term"
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/ingest"
 	doc "github.com/reldex/reldex/query/document"
 )
@@ -46,7 +47,7 @@ func printBundle(p *term.Printer, verb string, b index.Bundle, image string) {
 func (a *app) printCandidates(candidates []ingest.Candidate) {
 	table := doc.Table{Headless: true}
 	for _, c := range candidates {
-		table.Add(doc.Cells(doc.Text(c.Version), doc.Text(index.StreamOf(c.Version).String()), doc.Text(c.Arch), doc.Quiet.Of(c.Reference)))
+		table.Add(doc.Cells(doc.Text(c.Version), doc.Text(release.StreamOf(c.Version).String()), doc.Text(c.Arch), doc.Quiet.Of(c.Reference)))
 	}
 	unindented := doc.Section{Blocks: []doc.Block{table}}
 	_ = a.out.Document(&doc.Document{Blocks: []doc.Block{unindented}}, unfolded) // Flush has the error

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/document"
@@ -15,7 +16,7 @@ import (
 )
 
 // programAmong returns the Go program that triage was given, or nil if it was given reports.
-func programAmong(paths []string) (*index.Program, error) {
+func programAmong(paths []string) (*fact.Program, error) {
 	for _, path := range paths {
 		program, err := readProgram(path)
 		switch {
@@ -29,7 +30,7 @@ func programAmong(paths []string) (*index.Program, error) {
 	return nil, nil
 }
 
-func readProgram(path string) (*index.Program, error) {
+func readProgram(path string) (*fact.Program, error) {
 	// What is wrong with any other file is for the reader of reports to say.
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
@@ -43,7 +44,7 @@ func readProgram(path string) (*index.Program, error) {
 	return ingest.ReadProgram(path, io.NewSectionReader(file, 0, info.Size()))
 }
 
-func (a *app) triageProgram(ctx context.Context, ix *index.Index, program *index.Program, o query.TriageOptions, output *format) error {
+func (a *app) triageProgram(ctx context.Context, ix *index.Index, program *fact.Program, o query.TriageOptions, output *format) error {
 	if cmp.Or(o.In, o.Image, o.Status) != "" || output.value == "openvex" {
 		return usagef("--in, --image, --status and -o openvex go with a scanner's report, and %s is a program", program.Path)
 	}

@@ -7,12 +7,12 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// release is set by `make dist`, through the linker.
-var release string
+// stampedVersion is set by `make dist`, through the linker.
+var stampedVersion string
 
 func version() string {
-	if release != "" {
-		return release
+	if stampedVersion != "" {
+		return stampedVersion
 	}
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
 		return build.Main.Version

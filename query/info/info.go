@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/held"
 )
 
@@ -85,7 +86,7 @@ func Write(w io.Writer, r *index.Release, o Options) error {
 func (o Options) checkHeld(r *index.Release) error {
 	switch {
 	case o.Output == "name":
-		return need(r, r.Form >= index.FormListing, "the names of all images")
+		return need(r, r.Form >= release.FormListing, "the names of all images")
 	case o.Output == "digest":
 		return need(r, held.Digests(r), "the images' digests")
 	case o.Output == "pullspec", o.PullSpecs, o.ImageFor != "":
@@ -104,7 +105,7 @@ func need(r *index.Release, isHeld bool, what string) error {
 		return nil
 	}
 	source := "a published changelog"
-	if r.Form == index.FormListing {
+	if r.Form == release.FormListing {
 		source = "a list of its images"
 	}
 	return fmt.Errorf("%w %s of release %s, which it knows only from %s: "+

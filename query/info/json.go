@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/component"
 )
 
@@ -101,7 +102,7 @@ func writeDiffJSON(w io.Writer, from, to *index.Release) error {
 	for _, c := range changedImages(from, to) {
 		doc.Images[c.name()] = imageDiff{Name: c.name(), From: orNull(c.from.Tag), To: orNull(c.to.Tag)}
 	}
-	if min(from.Form, to.Form) >= index.FormManifests {
+	if min(from.Form, to.Form) >= release.FormManifests {
 		doc.Manifests = changedManifests(manifests(from), manifests(to))
 	}
 	return writeJSON(w, doc)

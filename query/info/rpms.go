@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/rpm"
 	"github.com/reldex/reldex/query/internal/subject"
@@ -35,7 +36,7 @@ func WriteRPMs(w io.Writer, ix *index.Index, r *index.Release, o Options) error 
 }
 
 // RPMs returns the packages of a release's operating system, or else [ErrNotHeld].
-func RPMs(ix *index.Index, r *index.Release) (*index.RPMList, error) {
+func RPMs(ix *index.Index, r *index.Release) (*fact.RPMList, error) {
 	list, err := ix.RPMs(r.Summary)
 	if list == nil && err == nil {
 		err = fmt.Errorf("%w the RPMs of %s: %s", ErrNotHeld, r.Version, held.RPMRemedy)

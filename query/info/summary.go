@@ -14,6 +14,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/component"
 	"github.com/reldex/reldex/query/internal/held"
 )
@@ -59,7 +60,7 @@ func addIdentity(t *table, f *facts) {
 	if platform := f.platform(); platform != "" {
 		t.row("OS/Arch:", platform)
 	}
-	if f.Form >= index.FormManifests {
+	if f.Form >= release.FormManifests {
 		n := len(manifests(f.Release))
 		t.row("Manifests:", strconv.Itoa(n))
 		if others := len(f.Files) - n; others > 0 {
@@ -131,7 +132,7 @@ func sortVersions(names []string) []string {
 
 // addImages shows commits in place of digests that the release's form lacks.
 func addImages(t *table, r *index.Release, o Options) {
-	if r.Form == index.FormChangelog {
+	if r.Form == release.FormChangelog {
 		t.section("Images (only those that its changelog names):")
 	} else {
 		t.section("Images:")

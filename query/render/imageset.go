@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v2"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/document"
 )
@@ -42,7 +42,7 @@ func ImageSet(w io.Writer, r *query.Upgrade) error {
 	}
 	set := imageSet{APIVersion: "mirror.openshift.io/v2alpha1", Kind: "ImageSetConfiguration"}
 	platform := &set.Mirror.Platform
-	platform.Graph = index.StreamOf(r.To).Product == "ocp"
+	platform.Graph = release.StreamOf(r.To).Product == "ocp"
 	// The key is deprecated, and amd64 is the default. Its successor, platforms, mirrors the
 	// multi-architecture payload, which is another release than the plan's.
 	if r.Arch != "amd64" {
@@ -55,7 +55,7 @@ func ImageSet(w io.Writer, r *query.Upgrade) error {
 			platform.Channels[last].MaxVersion, platform.Channels[last].ShortestPath = hop.To, true
 			continue
 		}
-		platform.Channels = append(platform.Channels, imageSetChannel{Name: name, Type: index.StreamOf(hop.To).Product, MinVersion: hop.To, MaxVersion: hop.To})
+		platform.Channels = append(platform.Channels, imageSetChannel{Name: name, Type: release.StreamOf(hop.To).Product, MinVersion: hop.To, MaxVersion: hop.To})
 	}
 	text, err := yaml.Marshal(set)
 	if err != nil {
@@ -83,7 +83,7 @@ func ImageSet(w io.Writer, r *query.Upgrade) error {
 // have no eus channel, yet oc-mirror asks for eus-4.17 to join eus-4.16 to the next. Nor will
 // stable do: it stops growing when a stream enters extended support. fast has every release of both.
 func familyToMirror(r *query.Upgrade) string {
-	first, last := index.StreamOf(r.Hops[0].To), index.StreamOf(r.Hops[len(r.Hops)-1].To)
+	first, last := release.StreamOf(r.Hops[0].To), release.StreamOf(r.Hops[len(r.Hops)-1].To)
 	needsOddStream := first != last || last.Minor%2 == 1
 	if r.Channel == "eus" && needsOddStream {
 		return "fast"
@@ -93,7 +93,7 @@ func familyToMirror(r *query.Upgrade) string {
 
 // channelOf returns the channel to mirror a hop's release from: that of its own stream.
 func channelOf(hop query.Hop, family string) string {
-	stream := index.StreamOf(hop.To)
+	stream := release.StreamOf(hop.To)
 	if stream.Product == "okd" {
 		return cmp.Or(hop.Channel, "stable-scos-4")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 )
 
@@ -18,7 +19,7 @@ func Markdown(w io.Writer, log *query.Log, links Links) error {
 	if log.Reversed && log.Complete { // oc's own format has no place for it
 		m.put(escape(query.Reversal(log.From.Version, log.To.Version)), "\n\n")
 	}
-	list(m, "Components", log.Components, func(c index.Component) {
+	list(m, "Components", log.Components, func(c release.Component) {
 		m.put(c.Name, " ")
 		if c.From != "" {
 			m.put("upgraded from ", c.From, " to ")
@@ -109,7 +110,7 @@ func (m markdown) closed() {
 	list(m, "Vulnerabilities closed in some images only", inPart, item)
 }
 
-func (m markdown) gates(table index.GateTable) {
+func (m markdown) gates(table release.GateTable) {
 	if len(table.Rows) == 0 {
 		return
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	doc "github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
@@ -110,7 +110,7 @@ func entryLine(e query.Entry, change query.Ref, release string, links render.Lin
 }
 
 // repoPage returns the page of a repository that a payload names, or "".
-func repoPage(source string) string { return prefixed("https://", index.RepoName(source)) }
+func repoPage(source string) string { return prefixed("https://", release.RepoName(source)) }
 
 // rebuilt gives each image a row of its own, if there is something to say of why it was rebuilt.
 func rebuilt(log *query.Log) doc.Block {
@@ -124,7 +124,7 @@ func rebuilt(log *query.Log) doc.Block {
 	return table
 }
 
-func gateTable(gates index.GateTable) doc.Table {
+func gateTable(gates release.GateTable) doc.Table {
 	table := doc.Table{Columns: []string{"Gate", "State"}, Headless: true}
 	for _, row := range gates.Rows {
 		gate := doc.Action(row.Gate, row.Gate+" ("+counted(row.Tests, "test")+")")
@@ -134,9 +134,9 @@ func gateTable(gates index.GateTable) doc.Table {
 }
 
 // gateStates gives a gate's state in each feature set. It names profiles only where they differ.
-func gateStates(columns []index.GateColumn, row index.GateRow) string {
+func gateStates(columns []release.GateColumn, row release.GateRow) string {
 	type state struct {
-		index.GateColumn
+		release.GateColumn
 		words string
 	}
 	var states []state

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	doc "github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
@@ -49,7 +49,7 @@ func joinedGaps(gaps []query.Gap) doc.Span {
 	for _, g := range gaps {
 		repos, releases = append(repos, g.Repo), append(releases, g.Releases...)
 	}
-	joined.Releases = slices.Compact(slices.SortedFunc(slices.Values(releases), index.CompareVersions))
+	joined.Releases = slices.Compact(slices.SortedFunc(slices.Values(releases), release.CompareVersions))
 	repos = slices.Compact(slices.Sorted(slices.Values(repos)))
 	joined.Repo = strings.Join(repos, ", ")
 	whole := render.Gap(joined)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	doc "github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
@@ -75,7 +75,7 @@ func withinOwnStream(l query.Losses) *query.Losses {
 	for _, list := range []*[]query.Loss{&l.Fixes, &l.Reverted, &l.Uncertain, &l.Unmatched, &l.Housekeeping} {
 		*list = slices.Clone(*list)
 		for i, loss := range *list {
-			if index.StreamOf(loss.ArrivesIn) != index.StreamOf(l.To) {
+			if release.StreamOf(loss.ArrivesIn) != release.StreamOf(l.To) {
 				(*list)[i].ArrivesIn = ""
 			}
 		}
@@ -131,7 +131,7 @@ func lossTable(losses []query.Loss, to string, links render.Links) doc.Table {
 
 // arrival says when a release's stream, or a later one, gets a lost change.
 func arrival(loss query.Loss, to string) doc.Span {
-	isInOwnStream := index.StreamOf(loss.ArrivesIn) == index.StreamOf(to)
+	isInOwnStream := release.StreamOf(loss.ArrivesIn) == release.StreamOf(to)
 	switch {
 	case loss.Awaited && !isInOwnStream:
 		return doc.Doubt.Of("merged, not yet released")

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query"
 	doc "github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
@@ -49,7 +49,7 @@ func moduleVersion(m query.Module, isChange bool) doc.Span {
 }
 
 // RPMs words the packages of a release's operating system.
-func RPMs(version string, list *index.RPMList) *doc.Document {
+func RPMs(version string, list *fact.RPMList) *doc.Document {
 	d := doc.New(doc.Strong(version), doc.Text(": ", counted(len(list.Packages), "package"), " in the operating system"))
 	d.Add(packageTable(list))
 	return d
@@ -62,7 +62,7 @@ func RPMChanges(from, to string, changed []query.PackageChange) *doc.Document {
 	return d
 }
 
-func packageTable(list *index.RPMList) doc.Table {
+func packageTable(list *fact.RPMList) doc.Table {
 	table := doc.Table{Columns: []string{"Package", "Version"}, Headless: true}
 	for _, p := range list.Packages {
 		table.Add(doc.Cells(doc.Text(p.Name), doc.Quiet.Of(p.Version)))

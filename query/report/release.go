@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query"
 	doc "github.com/reldex/reldex/query/document"
@@ -134,7 +135,7 @@ func Stream(s *query.StreamOverview) *doc.Document {
 		if r.First {
 			changes = doc.Quiet.Of("the first")
 		}
-		erratum := doc.Text(cmp.Or(index.ErratumID(r.Errata), r.Errata)).To(r.Errata)
+		erratum := doc.Text(cmp.Or(fact.ErratumID(r.Errata), r.Errata)).To(r.Errata)
 		table.Add(doc.Cells(releaseOf(r.Release), doc.Text(dayOrUnknown(r.Created)), shortDigest(r.Digest), erratum, gapCount(r.Gaps), changes))
 	}
 	d.Add(withID(ReleasesID, doc.Titled("Releases", table)))

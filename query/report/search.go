@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	doc "github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
@@ -94,7 +95,7 @@ func searchCautions(r *query.Results) (blocks []doc.Block) {
 	for _, id := range r.Unmatched {
 		caution(id, "  matches nothing in the index.")
 	}
-	crossesStreams := r.From != "" && index.StreamOf(r.From) != index.StreamOf(r.To)
+	crossesStreams := r.From != "" && release.StreamOf(r.From) != release.StreamOf(r.To)
 	if crossesStreams {
 		hint := doc.Action("run `reldex missing "+r.From+" "+r.To+"`", "see the comparison").About(doc.Topic{From: r.From, Release: r.To})
 		blocks = append(blocks, doc.P(doc.Text("The update may also have lost a fix: "), hint, doc.Text(".")))

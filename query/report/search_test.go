@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/report"
@@ -71,7 +72,7 @@ func TestAHitsRunOfStreamsPassesOverNoneThatLacksTheFix(t *testing.T) {
 	var o report.SearchOptions
 	var verdicts []query.Verdict
 	for _, name := range []string{"4.2", "4.3", "4.4", "4.5", "4.7", "4.8", "5.0"} {
-		o.Streams = append(o.Streams, index.StreamSize{Stream: index.StreamOf(name + ".0")})
+		o.Streams = append(o.Streams, index.StreamSize{Stream: release.StreamOf(name + ".0")})
 		if name != "4.3" && name != "4.8" {
 			verdicts = append(verdicts, query.Verdict{Stream: name, Status: query.Present, Inherited: true})
 		}

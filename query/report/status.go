@@ -9,6 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	doc "github.com/reldex/reldex/query/document"
 )
@@ -46,7 +48,7 @@ func Status(s *query.State, dir string, now time.Time) *doc.Document {
 // Streams words the streams of the index, newest first within each product and kind of build.
 func Streams(s *query.State, now time.Time) *doc.Document {
 	line := func(stream query.Stream) [2]string {
-		of := index.StreamOf(stream.Latest.Version)
+		of := release.StreamOf(stream.Latest.Version)
 		return [2]string{of.Product, of.Build}
 	}
 	table := doc.Table{Columns: []string{"Stream", "Releases", "Oldest", "Latest", "Created"}}
@@ -63,7 +65,7 @@ func Streams(s *query.State, now time.Time) *doc.Document {
 	return d
 }
 
-func feedTable(feeds []index.Feed, now time.Time) doc.Table {
+func feedTable(feeds []fact.Feed, now time.Time) doc.Table {
 	table := doc.Table{Columns: []string{"Feed", "Published", "From"}}
 	for _, f := range feeds {
 		published := "no date given"

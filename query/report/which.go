@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	doc "github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
@@ -66,7 +67,7 @@ func (o WhichOptions) answer(a *query.Answer) *doc.Document {
 
 // silentStreams names the streams that have no verdict, run by run.
 func silentStreams(streams []index.StreamSize, verdicts []query.Verdict) (runs []string) {
-	var first *index.Stream // of the run so far
+	var first *release.Stream // of the run so far
 	for _, s := range streams {
 		switch {
 		case slices.ContainsFunc(verdicts, func(v query.Verdict) bool { return v.Stream == s.String() }):

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	doc "github.com/reldex/reldex/query/document"
 )
@@ -165,7 +165,7 @@ func laterOrNever(a, b string) int {
 	if a == "" || b == "" {
 		return len(b) - len(a)
 	}
-	return index.CompareVersions(a, b)
+	return release.CompareVersions(a, b)
 }
 
 // foldRPMs makes one component of the RPMs of an image that stand alike, as the kernel's five do.

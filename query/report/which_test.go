@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
@@ -18,7 +19,7 @@ func TestARunOfStreamsPassesOverNoneThatLacksTheFix(t *testing.T) {
 	var o report.WhichOptions
 	answer := &query.Answer{Query: "OCPBUGS-1"}
 	for _, name := range []string{"4.2", "4.3", "4.4", "4.5", "4.7", "4.8", "5.0"} {
-		o.Streams = append(o.Streams, index.StreamSize{Stream: index.StreamOf(name + ".0")})
+		o.Streams = append(o.Streams, index.StreamSize{Stream: release.StreamOf(name + ".0")})
 		if name != "4.3" && name != "4.8" {
 			answer.Streams = append(answer.Streams, query.Verdict{Stream: name, Status: query.Present, Inherited: true})
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // ocSample is how many neighbour changelogs each one that is timed stands for.
@@ -43,9 +43,9 @@ func (b *bench) series() (versions []string) {
 
 // ocNeighbours estimates what oc takes to print every neighbour changelog.
 func (b *bench) ocNeighbours() (total time.Duration) {
-	last, pairs, timed := map[index.Stream]string{}, 0, 0
+	last, pairs, timed := map[release.Stream]string{}, 0, 0
 	for _, version := range b.series() {
-		stream := index.StreamOf(version)
+		stream := release.StreamOf(version)
 		if last[stream] != "" {
 			pairs++
 			if pairs%ocSample == 0 {

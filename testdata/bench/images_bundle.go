@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest"
 )
 
@@ -21,7 +22,7 @@ import (
 // Every program is a real one, changed so that no two are alike. In the second release every
 // image is rebuilt on a new base, and a tenth of them have changed their modules.
 func (b *bench) contentsInBundles(paths []string) {
-	var programs []*index.Program
+	var programs []*fact.Program
 	for _, path := range paths {
 		file := must(os.Open(path))
 		programs = append(programs, must(ingest.ReadProgram("/usr/bin/"+filepath.Base(path), io.NewSectionReader(file, 0, sizeOf(path)))))
@@ -45,9 +46,9 @@ func (b *bench) contentsInBundles(paths []string) {
 	b.row("  the next release, in a delta", kilobytes(sizeOf(bundles[1])))
 }
 
-func inventContents(programs []*index.Program, release, image int) index.Contents {
+func inventContents(programs []*fact.Program, release, image int) fact.Contents {
 	sum := sha256.Sum256(fmt.Append(nil, release, image))
-	contents := index.Contents{Digest: fmt.Sprintf("sha256:%x", sum), Built: time.Unix(int64(release), 0), Name: "openshift/ose-" + word(image), OS: "rhel 9.4"}
+	contents := fact.Contents{Digest: fmt.Sprintf("sha256:%x", sum), Built: time.Unix(int64(release), 0), Name: "openshift/ose-" + word(image), OS: "rhel 9.4"}
 	seed := uint64(0)
 	if image%10 == 0 {
 		seed = uint64(release)
@@ -76,7 +77,7 @@ func inventContents(programs []*index.Program, release, image int) index.Content
 		case i%40 == 0:
 			build += release
 		}
-		contents.RPMs = append(contents.RPMs, index.InstalledRPM{RPM: index.RPM{Name: name, Version: fmt.Sprintf("%d.%d-%d.el9_4", i%7, i%31, build)}, Source: name})
+		contents.RPMs = append(contents.RPMs, fact.InstalledRPM{RPM: fact.RPM{Name: name, Version: fmt.Sprintf("%d.%d-%d.el9_4", i%7, i%31, build)}, Source: name})
 	}
 	return contents
 }

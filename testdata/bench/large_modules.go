@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
 )
 
 // markedCVE is a vulnerability of markedModule, which two in three repositories of a product have.
@@ -24,20 +26,20 @@ func (b *bench) addModules(name string) {
 	ctx, dir := context.Background(), filepath.Join(b.work, name)
 	ix, w := must(index.Open(dir)), must(index.OpenWriter(ctx, dir, index.WriterOptions{}))
 	for number, repo := range must(ix.Repos()) {
-		lists := map[index.Hash]*index.ModuleList{}
-		var list *index.ModuleList
+		lists := map[git.Hash]*fact.ModuleList{}
+		var list *fact.ModuleList
 		pins := must(ix.Pins(repo.Name))
 		for i, pin := range pins {
 			if i%8 == 0 {
 				list = generatedList(number, i/8, 100*i/len(pins))
 			}
-			commit, _ := index.ParseHash(pin.Commit)
+			commit, _ := git.ParseHash(pin.Commit)
 			lists[commit] = list
 		}
 		check(w.AddModules(repo.Name, lists))
 	}
-	must(w.AddAdvisories(index.Advisory{ID: "GO-2000-0001", Aliases: []string{markedCVE}, Modules: []index.AffectedModule{
-		{Path: markedModule, Ranges: []index.AffectedRange{{Fixed: "v0.15.0"}}},
+	must(w.AddAdvisories(fact.Advisory{ID: "GO-2000-0001", Aliases: []string{markedCVE}, Modules: []fact.AffectedModule{
+		{Path: markedModule, Ranges: []fact.AffectedRange{{Fixed: "v0.15.0"}}},
 	}}))
 	check(w.Publish(ctx))
 	check(w.Close())
@@ -46,14 +48,14 @@ func (b *bench) addModules(name string) {
 }
 
 // generatedList returns one of a repository's lists, which lies some percent of the way through its history.
-func generatedList(repo, revision, percent int) *index.ModuleList {
-	main := index.MainModule{Dir: ".", Path: fmt.Sprint("example.com/repo-", repo)}
+func generatedList(repo, revision, percent int) *fact.ModuleList {
+	main := fact.MainModule{Dir: ".", Path: fmt.Sprint("example.com/repo-", repo)}
 	for i := range 150 {
-		main.Modules = append(main.Modules, index.Module{Path: "example.com/" + word(i*(1+repo%20)), Version: fmt.Sprintf("v1.%d.0", (revision+i)/10)})
+		main.Modules = append(main.Modules, fact.Module{Path: "example.com/" + word(i*(1+repo%20)), Version: fmt.Sprintf("v1.%d.0", (revision+i)/10)})
 	}
 	if repo%3 > 0 {
-		main.Modules = append(main.Modules, index.Module{Path: markedModule, Version: fmt.Sprintf("v0.%d.0", (percent+repo%20)/5)})
+		main.Modules = append(main.Modules, fact.Module{Path: markedModule, Version: fmt.Sprintf("v0.%d.0", (percent+repo%20)/5)})
 	}
-	slices.SortFunc(main.Modules, func(a, b index.Module) int { return strings.Compare(a.Path, b.Path) })
-	return &index.ModuleList{Mains: []index.MainModule{main}}
+	slices.SortFunc(main.Modules, func(a, b fact.Module) int { return strings.Compare(a.Path, b.Path) })
+	return &fact.ModuleList{Mains: []fact.MainModule{main}}
 }

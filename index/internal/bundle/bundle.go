@@ -9,7 +9,7 @@ import (
 	"fmt"
 
 	"github.com/reldex/reldex/index/git"
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/repofile"
 	"github.com/reldex/reldex/index/internal/wire"
 )
@@ -63,13 +63,13 @@ func repoFields(c *wire.Codec, r *Repo) {
 
 // Facts are some records of one set.
 type Facts struct {
-	facts.ID
-	Records []facts.Record
+	factset.ID
+	Records []factset.Record
 }
 
 func factsFields(c *wire.Codec, f *Facts) {
-	facts.IDFields(c, &f.ID)
-	wire.List(c, &f.Records, facts.RecordFields)
+	factset.IDFields(c, &f.ID)
+	wire.List(c, &f.Records, factset.RecordFields)
 	wire.Skip(c)
 }
 

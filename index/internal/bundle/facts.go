@@ -3,7 +3,7 @@ package bundle
 import (
 	"iter"
 
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/wire"
 )
 
@@ -17,7 +17,7 @@ const (
 // FactsDigest sums up the records of a set. They are taken in groups of
 // neighbours, and a delta sends the whole of any group that its base lacks.
 type FactsDigest struct {
-	facts.ID
+	factset.ID
 	GroupBytes int      // about how large a group is; zero if each record is one
 	Groups     []uint64 // their fingerprints
 }
@@ -36,7 +36,7 @@ func DigestFacts(f Facts) FactsDigest {
 
 // Compare holds records, in the order of their keys, against the digest. It returns those
 // of the groups that the digest lacks, and whether the records have all of the digest's.
-func (d FactsDigest) Compare(records []facts.Record) (others []facts.Record, hasAll bool) {
+func (d FactsDigest) Compare(records []factset.Record) (others []factset.Record, hasAll bool) {
 	listed, found := map[uint64]bool{}, map[uint64]bool{}
 	for _, fingerprint := range d.Groups {
 		listed[fingerprint] = true
@@ -54,12 +54,12 @@ func (d FactsDigest) Compare(records []facts.Record) (others []facts.Record, has
 // groups yields each group of records with its fingerprint. A record's own bytes decide
 // whether it ends a group, so a new record changes no group but the one that it falls in.
 // No group has two owners, for an export may select one without the other.
-func (d FactsDigest) groups(records []facts.Record) iter.Seq2[uint64, []facts.Record] {
-	return func(yield func(uint64, []facts.Record) bool) {
+func (d FactsDigest) groups(records []factset.Record) iter.Seq2[uint64, []factset.Record] {
+	return func(yield func(uint64, []factset.Record) bool) {
 		var encoded []byte
 		start, sum := 0, uint64(0)
 		for i, r := range records {
-			encoded = wire.Append(encoded[:0], &r, facts.RecordFields)
+			encoded = wire.Append(encoded[:0], &r, factset.RecordFields)
 			own := fingerprint(encoded)
 			sum += own
 			endsGroup := d.GroupBytes == 0 || own%uint64(d.GroupBytes) < uint64(len(encoded))

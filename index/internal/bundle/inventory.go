@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index/git"
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/repofile"
 	"github.com/reldex/reldex/index/internal/store"
 	"github.com/reldex/reldex/index/internal/streamfile"
@@ -52,7 +52,7 @@ func inventoryFields(c *wire.Codec, inv *Inventory) {
 	})
 	wire.Section(c, 1, func(c *wire.Codec) {
 		wire.List(c, &inv.Facts, func(c *wire.Codec, f *FactsDigest) {
-			facts.IDFields(c, &f.ID)
+			factset.IDFields(c, &f.ID)
 			wire.Int(c, &f.GroupBytes)
 			wire.List(c, &f.Groups, wire.Int)
 		})
@@ -121,7 +121,7 @@ func (inv *Inventory) Repo(name string) RepoDigest {
 }
 
 // FactsOf returns the digest of a set, which is zero if the inventory lacks it.
-func (inv *Inventory) FactsOf(id facts.ID) FactsDigest {
+func (inv *Inventory) FactsOf(id factset.ID) FactsDigest {
 	if i := slices.IndexFunc(inv.Facts, func(f FactsDigest) bool { return f.ID == id }); i >= 0 {
 		return inv.Facts[i]
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/reldex/reldex/index/internal/derive"
-	"github.com/reldex/reldex/index/internal/facts"
+	"github.com/reldex/reldex/index/internal/factset"
 	"github.com/reldex/reldex/index/internal/streamfile"
 	"github.com/reldex/reldex/index/internal/wire"
 	"github.com/reldex/reldex/index/release"
@@ -79,7 +79,7 @@ func (w *Writer) Release(r *release.Release) error {
 
 // Facts writes records of a set.
 func (w *Writer) Facts(f Facts) error {
-	for batch := range batches(f.Records, func(r facts.Record) int { return len(r.Owner) + len(r.Name) + len(r.Value) }) {
+	for batch := range batches(f.Records, func(r factset.Record) int { return len(r.Owner) + len(r.Name) + len(r.Value) }) {
 		if err := write(w, factsRecord, &Facts{f.ID, batch}, factsFields); err != nil {
 			return err
 		}

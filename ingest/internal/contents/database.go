@@ -15,7 +15,7 @@ import (
 
 	rpmdb "github.com/knqyf263/go-rpmdb/pkg"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // databasePaths are where a database may be, in oc's order. RHEL 9 has SQLite's, and RHEL 8 Berkeley DB's.
@@ -72,7 +72,7 @@ func (d *databaseCopies) remove() {
 	}
 }
 
-func (d *databaseCopies) read() (files []index.LayerFile) {
+func (d *databaseCopies) read() (files []fact.LayerFile) {
 	for _, name := range databasePaths {
 		copied, log := d.byPath[name], d.byPath[name+logSuffix]
 		if copied == "" && log == "" {
@@ -82,20 +82,20 @@ func (d *databaseCopies) read() (files []index.LayerFile) {
 		if err != nil {
 			database = unreadable(name, err)
 		}
-		files = append(files, index.LayerFile{Path: name, Database: database})
+		files = append(files, fact.LayerFile{Path: name, Database: database})
 	}
 	return files
 }
 
-func unreadable(name string, cause error) *index.LayerDatabase {
+func unreadable(name string, cause error) *fact.LayerDatabase {
 	problem := fmt.Sprintf("%s is no RPM database, or is damaged: %.200s", name, cause)
-	return &index.LayerDatabase{RPMDatabase: index.RPMDatabase{RPMProblem: problem}}
+	return &fact.LayerDatabase{RPMDatabase: fact.RPMDatabase{RPMProblem: problem}}
 }
 
 // oneDatabase is held while a database is read, for go-rpmdb has all of it in memory.
 var oneDatabase sync.Mutex
 
-func readDatabase(file, log string) (_ *index.LayerDatabase, err error) {
+func readDatabase(file, log string) (_ *fact.LayerDatabase, err error) {
 	oneDatabase.Lock()
 	defer oneDatabase.Unlock()
 	defer func() {
@@ -122,10 +122,10 @@ func readDatabase(file, log string) (_ *index.LayerDatabase, err error) {
 	if len(installed) != expected {
 		return nil, fmt.Errorf("only %d of its %d packages can be read", len(installed), expected)
 	}
-	database := new(index.LayerDatabase)
+	database := new(fact.LayerDatabase)
 	for _, p := range installed {
 		rpm := newRPM(p.Name, strconv.Itoa(p.EpochNum()), p.Version, p.Release)
-		database.RPMs = append(database.RPMs, index.InstalledRPM{RPM: rpm, Source: sourceName(p.SourceRpm)})
+		database.RPMs = append(database.RPMs, fact.InstalledRPM{RPM: rpm, Source: sourceName(p.SourceRpm)})
 		database.Executables = append(database.Executables, executablesOf(p)...)
 	}
 	sortRPMs(database.RPMs)
@@ -139,18 +139,18 @@ func sourceName(file string) string {
 }
 
 // executablesOf returns those of a package's files that are large enough to be Go programs.
-func executablesOf(p *rpmdb.PackageInfo) (files []index.InstalledFile) {
+func executablesOf(p *rpmdb.PackageInfo) (files []fact.InstalledFile) {
 	const smallestGoProgram, anyoneMayRun = 500_000, 0o111
 	names, _ := p.InstalledFileNames() // without them, its programs count as the image's own
 	for i := range min(len(names), len(p.FileSizes), len(p.FileModes)) {
 		if p.FileSizes[i] >= smallestGoProgram && p.FileModes[i]&anyoneMayRun != 0 {
-			files = append(files, index.InstalledFile{Path: cleanPath(names[i]), RPM: p.Name, Size: int64(p.FileSizes[i])})
+			files = append(files, fact.InstalledFile{Path: cleanPath(names[i]), RPM: p.Name, Size: int64(p.FileSizes[i])})
 		}
 	}
 	return files
 }
 
-func readMetadata(content io.Reader) *index.LayerDatabase {
+func readMetadata(content io.Reader) *fact.LayerDatabase {
 	var metadata struct {
 		Packages [][5]string `json:"rpmdb.pkglist"`
 	}
@@ -164,23 +164,23 @@ func readMetadata(content io.Reader) *index.LayerDatabase {
 	if err != nil {
 		return unreadable(metadataPath, err)
 	}
-	database := new(index.LayerDatabase)
+	database := new(fact.LayerDatabase)
 	for _, p := range metadata.Packages {
-		database.RPMs = append(database.RPMs, index.InstalledRPM{RPM: newRPM(p[0], p[1], p[2], p[3])})
+		database.RPMs = append(database.RPMs, fact.InstalledRPM{RPM: newRPM(p[0], p[1], p[2], p[3])})
 	}
 	sortRPMs(database.RPMs)
 	return database
 }
 
-func newRPM(name, epoch, version, release string) index.RPM {
+func newRPM(name, epoch, version, release string) fact.RPM {
 	if epoch != "" && epoch != "0" {
 		version = epoch + ":" + version
 	}
-	return index.RPM{Name: name, Version: version + "-" + release}
+	return fact.RPM{Name: name, Version: version + "-" + release}
 }
 
-func sortRPMs(all []index.InstalledRPM) {
-	slices.SortFunc(all, func(a, b index.InstalledRPM) int {
+func sortRPMs(all []fact.InstalledRPM) {
+	slices.SortFunc(all, func(a, b fact.InstalledRPM) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Version, b.Version))
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // An entry named ".wh.NAME" deletes NAME from the layers below, and an opaque one empties its directory.
@@ -26,7 +26,7 @@ type layerFiles struct {
 	buffer  []byte
 	spool   *os.File // holds one executable after another
 
-	kept        map[string]index.LayerFile // by path
+	kept        map[string]fact.LayerFile // by path
 	programs    int
 	databases   databaseCopies
 	covers      map[uint64]bool
@@ -35,7 +35,7 @@ type layerFiles struct {
 
 func newLayerFiles(tempDir string) *layerFiles {
 	return &layerFiles{
-		tempDir: tempDir, buffer: make([]byte, bufferSize), kept: map[string]index.LayerFile{}, covers: map[uint64]bool{},
+		tempDir: tempDir, buffer: make([]byte, bufferSize), kept: map[string]fact.LayerFile{}, covers: map[uint64]bool{},
 		databases: databaseCopies{dir: tempDir, byPath: map[string]string{}},
 	}
 }
@@ -80,7 +80,7 @@ func (l *layerFiles) add(header *tar.Header, content io.Reader) error {
 	case tar.TypeLink:
 		l.addLink(name, cleanPath(header.Linkname))
 	case tar.TypeReg, tar.TypeGNUSparse:
-		return l.addFile(index.LayerFile{Path: name, Size: header.Size}, content)
+		return l.addFile(fact.LayerFile{Path: name, Size: header.Size}, content)
 	}
 	return nil
 }
@@ -92,11 +92,11 @@ func (l *layerFiles) addLink(name, target string) {
 		file.Path = name
 		l.kept[name] = file
 	} else if !l.covers[hashPath(target)] {
-		l.kept[name] = index.LayerFile{Path: name, LinkTo: target}
+		l.kept[name] = fact.LayerFile{Path: name, LinkTo: target}
 	}
 }
 
-func (l *layerFiles) addFile(file index.LayerFile, content io.Reader) error {
+func (l *layerFiles) addFile(file fact.LayerFile, content io.Reader) error {
 	head := make([]byte, min(file.Size, 16))
 	if _, err := io.ReadFull(content, head); err != nil || file.Size == 0 {
 		return err
@@ -112,7 +112,7 @@ func (l *layerFiles) addFile(file index.LayerFile, content io.Reader) error {
 	case !IsExecutable(head):
 		return nil
 	case file.Size > maxProgramSize:
-		file.Program = &index.Program{Problem: errTooLarge("it may be a Go program, but", maxProgramSize).Error()}
+		file.Program = &fact.Program{Problem: errTooLarge("it may be a Go program, but", maxProgramSize).Error()}
 	default:
 		if err := l.copyToSpool(content); err != nil {
 			return err
@@ -139,11 +139,11 @@ func (l *layerFiles) copyToSpool(content io.Reader) (err error) {
 }
 
 // finish is called once the layer is known to match its digest.
-func (l *layerFiles) finish() *index.Layer {
+func (l *layerFiles) finish() *fact.Layer {
 	files := slices.AppendSeq(l.databases.read(), maps.Values(l.kept))
-	slices.SortFunc(files, func(a, b index.LayerFile) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(files, func(a, b fact.LayerFile) int { return strings.Compare(a.Path, b.Path) })
 	slices.Sort(l.directories)
-	return &index.Layer{Files: files, Covers: slices.Sorted(maps.Keys(l.covers)), Directories: slices.Compact(l.directories)}
+	return &fact.Layer{Files: files, Covers: slices.Sorted(maps.Keys(l.covers)), Directories: slices.Compact(l.directories)}
 }
 
 // osReleasePaths are in the order in which they count. The first is mostly a link to the second.

@@ -19,7 +19,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 const bufferSize = 256 << 10
@@ -38,7 +38,7 @@ func CheckLimits(manifest *v1.Manifest) error {
 }
 
 // ReadLayer reads a layer's blob, which must match its descriptor, in one pass.
-func ReadLayer(ctx context.Context, blob io.Reader, described v1.Descriptor, tempDir string) (*index.Layer, error) {
+func ReadLayer(ctx context.Context, blob io.Reader, described v1.Descriptor, tempDir string) (*fact.Layer, error) {
 	hash, err := v1.Hasher(described.Digest.Algorithm)
 	if err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -47,10 +47,10 @@ func archiveOf(t testing.TB, contents map[string][]byte, entries ...string) []by
 	return blob.Bytes()
 }
 
-func overlayOf(t *testing.T, blobs ...[]byte) index.Contents {
+func overlayOf(t *testing.T, blobs ...[]byte) fact.Contents {
 	t.Helper()
 	dir := t.TempDir()
-	var layers []*index.Layer
+	var layers []*fact.Layer
 	for _, blob := range blobs {
 		layer, err := ReadLayer(t.Context(), bytes.NewReader(blob), describeBlob(blob), dir)
 		rig.Must(t, err)
@@ -180,7 +180,7 @@ func TestChangesInTheLogCount(t *testing.T) {
 	t.Parallel()
 	database := realDatabase(t, "rockylinux-9/rpmdb.sqlite")
 	before := overlayOf(t, databaseLayer(t, "rpmdb.sqlite", database))
-	if i := slices.IndexFunc(before.RPMs, func(p index.InstalledRPM) bool { return p.Name == "openssl-libs" }); i < 0 || before.RPMs[i].Source != "openssl" {
+	if i := slices.IndexFunc(before.RPMs, func(p fact.InstalledRPM) bool { return p.Name == "openssl-libs" }); i < 0 || before.RPMs[i].Source != "openssl" {
 		t.Errorf("openssl-libs is not of openssl: %v", before.RPMs)
 	}
 	file := filepath.Join(t.TempDir(), "rpmdb.sqlite")
@@ -210,7 +210,7 @@ func FuzzLayer(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, p := range Overlay(new(v1.ConfigFile), []*index.Layer{layer, layer}).Programs {
+		for _, p := range Overlay(new(v1.ConfigFile), []*fact.Layer{layer, layer}).Programs {
 			if p.Path != cleanPath(p.Path) {
 				t.Errorf("a program is at %q", p.Path)
 			}

@@ -12,7 +12,7 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 func hashPath(name string) uint64 {
@@ -21,7 +21,7 @@ func hashPath(name string) uint64 {
 }
 
 // hides reports whether a layer deletes or replaces a file of a lower one.
-func hides(layer *index.Layer, name string) bool {
+func hides(layer *fact.Layer, name string) bool {
 	if _, isDirectory := slices.BinarySearch(layer.Directories, hashPath(name)); isDirectory {
 		return true
 	}
@@ -36,12 +36,12 @@ func hides(layer *index.Layer, name string) bool {
 }
 
 // Overlay returns what a container would see of an image's layers, the lowest first.
-func Overlay(config *v1.ConfigFile, layers []*index.Layer) index.Contents {
-	visible := map[string]index.LayerFile{}
+func Overlay(config *v1.ConfigFile, layers []*fact.Layer) fact.Contents {
+	visible := map[string]fact.LayerFile{}
 	var databases []string // their paths, the likeliest to be current first
 	for _, layer := range layers {
 		below := maps.Clone(visible)
-		maps.DeleteFunc(visible, func(name string, _ index.LayerFile) bool { return hides(layer, name) })
+		maps.DeleteFunc(visible, func(name string, _ fact.LayerFile) bool { return hides(layer, name) })
 		for _, file := range layer.Files {
 			if name := file.Path; file.LinkTo != "" {
 				file = below[file.LinkTo]
@@ -52,11 +52,11 @@ func Overlay(config *v1.ConfigFile, layers []*index.Layer) index.Contents {
 		databases = append(databasesIn(layer), databases...)
 	}
 
-	image := index.Contents{Built: config.Created.Time, Name: config.Config.Labels["name"]}
+	image := fact.Contents{Built: config.Created.Time, Name: config.Config.Labels["name"]}
 	for _, name := range osReleasePaths {
 		image.OS = cmp.Or(image.OS, visible[name].OS)
 	}
-	var installed []index.InstalledFile
+	var installed []fact.InstalledFile
 	for _, name := range databases {
 		if database := visible[name].Database; database != nil {
 			image.RPMDatabase, installed = database.RPMDatabase, database.Executables
@@ -74,11 +74,11 @@ func Overlay(config *v1.ConfigFile, layers []*index.Layer) index.Contents {
 }
 
 // databasesIn returns the paths of a layer's RPM databases, in oc's order.
-func databasesIn(layer *index.Layer) []string {
+func databasesIn(layer *fact.Layer) []string {
 	return slices.DeleteFunc(slices.Clone(databasePaths), func(name string) bool { return databaseAt(layer, name) == nil })
 }
 
-func databaseAt(layer *index.Layer, name string) *index.RPMDatabase {
+func databaseAt(layer *fact.Layer, name string) *fact.RPMDatabase {
 	for _, file := range layer.Files {
 		if file.Path == name && file.Database != nil {
 			return &file.Database.RPMDatabase
@@ -88,8 +88,8 @@ func databaseAt(layer *index.Layer, name string) *index.RPMDatabase {
 }
 
 // programsAmong lists each program once, under the first of its paths.
-func programsAmong(files map[string]index.LayerFile, installed []index.InstalledFile) (programs []index.Program) {
-	var firsts []index.LayerFile // of each of the programs
+func programsAmong(files map[string]fact.LayerFile, installed []fact.InstalledFile) (programs []fact.Program) {
+	var firsts []fact.LayerFile // of each of the programs
 	names := slices.Sorted(maps.Keys(files))
 	isObject := func(name string) bool { return strings.HasPrefix(name, ostreeObjects) }
 	for _, name := range slices.DeleteFunc(names, isObject) {
@@ -97,7 +97,7 @@ func programsAmong(files map[string]index.LayerFile, installed []index.Installed
 		if file.Program == nil {
 			continue
 		}
-		i := slices.IndexFunc(firsts, func(first index.LayerFile) bool {
+		i := slices.IndexFunc(firsts, func(first fact.LayerFile) bool {
 			return first.Size == file.Size && reflect.DeepEqual(first.Program, file.Program)
 		})
 		if i >= 0 {
@@ -107,7 +107,7 @@ func programsAmong(files map[string]index.LayerFile, installed []index.Installed
 			programs[i].Path = name
 		}
 		// A later layer may have put another program in the place of a package's.
-		if k := slices.IndexFunc(installed, func(f index.InstalledFile) bool { return f.Path == name && f.Size == file.Size }); k >= 0 {
+		if k := slices.IndexFunc(installed, func(f fact.InstalledFile) bool { return f.Path == name && f.Size == file.Size }); k >= 0 {
 			programs[i].RPM = installed[k].RPM
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // executableMagics start the executables of Linux, Windows and macOS. The image
@@ -25,14 +25,14 @@ func IsExecutable(head []byte) bool {
 
 // ReadProgram reads an executable. It returns nil if that is no Go program. One that may
 // be, but cannot be read, has only a Problem.
-func ReadProgram(file *io.SectionReader) *index.Program {
+func ReadProgram(file *io.SectionReader) *fact.Program {
 	info, err := buildinfo.Read(&budgetReader{file, maxHeaderBytes})
 	if err != nil {
 		info, err = searchBuildInfo(file)
 	}
 	switch {
 	case err != nil:
-		return &index.Program{Problem: err.Error()}
+		return &fact.Program{Problem: err.Error()}
 	case info == nil:
 		return nil
 	}
@@ -43,12 +43,12 @@ func ReadProgram(file *io.SectionReader) *index.Program {
 	return p
 }
 
-func describe(info *debug.BuildInfo) *index.Program {
+func describe(info *debug.BuildInfo) *fact.Program {
 	settings := map[string]string{}
 	for _, setting := range info.Settings {
 		settings[setting.Key] = setting.Value
 	}
-	p := &index.Program{GoVersion: info.GoVersion, Package: info.Path, Module: info.Main.Path, Version: versionOf(&info.Main), Commit: settings["vcs.revision"]}
+	p := &fact.Program{GoVersion: info.GoVersion, Package: info.Path, Module: info.Main.Path, Version: versionOf(&info.Main), Commit: settings["vcs.revision"]}
 	if p.Commit == "" {
 		p.Commit = commitInFlags(settings["-ldflags"], p.Module)
 	}
@@ -56,15 +56,15 @@ func describe(info *debug.BuildInfo) *index.Program {
 		p.Platform = settings["GOOS"] + "/" + settings["GOARCH"]
 	}
 	for _, dependency := range info.Deps {
-		m := index.Module{Path: dependency.Path, Version: versionOf(dependency)}
+		m := fact.Module{Path: dependency.Path, Version: versionOf(dependency)}
 		if dependency.Replace != nil {
 			m.ReplacePath, m.ReplaceVersion = dependency.Replace.Path, versionOf(dependency.Replace)
 		}
 		p.Modules = append(p.Modules, m)
 	}
-	p.Modules = append(p.Modules, index.Module{Path: p.Module}, index.Module{Path: index.StandardLibrary}, index.Module{Path: index.NoModule})
-	slices.SortStableFunc(p.Modules, func(a, b index.Module) int { return strings.Compare(a.Path, b.Path) })
-	p.Modules = slices.CompactFunc(p.Modules, func(a, b index.Module) bool { return a.Path == b.Path })
+	p.Modules = append(p.Modules, fact.Module{Path: p.Module}, fact.Module{Path: fact.StandardLibrary}, fact.Module{Path: fact.NoModule})
+	slices.SortStableFunc(p.Modules, func(a, b fact.Module) int { return strings.Compare(a.Path, b.Path) })
+	p.Modules = slices.CompactFunc(p.Modules, func(a, b fact.Module) bool { return a.Path == b.Path })
 	return p
 }
 

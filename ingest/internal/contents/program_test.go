@@ -9,15 +9,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
-func readBytes(program []byte) *index.Program {
+func readBytes(program []byte) *fact.Program {
 	return ReadProgram(io.NewSectionReader(bytes.NewReader(program), 0, int64(len(program))))
 }
 
-func checkLinked(t *testing.T, p *index.Program) {
+func checkLinked(t *testing.T, p *fact.Program) {
 	t.Helper()
 	if p == nil || p.Problem != "" || !p.HasPackages {
 		t.Fatalf("it was read as %+v", p)

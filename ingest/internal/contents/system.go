@@ -7,7 +7,7 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 const (
@@ -23,7 +23,7 @@ func hasMetadata(config *v1.ConfigFile) bool { return config.Config.Labels[metad
 // SystemRPMs returns the packages of an operating system's image: from its metadata layer if
 // it has one, and else from its RPM database. It asks for layers one at a time, the likeliest
 // first, until it has the list.
-func SystemRPMs(config *v1.ConfigFile, layers []v1.Descriptor, read func(v1.Descriptor) (*index.Layer, error)) ([]index.RPM, error) {
+func SystemRPMs(config *v1.ConfigFile, layers []v1.Descriptor, read func(v1.Descriptor) (*fact.Layer, error)) ([]fact.RPM, error) {
 	for _, described := range byLikelihood(layers) {
 		layer, err := read(described)
 		if err != nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/package-url/packageurl-go"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // A component is a package or an image.
@@ -21,7 +21,7 @@ type component struct {
 	isBuild bool // it names one build, by a version, a digest or a tag
 }
 
-func (c *component) mattersIn(p index.Product) bool {
+func (c *component) mattersIn(p fact.Product) bool {
 	if c.image != "" {
 		return p.OpenShift
 	}

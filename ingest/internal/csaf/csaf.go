@@ -19,6 +19,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // maxSize is the limit on one file. Memory grows with the products that a file lists.
@@ -99,23 +100,23 @@ func Recognises(head []byte) bool {
 
 // Parse reads one file. A bulletin that concerns only other products comes back
 // withdrawn, for an earlier copy of it may have concerned these.
-func Parse(r io.Reader) (index.Bulletin, error) {
+func Parse(r io.Reader) (fact.Bulletin, error) {
 	var doc document
 	limited := &io.LimitedReader{R: r, N: maxSize}
 	// Looking for a repeated key would cost a fifth of the time.
 	err := json.UnmarshalRead(limited, &doc, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	switch version := doc.Document.Version; {
 	case version != "" && version != "2.0":
-		return index.Bulletin{}, fmt.Errorf("it is of CSAF %.20q, and reldex reads only 2.0", version)
+		return fact.Bulletin{}, fmt.Errorf("it is of CSAF %.20q, and reldex reads only 2.0", version)
 	case limited.N == 0:
-		return index.Bulletin{}, fmt.Errorf("it is larger than the limit of %d MiB", maxSize>>20)
+		return fact.Bulletin{}, fmt.Errorf("it is larger than the limit of %d MiB", maxSize>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return index.Bulletin{}, errors.New("the CSAF file is cut off")
+		return fact.Bulletin{}, errors.New("the CSAF file is cut off")
 	case err != nil:
-		return index.Bulletin{}, fmt.Errorf("it is not valid CSAF: %w", err)
+		return fact.Bulletin{}, fmt.Errorf("it is not valid CSAF: %w", err)
 	}
 	if err := doc.validate(); err != nil {
-		return index.Bulletin{}, err
+		return fact.Bulletin{}, err
 	}
 	return doc.bulletin(), nil
 }
@@ -135,9 +136,9 @@ func (d *document) validate() error {
 	return nil
 }
 
-func (d *document) bulletin() index.Bulletin {
+func (d *document) bulletin() fact.Bulletin {
 	head := &d.Document
-	b := index.Bulletin{
+	b := fact.Bulletin{
 		ID: bulletinID(head.Tracking.ID), Issued: head.Tracking.Issued, Updated: head.Tracking.Updated,
 		Title: shortTitle(head.Title), Severity: severity(head.Severity.Text),
 	}
@@ -148,7 +149,7 @@ func (d *document) bulletin() index.Bulletin {
 		v := &d.Vulnerabilities[i]
 		id := strings.ToUpper(v.CVE)
 		if places := all.of(v); len(places) > 0 && index.KindOfID(id).IsVulnerability() {
-			b.CVEs = append(b.CVEs, index.BulletinCVE{ID: id, Title: v.Title, Severity: v.severity(&b), Statements: places})
+			b.CVEs = append(b.CVEs, fact.BulletinCVE{ID: id, Title: v.Title, Severity: v.severity(&b), Statements: places})
 		}
 	}
 	if products.hasOpenShift && !b.IsVEX() {
@@ -158,7 +159,7 @@ func (d *document) bulletin() index.Bulletin {
 		b.Bugs = d.bugs()
 	}
 	if len(b.CVEs) == 0 && b.Release == "" {
-		return index.Bulletin{ID: b.ID, Updated: b.Updated, Withdrawn: true, FromVEXFeed: b.FromVEXFeed}
+		return fact.Bulletin{ID: b.ID, Updated: b.Updated, Withdrawn: true, FromVEXFeed: b.FromVEXFeed}
 	}
 	return b
 }
@@ -180,7 +181,7 @@ func severity(text string) string {
 }
 
 // severity is a VEX file's own, as its threats may differ by product. An erratum's is that of its worst CVE.
-func (v *vulnerability) severity(b *index.Bulletin) string {
+func (v *vulnerability) severity(b *fact.Bulletin) string {
 	if b.IsVEX() && b.Severity != "" {
 		return b.Severity
 	}
@@ -244,5 +245,5 @@ func bulletinID(text string) string {
 	if id := strings.ToUpper(text); index.KindOfID(id).IsVulnerability() {
 		return id
 	}
-	return index.ErratumID(text)
+	return fact.ErratumID(text)
 }

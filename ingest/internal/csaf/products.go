@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // productTree names products and components, and then each pair of the two.
@@ -37,7 +37,7 @@ type product struct {
 
 // A pair is a component of a product.
 type pair struct {
-	product index.Product
+	product fact.Product
 	*component
 }
 
@@ -46,12 +46,12 @@ type catalog struct {
 	pairs        map[string]pair
 	hasOpenShift bool
 
-	products map[string]index.Product
+	products map[string]fact.Product
 	purls    map[string]string
 }
 
 func newCatalog(tree *productTree) *catalog {
-	c := &catalog{pairs: map[string]pair{}, products: map[string]index.Product{}, purls: map[string]string{}}
+	c := &catalog{pairs: map[string]pair{}, products: map[string]fact.Product{}, purls: map[string]string{}}
 	c.addBranches(tree.Branches)
 	for _, p := range tree.Products {
 		c.add(p)
@@ -101,7 +101,7 @@ var (
 
 // parseProduct reads a product's CPE. That of RHEL's main line has no minor, but an id
 // such as BaseOS-9.4.0.Z.MAIN or rhel-9.4.z has.
-func parseProduct(id, cpe string) (p index.Product, matters bool) {
+func parseProduct(id, cpe string) (p fact.Product, matters bool) {
 	match := productCPE.FindStringSubmatch(cpe)
 	if match == nil {
 		return p, false
@@ -110,7 +110,7 @@ func parseProduct(id, cpe string) (p index.Product, matters bool) {
 	if inID := minorInID.FindStringSubmatch(id); inID != nil && name == "enterprise_linux" {
 		minor = cmp.Or(minor, inID[1])
 	}
-	p = index.Product{OpenShift: strings.HasPrefix(name, "openshift"), Minor: index.AnyMinor}
+	p = fact.Product{OpenShift: strings.HasPrefix(name, "openshift"), Minor: fact.AnyMinor}
 	p.Major, _ = strconv.Atoi(major) // the pattern allows only digits
 	if minor != "" {
 		p.Minor, _ = strconv.Atoi(minor)

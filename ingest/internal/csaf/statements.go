@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // statements folds a file's lists of products into a bulletin's statements. A fix of
 // the kernel is listed a thousand times: for each RPM, architecture and repository.
 type statements struct {
-	bulletin *index.Bulletin
+	bulletin *fact.Bulletin
 	catalog  *catalog
 	places   map[string]int32    // of the bulletin's statements, by their content
 	builtAt  map[string][]string // the file's images, by commit
@@ -22,8 +22,8 @@ type statements struct {
 
 // A subject is what the pairs of one statement have in common.
 type subject struct {
-	status        index.VendorStatus
-	product       index.Product
+	status        fact.VendorStatus
+	product       fact.Product
 	erratum       erratum
 	version       string // of a fixed package
 	name          string // of an image, or of a package with no version
@@ -36,7 +36,7 @@ type erratum struct {
 	issued time.Time
 }
 
-func newStatements(b *index.Bulletin, c *catalog) *statements {
+func newStatements(b *fact.Bulletin, c *catalog) *statements {
 	s := &statements{bulletin: b, catalog: c, places: map[string]int32{}, builtAt: map[string][]string{}}
 	for _, p := range c.pairs {
 		if p.commit != "" {
@@ -51,11 +51,11 @@ func (s *statements) of(v *vulnerability) (places []int32) {
 	subjects := s.subjects(v)
 	fixedImages := map[string]bool{}
 	for about, components := range subjects {
-		if about.status == index.VendorFixed {
+		if about.status == fact.VendorFixed {
 			fixedImages[components[0].image+about.commit] = true
 		}
 	}
-	made := map[string]index.Statement{}
+	made := map[string]fact.Statement{}
 	for about, components := range subjects {
 		for _, statement := range about.statements(components) {
 			lacksFix := func(image string) bool { return !fixedImages[image+about.commit] }
@@ -77,13 +77,13 @@ func (s *statements) of(v *vulnerability) (places []int32) {
 // subjects sorts the pairs that a vulnerability lists.
 func (s *statements) subjects(v *vulnerability) map[subject][]*component {
 	subjects, errata, justifications := map[subject][]*component{}, s.errata(v), v.justifications()
-	mended := map[index.Product]bool{}
+	mended := map[fact.Product]bool{}
 	for _, id := range v.Status.Fixed {
 		mended[s.catalog.pairs[id].product] = true
 	}
-	for status, ids := range map[index.VendorStatus][]string{
-		index.VendorFixed: v.Status.Fixed, index.VendorAffected: v.Status.Affected,
-		index.VendorNotAffected: v.Status.NotAffected, index.VendorInvestigating: v.Status.Investigating,
+	for status, ids := range map[fact.VendorStatus][]string{
+		fact.VendorFixed: v.Status.Fixed, fact.VendorAffected: v.Status.Affected,
+		fact.VendorNotAffected: v.Status.NotAffected, fact.VendorInvestigating: v.Status.Investigating,
 	} {
 		for _, id := range ids {
 			p, matters := s.catalog.pairs[id]
@@ -92,9 +92,9 @@ func (s *statements) subjects(v *vulnerability) map[subject][]*component {
 			}
 			about := subject{status: status, product: p.product}
 			switch status {
-			case index.VendorFixed:
+			case fact.VendorFixed:
 				about.erratum, about.version, about.commit = cmp.Or(errata[id], s.ownErratum()), p.version, p.commit
-			case index.VendorNotAffected:
+			case fact.VendorNotAffected:
 				if s.isOnlyUnchanged(p, mended) {
 					continue
 				}
@@ -112,7 +112,7 @@ func (s *statements) subjects(v *vulnerability) map[subject][]*component {
 // isOnlyUnchanged reports whether "not affected" means no more than that an erratum did not
 // change a component for this CVE. An erratum says so of all its other builds, and VEX files
 // repeat that. An image's build counts only in a product that no erratum has mended.
-func (s *statements) isOnlyUnchanged(p pair, mended map[index.Product]bool) bool {
+func (s *statements) isOnlyUnchanged(p pair, mended map[fact.Product]bool) bool {
 	switch {
 	case !s.bulletin.IsVEX():
 		return true
@@ -147,7 +147,7 @@ func (s *statements) errata(v *vulnerability) map[string]erratum {
 	}
 	errata := map[string]erratum{}
 	for _, r := range v.Remediations {
-		if id := index.ErratumID(r.URL); r.Category == "vendor_fix" && id != "" {
+		if id := fact.ErratumID(r.URL); r.Category == "vendor_fix" && id != "" {
 			for _, pair := range r.Products {
 				errata[pair] = erratum{id, r.Date.UTC()}
 			}
@@ -157,12 +157,12 @@ func (s *statements) errata(v *vulnerability) map[string]erratum {
 }
 
 // statements makes one statement of an image, and one for each source package of some RPMs.
-func (about subject) statements(components []*component) (made []index.Statement) {
-	s := index.Statement{Status: about.status, Product: about.product, Justification: about.justification, Erratum: about.erratum.id, Issued: about.erratum.issued}
+func (about subject) statements(components []*component) (made []fact.Statement) {
+	s := fact.Statement{Status: about.status, Product: about.product, Justification: about.justification, Erratum: about.erratum.id, Issued: about.erratum.issued}
 	var sources, binaries, digests []string
 	for _, c := range components {
 		switch {
-		case c.digest != "" && about.status == index.VendorFixed:
+		case c.digest != "" && about.status == fact.VendorFixed:
 			digests = append(digests, c.digest)
 		case c.isSource:
 			sources = append(sources, c.rpm)
@@ -172,7 +172,7 @@ func (about subject) statements(components []*component) (made []index.Statement
 	}
 	if len(sources)+len(binaries) == 0 {
 		s.Image, s.Commit, s.Digests = about.name, about.commit, sortedSet(digests)
-		return []index.Statement{s}
+		return []fact.Statement{s}
 	}
 	s.Version = about.version
 	for s.Package, s.Binaries = range bySource(sortedSet(sources), sortedSet(binaries)) {

@@ -19,6 +19,7 @@ import (
 	"regexp"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // The limits on a source. A mirror of many releases and operators has some
@@ -96,7 +97,7 @@ type reader struct {
 	inStore   func(*store) // if set, it is given each store, whose releases are not read
 
 	yielded  bool
-	taken    map[string]index.Form // the fullest form yielded, by digest and by tag
+	taken    map[string]release.Form // the fullest form yielded, by digest and by tag
 	failures []failure
 	members  int   // counted against maxMembers
 	unread   error // the last thing that was passed over, and may hold a release
@@ -109,7 +110,7 @@ type failure struct {
 }
 
 func newReader(o Options, yield func(Found)) (r *reader, err error) {
-	r = &reader{known: o.Known, others: o.Taken, taken: map[string]index.Form{}}
+	r = &reader{known: o.Known, others: o.Taken, taken: map[string]release.Form{}}
 	r.yield = func(f Found) {
 		r.yielded = r.yielded || f.PassedOver == nil
 		yield(f)
@@ -166,7 +167,7 @@ func (r *reader) finish(err error) error {
 			r.passOver(f.Name, f.PassedOver)
 		}
 		r.yield(f.Found)
-		r.take(index.FormImage, f.digest)
+		r.take(release.FormImage, f.digest)
 	}
 	switch {
 	case r.yielded:
@@ -184,7 +185,7 @@ func (r *reader) finish(err error) error {
 func (r *reader) passOver(name string, cause error) { r.unread = fmt.Errorf("%s: %w", name, cause) }
 
 // take notes that the release with these digests and tags has been yielded.
-func (r *reader) take(form index.Form, keys ...string) {
+func (r *reader) take(form release.Form, keys ...string) {
 	for _, key := range keys {
 		if key != "" {
 			r.taken[key] = max(r.taken[key], form)

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/ingest/internal/payload"
 )
 
@@ -80,8 +81,8 @@ func (r *reader) wanted(ctx context.Context, s *store) (images []listed) {
 // image yields an image if it is a release that has not been yielded.
 func (r *reader) image(s *store, im listed) error {
 	digest, tag := im.digest.String(), usualTag(im.tag)
-	if r.taken[digest] == index.FormImage || r.isKnown(im.name, digest) {
-		r.take(index.FormImage, digest, tag)
+	if r.taken[digest] == release.FormImage || r.isKnown(im.name, digest) {
+		r.take(release.FormImage, digest, tag)
 		return nil
 	}
 	m, list, err := r.resolve(s, im.digest)
@@ -103,7 +104,7 @@ func (r *reader) image(s *store, im listed) error {
 		release.Location = im.location
 		r.yield(Found{Name: im.name, Release: release})
 	}
-	r.take(index.FormImage, digest, tag, m.digest.String())
+	r.take(release.FormImage, digest, tag, m.digest.String())
 	return nil
 }
 
@@ -162,6 +163,6 @@ func (s *store) release(m, list *manifest) (*index.Release, error) {
 
 // usualTag returns a release's tag in its one spelling, or "" for any other tag.
 func usualTag(tag string) string {
-	version, arch, _ := index.ParseTag(tag)
+	version, arch, _ := release.ParseTag(tag)
 	return index.Summary{Version: version, Arch: arch}.Tag()
 }

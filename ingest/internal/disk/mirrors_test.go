@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -65,16 +65,16 @@ func TestOCMirrorV2(t *testing.T) {
 
 	for name, c := range map[string]struct {
 		source string
-		form   index.Form
+		form   release.Form
 	}{
-		"archive":           {save(t, "mirror_000001.tar", all.tar()), index.FormImage},
-		"segments":          {split, index.FormImage},
-		"one segment":       {filepath.Join(split, "mirror_000002.tar"), index.FormImage},
-		"cache":             {all.without("working-dir").write(t), index.FormImage},
-		"untagged":          {all.without("working-dir").without("/tags/").write(t), index.FormImage},
-		"no blobs":          {save(t, "later.tar", all.without("/blobs/").tar()), index.FormManifests},
-		"no layer":          {save(t, "later.tar", all.without(lastLayer(img).Hex).tar()), index.FormManifests},
-		"working directory": {filepath.Join(all.write(t), "working-dir"), index.FormManifests},
+		"archive":           {save(t, "mirror_000001.tar", all.tar()), release.FormImage},
+		"segments":          {split, release.FormImage},
+		"one segment":       {filepath.Join(split, "mirror_000002.tar"), release.FormImage},
+		"cache":             {all.without("working-dir").write(t), release.FormImage},
+		"untagged":          {all.without("working-dir").without("/tags/").write(t), release.FormImage},
+		"no blobs":          {save(t, "later.tar", all.without("/blobs/").tar()), release.FormManifests},
+		"no layer":          {save(t, "later.tar", all.without(lastLayer(img).Hex).tar()), release.FormManifests},
+		"working directory": {filepath.Join(all.write(t), "working-dir"), release.FormManifests},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := only(t, c.source, Options{}, p, digest(img)); got.Form != c.form || got.Arch != "amd64" {

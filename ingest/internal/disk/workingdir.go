@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // In oc-mirror v2's working directory, each of these has a REPOSITORY/TAG for a
@@ -59,18 +60,18 @@ func (r *reader) heldRelease(at place, tag, digest string) error {
 		return nil
 	}
 	if !r.isKnown(at.name, digest) {
-		release, err := r.readHeld(at)
-		if release == nil {
+		held, err := r.readHeld(at)
+		if held == nil {
 			return err
 		}
-		_, arch, _ := index.ParseTag(tag)
-		release.Arch, release.Digest, release.ListDigest = cmp.Or(release.Arch, arch), digest, ""
-		if release.Arch == "multi" { // what is signed is the list
-			release.Digest, release.ListDigest = "", digest
+		_, arch, _ := release.ParseTag(tag)
+		held.Arch, held.Digest, held.ListDigest = cmp.Or(held.Arch, arch), digest, ""
+		if held.Arch == "multi" { // what is signed is the list
+			held.Digest, held.ListDigest = "", digest
 		}
-		r.yield(Found{Name: at.name, Release: release})
+		r.yield(Found{Name: at.name, Release: held})
 	}
-	r.take(index.FormManifests, digest, key)
+	r.take(release.FormManifests, digest, key)
 	return nil
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 )
 
 // Each limit is several times what Kubernetes, the largest repository in a release, needs.
@@ -55,7 +55,7 @@ const (
 
 // Object is a commit, a tree or a file's content.
 type Object struct {
-	Name index.Hash
+	Name git.Hash
 	Type Type
 	// Content must not be changed, and is valid until the next object is read.
 	Content []byte
@@ -65,7 +65,7 @@ type Object struct {
 func NewObject(kind Type, content []byte) Object {
 	sha := newNamer(kind, int64(len(content)))
 	sha.Write(content)
-	return Object{index.Hash(sha.Sum(nil)), kind, content}
+	return Object{git.Hash(sha.Sum(nil)), kind, content}
 }
 
 // newNamer returns the hash that names an object once its content is written to it.
@@ -76,4 +76,4 @@ func newNamer(kind Type, size int64) hash.Hash {
 }
 
 // Compare orders the names of objects.
-func Compare(a, b index.Hash) int { return bytes.Compare(a[:], b[:]) }
+func Compare(a, b git.Hash) int { return bytes.Compare(a[:], b[:]) }

@@ -12,7 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/klauspost/compress/flate"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 )
 
 const (
@@ -33,13 +33,13 @@ type pack struct {
 	scratch  []byte
 	spare    [1]byte // for finding the end of a stream
 
-	find      func(index.Hash) (offset int64, ok bool) // locates the base of a delta
-	bases     map[int64]unpacked                       // objects that deltas may build on, by offset
+	find      func(git.Hash) (offset int64, ok bool) // locates the base of a delta
+	bases     map[int64]unpacked                     // objects that deltas may build on, by offset
 	baseBytes int
 }
 
 // newPack returns a reader that reads window bytes of the file at a time.
-func newPack(file io.ReaderAt, size int64, window int, find func(index.Hash) (int64, bool)) *pack {
+func newPack(file io.ReaderAt, size int64, window int, find func(git.Hash) (int64, bool)) *pack {
 	p := &pack{file: io.NewSectionReader(file, 0, size), budget: FreeBytes + MaxExpansion*size, find: find, bases: map[int64]unpacked{}}
 	p.in = bufio.NewReaderSize(p.file, window)
 	p.inflater = flate.NewReader(p.in)
@@ -79,9 +79,9 @@ func (p *pack) seek(offset int64) error {
 type entry struct {
 	offset     int64
 	kind       plumbing.ObjectType
-	size       int64      // of the content, which for a delta is its instructions
-	baseOffset int64      // of an offset delta
-	baseHash   index.Hash // of a reference delta
+	size       int64    // of the content, which for a delta is its instructions
+	baseOffset int64    // of an offset delta
+	baseHash   git.Hash // of a reference delta
 }
 
 // next reads the header at the current position. The content follows it.

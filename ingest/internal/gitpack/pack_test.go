@@ -18,11 +18,11 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
-func nameOf(commit string) index.Hash {
+func nameOf(commit string) git.Hash {
 	return sha1.Sum(fmt.Appendf(nil, "commit %d\x00%s", len(commit), commit))
 }
 
@@ -55,8 +55,8 @@ func packOf(entries ...[]byte) []byte {
 }
 
 // scan returns the contents of a pack's objects of some types, by name.
-func scan(t testing.TB, pack []byte, types ...Type) (map[index.Hash]string, error) {
-	objects := map[index.Hash]string{}
+func scan(t testing.TB, pack []byte, types ...Type) (map[git.Hash]string, error) {
+	objects := map[git.Hash]string{}
 	return objects, scanPack(t.Context(), bytes.NewReader(pack), int64(len(pack)), types, func(o Object) error {
 		objects[o.Name] = string(o.Content)
 		return nil

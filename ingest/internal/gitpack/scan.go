@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 )
 
 // scanWindow suits reading a pack from end to end.
@@ -20,8 +20,8 @@ const scanWindow = 32 << 10
 // builds on. A delta has the type of its base, so following those notes finds the
 // other objects of the same types, and never touches the rest.
 func scanPack(ctx context.Context, file io.ReaderAt, size int64, types []Type, visit func(Object) error) error {
-	s := scanner{types: types, visit: visit, offsets: map[index.Hash]int64{}}
-	s.pack = newPack(file, size, scanWindow, func(base index.Hash) (int64, bool) {
+	s := scanner{types: types, visit: visit, offsets: map[git.Hash]int64{}}
+	s.pack = newPack(file, size, scanWindow, func(base git.Hash) (int64, bool) {
 		offset, ok := s.offsets[base]
 		return offset, ok
 	})
@@ -48,10 +48,10 @@ type scanner struct {
 	pack     *pack
 	types    []Type
 	visit    func(Object) error
-	found    []link[index.Hash]   // the objects whose deltas are yet to be followed
-	byOffset []link[int64]        // offset deltas
-	byHash   []link[index.Hash]   // reference deltas
-	offsets  map[index.Hash]int64 // of the objects that reference deltas build on
+	found    []link[git.Hash]   // the objects whose deltas are yet to be followed
+	byOffset []link[int64]      // offset deltas
+	byHash   []link[git.Hash]   // reference deltas
+	offsets  map[git.Hash]int64 // of the objects that reference deltas build on
 }
 
 // link ties the entry at an offset to a key: a delta to its base, or an object to its name.
@@ -76,21 +76,21 @@ func (s *scanner) step() error {
 	case e.kind == plumbing.OFSDeltaObject:
 		s.byOffset = append(s.byOffset, link[int64]{e.baseOffset, e.offset})
 	case e.kind == plumbing.REFDeltaObject:
-		s.byHash = append(s.byHash, link[index.Hash]{e.baseHash, e.offset})
+		s.byHash = append(s.byHash, link[git.Hash]{e.baseHash, e.offset})
 	}
 	return s.pack.skip(e)
 }
 
 func (s *scanner) add(offset int64, u unpacked) error {
 	object := NewObject(u.kind, u.content)
-	s.found = append(s.found, link[index.Hash]{object.Name, offset})
+	s.found = append(s.found, link[git.Hash]{object.Name, offset})
 	return s.visit(object)
 }
 
 // resolveDeltas goes depth first, so that a base is still at hand for its deltas.
 func (s *scanner) resolveDeltas(ctx context.Context) error {
 	slices.SortFunc(s.byOffset, func(a, b link[int64]) int { return cmp.Compare(a.key, b.key) })
-	slices.SortFunc(s.byHash, func(a, b link[index.Hash]) int { return Compare(a.key, b.key) })
+	slices.SortFunc(s.byHash, func(a, b link[git.Hash]) int { return Compare(a.key, b.key) })
 	for len(s.found) > 0 {
 		base := s.found[len(s.found)-1]
 		s.found = s.found[:len(s.found)-1]

@@ -15,7 +15,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 )
 
 const (
@@ -106,7 +106,7 @@ func (s *Store) addPack(stem string) error {
 	if err != nil {
 		return err
 	}
-	s.packs = append(s.packs, newPack(file, info.Size(), walkWindow, func(hash index.Hash) (int64, bool) {
+	s.packs = append(s.packs, newPack(file, info.Size(), walkWindow, func(hash git.Hash) (int64, bool) {
 		offset, err := offsets.FindOffset(plumbing.Hash(hash))
 		return offset, err == nil
 	}))
@@ -123,7 +123,7 @@ func (s *Store) Close() error {
 }
 
 // Read returns an object, verified against its name, or [ErrNotFound].
-func (s *Store) Read(kind Type, name index.Hash) (Object, error) {
+func (s *Store) Read(kind Type, name git.Hash) (Object, error) {
 	found, err := s.read(name)
 	switch {
 	case errors.Is(err, ErrTooLarge):
@@ -140,7 +140,7 @@ func (s *Store) Read(kind Type, name index.Hash) (Object, error) {
 	return object, nil
 }
 
-func (s *Store) read(name index.Hash) (unpacked, error) {
+func (s *Store) read(name git.Hash) (unpacked, error) {
 	for i, p := range s.packs {
 		if offset, ok := p.find(name); ok {
 			s.packs[0], s.packs[i] = p, s.packs[0] // the next object is likely there too

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"iter"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 )
 
 // ErrMalformedTree means that a tree's content is not a list of entries.
@@ -15,7 +15,7 @@ var ErrMalformedTree = errors.New("the directory's tree is malformed")
 type TreeEntry struct {
 	Filename []byte // shares the tree's memory
 	Type     Type   // Tree or Blob
-	Name     index.Hash
+	Name     git.Hash
 }
 
 // TreeEntries yields the directories and regular files in a tree's content, and
@@ -31,7 +31,7 @@ func TreeEntries(content []byte) iter.Seq2[TreeEntry, error] {
 				yield(e, ErrMalformedTree)
 				return
 			}
-			e.Filename, e.Name, content = filename, index.Hash(rest), rest[len(e.Name):]
+			e.Filename, e.Name, content = filename, git.Hash(rest), rest[len(e.Name):]
 			switch mode := bytes.TrimLeft(mode, "0"); {
 			case string(mode) == "40000":
 				e.Type = Tree
@@ -48,11 +48,11 @@ func TreeEntries(content []byte) iter.Seq2[TreeEntry, error] {
 }
 
 // RootTree returns the tree that a commit's content names.
-func RootTree(commit []byte) (tree index.Hash, ok bool) {
+func RootTree(commit []byte) (tree git.Hash, ok bool) {
 	line, _, _ := bytes.Cut(commit, []byte("\n"))
 	name, isTree := bytes.CutPrefix(line, []byte("tree "))
 	if !isTree {
 		return tree, false
 	}
-	return index.ParseHash(string(name))
+	return git.ParseHash(string(name))
 }

@@ -4,23 +4,23 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 )
 
 // directory is what matters of a tree. The zero hash stands for no such entry.
 type directory struct {
-	goMod, goWork, modulesTxt index.Hash
-	vendor                    index.Hash
+	goMod, goWork, modulesTxt git.Hash
+	vendor                    git.Hash
 	subdirectories            []subdirectory // those that may hold a shipped module
 }
 
 type subdirectory struct {
 	filename string
-	tree     index.Hash
+	tree     git.Hash
 }
 
-func exists(entry index.Hash) bool { return entry != index.Hash{} }
+func exists(entry git.Hash) bool { return entry != git.Hash{} }
 
 func parseDirectory(tree []byte) (d directory, err error) {
 	for entry, err := range gitpack.TreeEntries(tree) {
@@ -43,7 +43,7 @@ func parseDirectory(tree []byte) (d directory, err error) {
 	return d, nil
 }
 
-func (d *directory) addSubdirectory(filename string, tree index.Hash) {
+func (d *directory) addSubdirectory(filename string, tree git.Hash) {
 	if filename == "vendor" {
 		d.vendor = tree
 	} else if mayBeShipped(filename) && len(d.subdirectories) <= MaxDirectories {

@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/history"
 )
 
@@ -41,26 +42,26 @@ func TestDockerfilesAreCollectedWithTheModules(t *testing.T) {
 		"go.mod": goMod("m"), "Dockerfile.rhel": from("cli"), "Dockerfile.dev": from("tests"), "Dockerfile.md": from("docs"),
 		"images/agent/Dockerfile": from("tools"), "pkg/Dockerfile": from("unsought"),
 	})
-	found := Lists(t.Context(), r.read, r.read, []index.Hash{root})[root].Dockerfiles
+	found := Lists(t.Context(), r.read, r.read, []git.Hash{root})[root].Dockerfiles
 	siblings := []string{"agent", "operator"}
-	if got := fmt.Sprint(found.SourcesOf("agent", siblings), found.SourcesOf("operator", siblings)); found.State != index.DockerfilesRead || got != "[cli tools] [cli]" {
+	if got := fmt.Sprint(found.SourcesOf("agent", siblings), found.SourcesOf("operator", siblings)); found.State != fact.DockerfilesRead || got != "[cli tools] [cli]" {
 		t.Errorf("got %s, from %+v", got, found)
 	}
 
 	refusing := func(context.Context, history.Wanted, history.Visit) error { return history.ErrNoFiles }
-	if list := Lists(t.Context(), r.read, refusing, []index.Hash{root})[root]; len(list.Mains) != 1 || list.Retry || list.Dockerfiles.State != index.DockerfilesRefused {
+	if list := Lists(t.Context(), r.read, refusing, []git.Hash{root})[root]; len(list.Mains) != 1 || list.Retry || list.Dockerfiles.State != fact.DockerfilesRefused {
 		t.Errorf("where Dockerfiles are refused: %+v", list)
 	}
 }
 
 func TestEachImageGetsItsOwnDockerfiles(t *testing.T) {
 	t.Parallel()
-	var d index.Dockerfiles
+	var d fact.Dockerfiles
 	for path, source := range map[string]string{
 		"images/installer/Dockerfile.ci": "etcd", "images/installer/Dockerfile.upi.ci": "cli", "images/openstack/Dockerfile.ci": "cli",
 		"images/baremetal/Dockerfile.ci": "hyperkube", "images/tests/Dockerfile.rhel": "tools", "images/base/Dockerfile": "pod",
 	} {
-		d.Files = append(d.Files, index.Dockerfile{Path: path, Sources: []string{source}})
+		d.Files = append(d.Files, fact.Dockerfile{Path: path, Sources: []string{source}})
 	}
 	want := map[string]string{"installer": "[etcd pod]", "baremetal-installer": "[hyperkube pod]", "tests": "[pod tools]", "agent": "[cli hyperkube pod]"}
 	for image, sources := range want {

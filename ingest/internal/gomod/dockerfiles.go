@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 )
 
@@ -23,7 +24,7 @@ const maxDockerfileDepth = 3
 // A treeEntry is a file or a directory, with its name.
 type treeEntry struct {
 	filename string
-	object   index.Hash
+	object   git.Hash
 }
 
 // A buildDirectory is what a search for Dockerfiles needs of a tree.
@@ -54,19 +55,19 @@ func isDockerfile(filename string) bool {
 // goes on past what is not at hand, so that it wants as much as it can at once.
 type dockerfileSearch struct {
 	*reader
-	files    []index.Dockerfile
+	files    []fact.Dockerfile
 	searched int
 	errs     []error
 }
 
 // dockerfiles returns those of a root tree that take from images of the payload.
-func (r *reader) dockerfiles(root index.Hash) ([]index.Dockerfile, error) {
+func (r *reader) dockerfiles(root git.Hash) ([]fact.Dockerfile, error) {
 	s := dockerfileSearch{reader: r}
 	s.search(".", root, 0)
 	return s.files, errors.Join(s.errs...)
 }
 
-func (s *dockerfileSearch) search(dir string, tree index.Hash, depth int) {
+func (s *dockerfileSearch) search(dir string, tree git.Hash, depth int) {
 	if s.searched++; s.searched > MaxDirectories {
 		s.errs = append(s.errs, errTooManyDirectories)
 		return
@@ -76,7 +77,7 @@ func (s *dockerfileSearch) search(dir string, tree index.Hash, depth int) {
 	for _, file := range d.dockerfiles {
 		sources, err := load(s.reader, s.dockerfileSources, gitpack.Blob, file.object, parseDockerfile)
 		if s.errs = append(s.errs, err); len(sources) > 0 {
-			s.files = append(s.files, index.Dockerfile{Path: path.Join(dir, file.filename), Sources: sources})
+			s.files = append(s.files, fact.Dockerfile{Path: path.Join(dir, file.filename), Sources: sources})
 		}
 	}
 	for _, sub := range d.subdirectories {

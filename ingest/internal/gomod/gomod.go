@@ -8,7 +8,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/ingest/internal/history"
 )
@@ -25,25 +26,25 @@ const (
 // A Source gives a repository's trees and files. It hands each wanted object, or the
 // reason why it can never be read, to visit, and deletes it from wanted. Those that
 // are left when it returns nil are absent.
-type Source func(ctx context.Context, wanted map[index.Hash]gitpack.Type, visit func(gitpack.Object, error) error) error
+type Source func(ctx context.Context, wanted map[git.Hash]gitpack.Type, visit func(gitpack.Object, error) error) error
 
 // Lists returns the list of each root tree. What cannot be read is a list's Problem.
 // Dockerfiles come last, from a source of their own, so that failing to get them costs nothing else.
-func Lists(ctx context.Context, modules, dockerfiles Source, roots []index.Hash) map[index.Hash]*index.ModuleList {
-	lists, r := map[index.Hash]*index.ModuleList{}, newReader()
+func Lists(ctx context.Context, modules, dockerfiles Source, roots []git.Hash) map[git.Hash]*fact.ModuleList {
+	lists, r := map[git.Hash]*fact.ModuleList{}, newReader()
 	for root, list := range inRounds(ctx, r, modules, roots, r.list) {
 		if lists[root] = list.value; list.err != nil {
-			lists[root] = &index.ModuleList{Problem: list.err.Error(), Retry: true}
+			lists[root] = &fact.ModuleList{Problem: list.err.Error(), Retry: true}
 		}
 	}
 	clear(r.wanted)
-	listed := slices.DeleteFunc(slices.Clone(roots), func(root index.Hash) bool { return lists[root].Retry })
+	listed := slices.DeleteFunc(slices.Clone(roots), func(root git.Hash) bool { return lists[root].Retry })
 	for root, found := range inRounds(ctx, r, dockerfiles, listed, r.dockerfiles) {
 		switch {
 		case found.err == nil:
-			lists[root].Dockerfiles = index.Dockerfiles{State: index.DockerfilesRead, Files: found.value}
+			lists[root].Dockerfiles = fact.Dockerfiles{State: fact.DockerfilesRead, Files: found.value}
 		case errors.Is(found.err, history.ErrNoFiles):
-			lists[root].Dockerfiles.State = index.DockerfilesRefused
+			lists[root].Dockerfiles.State = fact.DockerfilesRefused
 		}
 	}
 	return lists
@@ -51,11 +52,11 @@ func Lists(ctx context.Context, modules, dockerfiles Source, roots []index.Hash)
 
 // inRounds reads something of each root, and asks the source once for each level of all of them. A
 // round tries every root that is not done, notes the objects that are not at hand yet, and fetches those.
-func inRounds[T any](ctx context.Context, r *reader, source Source, roots []index.Hash, read func(root index.Hash) (T, error)) map[index.Hash]result[T] {
-	results := map[index.Hash]result[T]{}
+func inRounds[T any](ctx context.Context, r *reader, source Source, roots []git.Hash, read func(root git.Hash) (T, error)) map[git.Hash]result[T] {
+	results := map[git.Hash]result[T]{}
 	var failure error
 	for {
-		var pending []index.Hash
+		var pending []git.Hash
 		for _, root := range roots {
 			value, err := read(root)
 			switch {

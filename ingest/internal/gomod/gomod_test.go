@@ -10,7 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/testdata/rig"
 )
@@ -35,16 +36,16 @@ func newRepository(t *testing.T) *repository {
 	return r
 }
 
-func (r *repository) tree(content files) index.Hash {
+func (r *repository) tree(content files) git.Hash {
 	r.SetFiles(content)
-	name, _ := index.ParseHash(r.Commit("main", "A change"))
+	name, _ := git.ParseHash(r.Commit("main", "A change"))
 	commit, err := r.store.Read(gitpack.Commit, name)
 	rig.Must(r.t, err)
 	tree, _ := gitpack.RootTree(commit.Content)
 	return tree
 }
 
-func (r *repository) read(_ context.Context, wanted map[index.Hash]gitpack.Type, visit func(gitpack.Object, error) error) error {
+func (r *repository) read(_ context.Context, wanted map[git.Hash]gitpack.Type, visit func(gitpack.Object, error) error) error {
 	r.rounds++
 	for name, kind := range wanted {
 		object, err := r.store.Read(kind, name)
@@ -63,11 +64,11 @@ func (r *repository) read(_ context.Context, wanted map[index.Hash]gitpack.Type,
 
 func (r *repository) list(content files) string {
 	tree := r.tree(content)
-	return describe(Lists(r.t.Context(), r.read, r.read, []index.Hash{tree})[tree])
+	return describe(Lists(r.t.Context(), r.read, r.read, []git.Hash{tree})[tree])
 }
 
 // describe writes a list on one line.
-func describe(list *index.ModuleList) string {
+func describe(list *fact.ModuleList) string {
 	var words []string
 	add := func(word string, wanted bool) {
 		if wanted {
@@ -204,7 +205,7 @@ func TestHugeTrees(t *testing.T) {
 func TestEachFileIsFetchedOnceInFewRounds(t *testing.T) {
 	t.Parallel()
 	r := newRepository(t)
-	var trees []index.Hash
+	var trees []git.Hash
 	for i := range 20 {
 		trees = append(trees, r.tree(files{
 			"go.mod": goMod("m"), "vendor/modules.txt": modulesTxt, "vendor/x.test/a.go": "unread", "pkg/a.go": fmt.Sprint(i), "api/go.mod": "unread",
@@ -227,12 +228,12 @@ func TestWhatASourceCannotGiveIsTriedAgain(t *testing.T) {
 	// The lists that were done before a failure stand.
 	plain, withModule := r.tree(files{"README": ""}), r.tree(files{"go.mod": goMod("m")})
 	r.rounds = 0
-	lists := Lists(t.Context(), func(ctx context.Context, wanted map[index.Hash]gitpack.Type, visit func(gitpack.Object, error) error) error {
+	lists := Lists(t.Context(), func(ctx context.Context, wanted map[git.Hash]gitpack.Type, visit func(gitpack.Object, error) error) error {
 		if r.rounds > 0 {
 			return errors.New("the server is down")
 		}
 		return r.read(ctx, wanted, visit)
-	}, r.read, []index.Hash{plain, withModule})
+	}, r.read, []git.Hash{plain, withModule})
 	if a, b := describe(lists[plain]), describe(lists[withModule]); a != "" || b != "problem: the server is down (retry)" {
 		t.Errorf("got %q and %q", a, b)
 	}
@@ -248,7 +249,7 @@ func FuzzFiles(f *testing.F) {
 		mod, modErr := parseModFile([]byte(text))
 		_, workErr := parseWorkFile([]byte(text))
 		_, treeErr := parseDirectory([]byte(text))
-		for _, modules := range [][]index.Module{vendor.modules, mod.modules()} {
+		for _, modules := range [][]fact.Module{vendor.modules, mod.modules()} {
 			paths := map[string]bool{}
 			var inOrder []string
 			for _, m := range modules {

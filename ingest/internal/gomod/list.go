@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
 )
 
 // A listing is one try at reading a commit's list. It goes on past what it cannot
@@ -16,7 +17,7 @@ import (
 // costs only its own module.
 type listing struct {
 	*reader
-	list     index.ModuleList
+	list     fact.ModuleList
 	searched int   // directories
 	vendors  bool  // one of those has a vendor directory
 	lacking  error // errAbsent or errPending, if an object was not at hand
@@ -29,14 +30,14 @@ type place struct {
 }
 
 // list returns the list of a root tree, or errPending or errAbsent.
-func (r *reader) list(tree index.Hash) (*index.ModuleList, error) {
+func (r *reader) list(tree git.Hash) (*fact.ModuleList, error) {
 	l := &listing{reader: r}
 	root, ok := l.open(".", tree)
 	if ok {
 		l.read(root)
 	}
 	l.list.Unversioned = l.vendors && len(l.list.Mains) == 0 && l.list.Problem == ""
-	slices.SortFunc(l.list.Mains, func(a, b index.MainModule) int { return strings.Compare(a.Dir, b.Dir) })
+	slices.SortFunc(l.list.Mains, func(a, b fact.MainModule) int { return strings.Compare(a.Dir, b.Dir) })
 	return &l.list, l.lacking
 }
 
@@ -55,7 +56,7 @@ func (l *listing) succeeded(path string, err error) bool {
 	return false
 }
 
-func (l *listing) open(path string, tree index.Hash) (place, bool) {
+func (l *listing) open(path string, tree git.Hash) (place, bool) {
 	l.searched++
 	d, err := l.directory(tree)
 	l.vendors = l.vendors || exists(d.vendor)
@@ -122,7 +123,7 @@ func (l *listing) addMain(at place) (vendoredWorkspace bool) {
 	if !exists(at.goMod) && !exists(at.goWork) {
 		return false
 	}
-	main := index.MainModule{Dir: at.path}
+	main := fact.MainModule{Dir: at.path}
 	var err error
 	if exists(at.goMod) {
 		main.Path, err = l.modulePath(at.goMod)
@@ -155,7 +156,7 @@ func (l *listing) addMain(at place) (vendoredWorkspace bool) {
 
 // librariesOf returns the directories whose modules a main module is built with,
 // as `replace example.com/api => ./api` makes one. Its versions override theirs.
-func librariesOf(main index.MainModule) (dirs []string) {
+func librariesOf(main fact.MainModule) (dirs []string) {
 	if main.Partial {
 		return nil // it does not list what they require
 	}
@@ -170,7 +171,7 @@ func librariesOf(main index.MainModule) (dirs []string) {
 
 // joinWorkspace gives the members of a workspace that vendors nothing the versions
 // that Go would: the highest that any of them requires, with all their replacements.
-func (l *listing) joinWorkspace(goWork index.Hash, places []place) {
+func (l *listing) joinWorkspace(goWork git.Hash, places []place) {
 	work, err := l.workFile(goWork)
 	if errors.Is(err, errAbsent) || !l.succeeded("go.work", err) {
 		return // each go.mod still gives the least versions

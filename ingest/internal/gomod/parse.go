@@ -12,7 +12,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // modFile is what matters of a go.mod.
@@ -51,9 +51,9 @@ func (f modFile) require(path, version string) {
 	}
 }
 
-func (f modFile) modules() (modules []index.Module) {
+func (f modFile) modules() (modules []fact.Module) {
 	for _, path := range slices.Sorted(maps.Keys(f.versions)) {
-		modules = append(modules, index.Module{Path: path, Version: f.versions[path]})
+		modules = append(modules, fact.Module{Path: path, Version: f.versions[path]})
 	}
 	return f.replacements.apply(modules)
 }
@@ -63,7 +63,7 @@ type replacements []*modfile.Replace
 
 // apply fills in what replaces each module. A directive for its very version beats
 // one for any version.
-func (all replacements) apply(modules []index.Module) []index.Module {
+func (all replacements) apply(modules []fact.Module) []fact.Module {
 	targets := map[module.Version]module.Version{}
 	for _, r := range all {
 		targets[r.Old] = r.New

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 )
 
@@ -29,36 +29,36 @@ type result[T any] struct {
 
 // A reader holds the objects that have been fetched, and what has been parsed from them.
 type reader struct {
-	objects map[index.Hash]result[[]byte]
-	wanted  map[index.Hash]gitpack.Type // by the next fetch
+	objects map[git.Hash]result[[]byte]
+	wanted  map[git.Hash]gitpack.Type // by the next fetch
 	bytes   int
 
-	directories  map[index.Hash]result[directory]
-	modFiles     map[index.Hash]result[modFile]
-	workFiles    map[index.Hash]result[workFile]
-	modulePaths  map[index.Hash]result[string]
-	vendorFiles  map[index.Hash]result[vendorFile]
+	directories  map[git.Hash]result[directory]
+	modFiles     map[git.Hash]result[modFile]
+	workFiles    map[git.Hash]result[workFile]
+	modulePaths  map[git.Hash]result[string]
+	vendorFiles  map[git.Hash]result[vendorFile]
 	vendorParser vendorParser
 
-	buildDirectories  map[index.Hash]result[buildDirectory]
-	dockerfileSources map[index.Hash]result[[]string]
+	buildDirectories  map[git.Hash]result[buildDirectory]
+	dockerfileSources map[git.Hash]result[[]string]
 }
 
 func newReader() *reader {
 	emptyTree := gitpack.NewObject(gitpack.Tree, nil) // git knows it without storing it
 	return &reader{
-		objects: map[index.Hash]result[[]byte]{emptyTree.Name: {}},
-		wanted:  map[index.Hash]gitpack.Type{},
+		objects: map[git.Hash]result[[]byte]{emptyTree.Name: {}},
+		wanted:  map[git.Hash]gitpack.Type{},
 
-		directories:  map[index.Hash]result[directory]{},
-		modFiles:     map[index.Hash]result[modFile]{},
-		workFiles:    map[index.Hash]result[workFile]{},
-		modulePaths:  map[index.Hash]result[string]{},
-		vendorFiles:  map[index.Hash]result[vendorFile]{},
+		directories:  map[git.Hash]result[directory]{},
+		modFiles:     map[git.Hash]result[modFile]{},
+		workFiles:    map[git.Hash]result[workFile]{},
+		modulePaths:  map[git.Hash]result[string]{},
+		vendorFiles:  map[git.Hash]result[vendorFile]{},
 		vendorParser: vendorParser{},
 
-		buildDirectories:  map[index.Hash]result[buildDirectory]{},
-		dockerfileSources: map[index.Hash]result[[]string]{},
+		buildDirectories:  map[git.Hash]result[buildDirectory]{},
+		dockerfileSources: map[git.Hash]result[[]string]{},
 	}
 }
 
@@ -87,7 +87,7 @@ func (r *reader) fetch(ctx context.Context, source Source) error {
 
 // load returns what parse makes of an object, which it does once. If the object is
 // not at hand, the next fetch brings it.
-func load[T any](r *reader, parsed map[index.Hash]result[T], kind gitpack.Type, name index.Hash, parse func([]byte) (T, error)) (T, error) {
+func load[T any](r *reader, parsed map[git.Hash]result[T], kind gitpack.Type, name git.Hash, parse func([]byte) (T, error)) (T, error) {
 	known, ok := parsed[name]
 	if ok {
 		return known.value, known.err
@@ -105,23 +105,23 @@ func load[T any](r *reader, parsed map[index.Hash]result[T], kind gitpack.Type, 
 	return known.value, known.err
 }
 
-func (r *reader) directory(name index.Hash) (directory, error) {
+func (r *reader) directory(name git.Hash) (directory, error) {
 	return load(r, r.directories, gitpack.Tree, name, parseDirectory)
 }
 
-func (r *reader) modFile(name index.Hash) (modFile, error) {
+func (r *reader) modFile(name git.Hash) (modFile, error) {
 	return load(r, r.modFiles, gitpack.Blob, name, parseModFile)
 }
 
-func (r *reader) workFile(name index.Hash) (workFile, error) {
+func (r *reader) workFile(name git.Hash) (workFile, error) {
 	return load(r, r.workFiles, gitpack.Blob, name, parseWorkFile)
 }
 
-func (r *reader) vendorFile(name index.Hash) (vendorFile, error) {
+func (r *reader) vendorFile(name git.Hash) (vendorFile, error) {
 	return load(r, r.vendorFiles, gitpack.Blob, name, r.vendorParser.parse)
 }
 
 // modulePath reads only the path from a go.mod, which takes far less than to parse it.
-func (r *reader) modulePath(name index.Hash) (string, error) {
+func (r *reader) modulePath(name git.Hash) (string, error) {
 	return load(r, r.modulePaths, gitpack.Blob, name, func(text []byte) (string, error) { return modfile.ModulePath(text), nil })
 }

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // vendorFile is a vendor/modules.txt, for which x/mod has no parser. It has an entry
@@ -19,12 +19,12 @@ import (
 //	golang.org/x/net/html
 type vendorFile struct {
 	workspace bool // `go work vendor` wrote it
-	modules   []index.Module
+	modules   []fact.Module
 }
 
 // A vendorParser remembers each entry by its text, for most stay the same from one
 // commit to the next.
-type vendorParser map[string]index.Module
+type vendorParser map[string]fact.Module
 
 func (known vendorParser) parse(text []byte) (vendorFile, error) {
 	file := vendorFile{workspace: bytes.HasPrefix(text, []byte("## workspace"))}
@@ -54,8 +54,8 @@ func (known vendorParser) parse(text []byte) (vendorFile, error) {
 
 // oneForEachPath sorts entries, and keeps the first of each module. The others are directives for versions
 // that are not used. But Kubernetes sorts its file, which can leave a module's packages under one of those.
-func oneForEachPath(entries []index.Module) (modules []index.Module) {
-	slices.SortStableFunc(entries, func(a, b index.Module) int { return strings.Compare(a.Path, b.Path) })
+func oneForEachPath(entries []fact.Module) (modules []fact.Module) {
+	slices.SortStableFunc(entries, func(a, b fact.Module) int { return strings.Compare(a.Path, b.Path) })
 	modules = entries[:0]
 	for _, m := range entries {
 		if last := len(modules) - 1; last < 0 || modules[last].Path != m.Path {
@@ -68,7 +68,7 @@ func oneForEachPath(entries []index.Module) (modules []index.Module) {
 }
 
 // parseEntry reads one entry. The text before it gives an error its line number.
-func parseEntry(entry string, before []byte) (m index.Module, err error) {
+func parseEntry(entry string, before []byte) (m fact.Module, err error) {
 	lines := strings.Split(entry, "\n")
 	packages := make([]string, 0, len(lines))
 	for i, line := range lines {
@@ -91,7 +91,7 @@ func parseEntry(entry string, before []byte) (m index.Module, err error) {
 }
 
 // parseHeading reads the fields "PATH [VERSION] [=> PATH [VERSION]]".
-func parseHeading(fields []string) (m index.Module, ok bool) {
+func parseHeading(fields []string) (m fact.Module, ok bool) {
 	if arrow := slices.Index(fields, "=>"); arrow >= 0 {
 		m.ReplacePath, m.ReplaceVersion, ok = pathAndVersion(fields[arrow+1:])
 		if !ok {

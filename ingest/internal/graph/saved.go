@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 )
 
@@ -70,14 +70,14 @@ func (r *Reply) Graph(channel, arch string) *update.Graph {
 		if len(node.Channels) == 0 && channel != "" && g.TellsRisks { // only an update service heeds the channel
 			node.Channels = []string{channel}
 		}
-		if stated, ok := index.ParseArch(n.Metadata.Arch); ok {
+		if stated, ok := release.ParseArch(n.Metadata.Arch); ok {
 			g.Arch = stated
 		}
 		if n.Version != "" {
 			g.Nodes = append(g.Nodes, node)
 		}
 	}
-	slices.SortFunc(g.Nodes, func(a, b update.Node) int { return index.CompareVersions(a.Version, b.Version) })
+	slices.SortFunc(g.Nodes, func(a, b update.Node) int { return release.CompareVersions(a.Version, b.Version) })
 	g.Nodes = slices.CompactFunc(g.Nodes, func(a, b update.Node) bool { return a.Version == b.Version })
 	for _, edge := range r.Edges {
 		g.Edges = append(g.Edges, update.Edge{From: r.Nodes[edge[0]].Version, To: r.Nodes[edge[1]].Version})
@@ -124,10 +124,10 @@ var replyOpening = regexp.MustCompile(`(?m)^\s*\{\s*("version":\s*\d+,\s*)?"(nod
 func NamedIn(file string) (channel, arch string) {
 	words := strings.Split(strings.TrimSuffix(strings.ToLower(file), ".json"), "-")
 	for i, word := range words {
-		if named, ok := index.ParseArch(word); ok {
+		if named, ok := release.ParseArch(word); ok {
 			arch = named
 		}
-		if i > 0 && slices.Contains(families(), words[i-1]) && index.StreamOf(word+".0").Product != "" {
+		if i > 0 && slices.Contains(families(), words[i-1]) && release.StreamOf(word+".0").Product != "" {
 			channel = words[i-1] + "-" + word
 		}
 	}

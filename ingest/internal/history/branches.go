@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 )
 
 // isRelease reports whether a branch is named for a release, as release-4.17 is.
@@ -34,7 +34,7 @@ func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") =
 // chooseBranches returns the default and release branches among heads, sorted
 // by name. The default is the first of the candidates that exists, else main or
 // master.
-func chooseBranches(heads map[string]index.Hash, candidates ...string) []index.Branch {
+func chooseBranches(heads map[string]git.Hash, candidates ...string) []git.Branch {
 	var main string
 	for _, name := range append(candidates, "main", "master") {
 		if _, ok := heads[name]; ok {
@@ -42,17 +42,17 @@ func chooseBranches(heads map[string]index.Hash, candidates ...string) []index.B
 			break
 		}
 	}
-	var branches []index.Branch
+	var branches []git.Branch
 	for _, name := range slices.Sorted(maps.Keys(heads)) {
 		if name == main || isRelease(name) {
-			branches = append(branches, index.Branch{Name: name, Tip: heads[name], Default: name == main})
+			branches = append(branches, git.Branch{Name: name, Tip: heads[name], Default: name == main})
 		}
 	}
 	return branches
 }
 
-func tips(branches []index.Branch) []index.Hash {
-	hashes := make([]index.Hash, len(branches))
+func tips(branches []git.Branch) []git.Hash {
+	hashes := make([]git.Hash, len(branches))
 	for i, b := range branches {
 		hashes[i] = b.Tip
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 )
 
@@ -21,7 +21,7 @@ import (
 type clone struct {
 	dir      string
 	objects  *gitpack.Store
-	branches []index.Branch
+	branches []git.Branch
 	shallow  bool
 }
 
@@ -54,16 +54,16 @@ func openClone(dir string) (*clone, error) {
 
 func (c *clone) blame(err error) error { return fmt.Errorf("clone %s: %w", c.dir, err) }
 
-func (c *clone) commit(hash index.Hash, decoder *commitDecoder) (index.Commit, error) {
+func (c *clone) commit(hash git.Hash, decoder *commitDecoder) (git.Commit, error) {
 	object, err := c.objects.Read(gitpack.Commit, hash)
 	if err != nil {
-		return index.Commit{}, err
+		return git.Commit{}, err
 	}
 	return decoder.decode(object)
 }
 
 // has reports whether the clone holds a commit, in good order or not.
-func (c *clone) has(hash index.Hash) bool {
+func (c *clone) has(hash git.Hash) bool {
 	_, err := c.objects.Read(gitpack.Commit, hash)
 	return !errors.Is(err, gitpack.ErrNotFound)
 }
@@ -112,7 +112,7 @@ func (c *clone) readBranches(gitDir string) error {
 		defaults = []string{origin, "main", "master", head}
 	}
 
-	heads, newest := map[string]index.Hash{}, map[string]index.Commit{}
+	heads, newest := map[string]git.Hash{}, map[string]git.Commit{}
 	var decoder commitDecoder
 	for _, ref := range refs {
 		name := branchName(ref.Name())
@@ -120,7 +120,7 @@ func (c *clone) readBranches(gitDir string) error {
 		if !wanted || name == "" || ref.Type() != plumbing.HashReference {
 			continue
 		}
-		tip, err := c.commit(index.Hash(ref.Hash()), &decoder)
+		tip, err := c.commit(git.Hash(ref.Hash()), &decoder)
 		if errors.Is(err, gitpack.ErrNotFound) {
 			continue
 		} else if err != nil {
@@ -138,7 +138,7 @@ func (c *clone) readBranches(gitDir string) error {
 }
 
 // newer reports whether a was committed after b. Within one second, ancestry decides.
-func (c *clone) newer(a, b index.Commit) bool {
+func (c *clone) newer(a, b git.Commit) bool {
 	var decoder commitDecoder
 	for at := a; at.CommitTime == b.CommitTime && len(at.Parents) > 0 && at.Hash != b.Hash; {
 		if slices.Contains(at.Parents, b.Hash) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/testdata/rig"
 )
@@ -56,7 +56,7 @@ func TestKindsOfClone(t *testing.T) {
 			c.then(dir)
 		}
 		t.Run(kind, func(t *testing.T) {
-			got := fetch(t, Options{Dir: root, Offline: true}, Request{Pins: []index.Hash{pin, {0xde, 0xad}}})
+			got := fetch(t, Options{Dir: root, Offline: true}, Request{Pins: []git.Hash{pin, {0xde, 0xad}}})
 			expectCommits(t, got.commits, want)
 			expectBranches(t, got.Branches, branches)
 		})
@@ -88,12 +88,12 @@ func TestCloneComesFirst(t *testing.T) {
 	up.grow("trunk", "trunk", 2)
 	up.grow("release-4.17", topic, 1) // on commits that the clone has, but on no branch of interest
 
-	expectCommits(t, fetch(t, opts, Request{Pins: []index.Hash{up.hash("trunk~2")}}).commits, cloned)
+	expectCommits(t, fetch(t, opts, Request{Pins: []git.Hash{up.hash("trunk~2")}}).commits, cloned)
 	if requests := traffic.Take(); len(requests) > 0 {
 		t.Errorf("the clone has the pin, yet: %v", requests)
 	}
 
-	newer := Request{Pins: []index.Hash{up.hash("trunk~1")}}
+	newer := Request{Pins: []git.Hash{up.hash("trunk~1")}}
 	got := fetch(t, opts, newer)
 	expectCommits(t, got.commits, up.log(wanted()...))
 	expectBranches(t, got.Branches, up.branches())
@@ -147,8 +147,8 @@ func TestBadCommitsInClone(t *testing.T) {
 	huge := repo.Write(rig.Object{Message: strings.Repeat("x", gitpack.MaxObjectBytes)})
 
 	for name, want := range map[string]string{swapped: "is damaged", huge: "is too large"} {
-		pin, _ := index.ParseHash(name)
-		u, err := New(Options{Dir: root}).Fetch(t.Context(), Request{Source: source, Pins: []index.Hash{pin}})
+		pin, _ := git.ParseHash(name)
+		u, err := New(Options{Dir: root}).Fetch(t.Context(), Request{Source: source, Pins: []git.Hash{pin}})
 		rig.Must(t, err)
 		_, err = u.Commits(t.Context())
 		expectError(t, err, name+" "+want)

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 )
 
@@ -28,8 +28,8 @@ const (
 type commitDecoder struct{ total int }
 
 // decode reads a commit as git log does. The result shares no memory with the object.
-func (d *commitDecoder) decode(object gitpack.Object) (index.Commit, error) {
-	c := index.Commit{Hash: object.Name}
+func (d *commitDecoder) decode(object gitpack.Object) (git.Commit, error) {
+	c := git.Commit{Hash: object.Name}
 	raw, _, _ := bytes.Cut(object.Content, []byte{0})
 	line, rest := cutLine(raw)
 	if !bytes.HasPrefix(line, []byte("tree ")) {
@@ -37,7 +37,7 @@ func (d *commitDecoder) decode(object gitpack.Object) (index.Commit, error) {
 	}
 	// Only the parent lines that directly follow the tree count.
 	for line, rest = cutLine(rest); bytes.HasPrefix(line, []byte("parent ")); line, rest = cutLine(rest) {
-		var parent index.Hash
+		var parent git.Hash
 		if got, err := hex.AppendDecode(parent[:0], line[len("parent "):]); err != nil || len(got) != len(parent) {
 			return c, fmt.Errorf("commit %s has a malformed parent", c.Hash)
 		}

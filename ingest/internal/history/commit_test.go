@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/testdata/rig"
 )
@@ -39,7 +39,7 @@ func TestCommitsReadAsInGitLog(t *testing.T) {
 	dir := t.TempDir()
 	rig.RunGit(t, dir, "", "init", "--bare")
 	var decoder commitDecoder
-	var commits []index.Commit
+	var commits []git.Commit
 	var names []string
 	for _, raw := range unusualCommits() {
 		names = append(names, rig.RunGit(t, dir, raw, "hash-object", "-w", "--literally", "-t", "commit", "--stdin"))

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/testdata/rig"
 )
@@ -54,7 +54,7 @@ func BenchmarkCorpusPacks(b *testing.B) {
 			rig.Must(b, err)
 			spool, err := gitpack.NewSpool(b.TempDir(), file)
 			rig.Must(b, errors.Join(err, file.Close()))
-			u := &Update{spools: []*gitpack.Spool{spool}, Trees: map[index.Hash]index.Hash{}}
+			u := &Update{spools: []*gitpack.Spool{spool}, Trees: map[git.Hash]git.Hash{}}
 			commits += len(drain(b, u))
 		}
 	}
@@ -74,7 +74,7 @@ func BenchmarkCorpusClones(b *testing.B) {
 	reportCommits(b, commits)
 }
 
-func drain(b *testing.B, u *Update) []index.Commit {
+func drain(b *testing.B, u *Update) []git.Commit {
 	defer u.Close()
 	commits, err := u.Commits(b.Context())
 	rig.Must(b, err)

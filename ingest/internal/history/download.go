@@ -6,13 +6,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 )
 
 // download is one fetch of history from a server.
 type download struct {
 	*session
-	haves  []index.Hash
+	haves  []git.Hash
 	update *Update
 }
 
@@ -70,7 +70,7 @@ func (c *Client) download(ctx context.Context, loc location, req Request, u *Upd
 
 // search gets those pins that the server will give, halving the list around the
 // others. A refusal names a commit, but git may well name an innocent one.
-func (d *download) search(ctx context.Context, pins []index.Hash) error {
+func (d *download) search(ctx context.Context, pins []git.Hash) error {
 	pins, err := d.missing(ctx, pins)
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (d *download) search(ctx context.Context, pins []index.Hash) error {
 }
 
 // missing returns the pins that are in none of the packs so far.
-func (d *download) missing(ctx context.Context, pins []index.Hash) ([]index.Hash, error) {
+func (d *download) missing(ctx context.Context, pins []git.Hash) ([]git.Hash, error) {
 	pins = d.needed(pins)
 	if len(pins) == 0 {
 		return nil, nil
@@ -98,14 +98,14 @@ func (d *download) missing(ctx context.Context, pins []index.Hash) ([]index.Hash
 }
 
 // needed returns the commits that are not known to be at hand.
-func (d *download) needed(hashes []index.Hash) []index.Hash {
-	return slices.DeleteFunc(distinct(slices.Clone(hashes)), func(hash index.Hash) bool {
+func (d *download) needed(hashes []git.Hash) []git.Hash {
+	return slices.DeleteFunc(distinct(slices.Clone(hashes)), func(hash git.Hash) bool {
 		return slices.Contains(d.haves, hash) || !d.update.lacks(hash)
 	})
 }
 
 // get spools a pack with the wants, unless none of them is needed.
-func (d *download) get(ctx context.Context, wants []index.Hash) error {
+func (d *download) get(ctx context.Context, wants []git.Hash) error {
 	wants = d.needed(wants)
 	if len(wants) == 0 {
 		return nil

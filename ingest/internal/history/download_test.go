@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/testdata/rig"
 )
@@ -47,14 +47,14 @@ func TestFetchIsIncremental(t *testing.T) {
 			up, traffic := newUpstream(t), new(rig.Traffic)
 			opts := via(t, rig.Serve(t, traffic.Watch(rig.GitHandler(t, up.root, settings...))))
 
-			first := fetch(t, opts, Request{Pins: []index.Hash{up.hash("release-4.17~2")}})
+			first := fetch(t, opts, Request{Pins: []git.Hash{up.hash("release-4.17~2")}})
 			expectCommits(t, first.commits, up.log(wanted()...))
 			expectBranches(t, first.Branches, up.branches())
 			if n := fetches(traffic); n != 1 {
 				t.Errorf("%d requests for packs, want 1", n)
 			}
 
-			known := Request{Pins: []index.Hash{up.hash("trunk~3")}, Has: first.commits.has, Haves: tips(first.Branches)}
+			known := Request{Pins: []git.Hash{up.hash("trunk~3")}, Has: first.commits.has, Haves: tips(first.Branches)}
 			again := fetch(t, opts, known)
 			expectBranches(t, again.Branches, up.branches())
 			if n := fetches(traffic); n != 0 || len(again.commits) != 0 {
@@ -62,7 +62,7 @@ func TestFetchIsIncremental(t *testing.T) {
 			}
 
 			up.grow("trunk", "trunk", 4)
-			known.Haves = append(known.Haves, index.Hash{1}) // as after a rewrite of history
+			known.Haves = append(known.Haves, git.Hash{1}) // as after a rewrite of history
 			expectCommits(t, fetch(t, opts, known).commits, up.log("trunk~4..trunk"))
 		})
 	}
@@ -89,7 +89,7 @@ func TestLostPinsCostOnlyThemselves(t *testing.T) {
 	up.grow("deleted", "trunk~4", 1)
 	dangling := up.hash("deleted")
 	up.git("branch", "-D", "deleted")
-	onBranches := []index.Hash{up.hash("trunk~1"), up.hash("trunk~2"), up.hash("release-4.17~1")}
+	onBranches := []git.Hash{up.hash("trunk~1"), up.hash("trunk~2"), up.hash("release-4.17~1")}
 	want := up.log(wanted(topic + "~1")...)
 
 	for kind, settings := range serverKinds() {
@@ -97,13 +97,13 @@ func TestLostPinsCostOnlyThemselves(t *testing.T) {
 			traffic := new(rig.Traffic)
 			opts := via(t, rig.Serve(t, traffic.Watch(rig.GitHandler(t, up.root, settings...))))
 
-			got := fetch(t, opts, Request{Pins: append([]index.Hash{{0xde, 0xad}}, onBranches...)})
+			got := fetch(t, opts, Request{Pins: append([]git.Hash{{0xde, 0xad}}, onBranches...)})
 			if n := fetches(traffic); n > 3 || got.Shortfall != nil {
 				t.Errorf("one lost pin: %d requests for packs, shortfall %v", n, got.Shortfall)
 			}
 			expectBranches(t, got.Branches, up.branches())
 
-			got = fetch(t, opts, Request{Pins: append([]index.Hash{{0xde, 0xad}, dangling, up.hash(topic + "~1")}, onBranches...)})
+			got = fetch(t, opts, Request{Pins: append([]git.Hash{{0xde, 0xad}, dangling, up.hash(topic + "~1")}, onBranches...)})
 			delete(got.commits, dangling)       // version 2 gives it
 			delete(got.commits, up.hash(topic)) // it comes along where only tips can be asked for
 			expectCommits(t, got.commits, want)
@@ -156,7 +156,7 @@ func TestMovedAndEmptyRepositories(t *testing.T) {
 	mux.Handle("GET /old/name/", http.RedirectHandler("/org/repo/info/refs?service=git-upload-pack", http.StatusMovedPermanently))
 	opts := via(t, rig.Serve(t, mux))
 	expectCommits(t, fetch(t, opts, Request{Source: "https://git.test/old/name"}).commits, up.log(wanted()...))
-	if got := fetch(t, opts, Request{Source: "https://git.test/org/empty", Pins: []index.Hash{{1}}}); len(got.commits)+len(got.Branches) != 0 {
+	if got := fetch(t, opts, Request{Source: "https://git.test/org/empty", Pins: []git.Hash{{1}}}); len(got.commits)+len(got.Branches) != 0 {
 		t.Errorf("an empty repository gave %v", got)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
@@ -66,7 +66,7 @@ func (f *Files) Close() {
 }
 
 // A Wanted is some objects, by name, with the type that each must have.
-type Wanted = map[index.Hash]gitpack.Type
+type Wanted = map[git.Hash]gitpack.Type
 
 // A Visit takes an object, or the reason why the one with that name cannot be read.
 type Visit = func(gitpack.Object, error) error
@@ -111,7 +111,7 @@ func (f *Files) ReadAll(ctx context.Context, wanted Wanted, visit Visit) error {
 	return err
 }
 
-func namesOf(wanted Wanted) []index.Hash {
+func namesOf(wanted Wanted) []git.Hash {
 	return slices.SortedFunc(maps.Keys(wanted), gitpack.Compare)
 }
 
@@ -136,10 +136,10 @@ func (f *Files) connect(ctx context.Context) (err error) {
 // download asks until the server has nothing more to give. git may leave out a
 // wanted tree that also lies in another wanted tree, and sends it when asked again.
 func (f *Files) download(ctx context.Context, wanted Wanted, visit Visit) error {
-	refused := map[index.Hash]bool{}
+	refused := map[git.Hash]bool{}
 	// search halves a request around the objects that spoil it.
-	var search func(names []index.Hash) error
-	search = func(names []index.Hash) error {
+	var search func(names []git.Hash) error
+	search = func(names []git.Hash) error {
 		err := f.get(ctx, names, wanted, visit)
 		tooLarge := errors.Is(err, gitpack.ErrTooLarge)
 		if !tooLarge && !errors.Is(err, errRefused) {
@@ -165,7 +165,7 @@ func (f *Files) download(ctx context.Context, wanted Wanted, visit Visit) error 
 	}
 	for {
 		before := len(wanted)
-		for names := range slices.Chunk(slices.DeleteFunc(namesOf(wanted), func(name index.Hash) bool { return refused[name] }), maxWants) {
+		for names := range slices.Chunk(slices.DeleteFunc(namesOf(wanted), func(name git.Hash) bool { return refused[name] }), maxWants) {
 			if err := search(names); err != nil {
 				return err
 			}
@@ -176,7 +176,7 @@ func (f *Files) download(ctx context.Context, wanted Wanted, visit Visit) error 
 	}
 }
 
-func (f *Files) get(ctx context.Context, names []index.Hash, wanted Wanted, visit Visit) error {
+func (f *Files) get(ctx context.Context, names []git.Hash, wanted Wanted, visit Visit) error {
 	pack, err := f.session.pack(ctx, packRequest{wants: names, skipHistory: wanted[names[0]] == gitpack.Commit})
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/testdata/rig"
 )
@@ -70,8 +70,8 @@ func (u *upstream) grow(branch, from string, n int) {
 	rig.RunGit(u.t, u.dir, script.String(), "fast-import", "--quiet", "--force")
 }
 
-func (u *upstream) hash(revision string) index.Hash {
-	hash, _ := index.ParseHash(u.git("rev-parse", revision))
+func (u *upstream) hash(revision string) git.Hash {
+	hash, _ := git.ParseHash(u.git("rev-parse", revision))
 	return hash
 }
 
@@ -80,17 +80,17 @@ func wanted(more ...string) []string {
 	return append([]string{"openshift-4.2", "release-4.17", "trunk"}, more...)
 }
 
-func (u *upstream) branches() (branches []index.Branch) {
+func (u *upstream) branches() (branches []git.Branch) {
 	for _, name := range wanted() {
-		branches = append(branches, index.Branch{Name: name, Tip: u.hash(name), Default: name == "trunk"})
+		branches = append(branches, git.Branch{Name: name, Tip: u.hash(name), Default: name == "trunk"})
 	}
 	return branches
 }
 
 // commitSet holds each commit as text.
-type commitSet map[index.Hash]string
+type commitSet map[git.Hash]string
 
-func (s commitSet) has(hash index.Hash) bool { return s[hash] != "" }
+func (s commitSet) has(hash git.Hash) bool { return s[hash] != "" }
 
 // gitLog returns the commits of the revisions, as git sees them.
 func gitLog(t testing.TB, dir string, revisions ...string) commitSet {
@@ -98,7 +98,7 @@ func gitLog(t testing.TB, dir string, revisions ...string) commitSet {
 	set := commitSet{}
 	log := rig.RunGit(t, dir, "", append([]string{"log", "-z", "--format=%H [%P] %an <%ae> %at %ct %B"}, revisions...)...)
 	for text := range strings.SplitSeq(log, "\x00") {
-		if hash, ok := index.ParseHash(text[:min(len(text), 40)]); ok {
+		if hash, ok := git.ParseHash(text[:min(len(text), 40)]); ok {
 			set[hash] = text
 		}
 	}
@@ -107,7 +107,7 @@ func gitLog(t testing.TB, dir string, revisions ...string) commitSet {
 
 func (u *upstream) log(revisions ...string) commitSet { return gitLog(u.t, u.dir, revisions...) }
 
-func setOf(t testing.TB, commits []index.Commit) commitSet {
+func setOf(t testing.TB, commits []git.Commit) commitSet {
 	set := commitSet{}
 	for _, c := range commits {
 		if set.has(c.Hash) {
@@ -131,7 +131,7 @@ func expectCommits(t testing.TB, got, want commitSet) {
 	t.Fatalf("got %d commits, want only %d", len(got), len(want))
 }
 
-func expectBranches(t testing.TB, got, want []index.Branch) {
+func expectBranches(t testing.TB, got, want []git.Branch) {
 	t.Helper()
 	if !slices.Equal(got, want) {
 		t.Errorf("branches\n got %v\nwant %v", got, want)

@@ -19,7 +19,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
@@ -65,12 +66,12 @@ func New(opts Options) *Client {
 
 // Request asks for a repository's default and release branches, and its pins.
 type Request struct {
-	Source string       // the location as a payload spells it
-	Pins   []index.Hash // wanted whether or not a branch has them
+	Source string     // the location as a payload spells it
+	Pins   []git.Hash // wanted whether or not a branch has them
 	// Has reports whether the caller holds a commit with all its ancestors. It
 	// is called by Fetch and by Commits. Nil stands for an empty index.
-	Has   func(index.Hash) bool
-	Haves []index.Hash // tips of what the caller holds, to tell a server
+	Has   func(git.Hash) bool
+	Haves []git.Hash // tips of what the caller holds, to tell a server
 }
 
 // Fetch gathers what a request lacks. It prefers a clone on disk, and turns to
@@ -81,11 +82,11 @@ type Request struct {
 // server has turned some down.
 func (c *Client) Fetch(ctx context.Context, req Request) (*Update, error) {
 	if req.Has == nil {
-		req.Has = func(index.Hash) bool { return false }
+		req.Has = func(git.Hash) bool { return false }
 	}
 	req.Pins = distinct(slices.DeleteFunc(slices.Clone(req.Pins), req.Has))
 	loc, locErr := locate(req.Source, c.opts.Rewrites)
-	u := &Update{has: req.Has, roots: slices.Clone(req.Pins), Trees: map[index.Hash]index.Hash{}}
+	u := &Update{has: req.Has, roots: slices.Clone(req.Pins), Trees: map[git.Hash]git.Hash{}}
 
 	err := u.addClone(c.cloneDir(req.Source))
 	switch {
@@ -115,7 +116,7 @@ func (c *Client) Fetch(ctx context.Context, req Request) (*Update, error) {
 
 // cloneDir returns where a source's clone would be in Options.Dir, or "".
 func (c *Client) cloneDir(source string) string {
-	name := filepath.FromSlash(index.RepoName(source))
+	name := filepath.FromSlash(release.RepoName(source))
 	if c.opts.Dir == "" || !filepath.IsLocal(name) {
 		return ""
 	}
@@ -123,7 +124,7 @@ func (c *Client) cloneDir(source string) string {
 }
 
 // distinct sorts hashes in place, and drops repeats.
-func distinct(hashes []index.Hash) []index.Hash {
+func distinct(hashes []git.Hash) []git.Hash {
 	slices.SortFunc(hashes, gitpack.Compare)
 	return slices.Compact(hashes)
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // Rewrite replaces a prefix of source locations, as git's insteadOf does. The
@@ -78,7 +78,7 @@ func locate(source string, rewrites []Rewrite) (location, error) {
 func plausible(source string) bool {
 	odd := func(r rune) bool { return unicode.IsControl(r) || strings.ContainsRune(` \%?#;`, r) }
 	segments := strings.FieldsFunc(source, func(r rune) bool { return r == '/' || r == ':' })
-	return index.RepoName(source) != "" && !strings.ContainsFunc(source, odd) && !slices.Contains(segments, "..")
+	return release.RepoName(source) != "" && !strings.ContainsFunc(source, odd) && !slices.Contains(segments, "..")
 }
 
 // localDir returns the directory that the target of a rewrite names, if it does.

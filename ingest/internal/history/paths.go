@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
@@ -24,7 +24,7 @@ func (c *Client) OpenURL(address string) *Files {
 }
 
 // Branches returns the default and release branches: the server's, or a clone's if no server may be asked.
-func (f *Files) Branches(ctx context.Context) ([]index.Branch, error) {
+func (f *Files) Branches(ctx context.Context) ([]git.Branch, error) {
 	hasServer := f.noServer == nil && f.remote.dir == ""
 	switch {
 	case !hasServer && len(f.clones) > 0:
@@ -41,7 +41,7 @@ func (f *Files) Branches(ctx context.Context) ([]index.Branch, error) {
 
 // Path names a file of a commit, with slashes.
 type Path struct {
-	Commit index.Hash
+	Commit git.Hash
 	Name   string
 }
 
@@ -49,12 +49,12 @@ type Path struct {
 // file once, so it suits a few files of a very large repository.
 type PathReader struct {
 	files   *Files
-	objects map[index.Hash][]byte
+	objects map[git.Hash][]byte
 }
 
 // Paths returns a reader that is good until f is closed. Call [Files.Branches] first, for the commits.
 func (f *Files) Paths() *PathReader {
-	return &PathReader{f, map[index.Hash][]byte{}}
+	return &PathReader{f, map[git.Hash][]byte{}}
 }
 
 // Read returns the content of those paths that exist. It takes one request for each level of the deepest.
@@ -84,7 +84,7 @@ func (p *PathReader) Read(ctx context.Context, paths []Path) (map[Path][]byte, e
 
 // resolve follows a path as far as the objects at hand go, and adds the next one to wanted.
 func (p *PathReader) resolve(path Path, wanted Wanted) (content []byte, exists bool) {
-	load := func(name index.Hash, kind gitpack.Type) bool {
+	load := func(name git.Hash, kind gitpack.Type) bool {
 		if content, exists = p.objects[name]; !exists {
 			wanted[name] = kind
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
@@ -43,21 +43,21 @@ type protocol interface {
 	// packRequest asks for the wants, and for the commits between them and the
 	// haves. It never asks for a thin pack, whose deltas would build on objects
 	// that are not kept. With skipHistory, a commit comes without its ancestors.
-	packRequest(wants, haves []index.Hash, skipHistory bool) ([]byte, error)
+	packRequest(wants, haves []git.Hash, skipHistory bool) ([]byte, error)
 	// packIn returns the pack in the reply to that request.
 	packIn(reply *bufio.Reader) (io.Reader, error)
 }
 
 // refs are the references that a server has listed.
 type refs struct {
-	branches      map[string]index.Hash
+	branches      map[string]git.Hash
 	defaultBranch string
-	listed        map[index.Hash]bool // what any reference points at
+	listed        map[git.Hash]bool // what any reference points at
 }
 
-func newRefs() refs { return refs{branches: map[string]index.Hash{}, listed: map[index.Hash]bool{}} }
+func newRefs() refs { return refs{branches: map[string]git.Hash{}, listed: map[git.Hash]bool{}} }
 
-func (r refs) add(name string, hash index.Hash) {
+func (r refs) add(name string, hash git.Hash) {
 	r.listed[hash] = true
 	if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok && branch != "" {
 		r.branches[branch] = hash

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/testdata/rig"
 )
@@ -33,7 +33,7 @@ func TestVersion2PassesOverPullRequests(t *testing.T) {
 	var received atomic.Int64
 	opts := via(t, rig.Serve(t, rig.GitHandler(t, up.root)))
 	opts.HTTP = newHTTP(t, httpclient.Options{OnBytes: func(n int64) { received.Add(n) }})
-	expectCommits(t, fetch(t, opts, Request{Pins: []index.Hash{pin}}).commits, up.log(wanted(pin.String())...))
+	expectCommits(t, fetch(t, opts, Request{Pins: []git.Hash{pin}}).commits, up.log(wanted(pin.String())...))
 	if received.Load() > int64(updates.Len())/2 {
 		t.Errorf("received %d bytes, where the pull requests' references have %d", received.Load(), updates.Len())
 	}
@@ -58,7 +58,7 @@ func TestThrottleIsWaitedOut(t *testing.T) {
 				opts := via(t, rig.Serve(t, traffic.Watch(rig.Flaky(rig.GitHandler(t, up.root, settings...), oncePerCommand(fault)))))
 				var warning string
 				opts.Warn = func(w string) { warning = w }
-				got := fetch(t, opts, Request{Pins: []index.Hash{up.hash("trunk~1"), up.hash(topic)}})
+				got := fetch(t, opts, Request{Pins: []git.Hash{up.hash("trunk~1"), up.hash(topic)}})
 				expectCommits(t, got.commits, up.log(wanted(topic)...))
 				if n := fetches(traffic); n != 2 || !strings.Contains(warning, "$GITHUB_TOKEN") {
 					t.Errorf("%d requests for packs, and the warning %q", n, warning)
@@ -80,7 +80,7 @@ func TestLastingThrottleIsNamedAndGivenUp(t *testing.T) {
 	opts.HTTP = newHTTP(t, httpclient.Options{Deadline: 200 * time.Millisecond})
 	expectError(t, fetchError(t, opts, source), "being limited", "$GITHUB_TOKEN")
 	traffic.Take()
-	_, err := New(opts).Fetch(t.Context(), Request{Source: source, Pins: []index.Hash{{1}, {2}, {3}}})
+	_, err := New(opts).Fetch(t.Context(), Request{Source: source, Pins: []git.Hash{{1}, {2}, {3}}})
 	expectError(t, err, "being limited")
 	if n := fetches(traffic); n != 1 {
 		t.Errorf("the next repository made %d requests for packs", n)

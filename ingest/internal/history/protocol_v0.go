@@ -12,7 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 )
 
 // version0 is git's first protocol, in which a server begins by listing all of its
@@ -32,7 +32,7 @@ func readVersion0(in io.Reader) (protocol, error) {
 		return nil, errNotSHA1
 	}
 	for name, hash := range greeting.References {
-		v.refs.add(name, index.Hash(hash))
+		v.refs.add(name, git.Hash(hash))
 	}
 	for _, link := range v.offered.Get(capability.SymRef) {
 		if branch, ok := strings.CutPrefix(link, "HEAD:refs/heads/"); ok {
@@ -46,7 +46,7 @@ func (v version0) canFilter() bool { return v.offered.Supports(capability.Filter
 
 func (v version0) givesAny() bool { return v.offered.Supports(capability.AllowReachableSHA1InWant) }
 
-func (v version0) packRequest(wants, haves []index.Hash, skipHistory bool) ([]byte, error) {
+func (v version0) packRequest(wants, haves []git.Hash, skipHistory bool) ([]byte, error) {
 	req := packp.NewUploadPackRequest()
 	for _, c := range []capability.Capability{capability.OFSDelta, capability.Sideband64k, capability.NoProgress, capability.Filter} {
 		if v.offered.Supports(c) {

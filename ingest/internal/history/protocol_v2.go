@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 )
 
 // version2 is the protocol of gitprotocol-v2(5), which go-git does not have. A
@@ -70,7 +70,7 @@ func (version2) refsIn(reply io.Reader) (refs, error) {
 		if len(fields) < 2 {
 			return found, errNotRefs
 		}
-		hash, ok := index.ParseHash(fields[0])
+		hash, ok := git.ParseHash(fields[0])
 		if !ok {
 			return found, errNotRefs
 		}
@@ -86,7 +86,7 @@ func (version2) refsIn(reply io.Reader) (refs, error) {
 
 var errNotRefs = errors.New("the server's list of references is not in git's protocol")
 
-func (v version2) packRequest(wants, haves []index.Hash, skipHistory bool) ([]byte, error) {
+func (v version2) packRequest(wants, haves []git.Hash, skipHistory bool) ([]byte, error) {
 	arguments := []string{"ofs-delta", "no-progress"}
 	if v.filter {
 		arguments = append(arguments, "filter tree:0")

@@ -8,7 +8,7 @@ import (
 	"io"
 	"net/url"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
@@ -73,7 +73,7 @@ func (s *session) refs(ctx context.Context) (found refs, err error) {
 
 // A packRequest asks for some objects.
 type packRequest struct {
-	wants, haves []index.Hash
+	wants, haves []git.Hash
 	skipHistory  bool // of the commits among the wants
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/crypto/ssh/agent"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 	"github.com/reldex/reldex/testdata/rig"
 )
@@ -30,7 +30,7 @@ func TestSSH(t *testing.T) {
 			opts := via(t, "ssh://git@"+server.Address)
 			opts.OnBytes = func(n int64) { received.Add(n) }
 
-			got := fetch(t, opts, Request{Pins: []index.Hash{{0xde, 0xad}, up.hash(topic + "~1")}})
+			got := fetch(t, opts, Request{Pins: []git.Hash{{0xde, 0xad}, up.hash(topic + "~1")}})
 			delete(got.commits, up.hash(topic))
 			expectCommits(t, got.commits, up.log(wanted(topic+"~1")...))
 			expectBranches(t, got.Branches, up.branches())

@@ -5,33 +5,33 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/ingest/internal/gitpack"
 )
 
 // Update is what a fetch has gathered. It is not safe for concurrent use.
 type Update struct {
 	// Branches are the default and release branches, sorted by name.
-	Branches []index.Branch
+	Branches []git.Branch
 	// Shortfall, if not nil, is why pins may be missing although the update is
 	// good as far as it goes: say, a clone lacked one and the server was down.
 	Shortfall error
 	// Trees has the root tree of each commit that came from a server, once Commits
 	// has returned. The index does not keep them.
-	Trees map[index.Hash]index.Hash
+	Trees map[git.Hash]git.Hash
 
-	has    func(index.Hash) bool
+	has    func(git.Hash) bool
 	clones []*clone
-	roots  []index.Hash     // where walks through the clones start
+	roots  []git.Hash       // where walks through the clones start
 	spools []*gitpack.Spool // packs not yet read
-	read   []index.Commit   // of the packs that have been
-	seen   map[index.Hash]bool
+	read   []git.Commit     // of the packs that have been
+	seen   map[git.Hash]bool
 }
 
 // Commits returns the commits gathered, each once, in no order. Some may be
 // known to the caller already, and those of a shallow clone may lack parents.
 // The update does not hold on to them, for they may be most of the process's memory.
-func (u *Update) Commits(ctx context.Context) ([]index.Commit, error) {
+func (u *Update) Commits(ctx context.Context) ([]git.Commit, error) {
 	if err := u.readSpools(ctx); err != nil {
 		return nil, err
 	}
@@ -56,9 +56,9 @@ func (u *Update) Close() error {
 	return errors.Join(errs...)
 }
 
-func (u *Update) keep(c index.Commit) {
+func (u *Update) keep(c git.Commit) {
 	if u.seen == nil {
-		u.seen = map[index.Hash]bool{}
+		u.seen = map[git.Hash]bool{}
 	}
 	if !u.seen[c.Hash] {
 		u.seen[c.Hash] = true
@@ -135,23 +135,23 @@ func (u *Update) addClone(dir string) error {
 	return nil
 }
 
-func (u *Update) setBranches(branches []index.Branch) {
+func (u *Update) setBranches(branches []git.Branch) {
 	u.Branches = branches
 	u.roots = append(u.roots, tips(branches)...)
 }
 
 // cloned reports whether a clone holds a commit with all its ancestors.
-func (u *Update) cloned(hash index.Hash) bool {
+func (u *Update) cloned(hash git.Hash) bool {
 	return slices.ContainsFunc(u.clones, func(c *clone) bool { return !c.shallow && c.has(hash) })
 }
 
 // covers reports whether the clones hold the pins and the branches in full.
-func (u *Update) covers(pins []index.Hash) bool {
+func (u *Update) covers(pins []git.Hash) bool {
 	return !slices.ContainsFunc(slices.Concat(pins, tips(u.Branches)), u.lacks)
 }
 
 // lacks reports whether a commit is neither the caller's, nor in a clone, nor in
 // a pack that has been read.
-func (u *Update) lacks(hash index.Hash) bool {
+func (u *Update) lacks(hash git.Hash) bool {
 	return !u.seen[hash] && !u.has(hash) && !u.cloned(hash)
 }

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // AttributesFile defines the attributes that the notes use, such as {rh-openstack-first}.
@@ -67,7 +67,7 @@ func withoutEntities(line string) string {
 }
 
 // UnfilledAttribute returns the first use of an attribute that is left in some notes, or "".
-func UnfilledAttribute(releases []index.ReleaseNotes) string {
+func UnfilledAttribute(releases []fact.ReleaseNotes) string {
 	for _, r := range releases {
 		for _, note := range r.Notes {
 			if use := attributeUse.FindString(note.Text); use != "" {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 const anID = `(?:[A-Z][A-Z0-9]+-|OCPBUGS#|BZ ?# ?)\d+`
@@ -73,8 +74,8 @@ func (it *item) takesListItem(line string) bool {
 	return !opensAnother && !hasOtherIDs
 }
 
-func (it *item) note(release string) index.Note {
+func (it *item) note(release string) fact.Note {
 	kept := slices.CompactFunc(it.lines, func(a, b string) bool { return a == "" && b == "" })
 	kept = slices.DeleteFunc(kept, func(line string) bool { return line == "----" })
-	return index.Note{Release: release, Known: it.known, Bugs: it.bugs, Area: it.area, Text: strings.TrimSpace(strings.Join(kept, "\n"))}
+	return fact.Note{Release: release, Known: it.known, Bugs: it.bugs, Area: it.area, Text: strings.TrimSpace(strings.Join(kept, "\n"))}
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 var (
@@ -27,7 +27,7 @@ var (
 // Parse reads the plain text of a stream's notes, such as "4.17". It returns the
 // releases that it can name, and the headings of those that it cannot. releaseOf
 // gives the version that an erratum is known to be of, or "".
-func Parse(text, stream string, releaseOf func(erratum string) string) (releases []index.ReleaseNotes, skipped []string) {
+func Parse(text, stream string, releaseOf func(erratum string) string) (releases []fact.ReleaseNotes, skipped []string) {
 	first := &section{version: stream + ".0"}
 	p := &parser{stream: stream, sections: []*section{first}, current: first}
 	for line := range lines(text) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/ingest/internal/notes"
 )
 
@@ -19,7 +19,7 @@ func fixed(bug string) string { return "### Bug fixes\n\n* It broke. (OCPBUGS-" 
 func releaseOf(erratum string) string { return map[string]string{"RHBA-2025:0009": "4.7.9"}[erratum] }
 
 // outline gives each note as its release, "fixed" or "known", and its bugs.
-func outline(releases []index.ReleaseNotes) string {
+func outline(releases []fact.ReleaseNotes) string {
 	var lines []string
 	for _, r := range releases {
 		for _, n := range r.Notes {

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // settle gives each section its release. A heading is believed if its version is of
 // the file's stream, and no other heading has it. Otherwise the release that has
 // the heading's erratum decides, or else the section's own text.
-func settle(sections []*section, stream string, releaseOf func(erratum string) string) (releases []index.ReleaseNotes, skipped []string) {
+func settle(sections []*section, stream string, releaseOf func(erratum string) string) (releases []fact.ReleaseNotes, skipped []string) {
 	headings := map[string]int{}
 	for _, s := range sections[1:] {
 		headings[s.version]++
@@ -34,7 +34,7 @@ func settle(sections []*section, stream string, releaseOf func(erratum string) s
 			skipped = append(skipped, s.heading)
 		}
 	}
-	return slices.DeleteFunc(releases, func(r index.ReleaseNotes) bool { return r.Erratum == "" && len(r.Notes) == 0 }), skipped
+	return slices.DeleteFunc(releases, func(r fact.ReleaseNotes) bool { return r.Erratum == "" && len(r.Notes) == 0 }), skipped
 }
 
 // mayBe reports whether a version that a release's text states can be its own. Writers
@@ -44,10 +44,10 @@ func (s *section) mayBe(version string, headings map[string]int) bool {
 }
 
 // addTo adds what a section says to the notes of its release. X.Y.0 has two sections.
-func (s *section) addTo(releases []index.ReleaseNotes, version string) []index.ReleaseNotes {
-	i := slices.IndexFunc(releases, func(r index.ReleaseNotes) bool { return r.Version == version })
+func (s *section) addTo(releases []fact.ReleaseNotes, version string) []fact.ReleaseNotes {
+	i := slices.IndexFunc(releases, func(r fact.ReleaseNotes) bool { return r.Version == version })
 	if i < 0 {
-		i, releases = len(releases), append(releases, index.ReleaseNotes{Version: version})
+		i, releases = len(releases), append(releases, fact.ReleaseNotes{Version: version})
 	}
 	r := &releases[i]
 	r.Erratum, r.Issued = cmp.Or(r.Erratum, s.erratum), cmp.Or(r.Issued, s.issued)

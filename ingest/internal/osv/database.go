@@ -7,7 +7,7 @@ import (
 	"path"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // EntriesDir is the directory of a database that has its entries.
@@ -47,7 +47,7 @@ func (d *Database) Add(file string, text []byte) error {
 		return fmt.Errorf("it is no whole list of entries: %w", err)
 	}
 	for _, entry := range entries {
-		d.Entries = append(d.Entries, Listed{index.VulnerabilityID(entry.ID), entry.Modified})
+		d.Entries = append(d.Entries, Listed{fact.VulnerabilityID(entry.ID), entry.Modified})
 	}
 	return nil
 }

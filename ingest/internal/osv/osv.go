@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // ErrOtherEcosystem reports an entry that concerns no Go module.
@@ -80,7 +80,7 @@ type event struct {
 func (e event) version() string { return canonical(cmp.Or(e.Introduced, e.Fixed, e.LastAffected)) }
 
 // Parse reads an entry.
-func Parse(text []byte) (*index.Advisory, error) {
+func Parse(text []byte) (*fact.Advisory, error) {
 	var e entry
 	if err := json.Unmarshal(text, &e); err != nil {
 		return nil, fmt.Errorf("it is no whole OSV entry: %w", err)
@@ -88,8 +88,8 @@ func Parse(text []byte) (*index.Advisory, error) {
 	if major, _, _ := strings.Cut(e.SchemaVersion, "."); major != "" && major != "1" {
 		return nil, fmt.Errorf("it has version %s of the OSV schema, and only version 1 is read", e.SchemaVersion)
 	}
-	a := &index.Advisory{
-		ID: index.VulnerabilityID(e.ID), Summary: summaryOf(&e), Severity: severityOf(e.Database.Severity),
+	a := &fact.Advisory{
+		ID: fact.VulnerabilityID(e.ID), Summary: summaryOf(&e), Severity: severityOf(e.Database.Severity),
 		Published: e.Published, Modified: e.Modified, Withdrawn: e.Withdrawn != nil, Unreviewed: e.Database.ReviewStatus == "UNREVIEWED",
 	}
 	if a.ID == "" {
@@ -99,10 +99,10 @@ func Parse(text []byte) (*index.Advisory, error) {
 		a.Modified = *e.Withdrawn
 	}
 	for _, alias := range e.Aliases {
-		a.Aliases = append(a.Aliases, index.VulnerabilityID(alias))
+		a.Aliases = append(a.Aliases, fact.VulnerabilityID(alias))
 	}
 	for _, related := range e.Related {
-		a.Related = append(a.Related, index.VulnerabilityID(related))
+		a.Related = append(a.Related, fact.VulnerabilityID(related))
 	}
 	a.Referred = referred(&e, slices.Concat([]string{a.ID}, a.Aliases, a.Related))
 	for _, affected := range e.Affected {
@@ -122,7 +122,7 @@ var idInURL = regexp.MustCompile(`(?i)\b(?:CVE-\d{4}-\d{4,}|GHSA(?:-[a-z0-9]{4})
 // referred returns the ids in an entry's links, but for those that it names otherwise.
 func referred(e *entry, named []string) (ids []string) {
 	for _, reference := range e.References {
-		id := index.VulnerabilityID(idInURL.FindString(reference.URL))
+		id := fact.VulnerabilityID(idInURL.FindString(reference.URL))
 		if id != "" && !slices.Contains(named, id) && !slices.Contains(ids, id) {
 			ids = append(ids, id)
 		}
@@ -152,15 +152,15 @@ func canonical(version string) string {
 	return "v" + strings.TrimPrefix(version, "v")
 }
 
-func (a *affected) module() index.AffectedModule {
-	m := index.AffectedModule{Path: strings.TrimSpace(a.Package.Name)}
+func (a *affected) module() fact.AffectedModule {
+	m := fact.AffectedModule{Path: strings.TrimSpace(a.Package.Name)}
 	var specific goSpecific
 	_ = json.Unmarshal(a.Specific, &specific) // without it, the whole module is affected
 	for _, imported := range specific.Imports {
 		m.Packages = append(m.Packages, imported.Path)
 		isEverywhere := func(other goImport) bool { return other.Path == imported.Path && other.isOfAllPlatforms() }
 		if !slices.ContainsFunc(specific.Imports, isEverywhere) {
-			m.Platforms = append(m.Platforms, index.AffectedPlatform{Package: imported.Path, OSes: imported.GOOS, Arches: imported.GOARCH})
+			m.Platforms = append(m.Platforms, fact.AffectedPlatform{Package: imported.Path, OSes: imported.GOOS, Arches: imported.GOARCH})
 		}
 	}
 	for _, r := range a.Ranges {
@@ -172,12 +172,12 @@ func (a *affected) module() index.AffectedModule {
 	}
 	if len(m.Ranges) == 0 {
 		for _, version := range a.Versions {
-			m.Ranges = append(m.Ranges, index.AffectedRange{Introduced: canonical(version), LastAffected: canonical(version)})
+			m.Ranges = append(m.Ranges, fact.AffectedRange{Introduced: canonical(version), LastAffected: canonical(version)})
 		}
 	}
 	// Where the true versions are none of Go's, the database calls every version
 	// affected, and notes the true ones beside that.
-	endless := slices.ContainsFunc(m.Ranges, func(r index.AffectedRange) bool { return r.Fixed == "" && r.LastAffected == "" })
+	endless := slices.ContainsFunc(m.Ranges, func(r fact.AffectedRange) bool { return r.Fixed == "" && r.LastAffected == "" })
 	if endless && len(specific.CustomRanges) > 0 {
 		m.Vague = true
 	}
@@ -186,7 +186,7 @@ func (a *affected) module() index.AffectedModule {
 }
 
 // rangesOf pairs events, which need not be in order. It is not ok if one has no semantic version.
-func rangesOf(events []event) (ranges []index.AffectedRange, ok bool) {
+func rangesOf(events []event) (ranges []fact.AffectedRange, ok bool) {
 	if slices.ContainsFunc(events, func(e event) bool { return e.version() != "" && !semver.IsValid(e.version()) }) {
 		return nil, false
 	}
@@ -195,7 +195,7 @@ func rangesOf(events []event) (ranges []index.AffectedRange, ok bool) {
 	for _, e := range events {
 		switch {
 		case e.Introduced != "" && !open:
-			ranges, open = append(ranges, index.AffectedRange{Introduced: e.version()}), true
+			ranges, open = append(ranges, fact.AffectedRange{Introduced: e.version()}), true
 		case e.Fixed != "" && open:
 			ranges[len(ranges)-1].Fixed, open = e.version(), false
 		case e.LastAffected != "" && open:

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // FromDir reads a release from the files of release-manifests/, of which only
@@ -42,5 +43,5 @@ func FromDir(fsys fs.FS) (*index.Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	return files.release(index.FormManifests)
+	return files.release(release.FormManifests)
 }

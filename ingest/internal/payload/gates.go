@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // featureGate is a FeatureGate manifest.
@@ -30,8 +30,8 @@ type gateName struct {
 
 // sets returns the manifest's gates once for each cluster profile that it is
 // for. A custom feature set has none: its gates are each cluster's own choice.
-func (g *featureGate) sets() (sets []index.GateSet) {
-	set := index.GateSet{FeatureSet: cmp.Or(g.Spec.FeatureSet, "Default")}
+func (g *featureGate) sets() (sets []release.GateSet) {
+	set := release.GateSet{FeatureSet: cmp.Or(g.Spec.FeatureSet, "Default")}
 	if set.FeatureSet == "CustomNoUpgrade" {
 		return nil
 	}
@@ -53,7 +53,7 @@ func (g *featureGate) sets() (sets []index.GateSet) {
 		}
 	}
 	if sets == nil {
-		return []index.GateSet{set}
+		return []release.GateSet{set}
 	}
 	return sets
 }
@@ -68,13 +68,13 @@ func sortedNames(gates []gateName) []string {
 }
 
 // latestSets sorts sets by profile and feature set, and keeps the last of equals.
-func latestSets(sets []index.GateSet) []index.GateSet {
-	compare := func(a, b index.GateSet) int {
+func latestSets(sets []release.GateSet) []release.GateSet {
+	compare := func(a, b release.GateSet) int {
 		return cmp.Or(strings.Compare(a.Profile, b.Profile), strings.Compare(a.FeatureSet, b.FeatureSet))
 	}
 	slices.Reverse(sets)
 	slices.SortStableFunc(sets, compare)
-	return slices.CompactFunc(sets, func(a, b index.GateSet) bool { return compare(a, b) == 0 })
+	return slices.CompactFunc(sets, func(a, b release.GateSet) bool { return compare(a, b) == 0 })
 }
 
 // testReport is the manifest that lists each feature gate's tests.
@@ -88,10 +88,10 @@ type testReport struct {
 }
 
 // counts returns the number of tests by gate, from each gate's first entry.
-func (t *testReport) counts() (counts []index.GateTests) {
+func (t *testReport) counts() (counts []release.GateTests) {
 	for _, gate := range t.Spec.Gates {
-		counts = append(counts, index.GateTests{Gate: gate.Gate, Tests: len(gate.Tests)})
+		counts = append(counts, release.GateTests{Gate: gate.Gate, Tests: len(gate.Tests)})
 	}
-	slices.SortStableFunc(counts, func(a, b index.GateTests) int { return strings.Compare(a.Gate, b.Gate) })
-	return slices.CompactFunc(counts, func(a, b index.GateTests) bool { return a.Gate == b.Gate })
+	slices.SortStableFunc(counts, func(a, b release.GateTests) int { return strings.Compare(a.Gate, b.Gate) })
+	return slices.CompactFunc(counts, func(a, b release.GateTests) bool { return a.Gate == b.Gate })
 }

@@ -6,6 +6,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // IsRelease reports whether an image is labelled as a release, or is the [GraphImage]
@@ -52,7 +53,7 @@ func FromImage(img v1.Image) (*index.Release, error) {
 		return nil, fmt.Errorf("%w: the image's last layer has no %s%s", ErrNotRelease, manifestsDir, referencesFile)
 	}
 	files.Config = config
-	r, err := files.release(index.FormImage)
+	r, err := files.release(release.FormImage)
 	if err != nil {
 		return nil, err
 	}

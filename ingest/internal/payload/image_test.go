@@ -23,6 +23,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/ingest/internal/payload"
 	"github.com/reldex/reldex/testdata/rig"
 )
@@ -73,9 +74,9 @@ func TestFromImage(t *testing.T) {
 		img := withLayer(blob)
 		r := must(payload.FromImage(img))
 		equal(t, packing, r.Summary, index.Summary{
-			Version: p.Version, Arch: "arm64", Digest: must(img.Digest()).String(), Created: p.Created, Errata: p.Errata, Form: index.FormImage,
+			Version: p.Version, Arch: "arm64", Digest: must(img.Digest()).String(), Created: p.Created, Errata: p.Errata, Form: release.FormImage,
 		})
-		equal(t, packing, r.Files, []index.File{{Name: "a.txt", Sum: 0xe3b0c44298fc1c14}, {Name: "b.yaml", Sum: 0xba7816bf8f01cfea}})
+		equal(t, packing, r.Files, []release.File{{Name: "a.txt", Sum: 0xe3b0c44298fc1c14}, {Name: "b.yaml", Sum: 0xba7816bf8f01cfea}})
 		web := r.Images[0]
 		equal(t, packing, rig.Component{Name: web.Name, Source: web.Source, Commit: web.Commit, Versions: web.Versions}, p.Images[0])
 		equal(t, packing, r.Images[1].Digest(), p.Images[1].Digest())
@@ -123,7 +124,7 @@ func TestOtherImagesAndDirectories(t *testing.T) {
 func TestFromDirAgreesWithFromImage(t *testing.T) {
 	p := sample(map[string]string{"featureGate-a.yaml": "status: {featureGates: [{enabled: [{name: A}]}]}"})
 	want := must(payload.FromImage(p.Image()))
-	want.Form, want.Arch, want.Digest, want.Config = index.FormManifests, "", "", nil
+	want.Form, want.Arch, want.Digest, want.Config = release.FormManifests, "", "", nil
 	for _, name := range []string{"image-references", "release-metadata"} {
 		p.Extra[name] = []byte(powerShell(string(p.Files()[name])))
 	}
@@ -145,11 +146,11 @@ func TestGates(t *testing.T) {
 		"0000_50_tests_test-reporting.yaml": `{"spec":{"testsForFeatureGates":[` +
 			`{"featureGate":"Z","tests":[{"testName":"a"},{"testName":"b"}]},{"featureGate":"A"},{"featureGate":"Z"}]}}`,
 	}).Image()))
-	equal(t, "gates", r.Gates, []index.GateSet{
+	equal(t, "gates", r.Gates, []release.GateSet{
 		{FeatureSet: "Default", Enabled: []string{"A"}, Disabled: []string{"C"}},
 		{Profile: "Hypershift", FeatureSet: "Preview", Enabled: []string{"B", "Z"}},
 	})
-	equal(t, "tests", r.GateTests, []index.GateTests{{Gate: "A"}, {Gate: "Z", Tests: 2}})
+	equal(t, "tests", r.GateTests, []release.GateTests{{Gate: "A"}, {Gate: "Z", Tests: 2}})
 
 	_, err := payload.FromImage(sample(map[string]string{"featureGate-a.yaml": "not: [a manifest"}).Image())
 	failsWith(t, "a damaged gate", err, "featureGate-a.yaml")

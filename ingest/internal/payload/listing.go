@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // listingStart matches how the summary of `oc adm release info` begins.
@@ -41,7 +42,7 @@ func parseListing(text string) (*index.Release, error) {
 	if err := l.readHead(head, firstLine); err != nil {
 		return nil, err
 	}
-	r, err := l.release(index.FormListing, l.name)
+	r, err := l.release(release.FormListing, l.name)
 	if err != nil {
 		return nil, err
 	}

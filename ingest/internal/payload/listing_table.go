@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 )
 
 // An imageTable is the table that ends a listing. It is read whole or refused:
@@ -156,7 +157,7 @@ func readPullSpec(cells []string) (im index.Image, err error) {
 }
 
 func isCommit(text string) bool {
-	_, ok := index.ParseHash(text)
+	_, ok := git.ParseHash(text)
 	return ok
 }
 

@@ -25,9 +25,9 @@ const (
 // content of only one at a time.
 type manifests struct {
 	parts
-	sums       map[string]uint64          // by file name
-	gates      map[string][]index.GateSet // by file name
-	tests      []index.GateTests
+	sums       map[string]uint64            // by file name
+	gates      map[string][]release.GateSet // by file name
+	tests      []release.GateTests
 	adminGates []release.AdminGate
 
 	saved     bool // by a user, and so perhaps cut off or in another encoding
@@ -37,7 +37,7 @@ type manifests struct {
 }
 
 func newManifests(saved bool) *manifests {
-	return &manifests{saved: saved, sums: map[string]uint64{}, gates: map[string][]index.GateSet{}}
+	return &manifests{saved: saved, sums: map[string]uint64{}, gates: map[string][]release.GateSet{}}
 }
 
 // add reads a file of the given size. It replaces an earlier one of that name.
@@ -123,13 +123,13 @@ func (m *manifests) decode(content []byte, v any) (err error) {
 	return stream.checkYAMLEnd()
 }
 
-func (m *manifests) release(form index.Form) (*index.Release, error) {
+func (m *manifests) release(form release.Form) (*index.Release, error) {
 	r, err := m.parts.release(form, "")
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.sums)) {
-		r.Files = append(r.Files, index.File{Name: name, Sum: m.sums[name]})
+		r.Files = append(r.Files, release.File{Name: name, Sum: m.sums[name]})
 		r.Gates = append(r.Gates, m.gates[name]...)
 	}
 	r.Gates = latestSets(r.Gates)

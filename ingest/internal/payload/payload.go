@@ -16,6 +16,7 @@ import (
 	"unicode"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // ErrNotRelease is wrapped by the errors for an image, a directory or a text
@@ -49,11 +50,11 @@ type parts struct {
 
 // release combines the parts. Where they disagree on the version, the metadata
 // wins over the image stream, and that over fallback.
-func (p parts) release(form index.Form, fallback string) (r *index.Release, err error) {
+func (p parts) release(form release.Form, fallback string) (r *index.Release, err error) {
 	r = &index.Release{Summary: index.Summary{Version: strings.TrimSpace(fallback), Form: form}}
 	if c := p.Config; c != nil {
 		r.Created = c.Created.UTC()
-		r.Arch, _ = index.ParseArch(c.Architecture)
+		r.Arch, _ = release.ParseArch(c.Architecture)
 		r.Arch = cmp.Or(r.Arch, c.Architecture)
 		if r.Config, err = json.Marshal(c); err != nil {
 			return nil, fmt.Errorf("image configuration: %w", err)
@@ -84,7 +85,7 @@ func (p parts) release(form index.Form, fallback string) (r *index.Release, err 
 // stateArch records the architecture that a payload claims, if its image states
 // none. Only "multi" overrides the image's, for no one image can say that.
 func stateArch(r *index.Release, claim string) {
-	arch, _ := index.ParseArch(claim)
+	arch, _ := release.ParseArch(claim)
 	if r.Arch == "" || arch == "multi" {
 		r.Arch = arch
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // Text reads a file that a user saved, as UTF-8 with no byte order mark and with
@@ -108,7 +109,7 @@ func parseInfo(text []byte) (*index.Release, error) {
 	if err := decode(text, &doc); err != nil {
 		return nil, err
 	}
-	r, err := doc.release(index.FormInfo, "")
+	r, err := doc.release(release.FormInfo, "")
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/ingest/internal/payload"
 	"github.com/reldex/reldex/query/info"
@@ -87,7 +88,7 @@ func textForms(t testing.TB) map[string]string {
 
 func TestParse(t *testing.T) {
 	forms, want := textForms(t), must(payload.FromImage(sample(nil).Image()))
-	want.Form = index.FormInfo
+	want.Form = release.FormInfo
 	equal(t, "info", parse(t, forms["info"]), want)
 	want.Summary = index.Summary{Version: want.Version, Created: want.Created, Form: index.FormReferences}
 	want.Config, want.Metadata = nil, nil
@@ -99,7 +100,7 @@ func TestParseListing(t *testing.T) {
 	r := parse(t, "$ oc adm release info --commits\n"+listing)
 	equal(t, "summary", r.Summary, index.Summary{
 		Version: "4.30.1", Arch: "multi", ListDigest: digest, Created: time.Date(2030, 2, 3, 4, 5, 6, 0, time.UTC),
-		Errata: "https://example.com/errata/7", Form: index.FormListing,
+		Errata: "https://example.com/errata/7", Form: release.FormListing,
 	})
 	equal(t, "location", r.Location, "example.com/release@"+digest)
 	equal(t, "images", r.Images, []index.Image{

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -85,7 +85,7 @@ func TestMarkdownOfOCAgreesWithJSON(t *testing.T) {
 			elided += r.Elided
 		}
 		got := common(parse(t, changelog("-o", "json")))
-		log.Gates, got.To.Changelogs[0].Gates = index.GateTable{}, index.GateTable{} // not every oc has them in JSON
+		log.Gates, got.To.Changelogs[0].Gates = release.GateTable{}, release.GateTable{} // not every oc has them in JSON
 		same(t, pair[1]+" JSON", want, got)
 	}
 	if min(gates, elided, added, removed) == 0 {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // blankStatus is the status that oc leaves out of its table.
@@ -26,7 +26,7 @@ func (d *document) readGates(table string, last bool) error {
 	}
 	for _, cell := range cells[1:width] {
 		featureSet, profile, _ := strings.Cut(cell, "<br/>")
-		d.Gates.Columns = append(d.Gates.Columns, index.GateColumn{FeatureSet: featureSet, Profile: profile})
+		d.Gates.Columns = append(d.Gates.Columns, release.GateColumn{FeatureSet: featureSet, Profile: profile})
 	}
 	for row := range slices.Chunk(cells[width+1:], width+1) {
 		if strings.HasPrefix(row[0], ":-") {
@@ -36,7 +36,7 @@ func (d *document) readGates(table string, last bool) error {
 		if m == nil || row[width] != "" {
 			return unexpected(strings.Join(row, " | "), last)
 		}
-		gate := index.GateRow{GateTests: index.GateTests{Gate: m[1], Tests: number(m[2])}}
+		gate := release.GateRow{GateTests: release.GateTests{Gate: m[1], Tests: number(m[2])}}
 		for _, cell := range row[1:width] {
 			gate.Status = append(gate.Status, cmp.Or(strings.ReplaceAll(cell, "<br/>", " "), blankStatus))
 		}
@@ -62,7 +62,7 @@ type jsonGate struct {
 const maxGateColumns = 100
 
 // gateTable lays gates out as oc does: a column for each feature set and profile.
-func gateTable(gates []jsonGate) (table index.GateTable, err error) {
+func gateTable(gates []jsonGate) (table release.GateTable, err error) {
 	profiles, featureSets := map[string]bool{}, map[string]bool{}
 	for _, gate := range gates {
 		for profile, statuses := range gate.Status {
@@ -77,11 +77,11 @@ func gateTable(gates []jsonGate) (table index.GateTable, err error) {
 	}
 	for _, featureSet := range slices.Sorted(maps.Keys(featureSets)) {
 		for _, profile := range slices.Sorted(maps.Keys(profiles)) {
-			table.Columns = append(table.Columns, index.GateColumn{FeatureSet: featureSet, Profile: profile})
+			table.Columns = append(table.Columns, release.GateColumn{FeatureSet: featureSet, Profile: profile})
 		}
 	}
 	for _, gate := range gates {
-		row := index.GateRow{GateTests: index.GateTests{Gate: gate.Name}}
+		row := release.GateRow{GateTests: release.GateTests{Gate: gate.Name}}
 		for _, column := range table.Columns {
 			row.Status = append(row.Status, gate.Status[column.Profile][column.FeatureSet])
 		}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // jsonFile is oc's changelog, or the controller's reply about a release.
@@ -25,7 +26,7 @@ type jsonFile struct {
 
 type jsonChangelog struct {
 	From, To      jsonRelease
-	Components    []index.Component
+	Components    []release.Component
 	FeatureGates  []jsonGate
 	NewImages     []jsonImage
 	RemovedImages []jsonImage
@@ -145,8 +146,8 @@ func images(list []jsonImage) (images []index.Image) {
 
 // toRange converts a section. For a host other than GitHub, JSON states no
 // commits, and the repository only in the links to pull requests.
-func (j jsonRange) toRange() (r index.Range, err error) {
-	r = index.Range{Images: imageNames(j.Name), Elided: j.ElidedCommits}
+func (j jsonRange) toRange() (r release.Range, err error) {
+	r = release.Range{Images: imageNames(j.Name), Elided: j.ElidedCommits}
 	for _, c := range j.Commits {
 		r.Entries = append(r.Entries, index.Entry{
 			Issues: append(slices.Sorted(maps.Keys(c.Bugs)), slices.Sorted(maps.Keys(c.Issues))...),

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // The sections that come before those of the repositories.
@@ -138,7 +139,7 @@ func (d *document) addItem(title, item string, open bool) bool {
 		if m == nil {
 			return false
 		}
-		d.Components = append(d.Components, index.Component{Name: m[1], From: m[2], Version: m[3]})
+		d.Components = append(d.Components, release.Component{Name: m[1], From: m[2], Version: m[3]})
 	case removedTitle:
 		if !patterns.name.MatchString(item) {
 			return false

@@ -18,6 +18,7 @@ import (
 	"unicode"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // ErrNotChangelog reports a file of some other kind, as opposed to a damaged changelog.
@@ -55,7 +56,7 @@ func Parse(text []byte) (from, to *index.Release, err error) {
 // A document is what a changelog states, whatever its form.
 type document struct {
 	from, to index.Release
-	index.Changelog
+	release.Changelog
 }
 
 // releases derives the two ends of the changelog from its sections.
@@ -75,15 +76,15 @@ func (d *document) releases() (from, to *index.Release, err error) {
 			to.Images = append(to.Images, index.Image{Name: name, Source: r.Source, Commit: r.To})
 		}
 	}
-	for _, release := range []*index.Release{from, to} {
-		release.Form = index.FormChangelog
-		slices.SortFunc(release.Images, func(a, b index.Image) int { return strings.Compare(a.Name, b.Name) })
-		if err := check(release); err != nil {
+	for _, end := range []*index.Release{from, to} {
+		end.Form = release.FormChangelog
+		slices.SortFunc(end.Images, func(a, b index.Image) int { return strings.Compare(a.Name, b.Name) })
+		if err := check(end); err != nil {
 			return nil, nil, fmt.Errorf("the changelog is damaged: %w", err)
 		}
 	}
 	d.From = from.Version
-	to.Changelogs = []index.Changelog{d.Changelog}
+	to.Changelogs = []release.Changelog{d.Changelog}
 	return from, to, nil
 }
 

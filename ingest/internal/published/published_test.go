@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/testdata/rig"
 )
 
@@ -63,7 +64,7 @@ func sample() ends {
 	anvil := index.Image{Name: "anvil", Source: "https://github.com/acme/anvil", Commit: a, PullSpec: digest}
 	system := index.Image{Name: "os", PullSpec: ":latest"}
 	from := &index.Release{
-		Summary: index.Summary{Version: "4.90.1", Form: index.FormChangelog},
+		Summary: index.Summary{Version: "4.90.1", Form: release.FormChangelog},
 		Images: []index.Image{
 			{Name: "cli", Source: cli, Commit: a}, {Name: "magnet", Source: magnet, Commit: a[:8]},
 			{Name: "os"}, {Name: "tools", Source: cli, Commit: a},
@@ -71,22 +72,22 @@ func sample() ends {
 	}
 	to := &index.Release{
 		Summary: index.Summary{
-			Version: "4.90.2", Digest: digest, Created: time.Date(2031, 2, 3, 4, 5, 6, 0, time.UTC), Form: index.FormChangelog,
+			Version: "4.90.2", Digest: digest, Created: time.Date(2031, 2, 3, 4, 5, 6, 0, time.UTC), Form: release.FormChangelog,
 		},
 		PromotedFrom: "registry.example.com/ocp/release:4.90.0-0.nightly-2031-02-01-000000",
 		Images: []index.Image{
 			anvil, {Name: "cli", Source: cli, Commit: b}, {Name: "magnet", Source: magnet, Commit: b[:8]},
 			system, {Name: "tools", Source: cli, Commit: b},
 		},
-		Changelogs: []index.Changelog{{
+		Changelogs: []release.Changelog{{
 			From:       "4.90.1",
-			Components: []index.Component{{Name: "Acme OS", Version: "9.2-0", From: "9.1-0"}, {Name: "Kubernetes", Version: "1.99.0"}},
-			Gates: index.GateTable{
-				Columns: []index.GateColumn{{FeatureSet: "Default", Profile: "Hypershift"}, {FeatureSet: "Default", Profile: "SelfManagedHA"}},
-				Rows:    []index.GateRow{{GateTests: index.GateTests{Gate: "Warp", Tests: 3}, Status: []string{"Enabled (Changed)", "Disabled (New)"}}},
+			Components: []release.Component{{Name: "Acme OS", Version: "9.2-0", From: "9.1-0"}, {Name: "Kubernetes", Version: "1.99.0"}},
+			Gates: release.GateTable{
+				Columns: []release.GateColumn{{FeatureSet: "Default", Profile: "Hypershift"}, {FeatureSet: "Default", Profile: "SelfManagedHA"}},
+				Rows:    []release.GateRow{{GateTests: release.GateTests{Gate: "Warp", Tests: 3}, Status: []string{"Enabled (Changed)", "Disabled (New)"}}},
 			},
 			New: []index.Image{anvil}, Removed: []string{"rocket"}, Rebuilt: []index.Image{system},
-			Ranges: []index.Range{{
+			Ranges: []release.Range{{
 				Images: []string{"cli", "tools"}, Source: cli, From: a, To: b, Elided: 4,
 				Entries: []index.Entry{
 					{Issues: []string{"ACME-1", "ACME-2"}, Title: "Don't pass --force to <nil> in `run` since 4.90.1 ", PR: 7},

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // readRanges reads the repositories' sections, which end the document.
@@ -20,7 +21,7 @@ func (d *document) readRanges(text string) error {
 }
 
 // readRange reads one section, from its heading to its closing line.
-func readRange(in *lines) (r index.Range, err error) {
+func readRange(in *lines) (r release.Range, err error) {
 	heading := in.heading()
 	if strings.HasPrefix(heading, "### Gaps") {
 		return r, errGaps
@@ -56,7 +57,7 @@ func readRange(in *lines) (r index.Range, err error) {
 }
 
 // setEnds takes a range's repository and commits from its "Full changelog" link.
-func setEnds(r *index.Range, compareURL string) error {
+func setEnds(r *release.Range, compareURL string) error {
 	m := patterns.compare.FindStringSubmatch(compareURL)
 	if m == nil {
 		return unexpected(compareURL, false)

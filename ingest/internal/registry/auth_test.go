@@ -74,7 +74,7 @@ func TestBadOptions(t *testing.T) {
 
 func TestDockerRegistry(t *testing.T) {
 	server := rig.DockerRegistry(t)
-	ref := server.Push(t, "ocp/release:tag", release("4.17.1", ""))
+	ref := server.Push(t, "ocp/release:tag", newRelease("4.17.1", ""))
 	trusting := newHTTP(t, httpclient.Options{CAFiles: []string{server.CAFile}})
 
 	expectRelease(t, newClient(t, Options{HTTP: trusting, AuthFile: server.AuthFile}), ref, "4.17.1")
@@ -105,7 +105,7 @@ func TestDockerRegistry(t *testing.T) {
 
 func TestOneTokenPerRepository(t *testing.T) {
 	store := rig.RegistryHandler()
-	rig.ServeRegistry(t, store).Push(t, "release:tag", release("4.17.1", ""))
+	rig.ServeRegistry(t, store).Push(t, "release:tag", newRelease("4.17.1", ""))
 	var tokens atomic.Int64
 	host := rig.ServeRegistry(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); r.URL.Path == "/token" && password == "secret" {

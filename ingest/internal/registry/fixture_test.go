@@ -36,7 +36,7 @@ func newClient(t testing.TB, opts Options) *Client {
 	return c
 }
 
-func release(version, arch string) v1.Image {
+func newRelease(version, arch string) v1.Image {
 	return rig.Payload{Version: version, Arch: arch, Images: []rig.Component{{Name: "console"}}}.Image()
 }
 

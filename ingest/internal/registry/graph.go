@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/ingest/internal/graph"
 	"github.com/reldex/reldex/ingest/internal/httpclient"
 )
@@ -75,7 +75,7 @@ func (c *Client) Nodes(graphs []Graph) []Node {
 		c.warn(fmt.Sprintf("The update graph's nodes that lack a payload or a version are passed over: %.400s.", strings.Join(bare, ", ")))
 	}
 	slices.SortFunc(nodes, func(a, b Node) int {
-		return cmp.Or(index.CompareVersions(a.Version, b.Version), cmp.Compare(a.Payload, b.Payload))
+		return cmp.Or(release.CompareVersions(a.Version, b.Version), cmp.Compare(a.Payload, b.Payload))
 	})
 	return slices.Compact(nodes)
 }
@@ -112,7 +112,7 @@ func (c *Client) askGraph(ctx context.Context, address string, channels []string
 	if len(channels) == 0 {
 		return nil, errors.New("a server must be asked for a channel, such as stable-4.17")
 	}
-	usual, _ := index.ParseArch(arch)
+	usual, _ := release.ParseArch(arch)
 	query.Set("arch", cmp.Or(usual, arch, query.Get("arch"), "amd64"))
 
 	graphs := make([]Graph, len(channels))

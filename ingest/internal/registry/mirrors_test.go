@@ -46,9 +46,9 @@ func TestPlaces(t *testing.T) {
 func TestMirrorsComeFirst(t *testing.T) {
 	traffic := new(rig.Traffic)
 	source, mirror := rig.ServeRegistry(t, traffic.Watch(rig.RegistryHandler())), rig.ServeRegistry(t, rig.RegistryHandler())
-	image := release("4.17.1", "")
+	image := newRelease("4.17.1", "")
 	mirror.Push(t, "images:mirrored", image)
-	unmirrored := source.Push(t, "release:other", release("4.17.2", ""))
+	unmirrored := source.Push(t, "release:other", newRelease("4.17.2", ""))
 	traffic.Take()
 	withPolicy := func(policy string) *Client {
 		return newClient(t, Options{MirrorFiles: []string{tempFile(t, fmt.Appendf(nil,

@@ -16,7 +16,7 @@ import (
 func TestSiteMirrorMaySendToItsOwnNetwork(t *testing.T) {
 	store := rig.RegistryHandler()
 	storage := rig.ServeRegistry(t, store)
-	storage.Push(t, "release:tag", release("4.17.1", ""))
+	storage.Push(t, "release:tag", newRelease("4.17.1", ""))
 	// By name, the mirror is another host than its token server and its storage.
 	mirror := strings.Replace(rig.ServeRegistry(t, rig.SiteMirror(t, store, "http://"+storage.Host, httptest.NewServer)).Host, "127.0.0.1", "localhost", 1)
 
@@ -33,7 +33,7 @@ func TestSiteMirrorMaySendToItsOwnNetwork(t *testing.T) {
 func TestStaleLoginForAPublicRepository(t *testing.T) {
 	store := rig.RegistryHandler()
 	storage := rig.ServeRegistry(t, store)
-	storage.Push(t, "release:tag", release("4.17.1", ""))
+	storage.Push(t, "release:tag", newRelease("4.17.1", ""))
 	host := rig.ServeRegistry(t, rig.SiteMirror(t, store, "http://"+storage.Host, httptest.NewServer)).Host
 	var warnings []string
 	c := newClient(t, Options{AuthFile: tempFile(t, rig.PullSecret(host, "me", "expired")), Warn: func(w string) { warnings = append(warnings, w) }})

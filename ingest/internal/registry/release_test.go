@@ -23,9 +23,9 @@ import (
 )
 
 func TestReleaseTakesThreeRequests(t *testing.T) {
-	traffic, image := new(rig.Traffic), release("4.17.2", "")
+	traffic, image := new(rig.Traffic), newRelease("4.17.2", "")
 	server := rig.ServeRegistry(t, traffic.Watch(rig.RegistryHandler()))
-	first, second := server.Push(t, "ocp/release:first", release("4.17.1", "")), server.Push(t, "ocp/release:second", image)
+	first, second := server.Push(t, "ocp/release:first", newRelease("4.17.1", "")), server.Push(t, "ocp/release:second", image)
 	c := newClient(t, Options{})
 	expectRelease(t, c, first, "4.17.1")
 	traffic.Take()
@@ -56,7 +56,7 @@ func TestReleaseTakesThreeRequests(t *testing.T) {
 func TestManifestList(t *testing.T) {
 	list, images := v1.ImageIndex(empty.Index), map[string]v1.Image{}
 	for _, p := range []v1.Platform{{OS: "linux", Architecture: "arm64", Variant: "v8"}, {OS: "linux", Architecture: "amd64"}} {
-		images[p.Architecture] = release("4.17.1", p.Architecture)
+		images[p.Architecture] = newRelease("4.17.1", p.Architecture)
 		list = mutate.AppendManifests(list, mutate.IndexAddendum{Add: images[p.Architecture], Descriptor: v1.Descriptor{Platform: &p}})
 	}
 	ref := rig.ServeRegistry(t, rig.RegistryHandler()).Push(t, "release:multi", list)
@@ -89,7 +89,7 @@ func tampering(next http.Handler, suffix string) http.Handler {
 }
 
 func TestTamperingIsRefused(t *testing.T) {
-	store, image := rig.RegistryHandler(), release("4.17.1", "")
+	store, image := rig.RegistryHandler(), newRelease("4.17.1", "")
 	rig.ServeRegistry(t, store).Push(t, "release:tag", image)
 	m, err := image.Manifest()
 	rig.Must(t, err)
@@ -101,7 +101,7 @@ func TestTamperingIsRefused(t *testing.T) {
 
 func TestFlakyRegistry(t *testing.T) {
 	store := rig.RegistryHandler()
-	rig.ServeRegistry(t, store).Push(t, "release:tag", release("4.17.1", ""))
+	rig.ServeRegistry(t, store).Push(t, "release:tag", newRelease("4.17.1", ""))
 	for _, fault := range rig.Faults() {
 		t.Run(string(fault), func(t *testing.T) {
 			t.Parallel()
@@ -165,7 +165,7 @@ func TestReferenceNeedsARegistry(t *testing.T) {
 // The proxy stands in for every host, so none is looked up or dialled.
 func TestPlainHTTPThroughProxy(t *testing.T) {
 	server := rig.ServeRegistry(t, rig.RegistryHandler())
-	server.Push(t, "release:tag", release("4.17.1", ""))
+	server.Push(t, "release:tag", newRelease("4.17.1", ""))
 	relay := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.Host = server.Host }}
 	proxy := rig.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodConnect {

@@ -11,7 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 )
 
 // The limits on a list. A real one has 600 packages.
@@ -53,7 +54,7 @@ func isLineEnd(r rune) bool { return r == '\n' || r == '\r' }
 
 // ParseText reads the output of `rpm -qa`, or of `oc adm release info --rpmdb` as text
 // or JSON. None of them names its release.
-func ParseText(text []byte) (list index.RPMList, err error) {
+func ParseText(text []byte) (list fact.RPMList, err error) {
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		list, err = parseJSON(text)
 	} else {
@@ -70,7 +71,7 @@ func ParseText(text []byte) (list index.RPMList, err error) {
 	return list, nil
 }
 
-func parseJSON(text []byte) (list index.RPMList, err error) {
+func parseJSON(text []byte) (list fact.RPMList, err error) {
 	var versions map[string]string
 	if err := json.Unmarshal(text, &versions); err != nil {
 		return list, fmt.Errorf("the list of packages is cut off or damaged: %w", err)
@@ -89,7 +90,7 @@ func parseJSON(text []byte) (list index.RPMList, err error) {
 // parseLines passes over what precedes the first package, such as a prompt, and the
 // lines with which `oc debug node` ends. Any other line is an error, for a package
 // that went missing would look as if it were not installed.
-func parseLines(text string) (list index.RPMList, err error) {
+func parseLines(text string) (list fact.RPMList, err error) {
 	isRPMs := false // its packages have architectures, so one without is cut off
 	for number, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		line = strings.TrimSpace(line)
@@ -124,16 +125,16 @@ func cutArch(line string) (bare, arch string) {
 	case slices.Contains([]string{"noarch", "i686", "(none)"}, suffix):
 		return line[:dot], ""
 	case slices.Contains([]string{"x86_64", "aarch64", "ppc64le", "s390x"}, suffix):
-		arch, _ = index.ParseArch(suffix)
+		arch, _ = release.ParseArch(suffix)
 		return line[:dot], arch
 	}
 	return line, ""
 }
 
-func parsePackage(text string) (index.RPM, bool) {
+func parsePackage(text string) (fact.RPM, bool) {
 	match := packageLine.FindStringSubmatch(text)
 	if match == nil {
-		return index.RPM{}, false
+		return fact.RPM{}, false
 	}
-	return index.RPM{Name: match[1], Version: strings.TrimPrefix(match[2], "0:")}, true
+	return fact.RPM{Name: match[1], Version: strings.TrimPrefix(match[2], "0:")}, true
 }

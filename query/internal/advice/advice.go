@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/route"
 )
@@ -24,12 +25,12 @@ type Guide struct {
 	mu     sync.Mutex
 	graph  *route.Graph // is loaded when advice is first needed
 	family string       // of the channels that the cluster is taken to follow
-	routes map[index.Stream]*route.Routes
+	routes map[release.Stream]*route.Routes
 }
 
 // New returns a guide for the release at a position.
-func New(ix *index.Index, tracks fix.Tracks, release int) *Guide {
-	return &Guide{ix: ix, tracks: tracks, from: release, routes: map[index.Stream]*route.Routes{}}
+func New(ix *index.Index, tracks fix.Tracks, position int) *Guide {
+	return &Guide{ix: ix, tracks: tracks, from: position, routes: map[release.Stream]*route.Routes{}}
 }
 
 // From returns the position of the release that the cluster is on.
@@ -94,11 +95,11 @@ func (g *Guide) firstInReach(releases []int) (Advice, error) {
 }
 
 // RouteTo returns the route to a later release, or nil if the index shows that there is none.
-func (g *Guide) RouteTo(release int) (*Route, error) {
+func (g *Guide) RouteTo(position int) (*Route, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	version := g.ix.Releases()[release].Version
-	routes, err := g.routesThrough(index.StreamOf(version))
+	version := g.ix.Releases()[position].Version
+	routes, err := g.routesThrough(release.StreamOf(version))
 	if err != nil {
 		return nil, err
 	}
@@ -110,13 +111,13 @@ func (g *Guide) RouteTo(release int) (*Route, error) {
 		return &Route{Risks: safest.RiskNames()}, nil
 	case routes.MayReach[version]:
 		// Within a stream, a later release is offered unless something says otherwise.
-		leavesStream := index.StreamOf(version) != index.StreamOf(g.ix.Releases()[g.from].Version)
+		leavesStream := release.StreamOf(version) != release.StreamOf(g.ix.Releases()[g.from].Version)
 		return &Route{Unknown: leavesStream}, nil
 	}
 	return nil, nil
 }
 
-func (g *Guide) routesThrough(stream index.Stream) (_ *route.Routes, err error) {
+func (g *Guide) routesThrough(stream release.Stream) (_ *route.Routes, err error) {
 	from := g.ix.Releases()[g.from]
 	if g.graph == nil {
 		if g.graph, err = route.Load(g.ix, from.Arch); err != nil {

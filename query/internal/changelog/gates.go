@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // retiredFeatureSet has no column, though it still counts towards the order of rows.
@@ -14,21 +15,21 @@ const retiredFeatureSet = "LatencySensitive"
 
 // HasGates reports whether a release's payload has FeatureGate manifests, read or not.
 func HasGates(r *index.Release) bool {
-	stream := index.StreamOf(r.Version)
+	stream := release.StreamOf(r.Version)
 	return cmp.Or(cmp.Compare(stream.Major, 4), cmp.Compare(stream.Minor, 15)) >= 0
 }
 
 // DiffGates tabulates the feature gates whose state changed for some kind of cluster.
-func DiffGates(from, to *index.Release) (table index.GateTable) {
+func DiffGates(from, to *index.Release) (table release.GateTable) {
 	var sets, profiles []string
 	for _, g := range slices.Concat(from.Gates, to.Gates) {
 		sets, profiles = append(sets, g.FeatureSet), append(profiles, g.Profile)
 	}
 	changed := map[string]bool{}
-	var columns []index.GateColumn
+	var columns []release.GateColumn
 	for _, set := range slices.Compact(slices.Sorted(slices.Values(sets))) {
 		for _, profile := range slices.Compact(slices.Sorted(slices.Values(profiles))) {
-			column := index.GateColumn{FeatureSet: set, Profile: profile}
+			column := release.GateColumn{FeatureSet: set, Profile: profile}
 			if before, after := GatesFor(from, column), GatesFor(to, column); before != nil && after != nil {
 				markChanged(changed, before, after)
 			}
@@ -40,8 +41,8 @@ func DiffGates(from, to *index.Release) (table index.GateTable) {
 
 	weights := map[string]int{}
 	for _, gate := range slices.Sorted(maps.Keys(changed)) {
-		row := index.GateRow{GateTests: index.GateTests{Gate: gate}}
-		if i := slices.IndexFunc(to.GateTests, func(t index.GateTests) bool { return t.Gate == gate }); i >= 0 {
+		row := release.GateRow{GateTests: release.GateTests{Gate: gate}}
+		if i := slices.IndexFunc(to.GateTests, func(t release.GateTests) bool { return t.Gate == gate }); i >= 0 {
 			row.GateTests = to.GateTests[i]
 		}
 		for _, column := range columns {
@@ -56,25 +57,25 @@ func DiffGates(from, to *index.Release) (table index.GateTable) {
 		}
 	}
 	if len(table.Rows) > 0 {
-		slices.SortStableFunc(table.Rows, func(a, b index.GateRow) int { return cmp.Compare(weights[b.Gate], weights[a.Gate]) })
-		table.Columns = slices.DeleteFunc(columns, func(c index.GateColumn) bool { return c.FeatureSet == retiredFeatureSet })
+		slices.SortStableFunc(table.Rows, func(a, b release.GateRow) int { return cmp.Compare(weights[b.Gate], weights[a.Gate]) })
+		table.Columns = slices.DeleteFunc(columns, func(c release.GateColumn) bool { return c.FeatureSet == retiredFeatureSet })
 	}
 	return table
 }
 
 // GatesFor returns a release's gates for a kind of cluster. The manifests that
 // name no profile stand in for a profile that has none at all.
-func GatesFor(r *index.Release, column index.GateColumn) *index.GateSet {
-	if !slices.ContainsFunc(r.Gates, func(g index.GateSet) bool { return g.Profile == column.Profile }) {
+func GatesFor(r *index.Release, column release.GateColumn) *release.GateSet {
+	if !slices.ContainsFunc(r.Gates, func(g release.GateSet) bool { return g.Profile == column.Profile }) {
 		column.Profile = ""
 	}
-	if i := slices.IndexFunc(r.Gates, func(g index.GateSet) bool { return g.Profile == column.Profile && g.FeatureSet == column.FeatureSet }); i >= 0 {
+	if i := slices.IndexFunc(r.Gates, func(g release.GateSet) bool { return g.Profile == column.Profile && g.FeatureSet == column.FeatureSet }); i >= 0 {
 		return &r.Gates[i]
 	}
 	return nil
 }
 
-func markChanged(changed map[string]bool, before, after *index.GateSet) {
+func markChanged(changed map[string]bool, before, after *release.GateSet) {
 	if slices.Equal(before.Enabled, after.Enabled) && slices.Equal(before.Disabled, after.Disabled) {
 		return
 	}
@@ -89,7 +90,7 @@ func markChanged(changed map[string]bool, before, after *index.GateSet) {
 const Unconditional = "Unconditionally Enabled"
 
 // GateState says whether a gate is enabled, in the words of oc's table.
-func GateState(g *index.GateSet, gate string) string {
+func GateState(g *release.GateSet, gate string) string {
 	switch {
 	case g == nil:
 		return "Not Available"
@@ -101,7 +102,7 @@ func GateState(g *index.GateSet, gate string) string {
 	return Unconditional
 }
 
-func gateStatus(before, after *index.GateSet, gate string) string {
+func gateStatus(before, after *release.GateSet, gate string) string {
 	switch was, is := GateState(before, gate), GateState(after, gate); {
 	case was == is:
 		return is

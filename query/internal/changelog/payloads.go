@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/component"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/rpm"
@@ -19,19 +21,19 @@ func IsBetterPublished(from, to *index.Release) bool {
 }
 
 // published returns the published changelog between two releases, or nil.
-func published(from, to *index.Release) *index.Changelog {
-	if i := slices.IndexFunc(to.Changelogs, func(p index.Changelog) bool { return p.From == from.Version }); i >= 0 {
+func published(from, to *index.Release) *release.Changelog {
+	if i := slices.IndexFunc(to.Changelogs, func(p release.Changelog) bool { return p.From == from.Version }); i >= 0 {
 		return &to.Changelogs[i]
 	}
 	return nil
 }
 
 // Compare returns all of a changelog but its entries, and a note of what could not be compared, or "".
-func Compare(from, to *index.Release, complete bool) (changes index.Changelog, note string) {
+func Compare(from, to *index.Release, complete bool) (changes release.Changelog, note string) {
 	if IsBetterPublished(from, to) {
 		return *published(from, to), ""
 	}
-	changes, lacksManifests := Diff(from, to, complete), min(from.Form, to.Form) < index.FormManifests
+	changes, lacksManifests := Diff(from, to, complete), min(from.Form, to.Form) < release.FormManifests
 	switch {
 	case !held.Commits(from) || !held.Commits(to): // which is a gap
 	case !held.Digests(from) || !held.Digests(to):
@@ -45,21 +47,21 @@ func Compare(from, to *index.Release, complete bool) (changes index.Changelog, n
 }
 
 // Narrow keeps what concerns some images.
-func Narrow(changes index.Changelog, keep func(image string) bool) index.Changelog {
+func Narrow(changes release.Changelog, keep func(image string) bool) release.Changelog {
 	isOther := func(im index.Image) bool { return !keep(im.Name) }
-	return index.Changelog{
+	return release.Changelog{
 		New:     slices.DeleteFunc(slices.Clone(changes.New), isOther),
 		Rebuilt: slices.DeleteFunc(slices.Clone(changes.Rebuilt), isOther),
 		Removed: slices.DeleteFunc(slices.Clone(changes.Removed), func(name string) bool { return !keep(name) }),
-		Ranges:  slices.DeleteFunc(slices.Clone(changes.Ranges), func(r index.Range) bool { return !slices.ContainsFunc(r.Images, keep) }),
+		Ranges:  slices.DeleteFunc(slices.Clone(changes.Ranges), func(r release.Range) bool { return !slices.ContainsFunc(r.Images, keep) }),
 	}
 }
 
 // Diff compares two payloads. Its ranges have no entries yet. As in oc, a range is
 // left out unless both payloads state its repository, or complete is set.
-func Diff(from, to *index.Release, complete bool) index.Changelog {
-	log := index.Changelog{From: from.Version, Components: diffComponents(from, to), Gates: DiffGates(from, to)}
-	allNamed := min(from.Form, to.Form) > index.FormChangelog
+func Diff(from, to *index.Release, complete bool) release.Changelog {
+	log := release.Changelog{From: from.Version, Components: diffComponents(from, to), Gates: DiffGates(from, to)}
+	allNamed := min(from.Form, to.Form) > release.FormChangelog
 	allHeld := held.Commits(from) && held.Commits(to) && held.Digests(from) && held.Digests(to)
 	before, after := imagesOf(from), imagesOf(to)
 	byName := func(im index.Image, name string) int { return strings.Compare(im.Name, name) }
@@ -86,7 +88,7 @@ func Diff(from, to *index.Release, complete bool) index.Changelog {
 			if allHeld && !sameDigest {
 				log.Rebuilt = append(log.Rebuilt, im)
 			}
-		case im.Commit == "" && to.Form == index.FormListing && !held.Commits(to): // the whole release is a gap
+		case im.Commit == "" && to.Form == release.FormListing && !held.Commits(to): // the whole release is a gap
 		default:
 			k, listed := key{im.Source, old.Commit, im.Commit}, old.Source != "" && im.Source != ""
 			if complete {
@@ -99,7 +101,7 @@ func Diff(from, to *index.Release, complete bool) index.Changelog {
 		}
 	}
 	for _, k := range order {
-		log.Ranges = append(log.Ranges, index.Range{Images: ranges[k], Source: k.source, From: k.from, To: k.to})
+		log.Ranges = append(log.Ranges, release.Range{Images: ranges[k], Source: k.source, From: k.from, To: k.to})
 	}
 	return log
 }
@@ -117,11 +119,11 @@ func imagesOf(r *index.Release) []index.Image {
 	return images
 }
 
-func diffComponents(from, to *index.Release) (components []index.Component) {
+func diffComponents(from, to *index.Release) (components []release.Component) {
 	before, _ := component.Versions(from.Images)
 	after, _ := component.Versions(to.Images)
 	for _, v := range after {
-		c := index.Component{Name: v.DisplayName, Version: v.Version}
+		c := release.Component{Name: v.DisplayName, Version: v.Version}
 		if c.Name == "" {
 			words := strings.Split(v.Key, "-")
 			for i, word := range words {
@@ -140,7 +142,7 @@ func diffComponents(from, to *index.Release) (components []index.Component) {
 // DiffPackages compares two releases' packages, or else names those of the two whose
 // packages are needed for that and not known.
 func DiffPackages(ix *index.Index, from, to *index.Release) (changes []rpm.Change, lacking []string, err error) {
-	var lists []*index.RPMList
+	var lists []*fact.RPMList
 	for _, release := range []*index.Release{from, to} {
 		list, err := ix.RPMs(release.Summary)
 		if err != nil {

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/parallel"
 )
 
@@ -20,7 +22,7 @@ type Lister struct {
 
 // A Range is a range of commits, with all that is known of it.
 type Range struct {
-	index.Range
+	release.Range
 	// Commits has one for each entry, unless the entries are a published changelog's.
 	Commits   []index.Logged
 	Published bool
@@ -33,9 +35,9 @@ type Range struct {
 }
 
 // List fills each range from history, or else from published changelogs.
-func (l Lister) List(ctx context.Context, ranges []index.Range) ([]Range, error) {
-	return parallel.Map(ctx, ranges, func(bare index.Range) (Range, error) {
-		r := Range{Range: index.Range{Images: bare.Images, Source: bare.Source, From: bare.From, To: bare.To}}
+func (l Lister) List(ctx context.Context, ranges []release.Range) ([]Range, error) {
+	return parallel.Map(ctx, ranges, func(bare release.Range) (Range, error) {
+		r := Range{Range: release.Range{Images: bare.Images, Source: bare.Source, From: bare.From, To: bare.To}}
 		err := l.fromHistory(&r)
 		if errors.Is(err, index.ErrNoHistory) {
 			err = l.withoutHistory(&r, err.Error())
@@ -81,7 +83,7 @@ func (l Lister) withoutHistory(r *Range, cause string) (err error) {
 	repos, err := l.Index.Repos()
 	r.Missing = cause
 	for _, source := range []string{l.oldSource(r), r.Source} {
-		i := slices.IndexFunc(repos, func(repo index.Repo) bool { return repo.Name == index.RepoName(source) || repo.Name == source })
+		i := slices.IndexFunc(repos, func(repo index.Repo) bool { return repo.Name == release.RepoName(source) || repo.Name == source })
 		if i >= 0 && repos[i].Problem != "" {
 			r.Missing = cause + ": " + repos[i].Problem
 		}
@@ -100,7 +102,7 @@ func (l Lister) countChanges(from, to index.Image) (int, error) {
 
 // sourceOf returns an indexed repository that has a commit, or "".
 func (l Lister) sourceOf(commit string) (string, error) {
-	if _, whole := index.ParseHash(commit); !whole {
+	if _, whole := git.ParseHash(commit); !whole {
 		return "", nil
 	}
 	nodes, err := l.Index.Commits(commit)

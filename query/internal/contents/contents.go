@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/rpm"
 )
 
@@ -32,14 +32,14 @@ type Change struct {
 
 // Diff compares two builds of an image. The programs that are built from its own
 // commit are left to the changelog.
-func Diff(image, ownCommit string, was, is *index.Contents) (changes []Change) {
+func Diff(image, ownCommit string, was, is *fact.Contents) (changes []Change) {
 	add := func(kind Kind, change rpm.Change) {
 		if change.From != change.To {
 			changes = append(changes, Change{kind, change, []string{image}})
 		}
 	}
 	for _, p := range is.Programs {
-		i := slices.IndexFunc(was.Programs, func(old index.Program) bool { return old.Path == p.Path })
+		i := slices.IndexFunc(was.Programs, func(old fact.Program) bool { return old.Path == p.Path })
 		if i < 0 || p.Problem != "" || was.Programs[i].Problem != "" {
 			continue
 		}
@@ -50,7 +50,7 @@ func Diff(image, ownCommit string, was, is *index.Contents) (changes []Change) {
 		}
 	}
 	if was.RPMProblem == "" && is.RPMProblem == "" {
-		for _, change := range rpm.Diff(&index.RPMList{Packages: was.Packages()}, &index.RPMList{Packages: is.Packages()}) {
+		for _, change := range rpm.Diff(&fact.RPMList{Packages: was.Packages()}, &fact.RPMList{Packages: is.Packages()}) {
 			add(RPM, change)
 		}
 	}

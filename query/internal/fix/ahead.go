@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // Ahead returns the track of a release, and those that a cluster can upgrade to from it.
@@ -19,9 +19,9 @@ func (t *Track) After(release int) []int {
 }
 
 // isLater reports whether a release is later than another. A hotfix stands where its base does.
-func (t *Track) isLater(release, than int) bool {
+func (t *Track) isLater(position, than int) bool {
 	base, _, _ := strings.Cut(t.all[than].Version, "-assembly.")
-	return index.CompareVersions(t.all[release].Version, base) > 0
+	return release.CompareVersions(t.all[position].Version, base) > 0
 }
 
 // FirstKeeping returns the first of some releases of the track that has a fix which the

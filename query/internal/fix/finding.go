@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
 )
 
 // A Finding is the status of a release, with the evidence for it.
@@ -23,7 +25,7 @@ type Finding struct {
 	// Listing is the one that speaks for the release, or else the first of its stream.
 	Listing *Listing
 	// KnownIssue is the release note by which the release still has the bug.
-	KnownIssue *index.Note
+	KnownIssue *fact.Note
 	// History is the status that commits alone give.
 	History Status
 	// Disputed is set if the status is Unknown because those three disagree.
@@ -102,7 +104,7 @@ func Distinct(effects []*Effect) (kept []*Effect) {
 
 // sameChange reports whether two changes are one, though perhaps held by two repositories.
 func sameChange(a, b *index.Change) bool {
-	if a.Commit == (index.Hash{}) {
+	if a.Commit == (git.Hash{}) {
 		return a.Node == b.Node
 	}
 	return a.Commit == b.Commit

@@ -15,6 +15,8 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
 )
 
 // Status is how a release or a stream stands to a fix.
@@ -59,7 +61,7 @@ type Fix struct {
 	Listings []Listing
 
 	id            string           // that was asked about; empty for a change
-	knownIssues   []index.Note     // oldest release first
+	knownIssues   []fact.Note      // oldest release first
 	vulnerability bool             // the question is about one
 	expected      map[*Track]parts // see expectedOn
 	last          replayed
@@ -182,4 +184,4 @@ func (p *Part) isTwinOf(other *Part) bool {
 }
 
 // isPublished reports whether the part is known only from a published changelog.
-func (p *Part) isPublished() bool { return p.Original.Change.Commit == index.Hash{} }
+func (p *Part) isPublished() bool { return p.Original.Change.Commit == git.Hash{} }

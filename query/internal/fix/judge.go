@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // partCounts are how many of the parts that a release should have stand each way.
@@ -37,8 +38,8 @@ func (n partCounts) status() Status {
 // evidence is all that speaks of a fix in one release.
 type evidence struct {
 	history    Status
-	listed     bool        // the vendor says that it is fixed
-	knownIssue *index.Note // the vendor says that it is not
+	listed     bool       // the vendor says that it is fixed
+	knownIssue *fact.Note // the vendor says that it is not
 }
 
 // status weighs the evidence. No kind of it outranks another.

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 )
 
 // A Listing is the vendor's word that a bug is fixed in a release, which need not be indexed.
@@ -14,16 +16,16 @@ type Listing struct {
 	Source  string // an erratum's id, or the name of another document
 	URL     string
 
-	stream index.Stream // of Version
+	stream release.Stream // of Version
 }
 
 // NewListing returns the listing that a source makes for a version.
 func NewListing(version, source, url string) Listing {
-	return Listing{version, source, url, index.StreamOf(version)}
+	return Listing{version, source, url, release.StreamOf(version)}
 }
 
 // ListingOf returns the listing that a release note of a fixed bug is.
-func ListingOf(note index.Note) Listing {
+func ListingOf(note fact.Note) Listing {
 	return NewListing(note.Release, "Red Hat's release note", note.URL())
 }
 
@@ -36,10 +38,10 @@ const maxPatch = 1000
 // ListedBetween returns, sorted, the bugs that the vendor lists as fixed after one version and up to
 // another, in the stream of the second. The releases between them need not be indexed.
 func (e Engine) ListedBetween(from, to string) (bugs []string, err error) {
-	stream := index.StreamOf(to)
+	stream := release.StreamOf(to)
 	for patch := range maxPatch {
 		version := fmt.Sprintf("%d.%d.%d", stream.Major, stream.Minor, patch)
-		if index.StreamOf(version) != stream || !isAtMost(version, to) {
+		if release.StreamOf(version) != stream || !isAtMost(version, to) {
 			break
 		}
 		if isAtMost(version, from) {
@@ -53,7 +55,7 @@ func (e Engine) ListedBetween(from, to string) (bugs []string, err error) {
 		for _, erratum := range errata {
 			bugs = append(bugs, erratum.Bugs...)
 		}
-		for _, note := range cmp.Or(notes, &index.ReleaseNotes{}).Notes {
+		for _, note := range cmp.Or(notes, &fact.ReleaseNotes{}).Notes {
 			if !note.Known {
 				bugs = append(bugs, note.Bugs...)
 			}
@@ -71,7 +73,7 @@ func (f *Fix) readVendorsWord() error {
 		return err
 	}
 	for _, erratum := range errata {
-		f.Listings = append(f.Listings, NewListing(erratum.Release, erratum.ID, index.ErratumURL(erratum.ID)))
+		f.Listings = append(f.Listings, NewListing(erratum.Release, erratum.ID, fact.ErratumURL(erratum.ID)))
 	}
 	for _, bug := range f.Bugs(f.id) {
 		notes, err := f.ix.Notes(bug)
@@ -87,8 +89,8 @@ func (f *Fix) readVendorsWord() error {
 			}
 		}
 	}
-	slices.SortStableFunc(f.Listings, func(a, b Listing) int { return index.CompareVersions(a.Version, b.Version) })
-	slices.SortStableFunc(f.knownIssues, func(a, b index.Note) int { return index.CompareVersions(a.Release, b.Release) })
+	slices.SortStableFunc(f.Listings, func(a, b Listing) int { return release.CompareVersions(a.Version, b.Version) })
+	slices.SortStableFunc(f.knownIssues, func(a, b fact.Note) int { return release.CompareVersions(a.Release, b.Release) })
 	return nil
 }
 
@@ -146,13 +148,13 @@ func (t *Track) lastUpTo(version string) (release int, found bool) {
 // knownIssueIn returns the note by which a release still has the bug, or nil. A known
 // issue always speaks for its own release. It speaks for the rest of its stream until
 // history has the fix, or the vendor lists a later release as fixed.
-func (f *Fix) knownIssueIn(t *Track, release int, history Status, listed bool) *index.Note {
+func (f *Fix) knownIssueIn(t *Track, position int, history Status, listed bool) *fact.Note {
 	for i, note := range slices.Backward(f.knownIssues) {
-		version := f.versionOf(release)
+		version := f.versionOf(position)
 		if note.Release == version {
 			return &f.knownIssues[i]
 		}
-		if history == Present || index.StreamOf(note.Release) != t.Stream {
+		if history == Present || release.StreamOf(note.Release) != t.Stream {
 			continue
 		}
 		isFixedSince := slices.ContainsFunc(f.Listings, func(l Listing) bool {
@@ -167,6 +169,6 @@ func (f *Fix) knownIssueIn(t *Track, release int, history Status, listed bool) *
 	return nil
 }
 
-func isAtMost(version, limit string) bool { return index.CompareVersions(version, limit) <= 0 }
+func isAtMost(version, limit string) bool { return release.CompareVersions(version, limit) <= 0 }
 
 func (f *Fix) versionOf(release int) string { return f.ix.Releases()[release].Version }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 )
 
 // A place is a release or a branch. It tells whether it has an effect's change.
@@ -14,7 +15,7 @@ func inRelease(release int) place {
 	return func(e *Effect) index.Presence { return e.Reach.In[release] }
 }
 
-func onBranch(is func(index.Branch) bool) place {
+func onBranch(is func(git.Branch) bool) place {
 	return func(e *Effect) index.Presence {
 		if slices.ContainsFunc(e.Reach.Branches, is) {
 			return index.Present
@@ -23,7 +24,7 @@ func onBranch(is func(index.Branch) bool) place {
 	}
 }
 
-func onDefaultBranch() place { return onBranch(func(b index.Branch) bool { return b.Default }) }
+func onDefaultBranch() place { return onBranch(func(b git.Branch) bool { return b.Default }) }
 
 // State is whether a release or a branch has one part of a fix, which is one original
 // change. A piece is a backport of only some of that change's commits.

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/git"
+	"github.com/reldex/reldex/index/release"
 )
 
 // effects make the effect that each word of a story stands for.
@@ -60,17 +63,17 @@ func TestEachReplayRule(t *testing.T) {
 }
 
 // merged returns a part whose one change is in a track's only release, or not.
-func merged(repo string, branch index.Branch, via string, presence index.Presence) *Part {
+func merged(repo string, branch git.Branch, via string, presence index.Presence) *Part {
 	e := &Effect{
 		Change: &index.Change{Repo: repo, Branch: branch}, Start: &Start{Via: via},
-		Reach: &index.Reach{In: []index.Presence{presence}, Branches: []index.Branch{branch}},
+		Reach: &index.Reach{In: []index.Presence{presence}, Branches: []git.Branch{branch}},
 	}
 	return &Part{Original: e, Effects: []*Effect{e}}
 }
 
 func TestEachExpectRule(t *testing.T) {
-	main, own, other := index.Branch{Name: "main", Default: true}, index.Branch{Name: "release-4.2"}, index.Branch{Name: "release-4.1"}
-	track := &Track{Stream: index.StreamOf("4.2.0"), Releases: []int{0}, all: make([]index.Summary, 1)}
+	main, own, other := git.Branch{Name: "main", Default: true}, git.Branch{Name: "release-4.2"}, git.Branch{Name: "release-4.1"}
+	track := &Track{Stream: release.StreamOf("4.2.0"), Releases: []int{0}, all: make([]index.Summary, 1)}
 	track.all[0].Version, track.all[0].Created = "4.2.0", time.Unix(1, 0)
 	listed := []Listing{NewListing("4.2.0", "RHSA-2026:0001", "")}
 	afterwards := merged("b", main, "commit", index.Absent)
@@ -114,7 +117,7 @@ func TestEachExpectRule(t *testing.T) {
 
 func TestNoKindOfEvidenceOutranksAnother(t *testing.T) {
 	t.Parallel()
-	note := &index.Note{Known: true}
+	note := &fact.Note{Known: true}
 	for e, want := range map[evidence]Status{
 		{listed: true}:                       Present,
 		{listed: true, history: Present}:     Present,

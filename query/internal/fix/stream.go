@@ -3,7 +3,8 @@ package fix
 import (
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
+	"github.com/reldex/reldex/index/release"
 )
 
 // A Verdict is how a track stands to a fix, as of its latest release that is known.
@@ -78,7 +79,7 @@ func (f *Fix) On(t *Track) Verdict {
 
 // Verdicts judges each track that there is evidence for.
 func (f *Fix) Verdicts() (verdicts []Verdict) {
-	fixedStreams := map[index.Stream]bool{}
+	fixedStreams := map[release.Stream]bool{}
 	var fromDefault Tracks
 	for _, t := range f.Tracks {
 		v := f.On(t)
@@ -124,7 +125,7 @@ func (f *Fix) Merges() (merges []Merge) {
 			if i < 0 {
 				i, merges = len(merges), append(merges, Merge{Branch: branch, Status: Unreleased})
 			}
-			if s := p.replay(onBranch(func(b index.Branch) bool { return b.Name == branch })); s.Status == Reverted {
+			if s := p.replay(onBranch(func(b git.Branch) bool { return b.Name == branch })); s.Status == Reverted {
 				merges[i].Status, e = Reverted, s.Last
 			}
 			merges[i].Changes = append(merges[i].Changes, e)

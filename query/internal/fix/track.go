@@ -4,12 +4,14 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
+	"github.com/reldex/reldex/index/release"
 )
 
 // A Track is the releases that one cluster could follow: those of a stream on
 // one architecture, with those whose architecture is not known.
 type Track struct {
-	Stream   index.Stream
+	Stream   release.Stream
 	Arch     string
 	Releases []int // their positions in the index, oldest first
 
@@ -84,7 +86,7 @@ func (all Tracks) Of(release int) *Track {
 func (t *Track) Latest() int { return t.Releases[len(t.Releases)-1] }
 
 func (t *Track) branch() place {
-	return onBranch(func(b index.Branch) bool { return b.Serves(t.Stream) })
+	return onBranch(func(b git.Branch) bool { return b.Serves(t.Stream) })
 }
 
 func (t *Track) anyRelease(e *Effect, presence index.Presence) bool {

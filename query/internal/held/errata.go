@@ -2,6 +2,8 @@ package held
 
 import (
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 )
 
 // ErrataReleases returns, by id, the versions whose errata a payload or a saved update graph names.
@@ -22,9 +24,9 @@ func ErrataReleases(ix *index.Index) (map[string]string, error) {
 // addErratum keeps the latest version that names an erratum. A release that was never
 // published may name the erratum of the one that took its place, as a candidate does.
 func addErratum(versions map[string]string, address, version string) {
-	id := index.ErratumID(address)
-	isOwn := index.StreamOf(version).Build == "" // a hotfix repeats its base's
-	isLatest := versions[id] == "" || index.CompareVersions(version, versions[id]) > 0
+	id := fact.ErratumID(address)
+	isOwn := release.StreamOf(version).Build == "" // a hotfix repeats its base's
+	isLatest := versions[id] == "" || release.CompareVersions(version, versions[id]) > 0
 	if id != "" && isOwn && isLatest {
 		versions[id] = version
 	}

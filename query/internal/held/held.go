@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // Commits reports whether the commits of all of a release's images are known.
@@ -25,7 +26,7 @@ func PullSpecs(r *index.Release) bool {
 }
 
 func holds(r *index.Release, hasColumn func(index.Image) bool) bool {
-	if r.Form == index.FormListing {
+	if r.Form == release.FormListing {
 		return slices.ContainsFunc(r.Images, hasColumn)
 	}
 	return r.Form >= index.FormReferences

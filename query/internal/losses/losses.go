@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/parallel"
 )
@@ -105,12 +106,12 @@ type comparison struct {
 
 // A changeKey is equal for one change in all the repositories that hold it.
 type changeKey struct {
-	commit    index.Hash
+	commit    git.Hash
 	published index.Node // if it has no commit
 }
 
 func keyOf(change *index.Change) changeKey {
-	if change.Commit == (index.Hash{}) {
+	if change.Commit == (git.Hash{}) {
 		return changeKey{published: change.Node}
 	}
 	return changeKey{commit: change.Commit}

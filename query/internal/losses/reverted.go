@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/parallel"
 )
@@ -93,7 +94,7 @@ func (c *comparison) describeRevert(e *fix.Effect) (*Revert, error) {
 	releases := c.engine.Tracks.Of(c.To).Releases
 	first := slices.IndexFunc(releases, func(release int) bool { return e.Reach.In[release] == index.Present })
 	revert := &Revert{Change: e.Change, Since: releases[first]}
-	if e.Change.Commit == (index.Hash{}) {
+	if e.Change.Commit == (git.Hash{}) {
 		return revert, nil // a published changelog has only its title
 	}
 	commit, _, err := c.ix.Commit(revertingCommit(e))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query/internal/fix"
@@ -14,7 +15,7 @@ import (
 
 // LeavesStream reports whether an update goes to another minor version.
 func LeavesStream(hop update.Edge) bool {
-	return route.CompareStreams(index.StreamOf(hop.From), index.StreamOf(hop.To)) != 0
+	return route.CompareStreams(release.StreamOf(hop.From), release.StreamOf(hop.To)) != 0
 }
 
 // gateKey captures the stream that a gate holds clusters in. It allows only what a ConfigMap's key may have, as the key goes into a command.
@@ -22,7 +23,7 @@ var gateKey = regexp.MustCompile(`^ack-(\d+\.\d+)-[-.\w]+$`)
 
 // GatesToLeave keeps those of a version's admin gates that a cluster on it must acknowledge to leave its stream.
 func GatesToLeave(version string, gates []release.AdminGate) []release.AdminGate {
-	stream := index.StreamOf(version)
+	stream := release.StreamOf(version)
 	return slices.DeleteFunc(slices.Clone(gates), func(gate release.AdminGate) bool {
 		match := gateKey.FindStringSubmatch(gate.Key)
 		return match == nil || match[1] != fmt.Sprintf("%d.%d", stream.Major, stream.Minor)
@@ -37,12 +38,12 @@ func Acknowledgement(gate release.AdminGate) string {
 // KnownIssues returns the known issues in the notes of a version and of the earlier ones of its stream,
 // less those whose fixes it surely has. The position is the version's in the index, or -1.
 // hasNotes is false if the index has the notes of none of those releases.
-func KnownIssues(ix *index.Index, version string, position int) (open []index.Note, hasNotes bool, err error) {
+func KnownIssues(ix *index.Index, version string, position int) (open []fact.Note, hasNotes bool, err error) {
 	const maxPatch = 1000 // far past any real one
-	stream, engine := index.StreamOf(version), fix.New(ix, fix.TracksOf(ix, ""))
+	stream, engine := release.StreamOf(version), fix.New(ix, fix.TracksOf(ix, ""))
 	for patch := range maxPatch {
 		earlier := fmt.Sprintf("%d.%d.%d", stream.Major, stream.Minor, patch)
-		if index.StreamOf(earlier) != stream || index.CompareVersions(earlier, version) > 0 {
+		if release.StreamOf(earlier) != stream || release.CompareVersions(earlier, version) > 0 {
 			break
 		}
 		notes, err := ix.ReleaseNotes(earlier)
@@ -54,7 +55,7 @@ func KnownIssues(ix *index.Index, version string, position int) (open []index.No
 		}
 		hasNotes = true
 		for _, note := range notes.Notes {
-			isListed := slices.ContainsFunc(open, func(other index.Note) bool { return other.Text == note.Text })
+			isListed := slices.ContainsFunc(open, func(other fact.Note) bool { return other.Text == note.Text })
 			if !note.Known || isListed {
 				continue
 			}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/route"
 )
 
@@ -25,7 +25,7 @@ func (p *Plan) explainNoRoute() error {
 
 // whyImpossible gives the reasons that no other channel or data could change.
 func (p *Plan) whyImpossible() (why string, ok bool) {
-	from, to := index.StreamOf(p.search.From), p.search.Through
+	from, to := release.StreamOf(p.search.From), p.search.Through
 	isBackwards := route.CompareStreams(from, to) > 0
 	if p.To != "" {
 		isBackwards = !route.IsUpdate(p.search.From, p.To)
@@ -71,7 +71,7 @@ func (p *Plan) outside(version string) string {
 
 // skippedStream returns the first stream on the way of which no release is reached, or "".
 func (p *Plan) skippedStream() string {
-	next := index.StreamOf(slices.MaxFunc(p.reached(), index.CompareVersions))
+	next := release.StreamOf(slices.MaxFunc(p.reached(), release.CompareVersions))
 	next.Minor++
 	if next.Major == p.search.Through.Major && route.CompareStreams(next, p.search.Through) < 0 {
 		return next.String()
@@ -99,7 +99,7 @@ func (p *Plan) nearestReached() string {
 // tryOtherwise says so if there is a route among all versions, or in a wider channel.
 func (p *Plan) tryOtherwise() error {
 	unrestricted := p.search
-	unrestricted.Stops = index.Versions{}
+	unrestricted.Stops = release.Versions{}
 	for _, family := range slices.Compact([]string{p.search.Family, "eus", "fast", "candidate"}) {
 		unrestricted.Family = family
 		routes, err := p.graph.Find(unrestricted)
@@ -107,7 +107,7 @@ func (p *Plan) tryOtherwise() error {
 			return err
 		}
 		for _, version := range slices.Backward(routes.Versions[1:]) {
-			isTarget := version == p.Target() || index.StreamOf(version).String() == p.Target()
+			isTarget := version == p.Target() || release.StreamOf(version).String() == p.Target()
 			if found, ok := routes.Shortest[version]; ok && isTarget {
 				p.WhyNoRoute += " " + p.otherwise(family, found)
 				return nil

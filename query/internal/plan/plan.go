@@ -10,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/route"
 )
 
@@ -63,7 +63,7 @@ func (p *Plan) Target() string { return cmp.Or(p.To, p.search.Through.String()) 
 
 // inTarget returns the versions that the search considered in its last stream, oldest first.
 func (p *Plan) inTarget() []string {
-	return slices.DeleteFunc(slices.Clone(p.routes.Versions[1:]), func(v string) bool { return index.StreamOf(v) != p.search.Through })
+	return slices.DeleteFunc(slices.Clone(p.routes.Versions[1:]), func(v string) bool { return release.StreamOf(v) != p.search.Through })
 }
 
 // choose sets To to the newest release of the stream that can be reached with the fewest risks.
@@ -71,7 +71,7 @@ func (p *Plan) choose() {
 	stream, considered := p.search.Through, p.inTarget()
 	reached := slices.DeleteFunc(slices.Clone(considered), p.unreached)
 	if len(reached) == 0 {
-		if len(considered) == 0 && stream == index.StreamOf(p.search.From) {
+		if len(considered) == 0 && stream == release.StreamOf(p.search.From) {
 			p.To, p.Why = p.search.From, fmt.Sprintf("No later release of %s is known %s.", stream, p.scope())
 		}
 		return

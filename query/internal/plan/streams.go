@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query/internal/route"
 	"github.com/reldex/reldex/query/internal/subject"
@@ -16,7 +17,7 @@ import (
 func Family(graph *route.Graph, from, channel string) (string, error) {
 	family := cmp.Or(update.Family(strings.ToLower(strings.TrimSpace(channel))), "stable")
 	known := slices.Concat(graph.Families(), []string{"candidate", "eus", "fast", "stable"})
-	isOKD := index.StreamOf(from).Product == "okd" // whose channels have other names
+	isOKD := release.StreamOf(from).Product == "okd" // whose channels have other names
 	if !slices.Contains(known, family) && !isOKD {
 		known = slices.Compact(slices.Sorted(slices.Values(known)))
 		return "", fmt.Errorf("the channel %q is %w: use one of %s", channel, subject.ErrInvalid, strings.Join(known, ", "))
@@ -25,8 +26,8 @@ func Family(graph *route.Graph, from, channel string) (string, error) {
 }
 
 // OwnStream returns the stream in which a cluster finds its next release. A hotfix is left for its stream's releases.
-func OwnStream(version string) index.Stream {
-	stream := index.StreamOf(version)
+func OwnStream(version string) release.Stream {
+	stream := release.StreamOf(version)
 	if stream.Build == "hotfix" {
 		stream.Build = ""
 	}
@@ -34,9 +35,9 @@ func OwnStream(version string) index.Stream {
 }
 
 // NamedStream returns the stream that a cluster on some version means by a name such as 4.17 or okd-4.17.
-func NamedStream(from, name string) index.Stream {
+func NamedStream(from, name string) release.Stream {
 	number, isOKD := strings.CutPrefix(name, "okd-")
-	stream, named := OwnStream(from), index.StreamOf(number+".0")
+	stream, named := OwnStream(from), release.StreamOf(number+".0")
 	stream.Major, stream.Minor = named.Major, named.Minor
 	if isOKD {
 		stream.Product = "okd"
@@ -45,10 +46,10 @@ func NamedStream(from, name string) index.Stream {
 }
 
 // LatestStream returns the last stream of a version's product that has a stable release.
-func LatestStream(graph *route.Graph, from string) index.Stream {
+func LatestStream(graph *route.Graph, from string) release.Stream {
 	latest := OwnStream(from)
 	for _, version := range graph.Versions() {
-		stream := index.StreamOf(version)
+		stream := release.StreamOf(version)
 		if stream.Product == latest.Product && route.CompareStreams(stream, latest) > 0 && (index.Summary{Version: version}).Stable() {
 			latest = stream
 		}
@@ -60,15 +61,15 @@ func LatestStream(graph *route.Graph, from string) index.Stream {
 // offered from 4.8 on, and a stretch ends at the last stop in its stream.
 func (p *Plan) ControlPlaneOnly() (stretches []update.Edge) {
 	for _, first := range p.Route.Hops {
-		from := index.StreamOf(first.From)
+		from := release.StreamOf(first.From)
 		isEUS := from.Product == "ocp" && from.Minor%2 == 0 && route.CompareStreams(from, update.StreamOf("eus-4.8")) >= 0
-		if !isEUS || index.StreamOf(first.To) == from {
+		if !isEUS || release.StreamOf(first.To) == from {
 			continue
 		}
 		next := from
 		next.Minor += 2
 		for _, last := range slices.Backward(p.Route.Hops) {
-			if index.StreamOf(last.To) == next {
+			if release.StreamOf(last.To) == next {
 				stretches = append(stretches, update.Edge{From: first.From, To: last.To})
 				break
 			}

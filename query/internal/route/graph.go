@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query/internal/platform"
 )
@@ -25,9 +26,9 @@ type Graph struct {
 	platform platform.Platform
 	ruledOut map[string]bool // by the platform, for the rules that were evaluated so far
 
-	blocks   map[string][]block      // by the version that they lead to
-	channels map[string][]string     // by version
-	newest   map[index.Stream]string // the last version of each stream that the graph data lists
+	blocks   map[string][]block        // by the version that they lead to
+	channels map[string][]string       // by version
+	newest   map[release.Stream]string // the last version of each stream that the graph data lists
 	patterns patterns
 }
 
@@ -49,7 +50,7 @@ func Load(ix *index.Index, arch string) (*Graph, error) {
 	}
 	g := &Graph{
 		ix: ix, arch: cmp.Or(arch, "amd64"), data: cmp.Or(data, &update.Data{}), offer: &update.Offer{},
-		blocks: map[string][]block{}, channels: map[string][]string{}, newest: map[index.Stream]string{}, patterns: patterns{},
+		blocks: map[string][]block{}, channels: map[string][]string{}, newest: map[release.Stream]string{}, patterns: patterns{},
 	}
 	g.addData()
 	slices.SortStableFunc(graphs, func(a, b update.Graph) int { return b.Date.Compare(a.Date) })
@@ -84,8 +85,8 @@ func (g *Graph) addData() {
 		}
 	}
 	for version := range g.channels {
-		stream := index.StreamOf(version)
-		if newest, ok := g.newest[stream]; !ok || index.CompareVersions(version, newest) > 0 {
+		stream := release.StreamOf(version)
+		if newest, ok := g.newest[stream]; !ok || release.CompareVersions(version, newest) > 0 {
 			g.newest[stream] = version
 		}
 	}
@@ -117,8 +118,8 @@ func (g *Graph) ours(name string) (version string, ok bool) {
 
 // dataCovers reports whether the graph data is recent enough to speak of a version.
 func (g *Graph) dataCovers(version string) bool {
-	newest, ok := g.newest[index.StreamOf(version)]
-	return ok && index.CompareVersions(version, newest) <= 0
+	newest, ok := g.newest[release.StreamOf(version)]
+	return ok && release.CompareVersions(version, newest) <= 0
 }
 
 // Covers reports whether the risks of the updates to a version are known.

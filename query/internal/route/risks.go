@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 )
 
@@ -42,7 +42,7 @@ func (g *Graph) Risky() (versions []string) {
 			versions = append(versions, version)
 		}
 	}
-	slices.SortFunc(versions, index.CompareVersions)
+	slices.SortFunc(versions, release.CompareVersions)
 	return slices.Compact(versions)
 }
 
@@ -50,15 +50,15 @@ func (g *Graph) Risky() (versions []string) {
 // declared. The graph data states it once, at the last release of a stream that has the risk.
 func (g *Graph) FixedIn(risk, version string) string {
 	var last, fixedIn string
-	stream := index.StreamOf(version)
+	stream := release.StreamOf(version)
 	for _, d := range g.data.Declared {
 		if d.Name != risk {
 			continue
 		}
 		for _, b := range d.Blocks {
 			to, ours := g.ours(b.To)
-			follows := ours && index.StreamOf(to) == stream && index.CompareVersions(to, version) >= 0
-			isNearest := last == "" || index.CompareVersions(to, last) < 0
+			follows := ours && release.StreamOf(to) == stream && release.CompareVersions(to, version) >= 0
+			isNearest := last == "" || release.CompareVersions(to, last) < 0
 			if b.FixedIn != "" && follows && isNearest {
 				last, fixedIn = to, b.FixedIn
 			}

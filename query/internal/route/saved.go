@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 )
 
@@ -44,8 +44,8 @@ func (g *Graph) dataIsNewer(graph *update.Graph) bool {
 	if i < 0 || len(g.data.Channels[i].Versions) == 0 {
 		return g.dataCovers(graph.Newest()) && g.data.Date.After(graph.Date)
 	}
-	listed := slices.MaxFunc(g.data.Channels[i].Versions, index.CompareVersions)
-	return cmp.Or(index.CompareVersions(listed, graph.Newest()), g.data.Date.Compare(graph.Date)) > 0
+	listed := slices.MaxFunc(g.data.Channels[i].Versions, release.CompareVersions)
+	return cmp.Or(release.CompareVersions(listed, graph.Newest()), g.data.Date.Compare(graph.Date)) > 0
 }
 
 // deciding returns the newest saved graph that decides and has some versions, or nil.

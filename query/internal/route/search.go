@@ -6,15 +6,16 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 )
 
 // A Search says where a cluster is, and which stops it may make.
 type Search struct {
 	From    string
-	Through index.Stream   // no stop is in a later stream
-	Family  string         // of the channels, such as stable
-	Stops   index.Versions // From need not be among them
+	Through release.Stream   // no stop is in a later stream
+	Family  string           // of the channels, such as stable
+	Stops   release.Versions // From need not be among them
 	// Named is a version that may be reached even if it is a pre-release in no known channel.
 	Named string
 }
@@ -138,28 +139,28 @@ func (g *Graph) extend(r Route, edge Edge, place int) Route {
 // stopsOf returns the start, and then the versions at which a route may stop.
 func (g *Graph) stopsOf(s Search) []string {
 	stops := slices.DeleteFunc(g.Versions(), func(version string) bool {
-		stream := index.StreamOf(version)
+		stream := release.StreamOf(version)
 		rightKind := stream.Build == "" || stream.Build == s.Through.Build
 		inRange := stream.Product == s.Through.Product && CompareStreams(stream, s.Through) <= 0 && IsUpdate(s.From, version)
 		return !rightKind || !inRange || !s.Stops.Has(version) || !g.mayBeIn(s, version)
 	})
 	slices.SortFunc(stops, func(a, b string) int {
-		return cmp.Or(CompareStreams(index.StreamOf(a), index.StreamOf(b)), index.CompareVersions(a, b))
+		return cmp.Or(CompareStreams(release.StreamOf(a), release.StreamOf(b)), release.CompareVersions(a, b))
 	})
 	return append([]string{s.From}, stops...)
 }
 
 // CompareStreams orders streams by their numbers alone.
-func CompareStreams(a, b index.Stream) int {
+func CompareStreams(a, b release.Stream) int {
 	return cmp.Or(cmp.Compare(a.Major, b.Major), cmp.Compare(a.Minor, b.Minor))
 }
 
 // IsUpdate reports whether to may be later than from. Of a hotfix or a nightly and
 // a release with the same first two numbers, only an edge can tell.
 func IsUpdate(from, to string) bool {
-	a, b := index.StreamOf(from), index.StreamOf(to)
+	a, b := release.StreamOf(from), release.StreamOf(to)
 	if a == b {
-		return index.CompareVersions(from, to) < 0
+		return release.CompareVersions(from, to) < 0
 	}
 	return CompareStreams(a, b) <= 0
 }
@@ -194,7 +195,7 @@ func (g *Graph) sharedChannels(family, a, b string) (shared []string) {
 
 // Channel returns the channel of a family to follow for an edge, or "" if none is
 // known: that of the stream which the route ends in if it will do, and else the earliest.
-func (g *Graph) Channel(family string, edge update.Edge, end index.Stream) string {
+func (g *Graph) Channel(family string, edge update.Edge, end release.Stream) string {
 	shared := g.sharedChannels(family, edge.From, edge.To)
 	earliest := ""
 	for _, channel := range g.Channels(edge.To) {

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // Change is a package that differs between two lists. Where one lacks it, that side is empty.
@@ -15,7 +15,7 @@ type Change struct {
 }
 
 // Versions returns a list's versions by name. Of a name that stands twice it has the last, as oc does.
-func Versions(list *index.RPMList) map[string]string {
+func Versions(list *fact.RPMList) map[string]string {
 	versions := make(map[string]string, len(list.Packages))
 	for _, p := range list.Packages {
 		versions[p.Name] = p.Version
@@ -24,7 +24,7 @@ func Versions(list *index.RPMList) map[string]string {
 }
 
 // Diff returns the packages that differ, by name. Epochs count only if both lists have them.
-func Diff(from, to *index.RPMList) (changes []Change) {
+func Diff(from, to *fact.RPMList) (changes []Change) {
 	before, after := Versions(from), Versions(to)
 	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(names)

@@ -7,7 +7,7 @@ import (
 
 	rpmversion "github.com/knqyf263/go-rpm-version"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // Compare orders two versions as rpm does. Epochs count only if both state one, as
@@ -36,7 +36,7 @@ func withoutRelease(version string) string {
 // RHEL 9.2, 1.30.7-2.rhaos4.17.el9 is of OpenShift 4.17, and 2.3.1-4.el9 is of some RHEL 9.
 type Build struct {
 	RHEL    int // the major version; zero if it is not Red Hat's
-	Product index.Product
+	Product fact.Product
 	// Module is set for a module's package, to the first number of its version. Only
 	// builds that share it can be of one of the module's streams.
 	Module string
@@ -56,18 +56,18 @@ func BuildOf(version string) (b Build) {
 	case strings.Contains(release, "fdp"):
 		minor = fastDatapath
 	}
-	b.RHEL, b.Product = major, index.Product{Major: major, Minor: minor}
+	b.RHEL, b.Product = major, fact.Product{Major: major, Minor: minor}
 	if major, minor := numbersAfter(release, "rhaos", "."); major != 0 {
-		b.Product = index.Product{OpenShift: true, Major: major, Minor: minor}
+		b.Product = fact.Product{OpenShift: true, Major: major, Minor: minor}
 	}
 	return b
 }
 
 // RHELOf returns the minor that a version of the package redhat-release, such as 9.4-0.5.el9, stands for.
-func RHELOf(version string) index.Product {
+func RHELOf(version string) fact.Product {
 	major, rest := leadingNumber(withoutEpoch(version))
 	minor, _ := leadingNumber(strings.TrimPrefix(rest, "."))
-	return index.Product{Major: major, Minor: minor}
+	return fact.Product{Major: major, Minor: minor}
 }
 
 // numbersAfter reads the 9 and the 2 of "21.el9_2.3", given "el" and "_".
@@ -79,7 +79,7 @@ func numbersAfter(text, marker, separator string) (major, minor int) {
 	rest, hasMinor := strings.CutPrefix(text, separator)
 	minor, after := leadingNumber(rest)
 	if !hasMinor || after == rest {
-		return major, index.AnyMinor
+		return major, fact.AnyMinor
 	}
 	return major, minor
 }

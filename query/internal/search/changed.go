@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/changelog"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/rpm"
@@ -61,8 +61,8 @@ func (s *Search) Changed(modules Modules) (c Changed, err error) {
 	return c, err
 }
 
-func (s *Search) fittingGates(table index.GateTable) (gates []Gate) {
-	for _, row := range fitting(s, table.Rows, func(row index.GateRow) string { return row.Gate }) {
+func (s *Search) fittingGates(table release.GateTable) (gates []Gate) {
+	for _, row := range fitting(s, table.Rows, func(row release.GateRow) string { return row.Gate }) {
 		gate := Gate{Name: row.Gate, Changes: []string{}}
 		for i, column := range table.Columns {
 			if hasChanged := strings.HasSuffix(row.Status[i], ")"); hasChanged {

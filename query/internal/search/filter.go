@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/fix"
 )
 
@@ -116,7 +117,7 @@ func (h *Hit) years() (years []int) {
 // isOn reports whether a track has the fix, or its stream's notes list the hit as a known issue.
 func (h *Hit) isOn(t *fix.Track) bool {
 	note := h.Found.Note
-	isStreamsIssue := note != nil && note.Known && index.StreamOf(note.Release) == t.Stream
+	isStreamsIssue := note != nil && note.Known && release.StreamOf(note.Release) == t.Stream
 	return isStreamsIssue || h.Fix.On(t).Status == fix.Present
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/route"
 )
@@ -35,7 +37,7 @@ func (s *Search) KnownIssues(ctx context.Context) (issues []KnownIssue, err erro
 	var kept []KnownIssue
 	for i := 0; i < len(issues) && len(kept) < maxOthers && err == nil; i++ {
 		issue := issues[i]
-		slices.SortFunc(issue.Releases, index.CompareVersions)
+		slices.SortFunc(issue.Releases, release.CompareVersions)
 		issue.Releases = slices.Compact(issue.Releases)
 		if err = s.traceNote(issue.Hit); err == nil && s.concernsFilter(issue) {
 			kept = append(kept, issue)
@@ -44,7 +46,7 @@ func (s *Search) KnownIssues(ctx context.Context) (issues []KnownIssue, err erro
 	return kept, err
 }
 
-func isSameIssue(a, b *index.Note) bool {
+func isSameIssue(a, b *fact.Note) bool {
 	return a.Text == b.Text || slices.ContainsFunc(a.Bugs, func(bug string) bool { return slices.Contains(b.Bugs, bug) })
 }
 
@@ -55,12 +57,12 @@ func (s *Search) concernsFilter(issue KnownIssue) bool {
 		return slices.ContainsFunc(issue.Releases, s.filter.keepsStreamOf)
 	}
 	version := s.ix.Releases()[sufferer].Version
-	isOfItsStream := func(listing string) bool { return index.StreamOf(listing) == index.StreamOf(version) }
+	isOfItsStream := func(listing string) bool { return release.StreamOf(listing) == release.StreamOf(version) }
 	return s.filter.keepsStreamOf(version) && slices.ContainsFunc(issue.Releases, isOfItsStream) && issue.Fix.Status(sufferer) != fix.Present
 }
 
 func (f Filter) keepsStreamOf(version string) bool {
-	return f.Stream == "" || index.StreamOf(version).String() == f.Stream
+	return f.Stream == "" || release.StreamOf(version).String() == f.Stream
 }
 
 // Risk is an update risk that matches.

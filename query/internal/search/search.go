@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/query/internal/fix"
 )
 
@@ -97,12 +98,12 @@ type selection struct {
 
 // A changeKey is equal for one change in all the repositories that hold it.
 type changeKey struct {
-	commit index.Hash
+	commit git.Hash
 	entry  index.Node // of a published changelog, which has no commit
 }
 
 func keyOf(c *index.Change) changeKey {
-	if c.Commit == (index.Hash{}) {
+	if c.Commit == (git.Hash{}) {
 		return changeKey{entry: c.Node}
 	}
 	return changeKey{commit: c.Commit}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 )
 
 const (
@@ -45,7 +47,7 @@ func Read(ix *index.Index, text string, isIndexed func(version string) bool) Tex
 }
 
 // ErratumIn returns the id of the erratum that a word is, or "".
-func ErratumIn(word string) string { return index.ErratumID(strings.Trim(word, ` "'(),.;[]`)) }
+func ErratumIn(word string) string { return fact.ErratumID(strings.Trim(word, ` "'(),.;[]`)) }
 
 // quoteErrata makes a phrase of each erratum's id, as its number alone would find a bug's.
 func quoteErrata(text string) string {
@@ -93,7 +95,7 @@ func isVersionOfStream(ix *index.Index, word string) bool {
 		return false
 	}
 	numbers, _, _ := strings.Cut(word, "-")
-	stream := index.StreamOf(word)
+	stream := release.StreamOf(word)
 	return strings.Count(numbers, ".") == 2 && slices.ContainsFunc(ix.Streams(), func(s index.StreamSize) bool { return s.Stream == stream })
 }
 

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // Each function here reads one form of subject from a plain text in lower case.
@@ -92,7 +93,7 @@ func module(text string) (Subject, bool) {
 
 // erratum reads RHSA-2025:3301, or its address.
 func erratum(text string) (Subject, bool) {
-	id := index.ErratumID(text)
+	id := fact.ErratumID(text)
 	return Subject{Kind: Erratum, ID: id}, id != ""
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/scan"
 	"github.com/reldex/reldex/query/internal/vuln"
 )
@@ -63,7 +64,7 @@ func (r *Result) fold(ctx context.Context, ix *index.Index) (groups []*group, er
 // commonID returns the id that a row's has in common with its aliases: the CVE, or with none, Go's.
 // An advisory that covers several CVEs is none of them, and keeps its own id.
 func commonID(ix *index.Index, row *scan.Row) (string, error) {
-	if strings.HasPrefix(row.ID, "CVE-") || index.ErratumID(row.ID) == row.ID {
+	if strings.HasPrefix(row.ID, "CVE-") || fact.ErratumID(row.ID) == row.ID {
 		return row.ID, nil
 	}
 	v, err := vuln.Find(ix, row.ID)

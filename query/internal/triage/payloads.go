@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/scan"
 )
 
@@ -16,11 +17,11 @@ type payloads struct {
 	// byDigest has the releases that have a digest. To look one up reads most of a stream,
 	// so all of that stream's digests are noted then.
 	byDigest map[string][]int
-	noted    map[index.Stream]bool
+	noted    map[release.Stream]bool
 }
 
 func newPayloads(ix *index.Index) *payloads {
-	p := &payloads{ix: ix, releases: map[int]*index.Release{}, byDigest: map[string][]int{}, noted: map[index.Stream]bool{}}
+	p := &payloads{ix: ix, releases: map[int]*index.Release{}, byDigest: map[string][]int{}, noted: map[release.Stream]bool{}}
 	for position, release := range ix.Releases() {
 		for _, digest := range []string{release.Digest, release.ListDigest} {
 			p.byDigest[digest] = append(p.byDigest[digest], position)
@@ -48,7 +49,7 @@ func (p *payloads) lookUp(image scan.Image) error {
 			return err
 		}
 		for _, position := range positions {
-			if err := p.noteStream(index.StreamOf(p.version(position))); err != nil {
+			if err := p.noteStream(release.StreamOf(p.version(position))); err != nil {
 				return err
 			}
 		}
@@ -56,13 +57,13 @@ func (p *payloads) lookUp(image scan.Image) error {
 	return nil
 }
 
-func (p *payloads) noteStream(stream index.Stream) error {
+func (p *payloads) noteStream(stream release.Stream) error {
 	if p.noted[stream] {
 		return nil
 	}
 	p.noted[stream] = true
 	for position, summary := range p.ix.Releases() {
-		if index.StreamOf(summary.Version) != stream {
+		if release.StreamOf(summary.Version) != stream {
 			continue
 		}
 		release, err := p.read(position)

@@ -3,7 +3,7 @@ package triage
 import (
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/advice"
 	"github.com/reldex/reldex/query/internal/fix"
 )
@@ -11,7 +11,7 @@ import (
 // A Target is the lowest release of a stream that closes as many findings as any, of those that can be reached.
 type Target struct {
 	From   int // the scanned release
-	Stream index.Stream
+	Stream release.Stream
 	// Advice has no release to take if none that can be reached is known to close anything.
 	advice.Advice
 	Closes []*Finding
@@ -29,7 +29,7 @@ type outlook struct {
 	from    int
 	tracks  fix.Tracks
 	guide   *advice.Guide
-	streams []index.Stream // that get a target
+	streams []release.Stream // that get a target
 	// later are the releases of those streams after the scanned one, in order.
 	later []int
 	open  []openFinding
@@ -100,7 +100,7 @@ func (o *outlook) targets() (targets []Target, err error) {
 		}
 	}
 	for _, stream := range o.streams {
-		best := slices.DeleteFunc(slices.Clone(o.later), func(r int) bool { return closes[r] == 0 || index.StreamOf(o.version(r)) != stream })
+		best := slices.DeleteFunc(slices.Clone(o.later), func(r int) bool { return closes[r] == 0 || release.StreamOf(o.version(r)) != stream })
 		slices.SortStableFunc(best, func(a, b int) int { return closes[b] - closes[a] })
 		target := Target{From: o.from, Stream: stream, Leaves: len(o.open)}
 		if target.Advice, err = o.choose(best); err != nil {

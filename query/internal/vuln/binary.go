@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/vuln/gocode"
 	"github.com/reldex/reldex/query/internal/vuln/redhat"
@@ -16,7 +16,7 @@ const NoContents = "contents"
 
 // claimPrograms puts what the programs of each image that was read say of some targets in the place
 // of what its source says. Red Hat's word in flaws counts for what Red Hat built.
-func (j *Judgement) claimPrograms(targets []gocode.Target, flaws []*index.Flaw) {
+func (j *Judgement) claimPrograms(targets []gocode.Target, flaws []*fact.Flaw) {
 	if len(targets) == 0 || len(j.builds) == 0 {
 		return
 	}
@@ -43,7 +43,7 @@ func (j *Judgement) claimPrograms(targets []gocode.Target, flaws []*index.Flaw) 
 	j.claimOfBuilds(byBuild)
 }
 
-func (e *Engine) programJudge(targets []gocode.Target, flaws []*index.Flaw) gocode.ProgramJudge {
+func (e *Engine) programJudge(targets []gocode.Target, flaws []*fact.Flaw) gocode.ProgramJudge {
 	return gocode.ProgramJudge{Targets: targets, RedHat: redhat.NewJudges(flaws, e.compareRPMs)}
 }
 

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
 
 // An installation is one RPM in one build.
 type installation struct {
-	*index.InstalledRPM
+	*fact.InstalledRPM
 	in *build
 }
 
@@ -34,7 +34,7 @@ func installationsOf(builds []*build) map[string][]installation {
 }
 
 // claimImageRPMs holds the packages inside the images against what Red Hat says of a CVE, as [Judgement.claimRPMs] does the node's.
-func (j *Judgement) claimImageRPMs(flaw *index.Flaw) {
+func (j *Judgement) claimImageRPMs(flaw *fact.Flaw) {
 	if len(j.builds) == 0 {
 		return
 	}
@@ -48,7 +48,7 @@ func (j *Judgement) claimImageRPMs(flaw *index.Flaw) {
 	if delete(names, ""); len(names) == 0 {
 		return
 	}
-	redHat := redhat.NewJudges([]*index.Flaw{flaw}, j.compareRPMs)
+	redHat := redhat.NewJudges([]*fact.Flaw{flaw}, j.compareRPMs)
 	j.claimInstalled(slices.Sorted(maps.Keys(names)), func(p installation) (Claim, bool) {
 		c, speaks := redHat.WordOn(*p.InstalledRPM, p.in.host.Platform)
 		return c, speaks && p.in.host.IsRedHats

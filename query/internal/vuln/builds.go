@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/rpm"
 	"github.com/reldex/reldex/query/internal/vuln/gocode"
@@ -14,10 +16,10 @@ import (
 
 // A build is one image that was read. The releases of a track that have the same digest share it.
 type build struct {
-	*index.Contents
+	*fact.Contents
 	image    string
 	version  string // of the first release that has it
-	stream   index.Stream
+	stream   release.Stream
 	host     gocode.Image // what its programs are judged in
 	isSystem bool         // it is the operating system, whose RPMs are judged by system.go
 	// foreign says of each program whether it comes from elsewhere than the image's own commit.
@@ -65,7 +67,7 @@ func (e *Engine) readBuilds() error {
 	return nil
 }
 
-func (e *Engine) readBuildsOn(t *fix.Track, contents *index.ContentsReader) error {
+func (e *Engine) readBuildsOn(t *fix.Track, contents *fact.ContentsReader) error {
 	type key struct{ image, digest string }
 	shared := map[key]*build{}
 	track := make([]*readRelease, len(t.Releases))
@@ -116,37 +118,37 @@ func findNeighbours(track []*readRelease) {
 	}
 }
 
-func (e *Engine) newBuild(payload *index.Release, image index.Image, held *index.Contents) (*build, error) {
+func (e *Engine) newBuild(payload *index.Release, image index.Image, held *fact.Contents) (*build, error) {
 	system, _ := payload.SystemImage()
-	b := &build{Contents: held, image: image.Name, version: payload.Version, stream: index.StreamOf(payload.Version), isSystem: image.Name == system.Name}
+	b := &build{Contents: held, image: image.Name, version: payload.Version, stream: release.StreamOf(payload.Version), isSystem: image.Name == system.Name}
 	b.host = gocode.Image{RPMs: held.RPMs, IsRedHats: b.stream.Product == "ocp", StandsForAllArches: payload.Arch == "multi"}
-	b.host.Platform = platformOf(&index.RPMList{Release: payload.Version, Packages: held.Packages()})
+	b.host.Platform = platformOf(&fact.RPMList{Release: payload.Version, Packages: held.Packages()})
 	if version, isRHEL := strings.CutPrefix(held.OS, "rhel "); isRHEL {
 		b.host.Platform.RHEL = rpm.RHELOf(version)
 	}
-	var source *index.ModuleList
-	if slices.ContainsFunc(held.Programs, func(p index.Program) bool { return p.Commit == "" }) {
+	var source *fact.ModuleList
+	if slices.ContainsFunc(held.Programs, func(p fact.Program) bool { return p.Commit == "" }) {
 		var err error
 		if source, err = e.ix.Modules(image.Repo(), image.Commit); err != nil {
 			return nil, err
 		}
 	}
 	for i := range held.Programs {
-		b.foreign = append(b.foreign, isForeign(&held.Programs[i], image.Commit, cmp.Or(source, new(index.ModuleList))))
+		b.foreign = append(b.foreign, isForeign(&held.Programs[i], image.Commit, cmp.Or(source, new(fact.ModuleList))))
 	}
 	return b, nil
 }
 
 // isForeign reports whether a program is known to come from elsewhere than its image's commit,
 // as the oc in must-gather does.
-func isForeign(p *index.Program, commit string, source *index.ModuleList) bool {
+func isForeign(p *fact.Program, commit string, source *fact.ModuleList) bool {
 	switch {
 	case commit == "", p.RPM != "", p.Problem != "":
 		return true
 	case p.Commit != "" && strings.HasPrefix(commit, p.Commit):
 		return false
 	case len(source.Mains) > 0 && p.Commit == "":
-		return !slices.ContainsFunc(source.Mains, func(main index.MainModule) bool { return main.Path == p.Module })
+		return !slices.ContainsFunc(source.Mains, func(main fact.MainModule) bool { return main.Path == p.Module })
 	}
 	return p.Commit != ""
 }
@@ -158,7 +160,7 @@ func (b *build) addModulesTo(shipped map[string]bool) {
 		for _, m := range p.Modules {
 			shipped[m.Path], shipped[m.ReplacePath] = true, true
 		}
-		for importPath := range cmp.Or(p.Find(index.NoModule), new(index.Module)).Packages() {
+		for importPath := range cmp.Or(p.Find(fact.NoModule), new(fact.Module)).Packages() {
 			for ; strings.Contains(importPath, "/"); importPath = path.Dir(importPath) {
 				shipped[importPath] = true
 			}

@@ -3,7 +3,7 @@ package vuln
 import (
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/fix"
 )
 
@@ -90,7 +90,7 @@ func (j *Judgement) hasLostRPM(was Finding, release int) bool {
 	if !was.IsOfImageRPM() || !j.isRead(was.Image, release) {
 		return false
 	}
-	return !slices.ContainsFunc(j.read[release].builds[was.Image].RPMs, func(p index.InstalledRPM) bool { return p.Name == was.Package })
+	return !slices.ContainsFunc(j.read[release].builds[was.Image].RPMs, func(p fact.InstalledRPM) bool { return p.Name == was.Package })
 }
 
 // fellSilent is the finding where Red Hat's evidence ends. A list of RPMs may have been cut short.

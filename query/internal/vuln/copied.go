@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // sources has, for each image of a release that takes programs from others, the names of those.
@@ -24,7 +24,7 @@ func (e *Engine) readDockerfiles() error {
 		if err != nil {
 			return err
 		}
-		p.ownProgramsOnly = found.State != index.DockerfilesRead
+		p.ownProgramsOnly = found.State != fact.DockerfilesRead
 		for _, image := range p.Images {
 			e.addSources(image, p.Releases, found.SourcesOf(image, p.Images))
 		}

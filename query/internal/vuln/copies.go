@@ -10,7 +10,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
 	"github.com/reldex/reldex/query/internal/vuln/gocode"
 )
@@ -22,14 +22,14 @@ type ProgramFinding struct {
 }
 
 // JudgeProgram holds a program that is in no image against every advisory, in the order of their ids.
-func (e *Engine) JudgeProgram(p *index.Program) (findings []ProgramFinding, err error) {
+func (e *Engine) JudgeProgram(p *fact.Program) (findings []ProgramFinding, err error) {
 	advisories, err := e.ix.Advisories("")
 	if err != nil {
 		return nil, err
 	}
 	ids := map[string]bool{}
 	for _, a := range advisories {
-		claims := e.claimsOnCopy(&Vulnerability{Advisories: []index.Advisory{a}}, p, gocode.Image{})
+		claims := e.claimsOnCopy(&Vulnerability{Advisories: []fact.Advisory{a}}, p, gocode.Image{})
 		if slices.ContainsFunc(claims, func(c Claim) bool { return !c.IsBlindSpot() }) {
 			for _, id := range listedIDs(a) {
 				ids[id] = true
@@ -49,7 +49,7 @@ func (e *Engine) JudgeProgram(p *index.Program) (findings []ProgramFinding, err 
 	return findings, nil
 }
 
-func (e *Engine) claimsOnCopy(v *Vulnerability, p *index.Program, in gocode.Image) []Claim {
+func (e *Engine) claimsOnCopy(v *Vulnerability, p *fact.Program, in gocode.Image) []Claim {
 	return e.programJudge(v.targets(), v.Flaws).On(p, in)
 }
 
@@ -58,7 +58,7 @@ type Copy struct {
 	Release int
 	Image   string
 	// Program is nil if the image was not read, and is only built from the program's repository.
-	Program *index.Program
+	Program *fact.Program
 	// IsSame is set if it is the same build as the program or, if it was not read, from the same commit.
 	IsSame bool
 
@@ -67,7 +67,7 @@ type Copy struct {
 }
 
 // CopiesOf finds a program in the judged releases. It returns one copy for each that has any, in their order.
-func (e *Engine) CopiesOf(p *index.Program) (copies []Copy) {
+func (e *Engine) CopiesOf(p *fact.Program) (copies []Copy) {
 	pins := e.pinsOfProgram(p)
 	for _, release := range slices.Sorted(slices.Values(e.releases)) {
 		if found, ok := e.readCopy(p, release); ok {
@@ -88,7 +88,7 @@ func (e *Engine) CopiesOf(p *index.Program) (copies []Copy) {
 func shorterFirst(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 
 // pinsOfProgram returns the pins of the repository that has the program's commit, or else its module's name.
-func (e *Engine) pinsOfProgram(p *index.Program) []pin {
+func (e *Engine) pinsOfProgram(p *fact.Program) []pin {
 	repo, _, _ := module.SplitPathVersion(p.Module)
 	if i := slices.IndexFunc(e.pins, func(at pin) bool { return p.Commit != "" && strings.HasPrefix(at.Commit, p.Commit) }); i >= 0 {
 		repo = e.pins[i].repo
@@ -97,7 +97,7 @@ func (e *Engine) pinsOfProgram(p *index.Program) []pin {
 }
 
 // readCopy prefers the same build to another, and the image that builds the program to one that takes it.
-func (e *Engine) readCopy(p *index.Program, release int) (best Copy, found bool) {
+func (e *Engine) readCopy(p *fact.Program, release int) (best Copy, found bool) {
 	if e.read[release] == nil {
 		return best, false
 	}
@@ -121,19 +121,19 @@ func (e *Engine) readCopy(p *index.Program, release int) (best Copy, found bool)
 	return best, bestRank > 0
 }
 
-func isSameProgram(a, b *index.Program) bool {
+func isSameProgram(a, b *fact.Program) bool {
 	sameName := a.NamesMainPackage() || path.Base(a.Path) == path.Base(b.Path)
 	samePlatform := a.Platform == b.Platform || a.Platform == "" || b.Platform == ""
 	return b.Problem == "" && a.Package == b.Package && sameName && samePlatform
 }
 
-func isSameBuild(a, b *index.Program) bool {
+func isSameBuild(a, b *fact.Program) bool {
 	return a.GoVersion == b.GoVersion && a.Commit == b.Commit && a.Version == b.Version && slices.Equal(a.Modules, b.Modules)
 }
 
 // LaterCopies returns those copies of stable releases that would be an update to a program. They follow
 // the first release that has it. If none has, they are those whose modules and Go are not older.
-func (e *Engine) LaterCopies(p *index.Program, copies []Copy) (later []Copy, err error) {
+func (e *Engine) LaterCopies(p *fact.Program, copies []Copy) (later []Copy, err error) {
 	origin := slices.IndexFunc(copies, func(c Copy) bool { return c.IsSame })
 	var ahead []int
 	if origin >= 0 {
@@ -157,8 +157,8 @@ func (e *Engine) LaterCopies(p *index.Program, copies []Copy) (later []Copy, err
 
 // isNoOlder goes by the majority of the versions that a copy shares with a program. An old
 // copy would otherwise seem the best, for it has not yet taken up the flawed modules.
-func (e *Engine) isNoOlder(c Copy, p *index.Program) (bool, error) {
-	var modules []index.Module
+func (e *Engine) isNoOlder(c Copy, p *fact.Program) (bool, error) {
+	var modules []fact.Module
 	compared, balance := 0, 0
 	compare := func(theirs, own string) {
 		if semver.IsValid(theirs) && semver.IsValid(own) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/gocode"
 )
 
@@ -41,7 +42,7 @@ type difference struct{ repos, modules map[string]bool }
 type dependency struct {
 	image    string
 	vendored bool
-	module   index.Module
+	module   fact.Module
 }
 
 func (e *Engine) differenceOf(from, to int) (difference, error) {
@@ -54,7 +55,7 @@ func (e *Engine) differenceOf(from, to int) (difference, error) {
 	for i, p := range e.pins {
 		if !e.isInBoth(p) {
 			d.repos[p.repo] = true
-			addDependencies(shipped[p.Releases[0]], p.Images, cmp.Or(lists[i], &index.ModuleList{}))
+			addDependencies(shipped[p.Releases[0]], p.Images, cmp.Or(lists[i], &fact.ModuleList{}))
 		}
 	}
 	for _, dependencies := range shipped {
@@ -74,7 +75,7 @@ func (e *Engine) isInBoth(p pin) bool {
 	})
 }
 
-func addDependencies(shipped map[dependency]bool, images []string, list *index.ModuleList) {
+func addDependencies(shipped map[dependency]bool, images []string, list *fact.ModuleList) {
 	for _, image := range images {
 		for _, main := range list.MainsOf(image) {
 			for _, m := range main.Modules {

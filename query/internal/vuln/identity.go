@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/gocode"
 )
 
@@ -14,15 +15,15 @@ import (
 type Vulnerability struct {
 	ID         string // a CVE, if it has one and was not asked for by another id
 	Aliases    []string
-	Advisories []index.Advisory
-	Flaws      []*index.Flaw // what Red Hat says of its CVEs
+	Advisories []fact.Advisory
+	Flaws      []*fact.Flaw // what Red Hat says of its CVEs
 	// Related are the advisories of other flaws that bear on it: see related.go.
-	Related []index.Advisory
+	Related []fact.Advisory
 }
 
 // Find returns what is published of a CVE, GHSA or GO id, which may be nothing.
 func Find(ix *index.Index, id string) (*Vulnerability, error) {
-	id = index.VulnerabilityID(id)
+	id = fact.VulnerabilityID(id)
 	v := &Vulnerability{ID: id}
 	if err := v.addAdvisories(ix, id); err != nil {
 		return nil, err
@@ -42,7 +43,7 @@ func Find(ix *index.Index, id string) (*Vulnerability, error) {
 	return v, v.addFlaws(ix.Flaw)
 }
 
-func (v *Vulnerability) addFlaws(find func(cve string) (*index.Flaw, error)) error {
+func (v *Vulnerability) addFlaws(find func(cve string) (*fact.Flaw, error)) error {
 	for _, cve := range v.CVEs() {
 		flaw, err := find(cve)
 		if err != nil {
@@ -65,8 +66,8 @@ func (v *Vulnerability) addAdvisories(ix *index.Index, id string) error {
 	return err
 }
 
-func (v *Vulnerability) add(a index.Advisory) {
-	if slices.ContainsFunc(v.Advisories, func(old index.Advisory) bool { return old.ID == a.ID }) {
+func (v *Vulnerability) add(a fact.Advisory) {
+	if slices.ContainsFunc(v.Advisories, func(old fact.Advisory) bool { return old.ID == a.ID }) {
 		return
 	}
 	v.Advisories = append(v.Advisories, a)
@@ -91,8 +92,8 @@ func (v *Vulnerability) CVEs() []string {
 
 // deciding returns the advisories whose ranges count. Go's own name modules and
 // packages exactly, so GitHub's count only where Go has none.
-func (v *Vulnerability) deciding() []index.Advisory {
-	own := slices.DeleteFunc(slices.Clone(v.Advisories), func(a index.Advisory) bool { return !strings.HasPrefix(a.ID, "GO-") })
+func (v *Vulnerability) deciding() []fact.Advisory {
+	own := slices.DeleteFunc(slices.Clone(v.Advisories), func(a fact.Advisory) bool { return !strings.HasPrefix(a.ID, "GO-") })
 	if len(own) > 0 {
 		return own
 	}
@@ -135,7 +136,7 @@ func (v *Vulnerability) IsPublished() bool { return len(v.Advisories)+len(v.Flaw
 
 // saysWhomItConcerns reports whether an advisory covers every image. An erratum names only those that it mends.
 func (v *Vulnerability) saysWhomItConcerns() bool {
-	return len(v.Advisories) > 0 || slices.ContainsFunc(v.Flaws, func(f *index.Flaw) bool { return !f.Surveyed.IsZero() })
+	return len(v.Advisories) > 0 || slices.ContainsFunc(v.Flaws, func(f *fact.Flaw) bool { return !f.Surveyed.IsZero() })
 }
 
 // Candidates returns the vulnerabilities that may concern the engine's releases,
@@ -149,7 +150,7 @@ func (e *Engine) Candidates(more []string) ([]*Vulnerability, error) {
 	if err != nil {
 		return nil, err
 	}
-	isShipped := func(m index.AffectedModule) bool {
+	isShipped := func(m fact.AffectedModule) bool {
 		return gocode.IsGoItself(m.Path) || gocode.IsNodeProgram(m.Path) || slices.ContainsFunc(gocode.ModulesAbove(m.Path), func(path string) bool { return shipped[path] })
 	}
 	wanted := map[string]*Vulnerability{}
@@ -174,7 +175,7 @@ func (e *Engine) Candidates(more []string) ([]*Vulnerability, error) {
 			}
 		}
 	}
-	find := func(cve string) (*index.Flaw, error) {
+	find := func(cve string) (*fact.Flaw, error) {
 		if flaw := flaws[cve]; flaw != nil {
 			return flaw, nil
 		}
@@ -190,7 +191,7 @@ func (e *Engine) Candidates(more []string) ([]*Vulnerability, error) {
 }
 
 // shippedFlaws returns, by id, what Red Hat says of OpenShift and of the judged releases' packages.
-func (e *Engine) shippedFlaws() (map[string]*index.Flaw, error) {
+func (e *Engine) shippedFlaws() (map[string]*fact.Flaw, error) {
 	if !e.ix.HasBulletins() {
 		return nil, nil
 	}
@@ -199,7 +200,7 @@ func (e *Engine) shippedFlaws() (map[string]*index.Flaw, error) {
 		return nil, err
 	}
 	flaws, err := e.ix.Flaws(names)
-	byID := make(map[string]*index.Flaw, len(flaws))
+	byID := make(map[string]*fact.Flaw, len(flaws))
 	for i := range flaws {
 		byID[flaws[i].ID] = &flaws[i]
 	}
@@ -208,7 +209,7 @@ func (e *Engine) shippedFlaws() (map[string]*index.Flaw, error) {
 
 // listedIDs returns the ids that an advisory is listed under: its CVEs, else its
 // first GHSA, which GitHub's entry and Go's share, else its own.
-func listedIDs(a index.Advisory) []string {
+func listedIDs(a fact.Advisory) []string {
 	ids := append([]string{a.ID}, a.Aliases...)
 	if cves := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !isCVE(id) }); len(cves) > 0 {
 		return cves

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/mod/module"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
 
@@ -16,7 +16,7 @@ type Inventory struct {
 	release  int
 	modules  map[string][]shipment // by their paths and their forks', in lower case
 	system   string                // the operating system's image
-	rpms     *index.RPMList        // of that, or nil
+	rpms     *fact.RPMList         // of that, or nil
 	platform redhat.Platform       // of any other image, whose RHEL is not known
 	listed   map[string]bool       // the images whose modules are all known
 }
@@ -24,7 +24,7 @@ type Inventory struct {
 // A shipment is one Go module in one image.
 type shipment struct {
 	image string
-	index.Module
+	fact.Module
 }
 
 // version is the one that a program records, which is a fork's if it has one. It is
@@ -57,7 +57,7 @@ func (e *Engine) Inventory(release int) (*Inventory, error) {
 		return nil, err
 	}
 	system, _ := r.SystemImage()
-	inventory.system, inventory.platform = system.Name, platformOf(&index.RPMList{Release: r.Version})
+	inventory.system, inventory.platform = system.Name, platformOf(&fact.RPMList{Release: r.Version})
 	for _, image := range r.Images {
 		if e.isRead(image.Name, release) {
 			inventory.addBuild(e.read[release].builds[image.Name])
@@ -75,9 +75,9 @@ func (e *Engine) Inventory(release int) (*Inventory, error) {
 	return inventory, nil
 }
 
-func (inventory *Inventory) add(image string, mains []index.MainModule) {
+func (inventory *Inventory) add(image string, mains []fact.MainModule) {
 	for _, main := range mains {
-		for _, m := range append([]index.Module{{Path: main.Path}}, main.Modules...) {
+		for _, m := range append([]fact.Module{{Path: main.Path}}, main.Modules...) {
 			for _, name := range slices.Compact([]string{strings.ToLower(m.Path), strings.ToLower(m.ReplacePath)}) {
 				inventory.modules[name] = append(inventory.modules[name], shipment{image, m})
 			}

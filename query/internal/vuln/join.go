@@ -7,20 +7,22 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/held"
 )
 
 // join returns a release's names for an image that Red Hat fixed: by digest, else by commit.
 // The name alone counts if there is no commit to go by, as in another release than the erratum's own.
-func (e *Engine) join(s *index.FlawStatement, release int, isOwn bool) ([]string, error) {
-	payload, err := e.release(release)
+func (e *Engine) join(s *fact.FlawStatement, position int, isOwn bool) ([]string, error) {
+	payload, err := e.release(position)
 	if err != nil {
 		return nil, err
 	}
 	if names := imagesWithDigest(payload, s); len(names) > 0 {
 		return names, nil
 	}
-	if strings.Contains(s.Image, "-rhel8") && e.twinIn(index.StreamOf(payload.Version), s.Image) == otherTwin {
+	if strings.Contains(s.Image, "-rhel8") && e.twinIn(release.StreamOf(payload.Version), s.Image) == otherTwin {
 		return nil, nil // it has the same name and commit as the image that is shipped
 	}
 	if names := e.imagesWithCommit(payload, s); len(names) > 0 {
@@ -35,7 +37,7 @@ func (e *Engine) join(s *index.FlawStatement, release int, isOwn bool) ([]string
 	nodes, err := e.ix.Commits(s.Commit)
 	for _, node := range nodes {
 		reach, err := e.ix.Reach(node)
-		if err != nil || slices.Contains(reach.Images(release), named[0]) {
+		if err != nil || slices.Contains(reach.Images(position), named[0]) {
 			return named, err
 		}
 	}
@@ -51,7 +53,7 @@ func imagesWhere(payload *index.Release, fits func(index.Image) bool) (names []s
 	return names
 }
 
-func imagesWithDigest(payload *index.Release, s *index.FlawStatement) []string {
+func imagesWithDigest(payload *index.Release, s *fact.FlawStatement) []string {
 	if len(s.Digests) == 0 {
 		return nil
 	}
@@ -62,7 +64,7 @@ func imagesWithDigest(payload *index.Release, s *index.FlawStatement) []string {
 }
 
 // imagesWithCommit tells the images of one repository apart by name, unless Red Hat fixed them all.
-func (e *Engine) imagesWithCommit(payload *index.Release, s *index.FlawStatement) []string {
+func (e *Engine) imagesWithCommit(payload *index.Release, s *fact.FlawStatement) []string {
 	names := imagesWhere(payload, func(image index.Image) bool { return s.Commit != "" && strings.HasPrefix(image.Commit, s.Commit) })
 	own := slices.DeleteFunc(e.imagesNamed(payload, s.Image), func(name string) bool { return !slices.Contains(names, name) })
 	switch {
@@ -82,7 +84,7 @@ func (e *Engine) imagesNamed(payload *index.Release, vendorsName string) []strin
 		name = system.Name
 	}
 	// An image may inherit its base's label, so the label counts only where the name does not fit it.
-	labelled := e.imagesLabelled(index.StreamOf(payload.Version), vendorsName)
+	labelled := e.imagesLabelled(release.StreamOf(payload.Version), vendorsName)
 	if len(labelled) > 0 && !slices.Contains(labelled, name) {
 		return imagesWhere(payload, func(image index.Image) bool { return slices.Contains(labelled, image.Name) })
 	}
@@ -141,7 +143,7 @@ func isOnRHEL8(vendorsName string) bool {
 }
 
 // twinIn goes by the RHEL of an image that was read. Otherwise it goes by when the images moved.
-func (e *Engine) twinIn(stream index.Stream, vendorsName string) twin {
+func (e *Engine) twinIn(stream release.Stream, vendorsName string) twin {
 	switch majors := e.rhelOfLabelled(stream, vendorsName); {
 	case len(majors) > 1:
 		return eitherTwin
@@ -153,7 +155,7 @@ func (e *Engine) twinIn(stream index.Stream, vendorsName string) twin {
 	return usualTwin(stream, vendorsName)
 }
 
-func usualTwin(stream index.Stream, vendorsName string) twin {
+func usualTwin(stream release.Stream, vendorsName string) twin {
 	if vendorsName == systemsVendorName {
 		return shippedTwin
 	}

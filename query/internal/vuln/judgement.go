@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/gocode"
 )
 
@@ -109,7 +109,7 @@ func (e *Engine) JudgeAll(ctx context.Context, all []*Vulnerability, keep func(i
 // count as fixed, and those with an older one as affected.
 func (e *Engine) Ships(module, version string, keep func(image string) bool) (*Judgement, error) {
 	j := e.newJudgement(keep)
-	older := index.AffectedModule{Path: module, Ranges: []index.AffectedRange{{Fixed: version}}}
+	older := fact.AffectedModule{Path: module, Ranges: []fact.AffectedRange{{Fixed: version}}}
 	targets := []gocode.Target{{AffectedModule: older}}
 	if err := j.claimVersions(targets); err != nil {
 		return nil, err

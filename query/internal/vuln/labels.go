@@ -4,12 +4,12 @@ import (
 	"path"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // labelled returns a stream's builds whose label is Red Hat's name for an image. A label
 // may lack the mark of its RHEL, so names are compared as [payloadName] makes them.
-func (e *Engine) labelled(stream index.Stream, vendorsName string) []*build {
+func (e *Engine) labelled(stream release.Stream, vendorsName string) []*build {
 	if len(e.labels) == 0 {
 		return nil
 	}
@@ -17,7 +17,7 @@ func (e *Engine) labelled(stream index.Stream, vendorsName string) []*build {
 }
 
 type labelKey struct {
-	stream index.Stream
+	stream release.Stream
 	name   string
 }
 
@@ -26,7 +26,7 @@ func (e *Engine) addLabel(b *build) {
 	e.labels[key] = append(e.labels[key], b)
 }
 
-func (e *Engine) imagesLabelled(stream index.Stream, vendorsName string) (names []string) {
+func (e *Engine) imagesLabelled(stream release.Stream, vendorsName string) (names []string) {
 	for _, b := range e.labelled(stream, vendorsName) {
 		names = append(names, b.image)
 	}
@@ -34,7 +34,7 @@ func (e *Engine) imagesLabelled(stream index.Stream, vendorsName string) (names 
 }
 
 // rhelOfLabelled returns the majors of RHEL that the builds with a label are made of.
-func (e *Engine) rhelOfLabelled(stream index.Stream, vendorsName string) (majors []int) {
+func (e *Engine) rhelOfLabelled(stream release.Stream, vendorsName string) (majors []int) {
 	for _, b := range e.labelled(stream, vendorsName) {
 		if major := b.host.Platform.RHEL.Major; major != 0 && !slices.Contains(majors, major) {
 			majors = append(majors, major)

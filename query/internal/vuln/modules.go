@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/gocode"
 )
 
 // listsOf returns, for each pin, a list that has at least the module with some path
 // if the pin has it. It is nil for a pin whose modules were never collected.
-func (e *Engine) listsOf(path string) (lists []*index.ModuleList, err error) {
+func (e *Engine) listsOf(path string) (lists []*fact.ModuleList, err error) {
 	if e.judgesFew() {
 		path = "" // whole lists then serve for every module
 	}
@@ -23,9 +23,9 @@ func (e *Engine) listsOf(path string) (lists []*index.ModuleList, err error) {
 		if err != nil {
 			return nil, err
 		}
-		listOf = func(repo, commit string) (*index.ModuleList, error) { return ofOne(repo, commit), nil }
+		listOf = func(repo, commit string) (*fact.ModuleList, error) { return ofOne(repo, commit), nil }
 	}
-	lists = make([]*index.ModuleList, len(e.pins))
+	lists = make([]*fact.ModuleList, len(e.pins))
 	for i, p := range e.pins {
 		if i > 0 && p.hasSourceOf(e.pins[i-1]) {
 			lists[i] = lists[i-1]
@@ -41,7 +41,7 @@ func (e *Engine) shippedModules() (map[string]bool, error) {
 	lists, err := e.listsOf("")
 	shipped := map[string]bool{}
 	for _, list := range lists {
-		for _, main := range cmp.Or(list, &index.ModuleList{}).Mains {
+		for _, main := range cmp.Or(list, &fact.ModuleList{}).Mains {
 			shipped[main.Path] = true
 			for _, m := range main.Modules {
 				shipped[m.Path] = true
@@ -76,10 +76,10 @@ func (j *Judgement) claimVersions(targets []gocode.Target) error {
 	return nil
 }
 
-func (j *Judgement) claimTarget(t gocode.Target, lists []*index.ModuleList) {
+func (j *Judgement) claimTarget(t gocode.Target, lists []*fact.ModuleList) {
 	var last struct { // most pins have what the one before has of the module
 		pin    *pin
-		list   *index.ModuleList
+		list   *fact.ModuleList
 		claims []claimSet // by image
 	}
 	for i, list := range lists {
@@ -102,8 +102,8 @@ func (j *Judgement) claimTarget(t gocode.Target, lists []*index.ModuleList) {
 }
 
 // isSilentOn reports whether a list shows that no image of its pin has the target.
-func isSilentOn(t gocode.Target, repo string, list *index.ModuleList) bool {
-	return BlindSpot(repo, list).Why == "" && !slices.ContainsFunc(list.Mains, func(main index.MainModule) bool {
+func isSilentOn(t gocode.Target, repo string, list *fact.ModuleList) bool {
+	return BlindSpot(repo, list).Why == "" && !slices.ContainsFunc(list.Mains, func(main fact.MainModule) bool {
 		return main.Partial || t.IsIn(main)
 	})
 }
@@ -112,11 +112,11 @@ func (p *pin) buildsLike(q *pin) bool {
 	return p.repo == q.repo && p.ownProgramsOnly == q.ownProgramsOnly && slices.Equal(p.Images, q.Images)
 }
 
-func sameList(a, b *index.ModuleList) bool {
+func sameList(a, b *fact.ModuleList) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Problem == b.Problem && a.Retry == b.Retry && a.Unversioned == b.Unversioned && slices.EqualFunc(a.Mains, b.Mains, index.MainModule.Equal)
+	return a.Problem == b.Problem && a.Retry == b.Retry && a.Unversioned == b.Unversioned && slices.EqualFunc(a.Mains, b.Mains, fact.MainModule.Equal)
 }
 
 func unseen(why, uncollected string) Claim {
@@ -125,7 +125,7 @@ func unseen(why, uncollected string) Claim {
 
 // BlindSpot says why a pin's list, which may be nil, does not show all of its Go
 // modules. If it does show them, the claim is zero.
-func BlindSpot(repo string, list *index.ModuleList) Claim {
+func BlindSpot(repo string, list *fact.ModuleList) Claim {
 	switch {
 	case repo == "":
 		return unseen("the payload does not say which repository it is built from", "")
@@ -142,7 +142,7 @@ func BlindSpot(repo string, list *index.ModuleList) Claim {
 }
 
 // claimsOnPin returns what a list says of the target in an image.
-func claimsOnPin(t gocode.Target, p *pin, image string, list *index.ModuleList) (claims []Claim) {
+func claimsOnPin(t gocode.Target, p *pin, image string, list *fact.ModuleList) (claims []Claim) {
 	if blind := BlindSpot(p.repo, list); blind != (Claim{}) {
 		claims = append(claims, blind)
 	}

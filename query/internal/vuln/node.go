@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/gocode"
 	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
@@ -16,7 +16,7 @@ func (j *Judgement) claimNodePrograms(targets []gocode.Target) error {
 		return nil
 	}
 	names := slices.Sorted(maps.Keys(byRPM))
-	lists := &claimsOfLists{j: j, names: names, judge: func(p index.RPM, _ redhat.Platform) (Claim, bool) { return gocode.OnNodeRPM(p, byRPM[p.Name]), true }}
+	lists := &claimsOfLists{j: j, names: names, judge: func(p fact.RPM, _ redhat.Platform) (Claim, bool) { return gocode.OnNodeRPM(p, byRPM[p.Name]), true }}
 	isOnProgram := func(c Claim) bool { return slices.Contains(names, c.Package) }
 	systems, err := j.systemsWith(names)
 	for _, s := range systems {

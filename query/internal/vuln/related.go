@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // A related advisory is of another flaw, so it can clear nothing. But it may be the only one for
@@ -12,11 +12,11 @@ import (
 // affected, that image is not called clear.
 
 // isOf reports whether an id is an advisory's own, or one of its aliases.
-func isOf(a index.Advisory, id string) bool { return a.ID == id || slices.Contains(a.Aliases, id) }
+func isOf(a fact.Advisory, id string) bool { return a.ID == id || slices.Contains(a.Aliases, id) }
 
 // addRelated finds the advisories that call the vulnerability related, and those that its own call so.
 // One that merely links to it counts only if it has no advisory of its own.
-func (v *Vulnerability) addRelated(naming func(id string) ([]index.Advisory, error)) error {
+func (v *Vulnerability) addRelated(naming func(id string) ([]fact.Advisory, error)) error {
 	own := append([]string{v.ID}, v.Aliases...)
 	var named []string
 	for _, a := range v.Advisories {
@@ -33,25 +33,25 @@ func (v *Vulnerability) addRelated(naming func(id string) ([]index.Advisory, err
 				isOnlyLead := len(v.Advisories) == 0 && slices.Contains(a.Referred, id)
 				bears = isOnlyLead || slices.Contains(a.Related, id)
 			}
-			isSame := func(other index.Advisory) bool { return other.ID == a.ID }
+			isSame := func(other fact.Advisory) bool { return other.ID == a.ID }
 			if bears && !slices.ContainsFunc(slices.Concat(v.Advisories, v.Related), isSame) {
 				v.Related = append(v.Related, a)
 			}
 		}
 	}
-	slices.SortFunc(v.Related, func(a, b index.Advisory) int { return strings.Compare(a.ID, b.ID) })
+	slices.SortFunc(v.Related, func(a, b fact.Advisory) int { return strings.Compare(a.ID, b.ID) })
 	return nil
 }
 
 // advisoriesByID looks up advisories that are in memory, as [index.Index.Advisories] does.
-func advisoriesByID(all []index.Advisory) func(id string) ([]index.Advisory, error) {
-	naming := map[string][]index.Advisory{}
+func advisoriesByID(all []fact.Advisory) func(id string) ([]fact.Advisory, error) {
+	naming := map[string][]fact.Advisory{}
 	for _, a := range all {
 		for _, id := range slices.Concat([]string{a.ID}, a.Aliases, a.Related, a.Referred) {
 			naming[id] = append(naming[id], a)
 		}
 	}
-	return func(id string) ([]index.Advisory, error) { return naming[id], nil }
+	return func(id string) ([]fact.Advisory, error) { return naming[id], nil }
 }
 
 // claimRelated notes the images that the related advisories find affected, by all their evidence.

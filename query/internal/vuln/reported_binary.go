@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/rpm"
 	"github.com/reldex/reldex/query/internal/scan"
 	"github.com/reldex/reldex/query/internal/vuln/gocode"
@@ -16,7 +16,7 @@ import (
 func (inventory *Inventory) addBuild(b *build) {
 	inventory.listed[b.image] = true
 	for _, p := range b.Programs {
-		inventory.add(b.image, []index.MainModule{{Path: p.Module, Modules: p.Dependencies()}})
+		inventory.add(b.image, []fact.MainModule{{Path: p.Module, Modules: p.Dependencies()}})
 		if p.Module == "" {
 			inventory.listed[b.image] = false
 		}

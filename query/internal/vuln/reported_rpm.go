@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/rpm"
 	"github.com/reldex/reldex/query/internal/scan"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
@@ -12,7 +13,7 @@ import (
 
 // FindReported is [Find] for a scanner's id, which may also be an erratum's.
 func FindReported(ix *index.Index, id string) (*Vulnerability, error) {
-	if index.ErratumID(id) != id {
+	if fact.ErratumID(id) != id {
 		return Find(ix, id)
 	}
 	erratum, err := ix.Bulletin(id)
@@ -24,20 +25,20 @@ func FindReported(ix *index.Index, id string) (*Vulnerability, error) {
 
 // namesRPM reports whether Red Hat speaks of an RPM or a source package with some name.
 func (v *Vulnerability) namesRPM(name string) bool {
-	return slices.ContainsFunc(v.Flaws, func(flaw *index.Flaw) bool {
-		return slices.ContainsFunc(flaw.Statements, func(s index.FlawStatement) bool { return s.Package == name || slices.Contains(s.Binaries, name) })
+	return slices.ContainsFunc(v.Flaws, func(flaw *fact.Flaw) bool {
+		return slices.ContainsFunc(flaw.Statements, func(s fact.FlawStatement) bool { return s.Package == name || slices.Contains(s.Binaries, name) })
 	})
 }
 
 // onRPM takes the operating system's findings if the scanner saw its package, and
 // else holds the scanner's own version against Red Hat's data.
 func (j *Judgement) onRPM(v *Vulnerability, inventory *Inventory, reported Reported) ReportedVerdict {
-	seen := index.RPM{Name: reported.Package, Version: scan.WithoutArch(reported.Version)}
-	var listed []index.RPM
+	seen := fact.RPM{Name: reported.Package, Version: scan.WithoutArch(reported.Version)}
+	var listed []fact.RPM
 	if mayBeSystem := reported.Image == inventory.system || reported.Image == AllImages; mayBeSystem && inventory.rpms != nil {
 		listed = installed(inventory.rpms, []string{seen.Name})
 	}
-	isSeen := func(p index.RPM) bool { return seen.Version == "" || rpm.Compare(p.Version, seen.Version) == 0 }
+	isSeen := func(p fact.RPM) bool { return seen.Version == "" || rpm.Compare(p.Version, seen.Version) == 0 }
 	switch {
 	case slices.ContainsFunc(listed, isSeen):
 		r := j.byFindings(v, inventory, Reported{Image: inventory.system, Package: reported.Package})

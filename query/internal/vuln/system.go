@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/rpm"
 	"github.com/reldex/reldex/query/internal/vuln/redhat"
@@ -21,7 +22,7 @@ var releasePackages = []string{"redhat-release", "redhat-release-eula"}
 // A system is the operating system of a judged release.
 type system struct {
 	release int
-	stream  index.Stream
+	stream  release.Stream
 	image   string
 	// before and after are the nearest lists of its track. Both are its own, if it has one.
 	before, after *packageList
@@ -31,10 +32,10 @@ func (s system) isListed() bool { return s.before != nil && s.before == s.after 
 
 // A packageList is a release's list of RPMs, with what follows from it.
 type packageList struct {
-	*index.RPMList
+	*fact.RPMList
 	platform redhat.Platform
 	// vanished are the packages that only earlier lists of the track have, as they were last seen.
-	vanished *index.RPMList
+	vanished *fact.RPMList
 }
 
 // systemsWith returns the judged releases' systems, whose lists have at least the packages with some names.
@@ -61,7 +62,7 @@ func (e *Engine) systemsWith(names []string) (systems []system, err error) {
 	return systems, nil
 }
 
-func (e *Engine) systemsOn(t *fix.Track, lists index.RPMLists) (systems []system, err error) {
+func (e *Engine) systemsOn(t *fix.Track, lists fact.RPMLists) (systems []system, err error) {
 	latest, err := e.release(t.Latest())
 	if err != nil {
 		return nil, err
@@ -85,7 +86,7 @@ func (e *Engine) systemsOn(t *fix.Track, lists index.RPMLists) (systems []system
 }
 
 // listsOn returns the list of each of a track's releases, or nil where it has none.
-func (e *Engine) listsOn(t *fix.Track, lists index.RPMLists) (own []*packageList, err error) {
+func (e *Engine) listsOn(t *fix.Track, lists fact.RPMLists) (own []*packageList, err error) {
 	own = make([]*packageList, len(t.Releases))
 	var previous *packageList
 	for i, release := range t.Releases {
@@ -109,12 +110,12 @@ func (e *Engine) listsOn(t *fix.Track, lists index.RPMLists) (own []*packageList
 }
 
 // vanishedSince returns the packages that a list lacks, and that the one before it had or had lost.
-func vanishedSince(previous *packageList, list *index.RPMList) *index.RPMList {
-	vanished := new(index.RPMList)
+func vanishedSince(previous *packageList, list *fact.RPMList) *fact.RPMList {
+	vanished := new(fact.RPMList)
 	if previous == nil {
 		return vanished
 	}
-	for _, earlier := range []*index.RPMList{previous.vanished, previous.RPMList} {
+	for _, earlier := range []*fact.RPMList{previous.vanished, previous.RPMList} {
 		for _, p := range earlier.Packages {
 			if _, found := slices.BinarySearchFunc(list.Packages, p, byName); !found {
 				vanished.Packages = append(vanished.Packages, p)
@@ -125,18 +126,18 @@ func vanishedSince(previous *packageList, list *index.RPMList) *index.RPMList {
 	return vanished
 }
 
-func byName(a, b index.RPM) int { return strings.Compare(a.Name, b.Name) }
+func byName(a, b fact.RPM) int { return strings.Compare(a.Name, b.Name) }
 
 // installed returns the packages of a list that have some names, which are sorted.
-func installed(list *index.RPMList, names []string) (found []index.RPM) {
+func installed(list *fact.RPMList, names []string) (found []fact.RPM) {
 	if len(list.Packages) < len(names) { // a list that was read for the kernel has five of its seventy RPMs
-		return slices.DeleteFunc(slices.Clone(list.Packages), func(p index.RPM) bool {
+		return slices.DeleteFunc(slices.Clone(list.Packages), func(p fact.RPM) bool {
 			_, isNamed := slices.BinarySearch(names, p.Name)
 			return !isNamed
 		})
 	}
 	for _, name := range names {
-		i, _ := slices.BinarySearchFunc(list.Packages, index.RPM{Name: name}, byName)
+		i, _ := slices.BinarySearchFunc(list.Packages, fact.RPM{Name: name}, byName)
 		for ; i < len(list.Packages) && list.Packages[i].Name == name; i++ {
 			found = append(found, list.Packages[i])
 		}
@@ -155,8 +156,8 @@ func (e *Engine) compareRPMs(a, b string) int {
 	return order
 }
 
-func platformOf(list *index.RPMList) redhat.Platform {
-	on := redhat.Platform{OpenShift: productOf(index.StreamOf(list.Release))}
+func platformOf(list *fact.RPMList) redhat.Platform {
+	on := redhat.Platform{OpenShift: productOf(release.StreamOf(list.Release))}
 	for _, p := range installed(list, releasePackages) {
 		on.RHEL = rpm.RHELOf(p.Version)
 	}

@@ -3,7 +3,7 @@ package vuln
 import (
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/rpm"
 	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
@@ -12,11 +12,11 @@ import (
 type claimsOfLists struct {
 	j     *Judgement
 	names []string // sorted
-	judge func(index.RPM, redhat.Platform) (Claim, bool)
+	judge func(fact.RPM, redhat.Platform) (Claim, bool)
 
 	last         *packageList // the list that was judged last, and what came of it
-	lastPackages []index.RPM
-	lastVanished []index.RPM
+	lastPackages []fact.RPM
+	lastVanished []fact.RPM
 	claims       claimSet
 }
 
@@ -82,7 +82,7 @@ func (c *claimsOfLists) borrow(claims claimSet, from string) claimSet {
 }
 
 // claimRPMs holds each operating system's packages against what Red Hat says of a CVE.
-func (j *Judgement) claimRPMs(flaw *index.Flaw) error {
+func (j *Judgement) claimRPMs(flaw *fact.Flaw) error {
 	var names []string
 	hasRPMs := false
 	for i := range flaw.Statements {
@@ -103,7 +103,7 @@ func (j *Judgement) claimRPMs(flaw *index.Flaw) error {
 }
 
 // claimsOnSystem goes by the lists, and by Red Hat's word alone where they say nothing.
-func (j *Judgement) claimsOnSystem(flaw *index.Flaw, lists *claimsOfLists, s system) claimSet {
+func (j *Judgement) claimsOnSystem(flaw *fact.Flaw, lists *claimsOfLists, s system) claimSet {
 	claims, settled := lists.in(s)
 	if s.isListed() && claims != noClaims {
 		return claims
@@ -124,9 +124,9 @@ func (j *Judgement) claimsOnSystem(flaw *index.Flaw, lists *claimsOfLists, s sys
 
 // ShipsRPM judges which operating systems and images have a package at some version or a later one.
 // Those count as fixed, and those with an older one as affected.
-func (e *Engine) ShipsRPM(wanted index.RPM, keep func(image string) bool) (*Judgement, error) {
+func (e *Engine) ShipsRPM(wanted fact.RPM, keep func(image string) bool) (*Judgement, error) {
 	j := e.newJudgement(keep)
-	lists := &claimsOfLists{j: j, names: []string{wanted.Name}, judge: func(p index.RPM, _ redhat.Platform) (Claim, bool) {
+	lists := &claimsOfLists{j: j, names: []string{wanted.Name}, judge: func(p fact.RPM, _ redhat.Platform) (Claim, bool) {
 		return isAtLeast(p, wanted), true
 	}}
 	systems, err := e.systemsWith(lists.names)
@@ -141,7 +141,7 @@ func (e *Engine) ShipsRPM(wanted index.RPM, keep func(image string) bool) (*Judg
 	return j.finish(), err
 }
 
-func isAtLeast(p, wanted index.RPM) Claim {
+func isAtLeast(p, wanted fact.RPM) Claim {
 	c := Claim{Status: Fixed, Basis: ByVersion, Package: p.Name, Version: p.Version, FixedVersion: wanted.Version, RPM: true, Why: "is that version or a later one"}
 	if rpm.Compare(p.Version, wanted.Version) < 0 {
 		c.Status, c.Why = Affected, "is older"

@@ -3,13 +3,14 @@ package vuln
 import (
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
 
 // shippedWith returns the word of the errata of a release and of those before it in its stream,
 // on the packages that they fixed. It stands where no list shows those packages.
-func shippedWith(flaw *index.Flaw, version string, isListed bool) (claims []Claim) {
+func shippedWith(flaw *fact.Flaw, version string, isListed bool) (claims []Claim) {
 	for i := range flaw.Statements {
 		s := &flaw.Statements[i]
 		if s.Package == "" || !follows(version, s.Release) || hasClaimOn(claims, s.Package) {
@@ -31,13 +32,13 @@ func hasClaimOn(claims []Claim, name string) bool {
 // withoutList returns what can be said of a system that no list settles, beyond the packages
 // that its stream's errata shipped. It is unknown only for a package that a node may have, and
 // that may be affected: a flaw of Go names dozens of others, such as grafana.
-func withoutList(flaw *index.Flaw, stream index.Stream, shipped []Claim, hasNeighbour bool) (claims []Claim) {
+func withoutList(flaw *fact.Flaw, stream release.Stream, shipped []Claim, hasNeighbour bool) (claims []Claim) {
 	for i := range flaw.Statements {
 		s := &flaw.Statements[i]
 		if !s.OnNodes || !mayRunOn(s.Product, stream) || hasClaimOn(shipped, s.Package) {
 			continue
 		}
-		if s.Status != index.VendorNotAffected {
+		if s.Status != fact.VendorNotAffected {
 			return []Claim{noList}
 		}
 		isCertain := s.Product == nodesRHEL(stream) || isOfStream(s.Product, stream)
@@ -54,14 +55,14 @@ func withoutList(flaw *index.Flaw, stream index.Stream, shipped []Claim, hasNeig
 }
 
 // nodesRHEL returns the RHEL that a stream's operating system is made of.
-func nodesRHEL(stream index.Stream) index.Product {
+func nodesRHEL(stream release.Stream) fact.Product {
 	if stream.Major == 4 && stream.Minor < 13 {
-		return index.Product{Major: 8, Minor: index.AnyMinor}
+		return fact.Product{Major: 8, Minor: fact.AnyMinor}
 	}
-	return index.Product{Major: 9, Minor: index.AnyMinor}
+	return fact.Product{Major: 9, Minor: fact.AnyMinor}
 }
 
 // mayRunOn rules out only an earlier RHEL, for a stream may offer the next one besides its own.
-func mayRunOn(p index.Product, stream index.Stream) bool {
+func mayRunOn(p fact.Product, stream release.Stream) bool {
 	return p.OpenShift || p.Major >= nodesRHEL(stream).Major
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
@@ -14,18 +16,18 @@ import (
 const outsidePayload = "; no image of the payload is known to be this one"
 
 // claimVendor takes in what Red Hat says of the images of each track.
-func (j *Judgement) claimVendor(flaw *index.Flaw) error {
+func (j *Judgement) claimVendor(flaw *fact.Flaw) error {
 	hasVersions := sync.OnceValues(func() (bool, error) {
 		advisories, err := j.ix.Advisories(flaw.ID)
-		return slices.ContainsFunc(advisories, func(a index.Advisory) bool { return slices.Contains(a.Aliases, flaw.ID) }), err
+		return slices.ContainsFunc(advisories, func(a fact.Advisory) bool { return slices.Contains(a.Aliases, flaw.ID) }), err
 	})
 	for _, t := range j.judgedTracks() {
 		byImage := j.statementsOnImages(flaw, t.Stream)
-		byErratum := map[string][]*index.FlawStatement{}
+		byErratum := map[string][]*fact.FlawStatement{}
 		for _, image := range slices.Sorted(maps.Keys(byImage)) {
 			hasFix := false
 			for _, s := range byImage[image] {
-				if s.Status == index.VendorFixed {
+				if s.Status == fact.VendorFixed {
 					byErratum[s.Erratum], hasFix = append(byErratum[s.Erratum], s), true
 				}
 			}
@@ -48,15 +50,15 @@ func (j *Judgement) claimVendor(flaw *index.Flaw) error {
 
 // statementsOnImages returns what is said of a stream's images, by the payload's names.
 // Where Red Hat speaks of the twin that the stream ships, its word on the other is left out.
-func (e *Engine) statementsOnImages(flaw *index.Flaw, stream index.Stream) map[string][]*index.FlawStatement {
-	byImage := map[string][]*index.FlawStatement{}
+func (e *Engine) statementsOnImages(flaw *fact.Flaw, stream release.Stream) map[string][]*fact.FlawStatement {
+	byImage := map[string][]*fact.FlawStatement{}
 	for i := range flaw.Statements {
 		if s := &flaw.Statements[i]; s.Image != "" && isOfStream(s.Product, stream) {
 			name := payloadName(s.Image)
 			byImage[name] = append(byImage[name], s)
 		}
 	}
-	isOfOtherTwin := func(s *index.FlawStatement) bool { return e.twinIn(stream, s.Image) == otherTwin }
+	isOfOtherTwin := func(s *fact.FlawStatement) bool { return e.twinIn(stream, s.Image) == otherTwin }
 	for name, statements := range byImage {
 		if own := slices.DeleteFunc(slices.Clone(statements), isOfOtherTwin); len(own) > 0 {
 			byImage[name] = own
@@ -65,24 +67,24 @@ func (e *Engine) statementsOnImages(flaw *index.Flaw, stream index.Stream) map[s
 	return byImage
 }
 
-func isOfStream(p index.Product, stream index.Stream) bool {
-	sameMinor := p.Minor == index.AnyMinor || p.Minor == stream.Minor
+func isOfStream(p fact.Product, stream release.Stream) bool {
+	sameMinor := p.Minor == fact.AnyMinor || p.Minor == stream.Minor
 	return p.OpenShift && stream.Product == "ocp" && stream.Build == "" && p.Major == stream.Major && sameMinor
 }
 
-func productOf(stream index.Stream) index.Product {
-	return index.Product{OpenShift: true, Major: stream.Major, Minor: stream.Minor}
+func productOf(stream release.Stream) fact.Product {
+	return fact.Product{OpenShift: true, Major: stream.Major, Minor: stream.Minor}
 }
 
 // claimEveryBuild takes in the statements on one image that has no fix. They can be joined only by name.
-func (j *Judgement) claimEveryBuild(flaw *index.Flaw, statements []*index.FlawStatement, t *fix.Track, hasVersions func() (bool, error)) error {
+func (j *Judgement) claimEveryBuild(flaw *fact.Flaw, statements []*fact.FlawStatement, t *fix.Track, hasVersions func() (bool, error)) error {
 	latest, err := j.release(t.Latest())
 	if err != nil {
 		return err
 	}
 	s := redhat.Deciding(statements)
 	claim, images, twin := redhat.StatementClaim(s, s.Image), j.imagesNamed(latest, s.Image), j.twinIn(t.Stream, s.Image)
-	isOfThisStream := s.Product.Minor != index.AnyMinor
+	isOfThisStream := s.Product.Minor != fact.AnyMinor
 
 	var doubt string
 	switch {
@@ -114,8 +116,8 @@ func (j *Judgement) claimEveryBuild(flaw *index.Flaw, statements []*index.FlawSt
 	return nil
 }
 
-func namesBothTwins(statements []*index.FlawStatement) bool {
-	return slices.ContainsFunc(statements, func(s *index.FlawStatement) bool { return isOnRHEL8(s.Image) != isOnRHEL8(statements[0].Image) })
+func namesBothTwins(statements []*fact.FlawStatement) bool {
+	return slices.ContainsFunc(statements, func(s *fact.FlawStatement) bool { return isOnRHEL8(s.Image) != isOnRHEL8(statements[0].Image) })
 }
 
 // release reads a release once.

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
@@ -13,9 +15,9 @@ import (
 
 // claimErratum takes in the images that one erratum fixed. They have the fix from its
 // release on, and the releases before lack it.
-func (j *Judgement) claimErratum(fixes []*index.FlawStatement, t *fix.Track) error {
+func (j *Judgement) claimErratum(fixes []*fact.FlawStatement, t *fix.Track) error {
 	version, err := j.versionOf(fixes, t)
-	isOfOtherStream := version != "" && index.StreamOf(version) != t.Stream
+	isOfOtherStream := version != "" && release.StreamOf(version) != t.Stream
 	if err != nil || isOfOtherStream {
 		return err
 	}
@@ -56,7 +58,7 @@ func (j *Judgement) claimErratum(fixes []*index.FlawStatement, t *fix.Track) err
 
 // An arrival is when an erratum's fixes came into a stream.
 type arrival struct {
-	*index.FlawStatement
+	*fact.FlawStatement
 	version string // of the erratum's release. If that is not known, dates decide.
 }
 
@@ -96,12 +98,12 @@ func (a arrival) why(status Status) string {
 
 // follows reports whether a version is another, or a later one of its stream.
 func follows(version, first string) bool {
-	return first != "" && index.StreamOf(version) == index.StreamOf(first) && index.CompareVersions(version, first) >= 0
+	return first != "" && release.StreamOf(version) == release.StreamOf(first) && release.CompareVersions(version, first) >= 0
 }
 
 // versionOf returns the release of the erratum that made some fixes, or "". If nothing names it, that is
 // the track's first with a fixed digest. A commit cannot tell: an image is often mended by building it again.
-func (j *Judgement) versionOf(fixes []*index.FlawStatement, t *fix.Track) (version string, err error) {
+func (j *Judgement) versionOf(fixes []*fact.FlawStatement, t *fix.Track) (version string, err error) {
 	if j.errata == nil && fixes[0].Release == "" {
 		j.errata, err = held.ErrataReleases(j.ix)
 	}
@@ -113,7 +115,7 @@ func (j *Judgement) versionOf(fixes []*index.FlawStatement, t *fix.Track) (versi
 		if err != nil {
 			return "", err
 		}
-		if slices.ContainsFunc(fixes, func(s *index.FlawStatement) bool { return len(imagesWithDigest(payload, s)) > 0 }) {
+		if slices.ContainsFunc(fixes, func(s *fact.FlawStatement) bool { return len(imagesWithDigest(payload, s)) > 0 }) {
 			return payload.Version, nil
 		}
 	}
@@ -121,11 +123,11 @@ func (j *Judgement) versionOf(fixes []*index.FlawStatement, t *fix.Track) (versi
 }
 
 // OfErratum returns the packages of an erratum as one vulnerability, which is fixed where they all are.
-func OfErratum(b *index.Bulletin) *Vulnerability {
-	flaw := &index.Flaw{ID: b.ID}
+func OfErratum(b *fact.Bulletin) *Vulnerability {
+	flaw := &fact.Flaw{ID: b.ID}
 	for _, s := range b.Statements {
 		// Whoever asks for an erratum means its packages, so any of them may be a node's.
-		flaw.Statements = append(flaw.Statements, index.FlawStatement{Statement: s, OnNodes: s.Package != ""})
+		flaw.Statements = append(flaw.Statements, fact.FlawStatement{Statement: s, OnNodes: s.Package != ""})
 	}
-	return &Vulnerability{ID: b.ID, Flaws: []*index.Flaw{flaw}}
+	return &Vulnerability{ID: b.ID, Flaws: []*fact.Flaw{flaw}}
 }

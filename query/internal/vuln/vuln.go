@@ -16,6 +16,8 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/held"
 	"github.com/reldex/reldex/query/internal/parallel"
@@ -64,10 +66,10 @@ type Engine struct {
 	columns  []int32
 	releases []int
 	pins     []pin
-	sources  map[int]sources                // by release
-	partial  []int                          // the releases of which not every image is known
-	lists    map[string][]*index.ModuleList // by module, then by pin: see listsOf
-	systems  map[string][]system            // by the names of packages: see systemsWith
+	sources  map[int]sources               // by release
+	partial  []int                         // the releases of which not every image is known
+	lists    map[string][]*fact.ModuleList // by module, then by pin: see listsOf
+	systems  map[string][]system           // by the names of packages: see systemsWith
 	payloads map[int]*index.Release
 	rpmOrder map[[2]string]int // see compareRPMs
 	tracks   fix.Tracks        // see judgedTracks
@@ -94,18 +96,18 @@ func (p pin) hasSourceOf(q pin) bool { return p.Commit == q.Commit && p.repo == 
 func New(ctx context.Context, ix *index.Index, tracks fix.Tracks, releases []int) (*Engine, error) {
 	e := &Engine{
 		ix: ix, fixes: fix.New(ix, tracks), releases: releases,
-		columns: slices.Repeat([]int32{-1}, len(ix.Releases())), lists: map[string][]*index.ModuleList{},
+		columns: slices.Repeat([]int32{-1}, len(ix.Releases())), lists: map[string][]*fact.ModuleList{},
 		systems: map[string][]system{}, payloads: map[int]*index.Release{}, rpmOrder: map[[2]string]int{},
 	}
-	for column, release := range releases {
-		e.columns[release] = int32(column)
-		if ix.Releases()[release].Form > index.FormListing {
+	for column, position := range releases {
+		e.columns[position] = int32(column)
+		if ix.Releases()[position].Form > release.FormListing {
 			continue
 		}
-		if r, err := ix.Release(release); err != nil {
+		if r, err := ix.Release(position); err != nil {
 			return nil, err
 		} else if !held.Commits(r) {
-			e.partial = append(e.partial, release)
+			e.partial = append(e.partial, position)
 		}
 	}
 	if err := e.readPins(ctx); err != nil {

@@ -33,7 +33,7 @@ func dist(version string, platforms []string) error {
 		return err
 	}
 	defer os.RemoveAll(stage)
-	common, linker := filepath.Join(stage, "common"), "-ldflags=-s -w -X main.release="+version
+	common, linker := filepath.Join(stage, "common"), "-ldflags=-s -w -X main.stampedVersion="+version
 	readme, err := os.ReadFile("README.md")
 	err = errors.Join(err,
 		os.RemoveAll("dist"), os.Mkdir("dist", 0o755),

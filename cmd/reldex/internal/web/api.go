@@ -7,7 +7,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/render"
 )
@@ -64,7 +64,7 @@ func apiChangelog(r *request) (reply, error) {
 func apiList(r *request) (reply, error) { return asJSON(r.list()) }
 
 func (r *request) list() (*query.Listing, error) {
-	versions, err := index.ParseVersions(r.text("versions"))
+	versions, err := release.ParseVersions(r.text("versions"))
 	if err != nil {
 		return nil, invalid("%v", err)
 	}

@@ -1,7 +1,7 @@
 package web
 
 import (
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 )
 
@@ -11,7 +11,7 @@ func (r *request) plan() (*query.Upgrade, error) {
 	if err := r.require("from"); err != nil {
 		return nil, err
 	}
-	versions, err := index.ParseVersions(r.text("versions"))
+	versions, err := release.ParseVersions(r.text("versions"))
 	if err != nil {
 		return nil, invalid("%v", err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
@@ -129,7 +130,7 @@ func parseRange(text string) (has func(version string) bool, err error) {
 			return err == nil && within(v)
 		}, nil
 	}
-	set, err := index.ParseVersions(text)
+	set, err := release.ParseVersions(text)
 	if err != nil {
 		return nil, invalid("%v", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 )
 
 // defaultArch is that of the release controller's names which state none.
@@ -44,7 +45,7 @@ func controllerStream(ix *index.Index, name string) ([]int, error) {
 // controllerNames returns the names of the streams that hold a release: the
 // index's own, then the controller's.
 func controllerNames(s index.Summary) []string {
-	stream := index.StreamOf(s.Version)
+	stream := release.StreamOf(s.Version)
 	names := []string{stream.String()}
 	add := func(format string, args ...any) { names = append(names, fmt.Sprintf(format, args...)) }
 	switch okd, scos := stream.Product == "okd", strings.Contains(s.Version, "scos"); {
@@ -84,7 +85,7 @@ func archSuffix(s index.Summary) string {
 // publicPullSpec returns the name that releases of its kind are published under.
 // Where this copy was read from would mean nothing to a client.
 func publicPullSpec(s index.Summary) string {
-	switch stream := index.StreamOf(s.Version); {
+	switch stream := release.StreamOf(s.Version); {
 	case stream.Product == "":
 		return ""
 	case stream.Product == "okd" && strings.Contains(s.Version, "scos"):
@@ -97,7 +98,7 @@ func publicPullSpec(s index.Summary) string {
 			repository = fmt.Sprint("release-", stream.Major)
 		}
 		return fmt.Sprintf("registry.ci.openshift.org/ocp%s/%s%[1]s:%[3]s", archSuffix(s), repository, s.Version)
-	case index.CompareVersions(s.Version, "4.2.14") < 0: // tags had no architecture yet
+	case release.CompareVersions(s.Version, "4.2.14") < 0: // tags had no architecture yet
 		return "quay.io/openshift-release-dev/ocp-release:" + s.Version
 	}
 	s.Arch = cmp.Or(s.Arch, defaultArch)

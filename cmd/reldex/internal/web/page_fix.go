@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/render"
@@ -107,7 +108,7 @@ func (v *fixView) describe(links render.Links) {
 	case query.UpdateRisk:
 		v.SubjectURL = v.Risk.URL
 	case query.Erratum:
-		v.SubjectURL = index.ErratumURL(v.Query)
+		v.SubjectURL = fact.ErratumURL(v.Query)
 	case query.PullRequest:
 		v.Subject = v.Asked
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/git"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query"
 	"github.com/reldex/reldex/query/document"
 	"github.com/reldex/reldex/query/report"
@@ -77,7 +79,7 @@ func timelineOf(ix *index.Index, rows []row, matches []query.Match) *timeline {
 	for _, m := range matches {
 		merge, served := mergeMark(m, matches, axis), false
 		for i, l := range streams {
-			if releases, _ := releasesOf(ix, l.Row.Stream); (index.Branch{Name: m.Branch}).Serves(index.StreamOf(releases[0].Version)) {
+			if releases, _ := releasesOf(ix, l.Row.Stream); (git.Branch{Name: m.Branch}).Serves(release.StreamOf(releases[0].Version)) {
 				streams[i].Merges, served = append(streams[i].Merges, merge), true
 			}
 		}

@@ -8,7 +8,8 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
@@ -57,7 +58,7 @@ func IsNodeProgram(path string) bool {
 }
 
 // OnNodeRPM never says "affected", for Red Hat patches old versions without raising them.
-func OnNodeRPM(installed index.RPM, targets []Target) claim.Claim {
+func OnNodeRPM(installed fact.RPM, targets []Target) claim.Claim {
 	lowest, highest := upstreamVersions(installed, targets[0].Path)
 	targets = ofNearestMajor(targets, majorOf(lowest))
 	var claims []claim.Claim
@@ -103,19 +104,19 @@ func majorOf(version string) int {
 }
 
 // upstreamVersions returns the bounds of the version that an RPM was built from, such as v1.2.4 for 4:1.2.4-2.el9.
-func upstreamVersions(installed index.RPM, path string) (lowest, highest string) {
+func upstreamVersions(installed fact.RPM, path string) (lowest, highest string) {
 	version, _, _ := strings.Cut(installed.Version[strings.IndexByte(installed.Version, ':')+1:], "-")
 	if path != kubernetes {
 		version = "v" + strings.Replace(version, "~", "-", 1)
 		return version, version
 	}
 	// The kubelet's RPM has OpenShift's version, which tells only the minor of Kubernetes.
-	minor := kubernetesOf(index.StreamOf(version))
+	minor := kubernetesOf(release.StreamOf(version))
 	return minor + ".0", minor + ".999"
 }
 
 // kubernetesOf returns the minor of Kubernetes that a stream ships, or "" if that is not known.
-func kubernetesOf(stream index.Stream) string {
+func kubernetesOf(stream release.Stream) string {
 	const behind = 13 // OpenShift 4.3 has Kubernetes 1.16, and each has gained one since
 	if stream.Major != 4 || stream.Minor < 3 {
 		return ""
@@ -125,7 +126,7 @@ func kubernetesOf(stream index.Stream) string {
 
 // startsWithin reports whether one of the ranges starts after one version, and no later than another.
 func (t *Target) startsWithin(lowest, highest string) bool {
-	return slices.ContainsFunc(t.Ranges, func(r index.AffectedRange) bool {
+	return slices.ContainsFunc(t.Ranges, func(r fact.AffectedRange) bool {
 		return semver.Compare(lowest, r.Introduced) < 0 && semver.Compare(r.Introduced, highest) <= 0
 	})
 }

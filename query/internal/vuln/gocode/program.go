@@ -9,7 +9,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
 	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
@@ -22,7 +22,7 @@ type ProgramJudge struct {
 
 // An Image is what a program was found in. It is zero for a program that stands alone.
 type Image struct {
-	RPMs      []index.InstalledRPM
+	RPMs      []fact.InstalledRPM
 	Platform  redhat.Platform
 	IsRedHats bool // OKD's images are not made of RHEL
 	// StandsForAllArches is set if it was read for a release of several architectures.
@@ -30,7 +30,7 @@ type Image struct {
 }
 
 // On returns a claim for each of the targets that a program has, or may have.
-func (pj ProgramJudge) On(p *index.Program, in Image) (claims []claim.Claim) {
+func (pj ProgramJudge) On(p *fact.Program, in Image) (claims []claim.Claim) {
 	blind := claim.Claim{Status: claim.Unknown, Basis: claim.ByBinary, Program: p.Path}
 	if p.Problem != "" {
 		blind.Why = p.Path + " cannot be read: " + p.Problem
@@ -62,7 +62,7 @@ func (pj ProgramJudge) On(p *index.Program, in Image) (claims []claim.Claim) {
 
 // presenceInProgram goes by the function table. A function that the compiler has reduced to a constant
 // is not there, so the table clears no module of which it has no function at all. m is nil for Go itself.
-func (t *Target) presenceInProgram(p *index.Program, m *index.Module) presence {
+func (t *Target) presenceInProgram(p *fact.Program, m *fact.Module) presence {
 	packages := slices.DeleteFunc(slices.Clone(t.Packages), func(path string) bool { return !t.AffectsOn(path, p.Platform) })
 	switch {
 	case len(t.Packages) == 0, slices.ContainsFunc(packages, p.Links):
@@ -83,11 +83,11 @@ func (t *Target) presenceInProgram(p *index.Program, m *index.Module) presence {
 
 // mayHaveMain reports whether a program's main package may be any of a module's. After
 // `go build cmd/x/main.go` a program does not name it, and lists its own module with no version.
-func mayHaveMain(p *index.Program, m *index.Module) bool {
+func mayHaveMain(p *fact.Program, m *fact.Module) bool {
 	return !p.NamesMainPackage() && m.Version == "" && m.ReplacePath == ""
 }
 
-func (t *Target) onModule(p *index.Program) []claim.Claim {
+func (t *Target) onModule(p *fact.Program) []claim.Claim {
 	m := p.Find(t.Path)
 	if m == nil {
 		return t.onPackagesOfNoModule(p)
@@ -107,7 +107,7 @@ func (t *Target) onModule(p *index.Program) []claim.Claim {
 }
 
 // taggedVersion returns a program's own version. Go numbers a fork's commit by whatever tag it finds, so only a tag itself counts.
-func taggedVersion(p *index.Program) string {
+func taggedVersion(p *fact.Program) string {
 	if module.IsPseudoVersion(p.Version) || semver.Build(p.Version) == "+dirty" {
 		return ""
 	}
@@ -116,7 +116,7 @@ func taggedVersion(p *index.Program) string {
 
 // onReplacements finds the target where it stands in for another module, as github.com/moby/moby
 // may for github.com/docker/docker. Its packages are then linked under that module's path.
-func (t *Target) onReplacements(p *index.Program) (claims []claim.Claim) {
+func (t *Target) onReplacements(p *fact.Program) (claims []claim.Claim) {
 	for i := range p.Modules {
 		m := &p.Modules[i]
 		if m.ReplacePath != t.Path || m.Path == t.Path {
@@ -135,8 +135,8 @@ func (t *Target) onReplacements(p *index.Program) (claims []claim.Claim) {
 }
 
 // onPackagesOfNoModule is for a program that was built in GOPATH mode, and so lists no modules.
-func (t *Target) onPackagesOfNoModule(p *index.Program) []claim.Claim {
-	for importPath := range cmp.Or(p.Find(index.NoModule), new(index.Module)).Packages() {
+func (t *Target) onPackagesOfNoModule(p *fact.Program) []claim.Claim {
+	for importPath := range cmp.Or(p.Find(fact.NoModule), new(fact.Module)).Packages() {
 		isNamed := slices.Contains(t.Packages, importPath) && t.AffectsOn(importPath, p.Platform)
 		isOfWholeModule := len(t.Packages) == 0 && strings.HasPrefix(importPath+"/", t.Path+"/")
 		if isNamed || isOfWholeModule {
@@ -147,8 +147,8 @@ func (t *Target) onPackagesOfNoModule(p *index.Program) []claim.Claim {
 }
 
 // asPartOfRPM weighs a claim on a program that an RPM installed. Red Hat patches old versions without raising them.
-func (pj ProgramJudge) asPartOfRPM(c claim.Claim, t Target, p *index.Program, in Image) claim.Claim {
-	i := slices.IndexFunc(in.RPMs, func(installed index.InstalledRPM) bool { return installed.Name == p.RPM })
+func (pj ProgramJudge) asPartOfRPM(c claim.Claim, t Target, p *fact.Program, in Image) claim.Claim {
+	i := slices.IndexFunc(in.RPMs, func(installed fact.InstalledRPM) bool { return installed.Name == p.RPM })
 	if i < 0 || c.Status.Clear() || t.Advisory == "" {
 		return c
 	}

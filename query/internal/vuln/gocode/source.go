@@ -7,16 +7,16 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
 // IsIn reports whether a main module is the target's, or depends on it.
-func (t *Target) IsIn(main index.MainModule) bool {
+func (t *Target) IsIn(main fact.MainModule) bool {
 	return main.Path == t.Path || moduleOf(main, t.Path) != nil
 }
 
-func moduleOf(main index.MainModule, path string) *index.Module {
+func moduleOf(main fact.MainModule, path string) *fact.Module {
 	i := sort.Search(len(main.Modules), func(i int) bool { return main.Modules[i].Path >= path })
 	if i == len(main.Modules) || main.Modules[i].Path != path {
 		return nil
@@ -25,7 +25,7 @@ func moduleOf(main index.MainModule, path string) *index.Module {
 }
 
 // OnSource returns what a main module says of the target, if it has anything to do with it.
-func (t *Target) OnSource(main index.MainModule) (c claim.Claim, concerned bool) {
+func (t *Target) OnSource(main fact.MainModule) (c claim.Claim, concerned bool) {
 	c.Status = claim.Unknown
 	switch m := moduleOf(main, t.Path); {
 	case main.Path == t.Path:
@@ -45,7 +45,7 @@ func (t *Target) OnSource(main index.MainModule) (c claim.Claim, concerned bool)
 	return c, true
 }
 
-func (t *Target) presenceInSource(main index.MainModule, m *index.Module) presence {
+func (t *Target) presenceInSource(main fact.MainModule, m *fact.Module) presence {
 	switch {
 	case !main.Vendored:
 		return required

@@ -10,19 +10,19 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 )
 
 // A Target is the versions and packages of one module that are asked about.
 type Target struct {
-	index.AffectedModule
+	fact.AffectedModule
 	Advisory string // empty if the question is only which version ships
 	year     int    // in which the flaw was made known, or 0
 }
 
 // TargetsOf returns the modules of some advisories. GitHub's entries may name a package
 // instead, which then stands for each module that could hold it.
-func TargetsOf(advisories []index.Advisory) (targets []Target) {
+func TargetsOf(advisories []fact.Advisory) (targets []Target) {
 	for _, a := range advisories {
 		for _, m := range a.Modules {
 			targets = append(targets, Target{m, a.ID, yearOf(a)})
@@ -30,7 +30,7 @@ func TargetsOf(advisories []index.Advisory) (targets []Target) {
 				continue
 			}
 			for _, above := range ModulesAbove(m.Path)[1:] {
-				holder := index.AffectedModule{Path: above, Ranges: m.Ranges, Vague: m.Vague, Packages: []string{m.Path}}
+				holder := fact.AffectedModule{Path: above, Ranges: m.Ranges, Vague: m.Vague, Packages: []string{m.Path}}
 				targets = append(targets, Target{holder, a.ID, yearOf(a)})
 			}
 		}
@@ -39,7 +39,7 @@ func TargetsOf(advisories []index.Advisory) (targets []Target) {
 }
 
 // yearOf returns the earliest year in an advisory's ids, as in CVE-2024-24786, or else that of its date.
-func yearOf(a index.Advisory) int {
+func yearOf(a fact.Advisory) int {
 	var years []int
 	for _, id := range append([]string{a.ID}, a.Aliases...) {
 		if parts := strings.Split(id, "-"); len(parts) == 3 {

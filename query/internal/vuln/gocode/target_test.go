@@ -3,12 +3,12 @@ package gocode
 import (
 	"testing"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
 func TestWhereAVersionStands(t *testing.T) {
-	type ranges = []index.AffectedRange
+	type ranges = []fact.AffectedRange
 	const pseudoFix = "v0.311.2-0.20260410083055-07c6232d159b"
 	for _, test := range []struct {
 		version string
@@ -29,7 +29,7 @@ func TestWhereAVersionStands(t *testing.T) {
 		{"v0.0.0-20260301000000-abcdefabcdef", ranges{{Introduced: "v1.1.0"}}, misnumbered},
 		{"v0.0.0-20190301000000-abcdefabcdef", ranges{{Introduced: "v1.1.0"}}, beforeFlaw},
 	} {
-		flaw := Target{AffectedModule: index.AffectedModule{Ranges: test.ranges}, year: 2026}
+		flaw := Target{AffectedModule: fact.AffectedModule{Ranges: test.ranges}, year: 2026}
 		if got, _ := flaw.standingOf(test.version); got != test.want {
 			t.Errorf("%s against %v: got %d, want %d", test.version, test.ranges, got, test.want)
 		}
@@ -37,8 +37,8 @@ func TestWhereAVersionStands(t *testing.T) {
 }
 
 func TestAProgramOfTheNode(t *testing.T) {
-	module := func(path string, ranges ...index.AffectedRange) Target {
-		return Target{AffectedModule: index.AffectedModule{Path: path, Ranges: ranges}}
+	module := func(path string, ranges ...fact.AffectedRange) Target {
+		return Target{AffectedModule: fact.AffectedModule{Path: path, Ranges: ranges}}
 	}
 	const podman, runc = "github.com/containers/podman", "github.com/opencontainers/runc"
 	for _, test := range []struct {
@@ -46,17 +46,17 @@ func TestAProgramOfTheNode(t *testing.T) {
 		targets []Target
 		want    claim.Status
 	}{
-		{"4:1.2.4-2.el9", []Target{module(runc, index.AffectedRange{Fixed: "v1.2.8"})}, claim.Unknown},
-		{"4:1.2.8-1.el9", []Target{module(runc, index.AffectedRange{Fixed: "v1.2.8"})}, claim.Fixed},
-		{"1.0.0-82.rhaos4.6.el8", []Target{module(runc, index.AffectedRange{Fixed: "v1.0.0-rc95"})}, claim.Unknown},
-		{"5.4.0-1.el9", []Target{module(podman+"/v4", index.AffectedRange{}), module(podman+"/v5", index.AffectedRange{Fixed: "v5.2.4"})}, claim.Fixed},
-		{"5.4.0-1.el9", []Target{module(podman+"/v4", index.AffectedRange{})}, claim.Unknown},
-		{"5.4.0-1.el9", []Target{module(podman+"/v3", index.AffectedRange{}), module(podman+"/v4", index.AffectedRange{Fixed: "v4.0.3"})}, claim.Fixed},
-		{"4.17.0-2025.el9", []Target{module(kubernetes, index.AffectedRange{Fixed: "v1.29.9"})}, claim.Fixed},
-		{"4.17.0-2025.el9", []Target{module(kubernetes, index.AffectedRange{Introduced: "v1.30.2", Fixed: "v1.30.9"})}, claim.Unknown},
-		{"4.17.0-2025.el9", []Target{module(kubernetes, index.AffectedRange{Introduced: "v1.31.0"})}, claim.NotAffected},
+		{"4:1.2.4-2.el9", []Target{module(runc, fact.AffectedRange{Fixed: "v1.2.8"})}, claim.Unknown},
+		{"4:1.2.8-1.el9", []Target{module(runc, fact.AffectedRange{Fixed: "v1.2.8"})}, claim.Fixed},
+		{"1.0.0-82.rhaos4.6.el8", []Target{module(runc, fact.AffectedRange{Fixed: "v1.0.0-rc95"})}, claim.Unknown},
+		{"5.4.0-1.el9", []Target{module(podman+"/v4", fact.AffectedRange{}), module(podman+"/v5", fact.AffectedRange{Fixed: "v5.2.4"})}, claim.Fixed},
+		{"5.4.0-1.el9", []Target{module(podman+"/v4", fact.AffectedRange{})}, claim.Unknown},
+		{"5.4.0-1.el9", []Target{module(podman+"/v3", fact.AffectedRange{}), module(podman+"/v4", fact.AffectedRange{Fixed: "v4.0.3"})}, claim.Fixed},
+		{"4.17.0-2025.el9", []Target{module(kubernetes, fact.AffectedRange{Fixed: "v1.29.9"})}, claim.Fixed},
+		{"4.17.0-2025.el9", []Target{module(kubernetes, fact.AffectedRange{Introduced: "v1.30.2", Fixed: "v1.30.9"})}, claim.Unknown},
+		{"4.17.0-2025.el9", []Target{module(kubernetes, fact.AffectedRange{Introduced: "v1.31.0"})}, claim.NotAffected},
 	} {
-		if got := OnNodeRPM(index.RPM{Name: "program", Version: test.version}, test.targets); got.Status != test.want {
+		if got := OnNodeRPM(fact.RPM{Name: "program", Version: test.version}, test.targets); got.Status != test.want {
 			t.Errorf("%s against %v: got %+v", test.version, test.targets, got)
 		}
 	}

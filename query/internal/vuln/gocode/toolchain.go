@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
 	"github.com/reldex/reldex/query/internal/vuln/redhat"
 )
@@ -33,7 +33,7 @@ func SemverOfGo(version string) string {
 var redHatsGo = regexp.MustCompile(`\(Red Hat ([^\s)]+)\)`)
 
 // onGo judges the Go that built a program.
-func (pj ProgramJudge) onGo(t Target, p *index.Program) claim.Claim {
+func (pj ProgramJudge) onGo(t Target, p *fact.Program) claim.Claim {
 	version := SemverOfGo(p.GoVersion)
 	c := t.onVersion(version, t.presenceOfGoIn(p))
 	// Only Red Hat's Go has the experiment strictfipsruntime.
@@ -43,7 +43,7 @@ func (pj ProgramJudge) onGo(t Target, p *index.Program) claim.Claim {
 	}
 	var word claim.Claim
 	if build := redHatsGo.FindStringSubmatch(p.GoVersion); build != nil {
-		word, _ = pj.RedHat.WordOn(index.InstalledRPM{RPM: index.RPM{Name: "golang", Version: build[1]}}, redhat.Platform{})
+		word, _ = pj.RedHat.WordOn(fact.InstalledRPM{RPM: fact.RPM{Name: "golang", Version: build[1]}}, redhat.Platform{})
 	}
 	// Each minor of Go is patched by itself, so a higher one need not have the fix.
 	isOfOwnMinor := semver.MajorMinor(SemverOfGo(word.FixedVersion)) == semver.MajorMinor(version)
@@ -58,7 +58,7 @@ func (pj ProgramJudge) onGo(t Target, p *index.Program) claim.Claim {
 	return c
 }
 
-func (t *Target) presenceOfGoIn(p *index.Program) presence {
+func (t *Target) presenceOfGoIn(p *fact.Program) presence {
 	isTool := p.Module == "cmd" || strings.HasPrefix(p.Package, "cmd/")
 	writesCode := func(path string) bool { return strings.HasPrefix(path, "cmd/compile") }
 	switch {

@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
@@ -74,6 +74,6 @@ func (t *Target) onVersion(version string, code presence) claim.Claim {
 
 const noUsableRange = "cannot be judged, for the advisory gives no usable range"
 
-func whyReplaced(m *index.Module) string {
+func whyReplaced(m *fact.Module) string {
 	return "is replaced by " + strings.TrimSpace(m.ReplacePath+" "+m.ReplaceVersion) + ", whose version says nothing of the original's"
 }

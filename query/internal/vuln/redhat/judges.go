@@ -3,7 +3,7 @@ package redhat
 import (
 	"cmp"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
@@ -11,7 +11,7 @@ import (
 type Judges []*Judge
 
 // NewJudges returns the judges of some CVEs. They order versions with compare.
-func NewJudges(flaws []*index.Flaw, compare func(a, b string) int) (judges Judges) {
+func NewJudges(flaws []*fact.Flaw, compare func(a, b string) int) (judges Judges) {
 	for _, flaw := range flaws {
 		judges = append(judges, NewJudge(flaw, compare))
 	}
@@ -19,13 +19,13 @@ func NewJudges(flaws []*index.Flaw, compare func(a, b string) int) (judges Judge
 }
 
 // WordOn returns the worst of what Red Hat says of a package, if it speaks of it for every CVE.
-func (judges Judges) WordOn(p index.InstalledRPM, on Platform) (_ claim.Claim, speaks bool) {
+func (judges Judges) WordOn(p fact.InstalledRPM, on Platform) (_ claim.Claim, speaks bool) {
 	var claims []claim.Claim
 	for _, judge := range judges {
 		c, concerned := judge.On(p.RPM, on)
 		// Red Hat may name only the source. Its fix is then not taken to clear, as a package may be numbered apart.
 		if !concerned && p.Source != "" && len(judge.subjectOf(p.Name).statements) == 0 {
-			c, concerned = judge.On(index.RPM{Name: p.Source, Version: p.Version}, on)
+			c, concerned = judge.On(fact.RPM{Name: p.Source, Version: p.Version}, on)
 			c.Package, concerned = p.Name, concerned && c.Status != claim.Fixed
 		}
 		if !concerned {

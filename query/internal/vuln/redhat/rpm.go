@@ -4,24 +4,24 @@ package redhat
 import (
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/rpm"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
 // A Platform is what a package is installed on. What is not known of it is zero.
-type Platform struct{ RHEL, OpenShift index.Product }
+type Platform struct{ RHEL, OpenShift fact.Product }
 
 // JudgeRPM says how a package at some version, [EPOCH:]VERSION-RELEASE, stands to a
 // CVE, by what Red Hat says of the product that it was built for. The name may be a
 // source package's. It reports false if Red Hat says nothing that concerns the package.
-func JudgeRPM(flaw *index.Flaw, installed index.RPM, on Platform) (claim.Claim, bool) {
+func JudgeRPM(flaw *fact.Flaw, installed fact.RPM, on Platform) (claim.Claim, bool) {
 	return NewJudge(flaw, rpm.Compare).On(installed, on)
 }
 
 // A Judge judges many packages against one flaw.
 type Judge struct {
-	flaw       *index.Flaw
+	flaw       *fact.Flaw
 	compare    func(a, b string) int
 	statements []rpmStatement
 	subjects   map[string]*rpmSubject // by the name of an RPM
@@ -31,9 +31,9 @@ type Judge struct {
 // An rpmStatement is a statement on a package. If it names a fixed build, line is the minor
 // or the stream that this was built for. Otherwise line is the statement's product.
 type rpmStatement struct {
-	*index.FlawStatement
+	*fact.FlawStatement
 	build rpm.Build
-	line  index.Product
+	line  fact.Product
 }
 
 // An rpmSubject is what is said of an RPM. Those of which the same is said share one, and
@@ -48,12 +48,12 @@ type rpmSubject struct {
 }
 
 // NewJudge returns a judge that orders versions with compare.
-func NewJudge(flaw *index.Flaw, compare func(a, b string) int) *Judge {
+func NewJudge(flaw *fact.Flaw, compare func(a, b string) int) *Judge {
 	r := &Judge{flaw: flaw, compare: compare, subjects: map[string]*rpmSubject{}, statements: make([]rpmStatement, len(flaw.Statements))}
 	for i := range flaw.Statements {
 		s := &flaw.Statements[i]
 		r.statements[i] = rpmStatement{s, rpm.BuildOf(s.Version), lineOf(s.Product)}
-		if built := r.statements[i].build.Product; built.Minor != index.AnyMinor {
+		if built := r.statements[i].build.Product; built.Minor != fact.AnyMinor {
 			r.statements[i].line = built
 		}
 	}
@@ -61,7 +61,7 @@ func NewJudge(flaw *index.Flaw, compare func(a, b string) int) *Judge {
 }
 
 // On is [JudgeRPM] for the judge's flaw.
-func (r *Judge) On(installed index.RPM, on Platform) (claim.Claim, bool) {
+func (r *Judge) On(installed fact.RPM, on Platform) (claim.Claim, bool) {
 	subject := r.subjectOf(installed.Name)
 	if len(subject.statements) == 0 {
 		return claim.Claim{}, false
@@ -122,12 +122,12 @@ func withoutOverruledSources(statements []*rpmStatement) []*rpmStatement {
 	})
 }
 
-func lineOf(p index.Product) index.Product {
+func lineOf(p fact.Product) fact.Product {
 	p.Extended = false
 	return p
 }
 
-func sameFamily(a, b index.Product) bool { return a.OpenShift == b.OpenShift && a.Major == b.Major }
+func sameFamily(a, b fact.Product) bool { return a.OpenShift == b.OpenShift && a.Major == b.Major }
 
 // An rpmCase is what bears on one installed package.
 type rpmCase struct {
@@ -136,24 +136,24 @@ type rpmCase struct {
 	version string
 	build   rpm.Build
 	on      Platform
-	lines   []index.Product // see findOwnLines
+	lines   []fact.Product // see findOwnLines
 
-	fixes     []*rpmStatement        // for its major version of RHEL, or for OpenShift if it is OpenShift's
-	unfixed   []*index.FlawStatement // that hold for its product
-	elsewhere []*index.FlawStatement // that are of its major version, but cannot be held against it
+	fixes     []*rpmStatement       // for its major version of RHEL, or for OpenShift if it is OpenShift's
+	unfixed   []*fact.FlawStatement // that hold for its product
+	elsewhere []*fact.FlawStatement // that are of its major version, but cannot be held against it
 }
 
 // findOwnLines finds the products whose fixes a package would get: the one that it was built
 // for, and those of its platform, which take over what no minor has rebuilt.
 func (c *rpmCase) findOwnLines() {
 	built := c.build.Product
-	if built.Minor != index.AnyMinor {
+	if built.Minor != fact.AnyMinor {
 		c.lines = append(c.lines, built)
 	}
 	if sameFamily(built, c.on.RHEL) && built.Minor <= c.on.RHEL.Minor {
 		c.lines = append(c.lines, c.on.RHEL)
 	}
-	if built.Minor == index.AnyMinor {
+	if built.Minor == fact.AnyMinor {
 		c.lines = append(c.lines, c.on.OpenShift)
 	}
 }
@@ -162,7 +162,7 @@ func (c *rpmCase) add(s *rpmStatement) {
 	isOfOwnLine := slices.Contains(c.lines, s.line)
 	isOfOwnFamily := sameFamily(s.line, c.build.Product)
 	if s.Version == "" {
-		coversOwnLine := slices.ContainsFunc(c.lines, func(line index.Product) bool { return line.Family() == s.line })
+		coversOwnLine := slices.ContainsFunc(c.lines, func(line fact.Product) bool { return line.Family() == s.line })
 		if isOfOwnLine || coversOwnLine || s.line == c.build.Product.Family() {
 			c.unfixed = append(c.unfixed, s.FlawStatement)
 		} else if isOfOwnFamily {

@@ -4,40 +4,40 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
 func TestAnRPMIsJudgedWithinItsOwnLine(t *testing.T) {
 	t.Parallel()
 	issued := time.Date(2024, 4, 1, 0, 0, 0, 0, time.UTC)
-	rhel := func(minor int) index.Product { return index.Product{Major: 9, Minor: minor} }
-	stream := func(minor int) index.Product { return index.Product{OpenShift: true, Major: 4, Minor: minor} }
-	say := func(status index.VendorStatus, product index.Product, version string) index.FlawStatement {
-		return index.FlawStatement{Statement: index.Statement{Status: status, Product: product, Package: "tls", Binaries: []string{"tls-libs"}, Version: version, Issued: issued}}
+	rhel := func(minor int) fact.Product { return fact.Product{Major: 9, Minor: minor} }
+	stream := func(minor int) fact.Product { return fact.Product{OpenShift: true, Major: 4, Minor: minor} }
+	say := func(status fact.VendorStatus, product fact.Product, version string) fact.FlawStatement {
+		return fact.FlawStatement{Statement: fact.Statement{Status: status, Product: product, Package: "tls", Binaries: []string{"tls-libs"}, Version: version, Issued: issued}}
 	}
-	errata := func(statements ...index.FlawStatement) *index.Flaw { return &index.Flaw{Statements: statements} }
-	vex := func(months int, statements ...index.FlawStatement) *index.Flaw {
-		return &index.Flaw{Statements: statements, Surveyed: issued.AddDate(0, months, 1)}
+	errata := func(statements ...fact.FlawStatement) *fact.Flaw { return &fact.Flaw{Statements: statements} }
+	vex := func(months int, statements ...fact.FlawStatement) *fact.Flaw {
+		return &fact.Flaw{Statements: statements, Surveyed: issued.AddDate(0, months, 1)}
 	}
-	eus2, main3 := say(index.VendorFixed, index.Product{Major: 9, Minor: 2, Extended: true}, "3.7-21.el9_2.3"), say(index.VendorFixed, rhel(3), "3.7-23.el9_3.4")
-	main4, ocp15 := say(index.VendorFixed, rhel(4), "1:3.8-4.el9_4"), say(index.VendorFixed, stream(15), "1.28-2.rhaos4.15.el9")
-	ocpsRHEL := say(index.VendorFixed, stream(15), "3.7-21.el9_2.3")
-	open, spared := say(index.VendorAffected, rhel(index.AnyMinor), ""), say(index.VendorNotAffected, rhel(2), "")
+	eus2, main3 := say(fact.VendorFixed, fact.Product{Major: 9, Minor: 2, Extended: true}, "3.7-21.el9_2.3"), say(fact.VendorFixed, rhel(3), "3.7-23.el9_3.4")
+	main4, ocp15 := say(fact.VendorFixed, rhel(4), "1:3.8-4.el9_4"), say(fact.VendorFixed, stream(15), "1.28-2.rhaos4.15.el9")
+	ocpsRHEL := say(fact.VendorFixed, stream(15), "3.7-21.el9_2.3")
+	open, spared := say(fact.VendorAffected, rhel(fact.AnyMinor), ""), say(fact.VendorNotAffected, rhel(2), "")
 	sourceOnly := main4
 	sourceOnly.OfSource, sourceOnly.Version = true, "3.8-4.el9_4"
 	openSource := open
 	openSource.OfSource = true
-	newestAsEUS := say(index.VendorFixed, index.Product{Major: 9, Minor: 3, Extended: true}, "3.7-23.el9_3.4")
-	open2, open4, open5 := say(index.VendorAffected, rhel(2), ""), say(index.VendorAffected, rhel(4), ""), say(index.VendorAffected, rhel(5), "")
-	openShift4 := vex(0, say(index.VendorAffected, stream(index.AnyMinor), ""))
+	newestAsEUS := say(fact.VendorFixed, fact.Product{Major: 9, Minor: 3, Extended: true}, "3.7-23.el9_3.4")
+	open2, open4, open5 := say(fact.VendorAffected, rhel(2), ""), say(fact.VendorAffected, rhel(4), ""), say(fact.VendorAffected, rhel(5), "")
+	openShift4 := vex(0, say(fact.VendorAffected, stream(fact.AnyMinor), ""))
 	openShift4.Published = issued
-	module := say(index.VendorFixed, rhel(4), "18.20-1.module+el9.4.0+1+a")
+	module := say(fact.VendorFixed, rhel(4), "18.20-1.module+el9.4.0+1+a")
 
 	for _, c := range []struct {
 		name, version string
 		minor         int // of the platform's RHEL
-		flaw          *index.Flaw
+		flaw          *fact.Flaw
 		want          claim.Status
 	}{
 		{"its own minor's fix", "3.7-21.el9_2.3", 2, errata(eus2, main3), claim.Fixed},
@@ -69,15 +69,15 @@ func TestAnRPMIsJudgedWithinItsOwnLine(t *testing.T) {
 		{"no minor, and they differ", "3.8-1.el9", -1, vex(0, spared, open4), claim.Unknown},
 		{"its source's fix", "3.8-4.el9_4", 4, vex(0, sourceOnly), claim.Fixed},
 		{"unless it is numbered apart", "7.3-1.el9_4", 4, vex(0, sourceOnly), claim.Unknown},
-		{"its own word before its source's", "3.8-1.el9", 4, vex(0, openSource, say(index.VendorNotAffected, rhel(index.AnyMinor), "")), claim.NotAffected},
-		{"a fix that names no build", "3.8-1.el9", 4, vex(0, say(index.VendorFixed, rhel(4), "")), claim.Unknown},
+		{"its own word before its source's", "3.8-1.el9", 4, vex(0, openSource, say(fact.VendorNotAffected, rhel(fact.AnyMinor), "")), claim.NotAffected},
+		{"a fix that names no build", "3.8-1.el9", 4, vex(0, say(fact.VendorFixed, rhel(4), "")), claim.Unknown},
 		{"all of OpenShift 4", "1.29-1.rhaos4.16.el9", 4, openShift4, claim.Affected},
 		{"but not a stream of years later", "1.35-1.rhaos4.22.el9", 8, openShift4, claim.Unknown},
 		{"another major", "3.6-1.el8_6", 4, vex(0, main4), ""},
 		{"another stream of a module", "20.1-1.module+el9.4.0+1+a", 4, errata(module), claim.Unknown},
 		{"another vendor's build", "9.0-1.fc40", 4, vex(6, main4), claim.Unknown},
 	} {
-		got, _ := JudgeRPM(c.flaw, index.RPM{Name: "tls-libs", Version: c.version}, Platform{RHEL: rhel(c.minor)})
+		got, _ := JudgeRPM(c.flaw, fact.RPM{Name: "tls-libs", Version: c.version}, Platform{RHEL: rhel(c.minor)})
 		if got.Status != c.want {
 			t.Errorf("%s: %s is %q, as it %s; want %q", c.name, c.version, got.Status, got.Why, c.want)
 		}

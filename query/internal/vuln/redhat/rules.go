@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/rpm"
 	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
@@ -38,7 +38,7 @@ func (c *rpmCase) decide() claim.Claim {
 }
 
 // isOpen reports whether a statement leaves some build of its package in doubt.
-func isOpen(s *index.FlawStatement) bool { return s.Status != index.VendorNotAffected }
+func isOpen(s *fact.FlawStatement) bool { return s.Status != fact.VendorNotAffected }
 
 // byOwnFix compares the package with the first fix of its own line. The streams of a
 // module cannot be told apart, so there it must have the last.
@@ -88,7 +88,7 @@ func (c *rpmCase) byStatement() claim.Claim {
 }
 
 // nameIn returns what a statement calls the package.
-func nameIn(s *index.FlawStatement) string {
+func nameIn(s *fact.FlawStatement) string {
 	if s.OfSource {
 		return s.Package
 	}
@@ -119,7 +119,7 @@ func (c *rpmCase) byInheritance() (claim.Claim, bool) {
 	}
 	last := slices.MaxFunc(c.fixes, func(a, b *rpmStatement) int { return cmp.Or(a.line.Minor-b.line.Minor, a.Issued.Compare(b.Issued)) })
 	isOfMainLine := slices.ContainsFunc(c.fixes, func(fix *rpmStatement) bool { return fix.line == last.line && fix.isOfMainLine() })
-	isOpenSince := slices.ContainsFunc(c.elsewhere, func(s *index.FlawStatement) bool { return isOpen(s) && s.Product.Minor > last.line.Minor })
+	isOpenSince := slices.ContainsFunc(c.elsewhere, func(s *fact.FlawStatement) bool { return isOpen(s) && s.Product.Minor > last.line.Minor })
 	if !isOfMainLine || isOpenSince || c.minor() <= last.line.Minor {
 		return claim.Claim{}, false
 	}
@@ -140,17 +140,17 @@ func (s *rpmStatement) isOfMainLine() bool {
 }
 
 func (s *rpmStatement) nextMinorsRelease() time.Time {
-	return rpm.ReleaseDate(index.Product{Major: s.line.Major, Minor: s.line.Minor + 1})
+	return rpm.ReleaseDate(fact.Product{Major: s.line.Major, Minor: s.line.Minor + 1})
 }
 
 // byEveryMinor applies to a package whose minor is not known, if Red Hat says the same of each.
 func (c *rpmCase) byEveryMinor() (claim.Claim, bool) {
-	if c.minor() != index.AnyMinor || len(c.fixes) > 0 || len(c.elsewhere) == 0 {
+	if c.minor() != fact.AnyMinor || len(c.fixes) > 0 || len(c.elsewhere) == 0 {
 		return claim.Claim{}, false
 	}
 	s := *c.elsewhere[0]
 	s.Product = s.Product.Family()
-	differs := func(other *index.FlawStatement) bool { return other.Status != s.Status }
+	differs := func(other *fact.FlawStatement) bool { return other.Status != s.Status }
 	return StatementClaim(&s, nameIn(&s)), !slices.ContainsFunc(c.elsewhere, differs)
 }
 
