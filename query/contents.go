@@ -42,7 +42,7 @@ type Program struct {
 }
 
 func contentsRemedy(version string) string {
-	return "ingest or backfill it with --contents=" + version + " where its images can be reached, or import a bundle that has them"
+	return "read its images where they can be reached (ingest or backfill it with --contents=" + version + "), or import a bundle that has them"
 }
 
 // ContentsOf lists the Go programs and the RPMs in one image of a release.

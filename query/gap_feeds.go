@@ -14,7 +14,7 @@ import (
 func feedGaps(ix *index.Index, feeds ...string) (gaps []Gap, err error) {
 	found, err := ix.FeedGaps(feeds...)
 	for _, g := range found {
-		remedy := fmt.Sprintf("run `reldex backfill --feed %s`, ingest a whole and current copy of that feed, or import a bundle that has one", g.Feed)
+		remedy := fmt.Sprintf("get a whole and current copy of that feed (run `reldex backfill --feed %s`, or ingest one), or import a bundle that has one", g.Feed)
 		gaps = append(gaps, Gap{Feed: g.Feed, Part: g.Part, Cause: g.Cause, Remedy: remedy})
 	}
 	return gaps, err
@@ -44,7 +44,7 @@ func withRPMListGaps(ix *index.Index, gaps []Gap, versions ...string) ([]Gap, er
 			gaps = append(slices.Clip(gaps), Gap{
 				Releases: []string{list.Release},
 				Cause:    "its list of RPMs is cut short, for it lacks " + strings.Join(list.Lacks(), ", "),
-				Remedy:   "ingest the whole list, or the release with --rpms",
+				Remedy:   "read the whole list (ingest it, or the release with --rpms)",
 			})
 		}
 	}

@@ -45,11 +45,14 @@ func OverviewOfRelease(ctx context.Context, ix *index.Index, name string, o Comp
 	r.Updates, r.Risks, updatesErr = UpdatesOf(ix, found.Position)
 	r.Notes, notesErr = NotesOfRelease(ix, r.Version)
 	r.RPMs, rpmsErr = ix.RPMs(payload.Summary)
-	r.Errata, err = erratumOrNotes(ix, r.Version, r.Errata)
+	noted, err := ix.NotedErratum(r.Version)
+	if r.Errata == "" && noted != "" {
+		r.Errata = fact.ErratumURL(noted)
+	}
 	if err := cmp.Or(err, updatesErr, notesErr, rpmsErr); err != nil {
 		return nil, err
 	}
-	r.Erratum = fact.ErratumID(r.Errata)
+	r.Erratum = cmp.Or(fact.ErratumID(r.Errata), noted)
 
 	switch _, err := previous(ix, found.Position); {
 	case err == nil:

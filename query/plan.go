@@ -93,7 +93,7 @@ type Stretch struct {
 	To   string `json:"to"`
 }
 
-const risksRemedy = "run `reldex backfill --feed risks`, or ingest the graph data or a saved update graph"
+const risksRemedy = "add the update risks (run `reldex backfill --feed risks`, or ingest the graph data or a saved update graph)"
 
 // Plan finds the route from one release to another, with its risks, and says what
 // the upgrade brings. to may name a stream, and if it is empty that is from's own:

@@ -85,7 +85,7 @@ func (p *planner) addReadiness() error {
 	}
 	gap := Gap{
 		Cause:  "its admin gates are not known, so an acknowledgement may be needed to leave it",
-		Remedy: "run `reldex backfill` again, or ingest the release's image",
+		Remedy: "read the release again (run `reldex backfill`, or ingest its image)",
 	}
 	for _, hop := range slices.Concat(p.Hops, p.Safer) {
 		if hop.GatesUnknown && !slices.Contains(gap.Releases, hop.From) {
@@ -107,7 +107,7 @@ func (p *planner) addKnownIssues() error {
 		p.KnownIssues = append(p.KnownIssues, KnownIssue{noteOf(note), p.graph.Platform().IsAnothers(note.Summary(), note.Text)})
 	}
 	if !hasNotes {
-		p.lacksOfTarget("its known issues are not known, as the index has no release notes of it", "run `reldex backfill --feed notes`, or ingest the release notes")
+		p.lacksOfTarget("its known issues are not known, as the index has no release notes of it", "add the release notes (run `reldex backfill --feed notes`, or ingest a copy)")
 	}
 	return err
 }

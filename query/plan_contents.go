@@ -211,7 +211,7 @@ func (p *planner) addErrata() error {
 	if len(p.Errata) == 0 && release.StreamOf(p.To).Product == "ocp" {
 		p.Uncollected = append(p.Uncollected, Gap{
 			Releases: []string{p.To}, Cause: "no payload, update graph or advisory in the index names its erratum",
-			Remedy: "run `reldex backfill --feed redhat`, or ingest a saved update graph",
+			Remedy: "add the errata (run `reldex backfill --feed redhat`, or ingest a saved update graph)",
 		})
 	}
 	return nil

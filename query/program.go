@@ -127,7 +127,7 @@ func TriageProgram(ctx context.Context, ix *index.Index, p *fact.Program, o Prog
 	}
 	t.chooseCopy(ix, later, closes)
 	if p.IsOpaque() {
-		t.Gaps = []Gap{{Cause: "the program lists neither its modules nor its packages, so only its Go is judged", Remedy: "ask about the release that it came from, with `reldex cves --open`"}}
+		t.Gaps = []Gap{{Cause: "the program lists neither its modules nor its packages, so only its Go is judged", Remedy: "ask what is open in the release that it came from (run `reldex cves --open`)"}}
 	}
 	has, err := hasFeed(ix, "go")
 	if !has {

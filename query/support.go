@@ -33,7 +33,7 @@ const (
 
 const (
 	supportWarningDays = 90
-	lifeCycleRemedy    = "run `reldex backfill --feed lifecycle`, or ingest a saved reply of Red Hat's life-cycle API"
+	lifeCycleRemedy    = "add the dates of support (run `reldex backfill --feed lifecycle`, or ingest a saved reply of Red Hat's life-cycle API)"
 )
 
 // supportOf says how a stream's support stands on the day of some time.

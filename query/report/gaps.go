@@ -16,7 +16,7 @@ func Gaps(gaps []query.Gap) doc.Block {
 	if len(gaps) == 0 {
 		return nil
 	}
-	heading := doc.Action("Gaps", "Gaps: the index has "+counted(len(gaps), "gap")+" here, so this may be incomplete.")
+	heading := doc.Action("Gaps", "This may be incomplete, for "+counted(len(gaps), "gap")+" in the index.")
 	return doc.Notice{ID: doc.GapsID, Tone: doc.Doubt, Line: doc.Line{heading.In(doc.Doubt)}, Blocks: gapBlocks(gaps)}
 }
 

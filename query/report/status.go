@@ -27,7 +27,7 @@ func Status(s *query.State, dir string, now time.Time) *doc.Document {
 		records = append(records, set.Name+" ("+humanize.Comma(int64(set.Records))+")")
 	}
 	d.Add(doc.Facts{
-		{Label: "Holds", Value: doc.Line{doc.Text(counted(s.Releases, "release"), ", and ", counted(s.Commits, "commit"), " of ", counted(s.Repositories, "repository"))}},
+		{Label: "Holds", Value: doc.Line{doc.Text(counted(s.Releases, "release"), " in ", counted(len(s.Streams), "stream"), ", and ", counted(s.Commits, "commit"), " of ", counted(s.Repositories, "repository"))}},
 		{Label: "Newest release", Value: newest},
 		{Label: "Newest commit", Value: doc.Line{doc.Text(dayAndAge(s.NewestCommit, now))}},
 		{Label: "Written", Value: doc.Line{doc.Textf("%s, in format %d, %s", dayAndAge(s.Updated, now), s.Format, humanize.Bytes(uint64(s.Bytes)))}},

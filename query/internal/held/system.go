@@ -4,8 +4,8 @@ import "github.com/reldex/reldex/index"
 
 // How to get what an answer about the operating system, or about Red Hat's word, needs.
 const (
-	RPMRemedy    = "ingest the release with --rpms, or ingest the output of `rpm -qa` with --for RELEASE"
-	RedHatRemedy = "run `reldex backfill --feed redhat`, or ingest Red Hat's CSAF files"
+	RPMRemedy    = "add the release's list of RPMs (ingest the release with --rpms, or the output of `rpm -qa` with --for RELEASE)"
+	RedHatRemedy = "add Red Hat's advisories (run `reldex backfill --feed redhat`, or ingest its CSAF files)"
 )
 
 // SameSystem returns the name of a release's operating system, and whether another has the very same image.

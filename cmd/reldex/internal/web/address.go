@@ -29,11 +29,14 @@ func streamURL(name string) string  { return "/streams/" + url.PathEscape(name) 
 func releaseURL(name string) string { return "/releases/" + url.PathEscape(name) }
 func fixURL(subject string) string  { return address("/fix", nil, "q", subject) }
 
-// nameOf returns the name that fits a release alone, or failing that its
-// version, whose page offers the choice.
+// nameOf returns the name that fits a release alone. Of a version that several architectures have, it takes amd64's
+// unless another is asked for. Failing that it returns the version, whose page offers the choice.
 func nameOf(ix *index.Index, version, arch string) string {
 	if position, err := query.Find(ix, version, arch); err == nil {
 		return query.Describe(ix, position).Name
+	}
+	if arch == "" {
+		return nameOf(ix, version, "amd64")
 	}
 	return version
 }

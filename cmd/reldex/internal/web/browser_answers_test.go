@@ -8,7 +8,8 @@ import (
 
 func TestBrowserShowsAVulnerability(t *testing.T) {
 	s, b := shippingSite(t), newBrowser(t)
-	says(t, "home", b.open(s.url), "Feed: go", "Published 2025-02-01")
+	b.open(s.url)
+	says(t, "the feeds", b.shown("#feeds"), "go", "2025-02-01")
 	says(t, "its page", b.types(box, "cve-2025-2222"), "Vulnerability", "Endless loop", "Also GO-2025-2222")
 	says(t, "its grid", b.shown("#grid tbody"), "network-operator", "affected", "storage-driver", "fixed", "from ")
 	b.enters(`#grid a.good[href*="storage-driver"]`)
@@ -34,7 +35,7 @@ func TestBrowserPlans(t *testing.T) {
 		"channels/stable-4.3.yaml": "name: stable-4.3\nversions: [4.3.0, 4.3.1, 4.3.2]\n",
 		"blocked-edges/4.3.2.yaml": "to: 4.3.2\nfrom: .*\nname: SlowDrain\nmessage: Nodes drain <b>slowly</b>.\nurl: https://example.com/1\nmatchingRules: [{type: Always}]\n",
 	})
-	says(t, "a release's risks", b.open(s.url+"/releases/4.3.2"), "1 known risk of updates to 4.3.2", "Nodes drain <b>slowly</b>")
+	says(t, "a release's risks", b.open(s.url+"/releases/4.3.2"), "1 known risk of some updates to 4.3.2", "Nodes drain <b>slowly</b>")
 	says(t, "a risk's name", b.types(box, "slowdrain"), "Nodes drain", "not declared", "It applies to every cluster")
 	b.enters(`nav [href="/plan"]`)
 	says(t, "the plan", b.types("[name=from]", "4.3.1"), "Upgrade plan: 4.3.1 to 4.3.2", "SlowDrain", "It applies to every cluster")

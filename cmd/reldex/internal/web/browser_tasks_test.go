@@ -20,7 +20,7 @@ func TestBrowserTakesWhatPagesShow(t *testing.T) {
 	s, b := servedSite(t), newBrowser(t)
 	b.open(s.url + "/releases/4.1.1")
 	copied := eval[string](b, `{ const fold = document.querySelector("#images"); fold.open = true;
-		getSelection().selectAllChildren(fold.querySelector(".digest")); getSelection().toString() }`)
+		getSelection().selectAllChildren(fold.querySelector("[data-column=Digest]")); getSelection().toString() }`)
 	says(t, "a copied digest", b.types(box, copied), "A rebuild is another image", copied)
 
 	b.open(s.url + fixURL("OCPBUGS-102"))
@@ -68,7 +68,7 @@ func TestBrowserKeepsFilters(t *testing.T) {
 func TestBrowserCompares(t *testing.T) {
 	s, b := servedSite(t), newBrowser(t)
 	b.open(s.url + "/compare?from=4.1.1&to=4.1.0")
-	says(t, "reversed", b.shown("main"), "These are reversed", "!would be lost", "!0 changes")
+	says(t, "reversed", b.shown("main"), "The pair is reversed", "!would be lost", "!0 changes")
 	says(t, "swapped", b.enters("#reversed a"), "4 changes from 4.1.0", "!reversed")
 
 	download := func(file string) string {
@@ -97,10 +97,10 @@ func TestBrowserOnUnevenIndexes(t *testing.T) {
 	s.add("4.0.2", "amd64", unfetched("b")...)
 	says(t, "the oldest release", b.open(s.url+"/releases/4.0.1"), "5 gaps in the index", "No earlier release")
 	page := b.open(s.url + "/releases/4.0.2")
-	if says(t, "gaps", page, "5 gaps in the index", "unknown number of changes", "!0 changes"); strings.Count(page, " in the index\n") != 1 {
+	if says(t, "gaps", page, "5 gaps in the index", "unknown number of changes", "!0 changes"); strings.Count(page, " in the index.") != 1 {
 		t.Errorf("the gaps are counted more than once: %s", page)
 	}
-	b.expects("gaps with one cause are one group, with no commit", `[...document.querySelectorAll(".cause")].filter(e => !e.textContent.includes("bbbbbbbb")).length == 1`)
+	b.expects("gaps with one cause are one group, with no commit", `[...document.querySelectorAll("#gaps li")].filter(e => !e.textContent.includes("bbbbbbbb")).length == 1`)
 	says(t, "a component with no history", b.open(s.url+"/releases/4.0.2?image=lost-1"), "unknown number of changes", "1 gap in the index")
 
 	s.add("4.3.2", "amd64")
@@ -110,7 +110,7 @@ func TestBrowserOnUnevenIndexes(t *testing.T) {
 	s.addImage("4.3.3", "arm64")
 	s.addImage("4.3.3", "arm64", lost("c"))
 	s.add("4.3.4", "arm64")
-	says(t, "two builds", b.open(s.url+"/releases/4.3.3"), "Which 4.3.3?")
+	says(t, "two builds", b.open(s.url+"/releases/4.3.3"), "4.3.3", "one of")
 	says(t, "after two builds", b.open(s.url+"/releases/4.3.4"), "Choose the release to compare it with")
 	says(t, "one of them", b.enters("#problem a"), "changes from 4.3.3")
 
@@ -120,7 +120,7 @@ func TestBrowserOnUnevenIndexes(t *testing.T) {
 	published.ingestFiles(map[string]string{"4.1.1.md": changelog})
 	published.serve(Options{})
 	says(t, "a published changelog", b.open(published.url+"/releases/4.1.1"), "From a published changelog", "Fix a memory leak", "as far as a published changelog names them")
-	says(t, "its fix", b.enters(`#changelog .issue[href$="-102"]`), "present", "4.1.1")
+	says(t, "its fix", b.enters(`#changelog a[href*="OCPBUGS-102"]`), "present", "4.1.1")
 }
 
 func TestBrowserLayouts(t *testing.T) {
@@ -138,8 +138,8 @@ func TestBrowserLayouts(t *testing.T) {
 		s.ingest(p.WriteDir(t.TempDir()), "")
 	}
 	b.open(s.url + "/releases/4.20.1")
-	b.expects("eight columns of gates fit", `{ const table = document.querySelector(".gates"); table.closest("details").open = true;
-		table.rows[0].cells.length == 9 && table.parentElement.scrollWidth <= table.parentElement.clientWidth }`)
+	b.expects("a gate's four feature sets fit", `{ const fold = document.querySelector("#gates"); fold.open = true;
+		fold.innerText.match(/: Enabled/g).length == 4 && fold.scrollWidth <= fold.clientWidth }`)
 
 	rig.Must(t, chromedp.Do(b.ctx, chromedp.EmulateViewport(360, 740)))
 	for _, id := range []string{"OCPBUGS-102", "OCPBUGS-160"} {

@@ -115,7 +115,7 @@ func TestBrowserFromHomeToChangelog(t *testing.T) {
 	rig.Must(t, chromedp.Do(b.ctx, chromedp.SendKeys(chromedp.CSS("[name=image]"), "storage")))
 	says(t, "one component", b.enters(".controls button"), "Retry detach", "!Fix a memory leak")
 	download := eval[string](b, `document.querySelector('[download="4.1.0-to-4.1.1-storage-driver.md"]').getAttribute("href")`)
-	says(t, "its Markdown", s.get(download, 200).body, "# 4.1.1", "Retry detach", "!memory leak")
+	says(t, "its Markdown", s.get(download, 200).body, "# 4.1.0 to 4.1.1, in storage-driver", "Retry detach", "!memory leak")
 }
 
 func TestBrowserKeepsHostileTextAsText(t *testing.T) {
@@ -166,7 +166,7 @@ func TestBrowserKeepsHostileTextAsText(t *testing.T) {
 	} {
 		says(t, path, b.goes(chromedp.Navigate(s.url+path)), text)
 		faults := eval[[]string](b, `[
-			...[...document.querySelectorAll(".planted, script:not([src='/assets/pages.js']), style, [style], [onerror]")].map(e => e.outerHTML),
+			...[...document.querySelectorAll(".planted, script:not([src='/assets/pages.js']), body style, [style], [onerror]")].map(e => e.outerHTML),
 			...[...document.querySelectorAll("a[href]")].map(a => a.getAttribute("href")).filter(h => !/^(https?:\/\/|\/(?!\/)|#(?!Zgotmpl))/.test(h)),
 			...performance.getEntriesByType("resource").map(r => r.name).filter(n => !n.startsWith(location.origin + "/assets/")),
 			...getComputedStyle(document.body).marginTop == "0px" ? [] : ["it has no style"],
