@@ -25,6 +25,13 @@ func ReadProgram(name string, file *io.SectionReader) (*fact.Program, error) {
 	case program.Problem != "":
 		return nil, fmt.Errorf("%s cannot be read: %s", name, program.Problem)
 	}
+	embedded, err := contents.EmbeddedIn(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", name, err)
+	}
+	for _, e := range embedded {
+		program.Embeds = append(program.Embeds, e.Name)
+	}
 	program.Path = name
 	return program, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/fact"
@@ -128,6 +129,12 @@ func TriageProgram(ctx context.Context, ix *index.Index, p *fact.Program, o Prog
 	t.chooseCopy(ix, later, closes)
 	if p.IsOpaque() {
 		t.Gaps = []Gap{{Cause: "the program lists neither its modules nor its packages, so only its Go is judged", Remedy: "ask what is open in the release that it came from (run `reldex cves --open`)"}}
+	}
+	if len(p.Embeds) > 0 {
+		t.Gaps = append(t.Gaps, Gap{
+			Cause:  "the program embeds others, which are not judged: " + strings.Join(p.Embeds, ", "),
+			Remedy: "read the release that it came from with --contents, and ask with `reldex cves --open`",
+		})
 	}
 	has, err := hasFeed(ix, "go")
 	if !has {

@@ -50,6 +50,9 @@ type Program struct {
 	Module, Version string
 	Commit          string
 	RPM             string // the name of the package that installed it, if one did
+	// Embeds names the executables inside a program that was read by itself. In an image,
+	// each of those is a program of its own, with a path below this one's.
+	Embeds []string
 	Linked
 
 	linkedID string

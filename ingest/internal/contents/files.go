@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"io"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -24,7 +23,9 @@ const (
 type layerFiles struct {
 	tempDir string
 	buffer  []byte
-	spool   *os.File // holds one executable after another
+	// outer holds a file of the layer, and inner one that it embeds.
+	outer, inner spool
+	spooled      int64 // bytes, in all
 
 	kept        map[string]fact.LayerFile // by path
 	programs    int
@@ -42,10 +43,8 @@ func newLayerFiles(tempDir string) *layerFiles {
 
 func (l *layerFiles) close() {
 	l.databases.remove()
-	if l.spool != nil {
-		l.spool.Close()
-		os.Remove(l.spool.Name())
-	}
+	l.outer.close()
+	l.inner.close()
 }
 
 func cleanPath(name string) string { return path.Clean("/" + name) }
@@ -97,7 +96,7 @@ func (l *layerFiles) addLink(name, target string) {
 }
 
 func (l *layerFiles) addFile(file fact.LayerFile, content io.Reader) error {
-	head := make([]byte, min(file.Size, 16))
+	head := make([]byte, min(file.Size, headSize))
 	if _, err := io.ReadFull(content, head); err != nil || file.Size == 0 {
 		return err
 	}
@@ -109,33 +108,15 @@ func (l *layerFiles) addFile(file fact.LayerFile, content io.Reader) error {
 		file.Database = readMetadata(content)
 	case slices.Contains(osReleasePaths, file.Path):
 		file.OS = readOSRelease(content)
-	case !IsExecutable(head):
-		return nil
-	case file.Size > maxProgramSize:
-		file.Program = &fact.Program{Problem: errTooLarge("it may be a Go program, but", maxProgramSize).Error()}
+	case bytes.HasPrefix(head, []byte(gzipMagic)):
+		return l.addGzipped(file.Path, content)
+	case IsExecutable(head):
+		return l.addExecutable(file.Path, content)
 	default:
-		if err := l.copyToSpool(content); err != nil {
-			return err
-		}
-		if file.Program = ReadProgram(io.NewSectionReader(l.spool, 0, file.Size)); file.Program == nil {
-			return nil
-		}
-		if l.programs++; l.programs > maxPrograms {
-			return errTooMany("Go programs", maxPrograms)
-		}
+		return nil
 	}
 	l.kept[file.Path] = file
 	return nil
-}
-
-func (l *layerFiles) copyToSpool(content io.Reader) (err error) {
-	if l.spool == nil {
-		if l.spool, err = os.CreateTemp(l.tempDir, "program"); err != nil {
-			return err
-		}
-	}
-	_, err = io.CopyBuffer(io.NewOffsetWriter(l.spool, 0), struct{ io.Reader }{content}, l.buffer) // hides WriteTo, which has a small buffer
-	return err
 }
 
 // finish is called once the layer is known to match its digest.

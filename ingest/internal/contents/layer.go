@@ -97,7 +97,7 @@ func (r *stickyReader) Read(p []byte) (n int, err error) {
 func decompress(to io.Writer, packed *bufio.Reader) (err error) {
 	var from io.Reader = packed
 	switch magic, _ := packed.Peek(4); { // the next read repeats an error
-	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+	case bytes.HasPrefix(magic, []byte(gzipMagic)):
 		if from, err = gzip.NewReader(packed); err != nil {
 			return err
 		}

@@ -2,8 +2,11 @@ package contents
 
 import (
 	"archive/tar"
+	"archive/zip"
 	"bytes"
 	"database/sql"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -94,6 +97,50 @@ func TestUpperLayersHideAsInAContainer(t *testing.T) {
 	got := overlayOf(t, base, archiveOf(t, files, "usr/bin/tool", "usr/bin/.wh..wh..opq", ".wh.opt"))
 	if len(got.Programs) != 1 || got.Programs[0].Path != "/usr/bin/tool" || got.OS != "rhel 9.4" {
 		t.Errorf("got %d programs on %q", len(got.Programs), got.OS)
+	}
+}
+
+// installerWith returns a program that embeds one as it is, and another in a zip archive.
+func installerWith(t testing.TB, host, plain, zipped []byte) []byte {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for name, content := range map[string][]byte{"../bin/provider": zipped, "README": []byte("text")} {
+		w, err := archive.Create(name)
+		rig.Must(t, err)
+		_, err = w.Write(content)
+		rig.Must(t, err)
+	}
+	rig.Must(t, archive.Close())
+	return slices.Concat(host, []byte("odd"), plain, packed.Bytes(), []byte(zipEndMagic+elfMagic))
+}
+
+func TestProgramsInsideOtherFiles(t *testing.T) {
+	t.Parallel()
+	program := rig.GoProgram(t)
+	var gzipped bytes.Buffer
+	packer := gzip.NewWriter(&gzipped)
+	_, err := packer.Write(rig.Restamp(program, "go1.23.1"))
+	rig.Must(t, errors.Join(err, packer.Close()))
+	base := archiveOf(t, map[string][]byte{
+		"install":  installerWith(t, rig.Restamp(program, "go1.22.1"), rig.Restamp(program, "go1.21.1"), rig.Restamp(program, "go1.20.1")),
+		"tests.gz": gzipped.Bytes(),
+		"cut.gz":   gzipped.Bytes()[:gzipped.Len()/2],
+		"not.gz":   []byte(gzipMagic + "text"),
+	}, "cut.gz", "install", "not.gz", "tests.gz")
+	list := func(layers ...[]byte) (lines []string) {
+		for _, p := range overlayOf(t, layers...).Programs {
+			lines = append(lines, fmt.Sprint(p.Path, " ", p.GoVersion, p.Problem, " ", p.Links("golang.org/x/net/http2")))
+		}
+		return lines
+	}
+	want := []string{
+		"/cut.gz unexpected EOF false", "/install go1.22.1 true", "/install/bin/provider go1.20.1 true", "/install/tool go1.21.1 true", "/tests.gz go1.23.1 true",
+	}
+	if diff := cmp.Diff(want, list(base)); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff([]string{want[0], want[4]}, list(base, archiveOf(t, nil, ".wh.install"))); diff != "" {
+		t.Error("with the installer deleted:", diff)
 	}
 }
 
@@ -213,6 +260,18 @@ func FuzzLayer(f *testing.F) {
 		for _, p := range Overlay(new(v1.ConfigFile), []*fact.Layer{layer, layer}).Programs {
 			if p.Path != cleanPath(p.Path) {
 				t.Errorf("a program is at %q", p.Path)
+			}
+		}
+	})
+}
+
+func FuzzEmbedded(f *testing.F) {
+	f.Add(installerWith(f, []byte(elfMagic), []byte(elfMagic), []byte(elfMagic)))
+	f.Fuzz(func(t *testing.T, program []byte) {
+		all, _ := EmbeddedIn(io.NewSectionReader(bytes.NewReader(program), 0, int64(len(program))))
+		for _, embedded := range all {
+			if _, err := embedded.open(); err != nil {
+				t.Errorf("%q is listed, but: %v", embedded.Name, err)
 			}
 		}
 	})

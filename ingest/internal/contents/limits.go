@@ -26,6 +26,9 @@ const (
 	maxNameSize       = 16 << 20
 	maxLinkedPackages = 100_000
 
+	maxEmbeddedMarks     = 1000    // the places in a program where an executable may start, or an archive end
+	maxZipDirectoryBytes = 8 << 20 // all of a program's
+
 	maxDatabaseSize = 1 << 30 // all of a layer's
 	maxMetadataSize = 16 << 20
 	maxPackages     = 20_000

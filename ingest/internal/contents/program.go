@@ -16,7 +16,7 @@ import (
 
 // executableMagics start the executables of Linux, Windows and macOS. The image
 // cli-artifacts has an oc for each.
-var executableMagics = []string{"\x7fELF", "MZ", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe\x00\x00\x00"}
+var executableMagics = []string{elfMagic, "MZ", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe\x00\x00\x00"}
 
 // IsExecutable reports whether a file's first bytes are those of an executable.
 func IsExecutable(head []byte) bool {
