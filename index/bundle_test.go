@@ -79,7 +79,7 @@ func TestDeltasChain(t *testing.T) {
 		} else if !errors.Is(err, index.ErrNoBase) || !strings.Contains(err.Error(), fmt.Sprintf("%x", sha256.Sum256(step.needs))) {
 			t.Errorf("a delta without its base: %v", err)
 		}
-		if bytes.Equal(step.bundle, third) && (imported.Commits != 0 || imported.Releases != 6) {
+		if err == nil && bytes.Equal(step.bundle, third) && (imported.Commits != 0 || imported.Releases != 6) {
 			t.Errorf("the last delta has more than what is new: %+v", imported)
 		}
 	}

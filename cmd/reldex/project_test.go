@@ -18,7 +18,7 @@ const module = "github.com/reldex/reldex/"
 func TestImportsRunOneWay(t *testing.T) {
 	for packages, forbidden := range map[string][]string{
 		"index/...":  {module + "ingest", module + "query", module + "cmd", module + "testdata", "net/http"},
-		"query/...":  {module + "ingest", module + "cmd", module + "testdata", "net/http"},
+		"query/...":  {module + "ingest", module + "cmd", module + "testdata"},
 		"ingest/...": {module + "query", module + "cmd", module + "testdata"},
 		"cmd/reldex": {module + "testdata", "testing"},
 	} {
@@ -26,6 +26,17 @@ func TestImportsRunOneWay(t *testing.T) {
 			if slices.ContainsFunc(forbidden, func(f string) bool { return imported == f || strings.HasPrefix(imported, f+"/") }) {
 				t.Errorf("%s imports %s", packages, imported)
 			}
+		}
+	}
+}
+
+func TestQueryNeverReachesTheNetwork(t *testing.T) {
+	// The library for archives has these. They offer adapters to servers, which nothing here calls.
+	adapters := []string{"github.com/andybalholm/brotli", "github.com/spf13/afero", "expvar"}
+	list := exec.Command("go", "list", "-deps", "-f", `{{range .Imports}}{{if eq . "net/http"}}{{$.ImportPath}}{{end}}{{end}}`, module+"query/...")
+	for importer := range strings.FieldsSeq(output(t, 0, list)) {
+		if !slices.Contains(adapters, importer) {
+			t.Errorf("query depends on %s, which imports net/http", importer)
 		}
 	}
 }

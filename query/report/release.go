@@ -30,6 +30,8 @@ func Release(r *query.ReleaseOverview, links render.Links) *doc.Document {
 		facts, differences = append(facts, comparisonFacts(r.Comparison)...), comparisonSections(r.Comparison, links)
 	} else if r.Ambiguity == nil {
 		facts = append(facts, doc.Fact{Label: "Changes", Value: doc.Line{doc.Text("No earlier release is indexed, so there is no changelog.")}})
+	} else {
+		facts = append(facts, doc.Fact{Label: "Changes", Value: doc.Line{doc.Text("The version before it has several builds. Choose the release to compare it with.")}})
 	}
 	images := "Images"
 	if r.Source == "changelog" {

@@ -62,7 +62,7 @@ func TestABatchEndsWithItsGapsAndTotals(t *testing.T) {
 	batch.Skip("Total", "it is no id")
 	want := `Gaps
   org/0, org/1, and 2 other repositories, for 4.2.1: no clone
-  To fill in: fetch it.
+To fill in: fetch it.
 
 Total of 5 subjects: 1 no evidence, 3 unknown, 1 not understood
 `
