@@ -14,12 +14,13 @@ import (
 // A judge gives findings their verdicts and their advice.
 type judge struct {
 	*payloads
-	engine      *vuln.Engine
+	// now judges the scanned releases. ahead also judges all that follow them, and is asked only about what is open.
+	now, ahead  *vuln.Engine
 	inventories map[int]*vuln.Inventory // by scanned release
 	outlooks    map[int]*outlook
 }
 
-// judge judges each vulnerability once, for all the scanned releases and all that follow them.
+// judge judges each vulnerability once, for all of its findings.
 func (r *Result) judge(ctx context.Context, p *payloads) error {
 	groups, err := r.fold(ctx, p.ix)
 	if err != nil || len(groups) == 0 {
@@ -60,11 +61,15 @@ func newJudge(ctx context.Context, p *payloads, scanned []int) (j *judge, err er
 		}
 	}
 	slices.Sort(judged)
-	if j.engine, err = vuln.New(ctx, p.ix, tracks, slices.Compact(judged)); err != nil {
+	if j.ahead, err = vuln.New(ctx, p.ix, tracks, slices.Compact(judged)); err != nil {
+		return nil, err
+	}
+	j.ahead.OnlyStatuses = true
+	if j.now, err = vuln.New(ctx, p.ix, tracks, scanned); err != nil {
 		return nil, err
 	}
 	for _, release := range scanned {
-		if j.inventories[release], err = j.engine.Inventory(release); err != nil {
+		if j.inventories[release], err = j.now.Inventory(release); err != nil {
 			return nil, err
 		}
 	}
@@ -89,15 +94,26 @@ func (j *judge) judgeAll(v *vuln.Vulnerability, findings []*Finding) error {
 	if len(findings) == 0 {
 		return nil
 	}
-	judged, err := j.engine.Judge(v, onlyImagesOf(findings))
+	now, err := j.now.Judge(v, onlyImagesOf(findings))
 	if err != nil {
 		return err
 	}
+	var ahead *vuln.Judgement
 	for _, f := range findings {
 		f.Aliases, f.Summary = aliasesOf(f, v), v.Summary()
-		f.Verdict = j.verdictOn(f, v, judged)
+		f.Verdict = j.verdictOn(f, v, now)
 		f.PullSpecs = j.pullSpecsOf(f)
-		if err := j.outlooks[f.Release].advise(f); err != nil {
+		var later fix.Judge
+		if mayBeClosed := !f.Verdict.Status.Clear() && f.Verdict.Later != nil; mayBeClosed {
+			if ahead == nil {
+				if ahead, err = j.ahead.Judge(v, onlyImagesOf(findings)); err != nil {
+					return err
+				}
+			}
+			later = j.verdictOn(f, v, ahead).Later
+		}
+		f.Verdict.Later = nil // it holds on to the whole judgement
+		if err := j.outlooks[f.Release].advise(f, later); err != nil {
 			return err
 		}
 	}

@@ -51,15 +51,15 @@ func newOutlook(p *payloads, tracks fix.Tracks, from int) *outlook {
 	return o
 }
 
-// advise gives a finding the release to take, if it is open and something can show it to be closed.
-func (o *outlook) advise(f *Finding) (err error) {
+// advise gives a finding the release to take, if it is open. later is nil if nothing can show it to be closed.
+func (o *outlook) advise(f *Finding, later fix.Judge) (err error) {
 	f.Advice = advice.Advice{Take: NoRelease, OutOfReach: NoRelease}
 	if f.Verdict.Status.Clear() {
 		return nil
 	}
 	var closing []int
-	if f.Verdict.Later != nil {
-		closing = o.tracks.LaterWithFix(o.from, f.Verdict.Later)
+	if later != nil {
+		closing = o.tracks.LaterWithFix(o.from, later)
 	}
 	if len(closing) == 0 {
 		o.open = append(o.open, openFinding{Finding: f})

@@ -18,6 +18,7 @@ type claimsOfLists struct {
 	lastPackages []fact.RPM
 	lastVanished []fact.RPM
 	claims       claimSet
+	scratch      []Claim
 }
 
 func (c *claimsOfLists) of(list *packageList) claimSet {
@@ -29,9 +30,13 @@ func (c *claimsOfLists) of(list *packageList) claimSet {
 	if samePlatform && slices.Equal(packages, c.lastPackages) && slices.Equal(vanished, c.lastVanished) {
 		return c.claims
 	}
-	claims := make([]Claim, 0, len(packages))
+	claims := c.scratch[:0]
 	for _, p := range packages {
-		if claim, concerned := c.judge(p, list.platform); concerned {
+		claim, concerned := c.judge(p, list.platform)
+		if c.j.OnlyStatuses {
+			claim.Version, claim.Why = "", ""
+		}
+		if concerned {
 			claims = append(claims, claim)
 		}
 	}
@@ -42,7 +47,10 @@ func (c *claimsOfLists) of(list *packageList) claimSet {
 			claims = append(claims, Claim{Status: Unknown, Basis: ByVersion, Package: p.Name, RPM: true, Why: why})
 		}
 	}
-	c.last, c.lastPackages, c.lastVanished, c.claims = list, packages, vanished, c.j.note(claims...)
+	c.last, c.lastPackages, c.lastVanished, c.scratch = list, packages, vanished, claims
+	if !slices.Equal(claims, c.j.sets[c.claims]) {
+		c.claims = c.j.note(slices.Clone(claims)...)
+	}
 	return c.claims
 }
 
@@ -74,6 +82,9 @@ func (c *claimsOfLists) in(s system) (claims claimSet, settled bool) {
 }
 
 func (c *claimsOfLists) borrow(claims claimSet, from string) claimSet {
+	if c.j.OnlyStatuses {
+		return claims
+	}
 	borrowed := slices.Clone(c.j.sets[claims])
 	for i := range borrowed {
 		borrowed[i].Version, borrowed[i].Why = "", borrowed[i].Why+", "+from+"; this release's own RPMs were not collected"

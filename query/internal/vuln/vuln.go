@@ -59,6 +59,9 @@ type Engine struct {
 	// OnlyOpen is for a list of what is open. Commits are then not read for a vulnerability
 	// of which every package is clear, as most are. They could only speak of other images.
 	OnlyOpen bool
+	// OnlyStatuses is for a search for the releases that are clear. A claim on a system's RPM then has
+	// neither version nor words, so that a hundred kernels which lack a fix share one, and are weighed once.
+	OnlyStatuses bool
 
 	ix    *index.Index
 	fixes fix.Engine
