@@ -62,6 +62,14 @@ func NewAsker(ix *index.Index, o WhichOptions) (*Asker, error) {
 	return a, err
 }
 
+// about returns an asker for another release, which shares what this one has read.
+func (a *Asker) about(release int) *Asker {
+	own := *a
+	own.in, own.options.In, own.streamImages = release, Describe(a.ix, release).Name, false
+	own.guide = advice.New(a.ix, a.engine.Tracks, release)
+	return &own
+}
+
 // Ask answers for one subject.
 func (a *Asker) Ask(ctx context.Context, text string) (*Answer, error) {
 	answer, err := a.answerByKind(ctx, text)

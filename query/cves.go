@@ -156,7 +156,7 @@ func listCVEs(ctx context.Context, ix *index.Index, q cveQuestion) (*CVEList, er
 	for i, judged := range all {
 		l.add(describeVulnerability(candidates[i]), judged)
 	}
-	return l.CVEList, l.addWhatIsMissing(engine, q.keep)
+	return l.CVEList, l.addWhatIsMissing(engine, slices.Compact([]int{q.from, q.to}))
 }
 
 // candidates returns the vulnerabilities that may belong in the list.
@@ -233,9 +233,9 @@ func (l *cveLister) addIfOpen(cve CVE, findings []vuln.Finding) {
 	}
 }
 
-// addWhatIsMissing names the facts that the list could not draw on.
-func (l *cveLister) addWhatIsMissing(engine *vuln.Engine, keep func(string) bool) error {
-	missing, err := missingOfSystem(l.ix, l.from, l.to)
+// addWhatIsMissing names the facts of some releases that the list could not draw on.
+func (l *cveLister) addWhatIsMissing(engine *vuln.Engine, releases []int) error {
+	missing, err := missingOfSystem(l.ix, releases...)
 	if err != nil {
 		return err
 	}
@@ -245,11 +245,11 @@ func (l *cveLister) addWhatIsMissing(engine *vuln.Engine, keep func(string) bool
 		l.Gaps = []Gap{{Releases: []string{l.To.Version}, Cause: "the index has no Go advisories", Remedy: advisoriesRemedy}}
 		return err
 	}
-	unseen, err := engine.BlindSpots(keep)
+	unseen, err := engine.BlindSpots(l.keep)
 	if err != nil {
 		return err
 	}
-	for _, release := range slices.Compact([]int{l.from, l.to}) {
+	for _, release := range releases {
 		l.gaps.add(l.ix, release, unseen.In(release))
 	}
 	for _, f := range unseen.In(l.to) {

@@ -101,15 +101,10 @@ const risksRemedy = "add the update risks (run `reldex backfill --feed risks`, o
 // risks. Releases that only an update graph names have a route, but no contents.
 // To find no route is no error.
 func Plan(ctx context.Context, ix *index.Index, from, to string, o PlanOptions) (*Upgrade, error) {
-	p := &planner{ix: ix, options: o}
-	search, err := p.readQuestion(from, to)
-	if err != nil {
+	p := &planner{ix: ix, graphs: graphs{}, options: o}
+	if err := p.findRoutes(from, to); err != nil {
 		return nil, err
 	}
-	if p.found, err = plan.Find(p.graph, search); err != nil {
-		return nil, err
-	}
-	p.addRoutes(search.Through)
 	if err := p.compare(ctx); err != nil {
 		return nil, err
 	}
@@ -124,10 +119,23 @@ type planner struct {
 	Upgrade
 	ix      *index.Index
 	options PlanOptions
-	graph   *route.Graph
+	graphs  graphs
+	graph   *route.Graph // as the cluster sees it
 	found   *plan.Plan
 	// The positions of FROM and TO in the index. One that it lacks has -1.
 	start, end int
+}
+
+func (p *planner) findRoutes(from, to string) error {
+	search, err := p.readQuestion(from, to)
+	if err != nil {
+		return err
+	}
+	if p.found, err = plan.Find(p.graph, search); err != nil {
+		return err
+	}
+	p.addRoutes(search.Through)
+	return nil
 }
 
 func (p *planner) readQuestion(from, to string) (s route.Search, err error) {
@@ -147,7 +155,7 @@ func (p *planner) readQuestion(from, to string) (s route.Search, err error) {
 	if err != nil {
 		return s, err
 	}
-	if p.graph, err = route.Load(p.ix, p.Arch); err != nil {
+	if p.graph, err = p.graphs.of(p.ix, p.Arch); err != nil {
 		return s, err
 	}
 	p.graph, p.Platform = p.graph.For(cluster.Offer, runsOn), string(runsOn)

@@ -116,7 +116,7 @@ func (p *planner) addSupport() error {
 	cycles, err := p.ix.LifeCycles()
 	p.Support = new(supportOf(cycles, release.StreamOf(p.To), time.Now()))
 	if p.Support.Status == SupportUnknown {
-		p.lacksOfTarget("the dates of its support are not known", lifeCycleRemedy)
+		p.lacksOfTarget(supportNotKnown, lifeCycleRemedy)
 	}
 	return err
 }

@@ -34,6 +34,7 @@ const (
 const (
 	supportWarningDays = 90
 	lifeCycleRemedy    = "add the dates of support (run `reldex backfill --feed lifecycle`, or ingest a saved reply of Red Hat's life-cycle API)"
+	supportNotKnown    = "the dates of its support are not known"
 )
 
 // supportOf says how a stream's support stands on the day of some time.

@@ -2,6 +2,8 @@ package query
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/fact"
@@ -47,10 +49,16 @@ func missingOfSystem(ix *index.Index, releases ...int) (string, error) {
 	if !ix.HasBulletins() {
 		return " " + noRedHatData, nil
 	}
+	var lacking []string
 	for _, release := range releases {
-		if list, err := ix.RPMs(ix.Releases()[release]); list == nil {
-			return " The index has no RPMs of " + versionOf(ix, release) + ", so the operating system is judged only in part: " + held.RPMRemedy + ".", err
+		if list, err := ix.RPMs(ix.Releases()[release]); err != nil {
+			return "", err
+		} else if list == nil {
+			lacking = append(lacking, versionOf(ix, release))
 		}
 	}
-	return "", nil
+	if len(lacking) == 0 {
+		return "", nil
+	}
+	return " The index has no RPMs of " + strings.Join(slices.Compact(lacking), ", ") + ", so the operating system is judged only in part: " + held.RPMRemedy + ".", nil
 }

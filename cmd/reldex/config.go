@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
 
+	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/render"
 )
 
@@ -37,6 +38,7 @@ type config struct {
 	RPMs                 bool             `json:"rpms"`
 	Contents             contentsRange    `json:"contents"`
 	Backfill             selection        `json:"backfill"`
+	Clusters             []string         `json:"clusters"`
 }
 
 // readConfig reads the file that is named, or the user's own if there is one.
@@ -56,6 +58,11 @@ func readConfig(name string) (c config, err error) {
 	files := []*string{&c.Index, &c.GitDir, &c.RegistryConfig, &c.CertificateAuthority, &c.IDMSFile, &c.ICSPFile}
 	if isFile := !strings.Contains(c.Backfill.Graph, "://"); isFile {
 		files = append(files, &c.Backfill.Graph)
+	}
+	for i, name := range c.Clusters {
+		if _, _, isRelease := index.ParseTag(name); !isRelease {
+			files = append(files, &c.Clusters[i])
+		}
 	}
 	for _, file := range files {
 		if rest, inHome := strings.CutPrefix(*file, "~/"); inHome {

@@ -53,7 +53,7 @@ Exit codes:
 		title    string
 		commands []*cobra.Command
 	}{
-		{askGroup, []*cobra.Command{newChangelog(a), newBugs(a), newWhich(a), newSearch(a), newMissing(a), newPlan(a), newCVEs(a), newTriage(a), newList(a), newInfo(a), newServe(a)}},
+		{askGroup, []*cobra.Command{newChangelog(a), newBugs(a), newWhich(a), newSearch(a), newMissing(a), newPlan(a), newFleet(a), newCVEs(a), newTriage(a), newList(a), newInfo(a), newServe(a)}},
 		{"Fill the index:", []*cobra.Command{newIngest(a), newBackfill(a), newExport(a), newImport(a)}},
 		{"Look after it:", []*cobra.Command{newStatus(a), newCheck(a), newReindex(a), newRemove(a)}},
 	} {

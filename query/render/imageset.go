@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v2"
@@ -40,19 +41,75 @@ func ImageSet(w io.Writer, r *query.Upgrade) error {
 	if len(r.Hops) == 0 {
 		return fmt.Errorf("an image set for a plan with no hops is %w", query.ErrInvalid)
 	}
+	comment := fmt.Sprintf("# The route: %s → %s\n# The mirror must also keep %[1]s.\n", document.Printable(r.From), document.Printable(strings.Join(stopsOf(r.Hops), " → ")))
+	return writeImageSet(w, comment, mirrored{r.Hops, r.Channel, []string{r.Arch}, true})
+}
+
+// ToMirror returns the versions that a fleet's routes lead to, oldest first.
+func ToMirror(r *query.FleetReport) []string { return stopsOf(mirroredOf(r).hops) }
+
+// FleetImageSet is [ImageSet] for the routes of all of a fleet's clusters. It fails if there are none.
+func FleetImageSet(w io.Writer, r *query.FleetReport) error {
+	m := mirroredOf(r)
+	if len(m.hops) == 0 {
+		return fmt.Errorf("an image set for a fleet with no release to take is %w", query.ErrInvalid)
+	}
+	comment := fmt.Sprintf("# The releases to take: %s\n# The mirror must also keep those that the clusters run.\n", document.Printable(strings.Join(stopsOf(m.hops), ", ")))
+	return writeImageSet(w, comment, m)
+}
+
+// mirrored is what an image set is to have.
+type mirrored struct {
+	hops       []query.Hop // in the order of their ends
+	family     string
+	arches     []string
+	isOneRoute bool
+}
+
+func mirroredOf(r *query.FleetReport) (m mirrored) {
+	for _, c := range r.Clusters {
+		if len(c.Route) > 0 {
+			m.hops, m.arches, m.family = append(m.hops, c.Route...), append(m.arches, c.Arch), widerFamily(cmp.Or(m.family, c.Channel), c.Channel)
+		}
+	}
+	slices.SortFunc(m.hops, func(a, b query.Hop) int { return index.CompareVersions(a.To, b.To) })
+	m.hops = slices.CompactFunc(m.hops, func(a, b query.Hop) bool { return a.To == b.To })
+	m.arches = slices.Compact(slices.Sorted(slices.Values(m.arches)))
+	return m
+}
+
+// widerFamily returns a family of channels that has the releases of two.
+func widerFamily(a, b string) string {
+	switch {
+	case a == b:
+		return a
+	case a == "candidate" || b == "candidate":
+		return "candidate"
+	}
+	return "fast"
+}
+
+func stopsOf(hops []query.Hop) (stops []string) {
+	for _, hop := range hops {
+		stops = append(stops, hop.To)
+	}
+	return stops
+}
+
+func writeImageSet(w io.Writer, comment string, m mirrored) error {
 	set := imageSet{APIVersion: "mirror.openshift.io/v2alpha1", Kind: "ImageSetConfiguration"}
 	platform := &set.Mirror.Platform
-	platform.Graph = release.StreamOf(r.To).Product == "ocp"
+	platform.Graph = slices.ContainsFunc(m.hops, func(hop query.Hop) bool { return index.StreamOf(hop.To).Product == "ocp" })
 	// The key is deprecated, and amd64 is the default. Its successor, platforms, mirrors the
 	// multi-architecture payload, which is another release than the plan's.
-	if r.Arch != "amd64" {
-		platform.Architectures = []string{r.Arch}
+	if !slices.Equal(m.arches, []string{"amd64"}) {
+		platform.Architectures = m.arches
 	}
-	family := familyToMirror(r)
-	for _, hop := range r.Hops {
+	family := m.familyToMirror()
+	for _, hop := range m.hops {
 		name, last := channelOf(hop, family), len(platform.Channels)-1
 		if last >= 0 && platform.Channels[last].Name == name { // oc-mirror takes each channel once
-			platform.Channels[last].MaxVersion, platform.Channels[last].ShortestPath = hop.To, true
+			platform.Channels[last].MaxVersion, platform.Channels[last].ShortestPath = hop.To, m.isOneRoute
 			continue
 		}
 		platform.Channels = append(platform.Channels, imageSetChannel{Name: name, Type: release.StreamOf(hop.To).Product, MinVersion: hop.To, MaxVersion: hop.To})
@@ -61,15 +118,13 @@ func ImageSet(w io.Writer, r *query.Upgrade) error {
 	if err != nil {
 		return err
 	}
-	var stops []string
-	for _, hop := range r.Hops {
-		stops = append(stops, hop.To)
+	if !m.isOneRoute && len(platform.Channels) < len(m.hops) {
+		comment += "# oc-mirror takes one range of each channel, so it also mirrors the releases between those of one stream.\n"
 	}
-	comment := fmt.Sprintf("# The route: %s\n# The mirror must also keep %s.\n", document.Printable(r.From+" → "+strings.Join(stops, " → ")), document.Printable(r.From))
 	if len(platform.Channels) > 1 {
 		comment += "# oc-mirror may add a channel's newest release, to join it to the next channel.\n"
 	}
-	if family != r.Channel {
+	if family != m.family {
 		comment += "# oc-mirror cannot join eus channels, so these name the same releases in fast. The cluster keeps its channel.\n"
 	}
 	if len(platform.Architectures) > 0 {
@@ -79,16 +134,16 @@ func ImageSet(w io.Writer, r *query.Upgrade) error {
 	return err
 }
 
-// familyToMirror returns the plan's family of channels, or fast in the place of eus. Odd streams
+// familyToMirror returns the family of channels, or fast in the place of eus. Odd streams
 // have no eus channel, yet oc-mirror asks for eus-4.17 to join eus-4.16 to the next. Nor will
 // stable do: it stops growing when a stream enters extended support. fast has every release of both.
-func familyToMirror(r *query.Upgrade) string {
-	first, last := release.StreamOf(r.Hops[0].To), release.StreamOf(r.Hops[len(r.Hops)-1].To)
+func (m mirrored) familyToMirror() string {
+	first, last := index.StreamOf(m.hops[0].To), index.StreamOf(m.hops[len(m.hops)-1].To)
 	needsOddStream := first != last || last.Minor%2 == 1
-	if r.Channel == "eus" && needsOddStream {
+	if m.family == "eus" && needsOddStream {
 		return "fast"
 	}
-	return r.Channel
+	return m.family
 }
 
 // channelOf returns the channel to mirror a hop's release from: that of its own stream.

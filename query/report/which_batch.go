@@ -81,11 +81,16 @@ func (b *Batch) Table() *doc.Document {
 }
 
 func (b *Batch) total() doc.Line {
+	return doc.Line{doc.Strong("Total"), doc.Text(" of ", counted(len(b.rows), "subject"), ": ", verdictTotals(b.totals))}
+}
+
+// verdictTotals words some counts, as in "3 yes, 1 no".
+func verdictTotals(totals map[verdict]int) string {
 	var parts []string
 	for _, v := range []verdict{found, yes, inPart, reverted, no, noEvidence, disputed, unknown, notUnderstood} {
-		if n := b.totals[v]; n > 0 {
+		if n := totals[v]; n > 0 {
 			parts = append(parts, humanize.Comma(int64(n))+" "+v.short)
 		}
 	}
-	return doc.Line{doc.Strong("Total"), doc.Text(" of ", counted(len(b.rows), "subject"), ": ", strings.Join(parts, ", "))}
+	return strings.Join(parts, ", ")
 }
