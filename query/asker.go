@@ -38,6 +38,10 @@ type Asker struct {
 	streamImages bool                   // each stream's verdict lists its images
 	onward       bool                   // see WhichOptions
 	byImages     *vuln.Engine           // nil until it is needed
+
+	// These are set by about. judgements has those of vulnerabilities, by id.
+	isBrief, givesNoAdvice bool
+	judgements             map[string]*vuln.Judgement
 }
 
 // NewAsker checks the options against an index.
@@ -62,10 +66,15 @@ func NewAsker(ix *index.Index, o WhichOptions) (*Asker, error) {
 	return a, err
 }
 
-// about returns an asker for another release, which shares what this one has read.
-func (a *Asker) about(release int) *Asker {
+// about returns an asker for another release, which shares what this one has judged. Its
+// answers have no advice for single images and, unless that is asked for, none at all.
+func (a *Asker) about(release int, withAdvice bool) *Asker {
+	if a.judgements == nil {
+		a.judgements = map[string]*vuln.Judgement{}
+	}
 	own := *a
-	own.in, own.options.In, own.streamImages = release, Describe(a.ix, release).Name, false
+	own.in, own.options.In = release, Describe(a.ix, release).Name
+	own.streamImages, own.isBrief, own.givesNoAdvice = false, true, !withAdvice
 	own.guide = advice.New(a.ix, a.engine.Tracks, release)
 	return &own
 }

@@ -164,7 +164,7 @@ func (l *cveLister) candidates(engine *vuln.Engine) ([]*vuln.Vulnerability, erro
 	if l.scope == openCVEs {
 		return engine.Candidates(nil)
 	}
-	named, err := namedCVEs(l.ix, l.from, l.to)
+	named, err := vuln.NamedCVEs(l.ix, l.from, l.to)
 	if err != nil {
 		return nil, err
 	}
@@ -196,23 +196,6 @@ func (l *cveLister) add(v Vulnerability, judged *vuln.Judgement) {
 	if judged.IsOpen(l.to) {
 		l.Totals.After++
 	}
-}
-
-// namedCVEs returns the CVEs that the changes which only one release has say they fix.
-func namedCVEs(ix *index.Index, from, to int) (ids []string, err error) {
-	repos, err := ix.Only(to, from)
-	for _, node := range slices.Concat(repos...) {
-		change, err := ix.Change(node)
-		if err != nil {
-			return nil, err
-		}
-		for _, m := range change.Mentions {
-			if m.Fix && isCVE(m.ID) {
-				ids = append(ids, m.ID)
-			}
-		}
-	}
-	return ids, err
 }
 
 func (cve CVE) addTo(list *[]CVE, findings []vuln.Finding) {

@@ -79,7 +79,7 @@ func (w *which) answerErratum(ctx context.Context, id string) (err error) {
 		w.Title, f = w.Erratum.Title, w.engine.Listed(fix.NewListing(w.Erratum.Release, id, w.Erratum.URL))
 	}
 	if w.Streams, _, err = verdictsOn(w.ix, f); err == nil && w.in >= 0 {
-		w.In, err = inOf(w.ix, f, w.guide)
+		w.In, err = w.standingOf(f)
 	}
 	if err != nil || b == nil {
 		return err

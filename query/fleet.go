@@ -206,11 +206,7 @@ func (f *fleetMaker) judgeRelease(c *Cluster) error {
 	} else if err != nil {
 		return err
 	}
-	return f.addRoute(c, p)
-}
-
-func (f *fleetMaker) addRoute(c *Cluster, p *planner) error {
-	c.Arch, c.Channel, c.Platform, c.Why, c.Notes = p.Arch, p.Channel, p.Platform, p.Why, p.Notes
+	c.Arch, c.Channel, c.Platform, c.Notes = p.Arch, p.Channel, p.Platform, p.Notes
 	if p.graph.Covers(c.Release) {
 		c.Risks = []Risk{}
 	} else {
@@ -219,18 +215,30 @@ func (f *fleetMaker) addRoute(c *Cluster, p *planner) error {
 	for _, risk := range p.graph.RisksOf(c.Release) {
 		c.Risks = append(c.Risks, riskOf(p.graph, risk, c.Release))
 	}
+	return f.addTake(c, p)
+}
+
+// addTake takes the plan from a cluster's release. An update that is under way cannot be left for another, so it then plans from its end.
+func (f *fleetMaker) addTake(c *Cluster, p *planner) error {
+	if target := c.capture.Target; target != "" && target != c.capture.Version {
+		c.Take, c.Why = target, "First finish the update to "+target+". "
+		p = &planner{ix: f.ix, graphs: f.graphs, options: PlanOptions{Arch: c.Arch, Cluster: c.capture}}
+		if err := p.findRoutes(target, ""); err != nil && !isBadName(err) {
+			return err
+		}
+	}
 	for _, gap := range slices.Concat(p.Gaps, p.Uncollected) {
 		f.Uncollected = withGap(f.Uncollected, gap)
 	}
-	if p.NoRoute != nil {
-		c.Why = p.NoRoute.Why
+	c.Why = strings.TrimSpace(c.Why + cmp.Or(p.NoRoute, &NoRoute{Why: p.Why}).Why)
+	if len(p.Hops) > 0 {
+		c.Take, c.Route = p.To, p.Hops
 	}
-	if len(p.Hops) == 0 {
-		return nil
-	}
-	c.Take, c.Route = p.To, p.Hops
 	if len(p.Safer) > 0 { // it was chosen for the risks of this route
 		c.Route = p.Safer
+	}
+	if c.Take == "" {
+		return nil
 	}
 	if builds, _ := FindAll(f.ix, c.Take, c.Arch); len(builds) > 0 { // the graph may know more than the index
 		c.update.Take = builds[0]

@@ -110,7 +110,13 @@ type fixAudit struct {
 	FleetFix
 	asker   *Asker
 	streams []Verdict
-	answers map[int]ClusterFix // by release
+	answers map[fixQuestion]ClusterFix
+}
+
+// A fixQuestion is about one release. Only one that still runs needs advice, which takes far longer.
+type fixQuestion struct {
+	release    int
+	withAdvice bool
 }
 
 func (f *fleetMaker) addFix(ctx context.Context, asker *Asker, subject string) error {
@@ -118,7 +124,7 @@ func (f *fleetMaker) addFix(ctx context.Context, asker *Asker, subject string) e
 	if err != nil || slices.ContainsFunc(f.Fixes, func(asked FleetFix) bool { return asked.ID == answer.Query }) {
 		return err
 	}
-	a := &fixAudit{FleetFix: FleetFix{ID: answer.Query, Title: answer.Title}, asker: asker, streams: streamsThatGotFix(answer), answers: map[int]ClusterFix{}}
+	a := &fixAudit{FleetFix: FleetFix{ID: answer.Query, Title: answer.Title}, asker: asker, streams: streamsThatGotFix(answer), answers: map[fixQuestion]ClusterFix{}}
 	a.First = a.firstRelease(func(Verdict) bool { return true })
 	for i := range f.Clusters {
 		c := &f.Clusters[i]
@@ -169,13 +175,17 @@ func (a *fixAudit) judgeCluster(ctx context.Context, subject string, c *Cluster)
 		return ClusterFix{ID: a.ID, Status: Unknown, Exposed: []ExposedTime{{Ongoing: true, Unknown: true}}, NoHistory: true}, nil
 	}
 	steps, judged := fleet.Steps(c.capture), map[update.Step]ClusterFix{}
+	last := steps[len(steps)-1]
 	for _, step := range steps {
-		if judged[step], err = a.judgeStep(ctx, subject, step, c.Arch); err != nil {
+		if judged[step], err = a.judgeStep(ctx, subject, step, c.Arch, step == last); err != nil {
 			return own, err
 		}
 	}
 	exposureOf := func(step update.Step) fleet.Exposure { return judged[step].exposure() }
 	own = judged[slices.MaxFunc(fleet.Running(steps), func(s, t update.Step) int { return cmp.Compare(exposureOf(s), exposureOf(t)) })]
+	if own.Take, own.Advice = judged[last].Take, judged[last].Advice; own.Status != Present && judged[last].Status == Present {
+		own.Take = last.Version // it has only to finish its update
+	}
 	own.ID, own.Exposed, own.NoHistory = a.ID, []ExposedTime{}, len(c.capture.History) == 0
 	own.First = a.firstRelease(func(v Verdict) bool {
 		return v.Stream == index.StreamOf(c.Release).String() && (len(v.Arches) == 0 || slices.Contains(v.Arches, c.Arch))
@@ -187,7 +197,7 @@ func (a *fixAudit) judgeCluster(ctx context.Context, subject string, c *Cluster)
 }
 
 // judgeStep gives the answer of `which --in` for one release of a history.
-func (a *fixAudit) judgeStep(ctx context.Context, subject string, step update.Step, arch string) (ClusterFix, error) {
+func (a *fixAudit) judgeStep(ctx context.Context, subject string, step update.Step, arch string, withAdvice bool) (ClusterFix, error) {
 	release, err := Find(a.asker.ix, step.Name(), arch)
 	if step.Name() == "" || isBadName(err) {
 		if step.Version != "" {
@@ -195,10 +205,11 @@ func (a *fixAudit) judgeStep(ctx context.Context, subject string, step update.St
 		}
 		return ClusterFix{Status: Unknown}, nil
 	}
-	if judged, isJudged := a.answers[release]; isJudged || err != nil {
+	q := fixQuestion{release, withAdvice}
+	if judged, isJudged := a.answers[q]; isJudged || err != nil {
 		return judged, err
 	}
-	answer, err := a.asker.about(release).Ask(ctx, subject)
+	answer, err := a.asker.about(release, withAdvice).Ask(ctx, subject)
 	if err != nil {
 		return ClusterFix{}, err
 	}
@@ -211,6 +222,6 @@ func (a *fixAudit) judgeStep(ctx context.Context, subject string, step update.St
 		}
 	}
 	in := answer.In
-	a.answers[release] = ClusterFix{Status: in.Status, Disputed: in.Disputed, NoEvidence: in.NoEvidence, Take: in.Take, Advice: in.Advice}
-	return a.answers[release], nil
+	a.answers[q] = ClusterFix{Status: in.Status, Disputed: in.Disputed, NoEvidence: in.NoEvidence, Take: in.Take, Advice: in.Advice}
+	return a.answers[q], nil
 }

@@ -126,7 +126,7 @@ func (w *which) answer(f *fix.Fix) (err error) {
 		return err
 	}
 	if w.in >= 0 {
-		if w.In, err = inOf(w.ix, f, w.guide); err != nil {
+		if w.In, err = w.standingOf(f); err != nil {
 			return err
 		}
 		hidden = nil

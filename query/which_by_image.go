@@ -98,14 +98,14 @@ func (w *which) addInByImage(judged *vuln.Judgement) (err error) {
 	}
 	for _, f := range findings {
 		c := componentOf(f)
-		if !f.Status.Clear() && f.Image != vuln.AllImages {
+		if !f.Status.Clear() && f.Image != vuln.AllImages && !w.isBrief {
 			if c.Take, c.Advice, err = w.adviseImage(judged, f.Image); err != nil {
 				return err
 			}
 		}
 		w.In.Components = append(w.In.Components, c)
 	}
-	if len(findings) > 0 {
+	if len(findings) > 0 && !w.givesNoAdvice {
 		w.In.Take, w.In.Advice, err = w.advise(judged.JudgeAfter(w.in), imagesWith(findings, vuln.Affected, vuln.Unknown)...)
 	}
 	return err

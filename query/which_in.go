@@ -52,20 +52,31 @@ type RepoStanding struct {
 
 // inOf says how a guide's release stands to a fix.
 func inOf(ix *index.Index, f *fix.Fix, guide *advice.Guide) (*In, error) {
-	release := guide.From()
-	found := f.In(release)
-	lacks, lacksErr := lacksOf(ix, found)
+	in, inErr := inWithoutAdvice(ix, f, guide.From())
 	advised, err := guide.Take(f.Judge())
-	in := &In{
+	in.Take, in.Advice = adviceOf(ix, advised)
+	return in, cmp.Or(inErr, err)
+}
+
+func inWithoutAdvice(ix *index.Index, f *fix.Fix, release int) (*In, error) {
+	found := f.In(release)
+	lacks, err := lacksOf(ix, found)
+	return &In{
 		Release: versionOf(ix, release), Status: Standing(found.Status),
 		Disputed: found.Disputed, NoEvidence: found.NoEvidence,
 		Grounds: &Grounds{
 			Vendor: vendorsWord(found), KnownIssue: knownIssueOf(found), Lacks: lacks, NeedsFiles: found.NeedsFiles,
 			Changes: landingsOf(found.Changes, release), Awaited: landingsOf(found.Awaited, release),
 		},
+	}, err
+}
+
+// standingOf says how the release that is asked about stands to a fix.
+func (a *Asker) standingOf(f *fix.Fix) (*In, error) {
+	if a.givesNoAdvice {
+		return inWithoutAdvice(a.ix, f, a.in)
 	}
-	in.Take, in.Advice = adviceOf(ix, advised)
-	return in, cmp.Or(lacksErr, err)
+	return inOf(a.ix, f, a.guide)
 }
 
 // standingsByRepo judges each repository's fix of a vulnerability apart.

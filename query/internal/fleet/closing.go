@@ -21,6 +21,7 @@ type Outlook struct {
 	// Unknown counts the others that cannot be ruled out.
 	Unknown int
 
+	// ByTake has all that the release to take closes, also what was only in doubt.
 	ByTake, ByOwnStream, ByLaterStream Closed
 }
 
@@ -38,16 +39,24 @@ type Survey struct {
 func NewSurvey(ctx context.Context, ix *index.Index, updates []Update) (_ *Survey, err error) {
 	s := &Survey{ix: ix, tracks: fix.TracksOf(ix, "")}
 	var releases []int
+	var named []string
 	for _, u := range updates {
 		own, later := s.newest(u.From)
-		releases = slices.Concat(releases, []int{u.From, max(u.From, u.Take)}, own, later)
+		releases = slices.Concat(releases, []int{u.From}, own, later)
+		if u.Take < 0 {
+			continue
+		}
+		ids, err := vuln.NamedCVEs(ix, u.From, u.Take)
+		if err != nil {
+			return nil, err
+		}
+		releases, named = append(releases, u.Take), append(named, ids...)
 	}
 	slices.Sort(releases)
 	if s.Engine, err = vuln.New(ctx, ix, s.tracks, slices.Compact(releases)); err != nil {
 		return nil, err
 	}
-	s.Engine.OnlyOpen = true
-	if s.candidates, err = s.Engine.Candidates(nil); err != nil {
+	if s.candidates, err = s.Engine.Candidates(named); err != nil {
 		return nil, err
 	}
 	s.judged, err = s.Engine.JudgeAll(ctx, s.candidates, nil)
@@ -76,26 +85,25 @@ func (s *Survey) Outlook(u Update) (o Outlook) {
 	own, later := s.newest(u.From)
 	for i, judged := range s.judged {
 		v := s.candidates[i]
+		isTaken := u.Take >= 0 && o.ByTake.addIfClosed(v.ID, judged, u.From, u.Take)
 		switch {
 		case judged.IsOpen(u.From):
 			o.Open = append(o.Open, v)
+			if !isTaken && !o.ByOwnStream.addIfClosed(v.ID, judged, u.From, own...) {
+				o.ByLaterStream.addIfClosed(v.ID, judged, u.From, later...)
+			}
 		case slices.ContainsFunc(judged.In(u.From), isDoubt):
 			o.Unknown++
-			continue
-		default:
-			continue
-		}
-		switch {
-		case u.Take >= 0 && o.ByTake.addIfClosed(v.ID, judged, u.From, u.Take):
-		case o.ByOwnStream.addIfClosed(v.ID, judged, u.From, own...):
-		default:
-			o.ByLaterStream.addIfClosed(v.ID, judged, u.From, later...)
 		}
 	}
 	return o
 }
 
-func isDoubt(f vuln.Finding) bool { return !f.Status.Clear() && !f.IsBlindSpot() }
+// isDoubt leaves out what only commits speak of, as a list of what is open does.
+func isDoubt(f vuln.Finding) bool {
+	isOpen := func(c vuln.Claim) bool { return !c.Status.Clear() && !c.IsBlindSpot() && c.Basis != vuln.ByCommit }
+	return !f.Status.Clear() && !f.IsBlindSpot() && (isOpen(f.Claim) || slices.ContainsFunc(f.Others, isOpen))
+}
 
 // addIfClosed adds a vulnerability if one of some releases closes it in any image, and reports whether one does.
 func (c *Closed) addIfClosed(id string, judged *vuln.Judgement, from int, releases ...int) (isClosed bool) {

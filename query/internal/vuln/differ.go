@@ -97,3 +97,20 @@ func (d difference) hasCommitNaming(ix *index.Index, cves []string) (bool, error
 	}
 	return false, nil
 }
+
+// NamedCVEs returns the CVEs that the changes which only one release has say they fix.
+func NamedCVEs(ix *index.Index, from, to int) (ids []string, err error) {
+	repos, err := ix.Only(to, from)
+	for _, node := range slices.Concat(repos...) {
+		change, err := ix.Change(node)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range change.Mentions {
+			if m.Fix && index.KindOfID(m.ID).IsVulnerability() {
+				ids = append(ids, m.ID)
+			}
+		}
+	}
+	return ids, err
+}

@@ -140,7 +140,7 @@ func (v *Vulnerability) saysWhomItConcerns() bool {
 }
 
 // Candidates returns the vulnerabilities that may concern the engine's releases,
-// which must be few, and those with some more ids. They are in the order of their ids.
+// and those with some more ids. They are in the order of their ids.
 func (e *Engine) Candidates(more []string) ([]*Vulnerability, error) {
 	advisories, err := e.ix.Advisories("")
 	if err != nil {

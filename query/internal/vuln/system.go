@@ -38,9 +38,9 @@ type packageList struct {
 	vanished *fact.RPMList
 }
 
-// systemsWith returns the judged releases' systems, whose lists have at least the packages with some names.
+// systemsWith returns the judged releases' systems, whose lists have at least the packages with some names or, given nil, all.
 func (e *Engine) systemsWith(names []string) (systems []system, err error) {
-	if e.judgesFew() {
+	if _, hasWholeLists := e.systems[""]; hasWholeLists || e.judgesFew() {
 		names = nil // whole lists then serve for every package
 	}
 	key := strings.Join(names, " ")
@@ -52,7 +52,7 @@ func (e *Engine) systemsWith(names []string) (systems []system, err error) {
 		return nil, err
 	}
 	for _, t := range e.judgedTracks() {
-		onTrack, err := e.systemsOn(t, lists)
+		onTrack, err := e.systemsOn(t, lists, names == nil)
 		if err != nil {
 			return nil, err
 		}
@@ -62,12 +62,12 @@ func (e *Engine) systemsWith(names []string) (systems []system, err error) {
 	return systems, nil
 }
 
-func (e *Engine) systemsOn(t *fix.Track, lists fact.RPMLists) (systems []system, err error) {
+func (e *Engine) systemsOn(t *fix.Track, lists fact.RPMLists, whole bool) (systems []system, err error) {
 	latest, err := e.release(t.Latest())
 	if err != nil {
 		return nil, err
 	}
-	own, err := e.listsOn(t, lists)
+	own, err := e.listsOn(t, lists, whole)
 	if err != nil {
 		return nil, err
 	}
@@ -86,13 +86,13 @@ func (e *Engine) systemsOn(t *fix.Track, lists fact.RPMLists) (systems []system,
 }
 
 // listsOn returns the list of each of a track's releases, or nil where it has none.
-func (e *Engine) listsOn(t *fix.Track, lists fact.RPMLists) (own []*packageList, err error) {
+func (e *Engine) listsOn(t *fix.Track, lists fact.RPMLists, whole bool) (own []*packageList, err error) {
 	own = make([]*packageList, len(t.Releases))
 	var previous *packageList
 	for i, release := range t.Releases {
 		summary := e.ix.Releases()[release]
 		list := lists.Of(summary)
-		if list != nil && e.judgesFew() {
+		if list != nil && whole {
 			if list, err = e.ix.RPMs(summary); err != nil {
 				return nil, err
 			}
