@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query/internal/fleet"
 	"github.com/reldex/reldex/query/internal/platform"
@@ -44,8 +46,8 @@ type FleetReport struct {
 
 // DataDates say how old the facts behind an answer are.
 type DataDates struct {
-	NewestRelease time.Time    `json:"newestRelease,omitzero"`
-	Feeds         []index.Feed `json:"feeds,omitempty"`
+	NewestRelease time.Time   `json:"newestRelease,omitzero"`
+	Feeds         []fact.Feed `json:"feeds,omitempty"`
 }
 
 // Cluster is one row of a fleet.
@@ -110,9 +112,9 @@ func Fleet(ctx context.Context, ix *index.Index, clusters []update.Cluster, o Fl
 	f := &fleetMaker{ix: ix, options: o, cycles: cycles, graphs: graphs{}, FleetReport: &FleetReport{
 		Date: time.Now().UTC().Truncate(time.Second), Data: DataDates{Feeds: feeds}, Clusters: []Cluster{}, Fixes: []FleetFix{}, Vulnerabilities: []Vulnerability{},
 	}}
-	for _, release := range ix.Releases() {
-		if release.Created.After(f.Data.NewestRelease) {
-			f.Data.NewestRelease = release.Created
+	for _, s := range ix.Releases() {
+		if s.Created.After(f.Data.NewestRelease) {
+			f.Data.NewestRelease = s.Created
 		}
 	}
 	for _, c := range fleet.Distinct(clusters) {
@@ -127,7 +129,7 @@ func Fleet(ctx context.Context, ix *index.Index, clusters []update.Cluster, o Fl
 		return nil, err
 	}
 	var err error
-	f.Gaps, err = withFeedGaps(ix, f.Gaps, index.FeedRisks, index.FeedLifeCycle)
+	f.Gaps, err = withFeedGaps(ix, f.Gaps, fact.FeedRisks, fact.FeedLifeCycle)
 	return f.FleetReport, err
 }
 
@@ -136,7 +138,7 @@ type fleetMaker struct {
 	*FleetReport
 	ix      *index.Index
 	options FleetOptions
-	cycles  []index.LifeCycle
+	cycles  []fact.LifeCycle
 	graphs  graphs
 }
 
@@ -193,7 +195,7 @@ func (f *fleetMaker) judgeRelease(c *Cluster) error {
 	default:
 		c.Release, c.update.From = found.Version, found.Position
 	}
-	if stream := index.StreamOf(c.Release); stream.Product != "" {
+	if stream := release.StreamOf(c.Release); stream.Product != "" {
 		c.Support = new(supportOf(f.cycles, stream, f.Date))
 		if c.Support.Status == SupportUnknown && stream.Product == "ocp" {
 			f.Uncollected = withGap(f.Uncollected, Gap{Releases: []string{c.Release}, Cause: supportNotKnown, Remedy: lifeCycleRemedy})
@@ -256,7 +258,7 @@ func withGap(gaps []Gap, gap Gap) []Gap {
 	if i < 0 {
 		return append(gaps, gap)
 	}
-	gaps[i].Releases = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(gaps[i].Releases, gap.Releases)), index.CompareVersions))
+	gaps[i].Releases = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(gaps[i].Releases, gap.Releases)), release.CompareVersions))
 	return gaps
 }
 
@@ -271,8 +273,8 @@ func (f *fleetMaker) addVulnerabilities(ctx context.Context) error {
 			running, takes = append(running, c.Release), append(takes, c.Take)
 		}
 	}
-	running = slices.Compact(slices.SortedFunc(slices.Values(running), index.CompareVersions))
-	hasGo, err := hasFeed(f.ix, index.FeedGo)
+	running = slices.Compact(slices.SortedFunc(slices.Values(running), release.CompareVersions))
+	hasGo, err := hasFeed(f.ix, fact.FeedGo)
 	if err != nil || f.options.OnlyFixes || len(updates) == 0 {
 		return err
 	}

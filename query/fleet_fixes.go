@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query/internal/fleet"
 )
@@ -188,7 +188,7 @@ func (a *fixAudit) judgeCluster(ctx context.Context, subject string, c *Cluster)
 	}
 	own.ID, own.Exposed, own.NoHistory = a.ID, []ExposedTime{}, len(c.capture.History) == 0
 	own.First = a.firstRelease(func(v Verdict) bool {
-		return v.Stream == index.StreamOf(c.Release).String() && (len(v.Arches) == 0 || slices.Contains(v.Arches, c.Arch))
+		return v.Stream == release.StreamOf(c.Release).String() && (len(v.Arches) == 0 || slices.Contains(v.Arches, c.Arch))
 	})
 	for _, s := range fleet.Stretches(steps, exposureOf) {
 		own.Exposed = append(own.Exposed, ExposedTime{s.From, s.To, s.IsOngoing, s.Exposure == fleet.Unknown, s.Releases, s.EndedBy})
@@ -198,18 +198,18 @@ func (a *fixAudit) judgeCluster(ctx context.Context, subject string, c *Cluster)
 
 // judgeStep gives the answer of `which --in` for one release of a history.
 func (a *fixAudit) judgeStep(ctx context.Context, subject string, step update.Step, arch string, withAdvice bool) (ClusterFix, error) {
-	release, err := Find(a.asker.ix, step.Name(), arch)
+	position, err := Find(a.asker.ix, step.Name(), arch)
 	if step.Name() == "" || isBadName(err) {
 		if step.Version != "" {
 			a.Gaps = withGap(a.Gaps, Gap{Releases: []string{step.Version}, Cause: "a cluster has run it, but it is not one release of the index", Remedy: "ingest those releases, or add them with `reldex backfill`"})
 		}
 		return ClusterFix{Status: Unknown}, nil
 	}
-	q := fixQuestion{release, withAdvice}
+	q := fixQuestion{position, withAdvice}
 	if judged, isJudged := a.answers[q]; isJudged || err != nil {
 		return judged, err
 	}
-	answer, err := a.asker.about(release, withAdvice).Ask(ctx, subject)
+	answer, err := a.asker.about(position, withAdvice).Ask(ctx, subject)
 	if err != nil {
 		return ClusterFix{}, err
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/render"
 )
 
@@ -60,7 +60,7 @@ func readConfig(name string) (c config, err error) {
 		files = append(files, &c.Backfill.Graph)
 	}
 	for i, name := range c.Clusters {
-		if _, _, isRelease := index.ParseTag(name); !isRelease {
+		if _, _, isRelease := release.ParseTag(name); !isRelease {
 			files = append(files, &c.Clusters[i])
 		}
 	}

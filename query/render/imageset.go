@@ -72,7 +72,7 @@ func mirroredOf(r *query.FleetReport) (m mirrored) {
 			m.hops, m.arches, m.family = append(m.hops, c.Route...), append(m.arches, c.Arch), widerFamily(cmp.Or(m.family, c.Channel), c.Channel)
 		}
 	}
-	slices.SortFunc(m.hops, func(a, b query.Hop) int { return index.CompareVersions(a.To, b.To) })
+	slices.SortFunc(m.hops, func(a, b query.Hop) int { return release.CompareVersions(a.To, b.To) })
 	m.hops = slices.CompactFunc(m.hops, func(a, b query.Hop) bool { return a.To == b.To })
 	m.arches = slices.Compact(slices.Sorted(slices.Values(m.arches)))
 	return m
@@ -99,7 +99,7 @@ func stopsOf(hops []query.Hop) (stops []string) {
 func writeImageSet(w io.Writer, comment string, m mirrored) error {
 	set := imageSet{APIVersion: "mirror.openshift.io/v2alpha1", Kind: "ImageSetConfiguration"}
 	platform := &set.Mirror.Platform
-	platform.Graph = slices.ContainsFunc(m.hops, func(hop query.Hop) bool { return index.StreamOf(hop.To).Product == "ocp" })
+	platform.Graph = slices.ContainsFunc(m.hops, func(hop query.Hop) bool { return release.StreamOf(hop.To).Product == "ocp" })
 	// The key is deprecated, and amd64 is the default. Its successor, platforms, mirrors the
 	// multi-architecture payload, which is another release than the plan's.
 	if !slices.Equal(m.arches, []string{"amd64"}) {
@@ -138,7 +138,7 @@ func writeImageSet(w io.Writer, comment string, m mirrored) error {
 // have no eus channel, yet oc-mirror asks for eus-4.17 to join eus-4.16 to the next. Nor will
 // stable do: it stops growing when a stream enters extended support. fast has every release of both.
 func (m mirrored) familyToMirror() string {
-	first, last := index.StreamOf(m.hops[0].To), index.StreamOf(m.hops[len(m.hops)-1].To)
+	first, last := release.StreamOf(m.hops[0].To), release.StreamOf(m.hops[len(m.hops)-1].To)
 	needsOddStream := first != last || last.Minor%2 == 1
 	if m.family == "eus" && needsOddStream {
 		return "fast"

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/vuln"
 )
@@ -66,7 +67,7 @@ func NewSurvey(ctx context.Context, ix *index.Index, updates []Update) (_ *Surve
 // newest returns the newest stable release after one in its own stream, if there is any, and that of each later stream.
 func (s *Survey) newest(from int) (own, later []int) {
 	all := s.ix.Releases()
-	ownStream := index.StreamOf(all[from].Version)
+	ownStream := release.StreamOf(all[from].Version)
 	for _, t := range s.tracks.Ahead(from) {
 		stable := slices.DeleteFunc(t.After(from), func(r int) bool { return !all[r].Stable() })
 		switch {

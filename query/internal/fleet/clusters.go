@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 )
 
@@ -61,7 +61,7 @@ func (c *Cluster) absorb(other update.Cluster) {
 
 // isLater goes by what the captures say, and never by their files' times. A list states no time, but versions only rise.
 func isLater(a, b *update.Cluster) bool {
-	byVersion := index.CompareVersions(a.Version, b.Version)
+	byVersion := release.CompareVersions(a.Version, b.Version)
 	if a.Changed.IsZero() || b.Changed.IsZero() {
 		return cmp.Or(byVersion, cmp.Compare(len(a.History), len(b.History))) > 0
 	}
