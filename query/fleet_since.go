@@ -104,14 +104,18 @@ func (r *FleetReport) Since(earlier *FleetReport) *FleetNews {
 		var was Cluster
 		var news []News
 		if i := c.placeIn(gone); i >= 0 {
-			was, gone = gone[i], slices.Delete(gone, i, i+1)
-		} else {
-			was.Release, news = c.Release, []News{{Kind: NewsOfCluster, Now: cmp.Or(c.Release, c.OtherProduct, "not known")}}
+			was = gone[i]
+			gone = slices.Delete(gone, i, i+1)
+		} else if c.Release != "" {
+			was.Release, was.Support, news = c.Release, c.Support, []News{{Kind: NewsOfCluster, Now: c.Release}}
 		}
 		tell(c, append(news, differences(earlier.factsOf(was), r.factsOf(c), c.Release)...)...)
 	}
 	for _, c := range gone {
-		tell(c, News{Kind: NewsOfCluster, Was: cmp.Or(c.Release, c.OtherProduct, "not known")})
+		mayHideIt := func(now Cluster) bool { return now.Source == c.Source && now.Problem != "" && now.Release == "" }
+		if c.Release != "" && !slices.ContainsFunc(r.Clusters, mayHideIt) {
+			tell(c, News{Kind: NewsOfCluster, Was: c.Release})
+		}
 	}
 	n.describe(slices.Concat(r.Vulnerabilities, earlier.Vulnerabilities))
 	n.addGaps(append(earlier.GapsOfFixes(), earlier.Gaps...), append(r.GapsOfFixes(), r.Gaps...))
