@@ -72,6 +72,8 @@ type Cluster struct {
 	Take  string `json:"take"`
 	Why   string `json:"why,omitempty"`
 	Route []Hop  `json:"route,omitempty"`
+	// NoRoute is set if there are later releases, but no route is known to lead to one.
+	NoRoute bool `json:"noRoute,omitempty"`
 	// Vulnerabilities are nil if they were not judged.
 	Vulnerabilities *OpenVulnerabilities `json:"vulnerabilities,omitempty"`
 	Fixes           []ClusterFix         `json:"fixes"`
@@ -232,7 +234,11 @@ func (f *fleetMaker) addTake(c *Cluster, p *planner) error {
 	for _, gap := range slices.Concat(p.Gaps, p.Uncollected) {
 		f.Uncollected = withGap(f.Uncollected, gap)
 	}
-	c.Why = strings.TrimSpace(c.Why + cmp.Or(p.NoRoute, &NoRoute{Why: p.Why}).Why)
+	why := p.Why
+	if c.NoRoute = p.NoRoute != nil; c.NoRoute {
+		why = p.NoRoute.Why
+	}
+	c.Why = strings.TrimSpace(c.Why + why)
 	if len(p.Hops) > 0 {
 		c.Take, c.Route = p.To, p.Hops
 	}

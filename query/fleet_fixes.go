@@ -201,7 +201,7 @@ func (a *fixAudit) judgeStep(ctx context.Context, subject string, step update.St
 	position, err := Find(a.asker.ix, step.Name(), arch)
 	if step.Name() == "" || isBadName(err) {
 		if step.Version != "" {
-			a.Gaps = withGap(a.Gaps, Gap{Releases: []string{step.Version}, Cause: "a cluster has run it, but it is not one release of the index", Remedy: "ingest those releases, or add them with `reldex backfill`"})
+			a.Gaps = withGap(a.Gaps, Gap{Releases: []string{step.Version}, Cause: "a cluster has run it, but it is not one release of the index", Remedy: "add those releases to the index (run `reldex backfill`, or ingest their images)"})
 		}
 		return ClusterFix{Status: Unknown}, nil
 	}

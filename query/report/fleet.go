@@ -114,6 +114,8 @@ func takeOfCluster(c query.Cluster) doc.Span {
 	switch {
 	case c.Why == "":
 		return notKnown
+	case c.Take == "" && c.NoRoute:
+		return doc.Doubt.Of("no known route")
 	case c.Take == "":
 		return doc.Text("none")
 	case len(riskNames(c.Route)) > 0:
