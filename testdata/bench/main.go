@@ -41,6 +41,7 @@ func main() {
 	layers := flag.Bool("layers", false, "time a backfill of releases whose layers have the real size")
 	csaf := flag.Float64("csaf", 0, "time the reading of this many GB of Red Hat's advisories")
 	triage := flag.Bool("triage", false, "time only the triage of a large report, on the index that an earlier -keep left")
+	fleet := flag.Bool("fleet", false, "time only a fleet of clusters, likewise")
 	feed := flag.Bool("feed", false, "time only the questions on a feed of Red Hat's real size, likewise")
 	programs := flag.String("images", "", "time --contents beside syft, on images of the Go programs in this directory")
 	oracles := flag.String("oracles", "", "hold the Go programs in this directory against the go command, syft and govulncheck")
@@ -53,6 +54,11 @@ func main() {
 	}
 	if *programs != "" { // it needs no corpus
 		b.images(*programs)
+		check(b.table.Flush())
+		return
+	}
+	if *fleet { // nor does this
+		b.fleet()
 		check(b.table.Flush())
 		return
 	}
@@ -77,6 +83,7 @@ func main() {
 	default:
 		b.againstOC()
 		b.triage()
+		b.fleet()
 		b.largeFeed()
 	}
 	check(b.table.Flush())

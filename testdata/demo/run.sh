@@ -25,4 +25,5 @@ show 'Does my release have it?' 9 which OCPBUGS-150 --in 4.2.0
 show 'Which images does a CVE affect?' 9 which CVE-2025-2222 --in 4.2.0
 show "Which of a scanner's findings are real?" 11 triage testdata/demo/scan.csv --in 4.1.1
 show 'How do I upgrade?' 8 plan 4.1.2 4.2
+show 'Which of my clusters lack a fix?' 10 fleet testdata/demo/clusters --fix OCPBUGS-150
 printf '\n# For the same in a browser, run: bin/reldex --index .demo/index serve\n'
