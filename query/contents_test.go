@@ -235,6 +235,9 @@ func TestKnowingMoreIsNoChange(t *testing.T) {
 	w.expectIn(ofRPMs, "4.1.2", query.Unknown, "4.1.3")
 	w.expectIn("openssl-libs-3.0.7-2.el9_4", "4.1.1", query.Absent, "4.1.3")
 	w.expectIn("openssl-libs-3.0.7", "4.1.1", query.Present, "")
+	// The latest release was not read, which does not mean that it lacks the package.
+	w.expectIn("openssl-libs-3.0.7", "4.1.4", query.Unknown, "")
+	w.expectIn(ofRPMs, "4.1.4", query.Unknown, "")
 
 	log, err := query.Changelog(t.Context(), w.ix, "4.1.1", "4.1.3", query.ChangelogOptions{Complete: true})
 	rig.Must(t, err)

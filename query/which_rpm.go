@@ -41,7 +41,11 @@ func (w *which) answerRPM(ctx context.Context, s subject.Subject) error {
 	if len(lists) > 0 && !isKnown {
 		judge = func(e *vuln.Engine) (*vuln.Judgement, error) { return e.Judge(&vuln.Vulnerability{}, nil) }
 	}
-	return w.answerByImage(ctx, judge, "No indexed operating system or image is known to have the package "+wanted.Name+".")
+	ifNone := "No indexed operating system or image is known to have the package " + wanted.Name + "."
+	if isKnown {
+		ifNone = "Some indexed releases have the package " + wanted.Name + ", but none that this answer is about is known to. Name one with --in."
+	}
+	return w.answerByImage(ctx, judge, ifNone)
 }
 
 // missingOfSystem says what keeps the vulnerabilities of some releases' operating systems from being listed, or returns "".

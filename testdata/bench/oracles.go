@@ -53,9 +53,10 @@ func agrees(same bool) string {
 func shippedVersions(p query.Program) map[string]bool {
 	all := map[string]bool{}
 	for _, m := range p.Modules {
-		if fork, isReplaced := strings.CutPrefix(m.Version, "=> "); !isReplaced {
+		switch fork, isReplaced := strings.CutPrefix(m.Version, "=> "); {
+		case !isReplaced && m.Version != "": // a module of the same workspace has none
 			all[m.Path+" "+m.Version] = true
-		} else if strings.Contains(fork, " ") { // or else it is a directory
+		case isReplaced && strings.Contains(fork, " "): // or else it is a directory
 			all[fork] = true
 		}
 	}
@@ -129,9 +130,10 @@ func byGovulncheck(ours query.TriagedProgram, database string, counts map[string
 			}
 		}
 	}
-	symbols := "with symbols"
-	if exec.Command("go", "tool", "nm", ours.Program.Path).Run() != nil {
-		symbols = "stripped"
+	// Where govulncheck finds no symbols, it takes every package of a module for linked.
+	symbols := "govulncheck found no symbols"
+	if bytes.Contains(must(exec.Command("govulncheck", "-mode=extract", ours.Program.Path).Output()), []byte(`"pkgSymbols"`)) {
+		symbols = "govulncheck found symbols"
 	}
 	for k, verdict := range theirs {
 		reason, _, _ := strings.Cut(claims[k].Reason, " by ")

@@ -107,15 +107,36 @@ func (j *Judgement) doubtUnread(release int, byBuild map[*build][]Claim) {
 		return
 	}
 	for _, b := range j.read[release].neighbours {
-		// Go itself is unknown anyway, as long as some image is unread.
-		i := slices.IndexFunc(byBuild[b], func(c Claim) bool { return isOpenInBinaryOnly(c) && !gocode.IsGoItself(c.Package) })
-		if i >= 0 && j.isAsked(b.image) {
-			name := byBuild[b][i].Package
-			j.claim(ByVersion, []string{AllImages}, []int{release}, j.note(Claim{
-				Status: Unknown, Basis: ByBinary, Package: name, Advisory: byBuild[b][i].Advisory, Uncollected: NoContents,
-				Why: fmt.Sprintf("is not clear in %s of %s, which was read, and in this release that image was not", b.image, b.version),
-			}))
-			return
+		for _, c := range byBuild[b] {
+			// Go itself is unknown anyway, as long as some image is unread.
+			if !c.Foreign || c.Package == "" || gocode.IsGoItself(c.Package) || !j.isAsked(b.image) {
+				continue
+			}
+			if !c.Status.Clear() {
+				j.claim(ByVersion, []string{AllImages}, []int{release}, j.note(b.doubtOfUnread(c, "is not clear in")))
+				return
+			}
+			if _, isFound := j.foundNearby[release]; !isFound {
+				j.foundNearby[release] = b.doubtOfUnread(c, "is in")
+			}
+		}
+	}
+}
+
+// doubtOfUnread turns a claim on a build into one on a release that has another build of that image.
+func (b *build) doubtOfUnread(c Claim, relation string) Claim {
+	return Claim{
+		Status: Unknown, Basis: ByBinary, Package: c.Package, Advisory: c.Advisory, Uncollected: NoContents,
+		Why: fmt.Sprintf("%s %s of %s, which was read, and in this release that image was not", relation, b.image, b.version),
+	}
+}
+
+// doubtSilence keeps a release from seeming to have nothing to do with a package, when only
+// its images were not read.
+func (j *Judgement) doubtSilence() {
+	for release, doubt := range j.foundNearby {
+		if !j.hasFindings(release) {
+			j.claim(ByVersion, []string{AllImages}, []int{release}, j.note(doubt))
 		}
 	}
 }

@@ -23,6 +23,8 @@ type Judgement struct {
 	asked, keep func(image string) bool
 	// commitsAlone is set if no advisory says which images the vulnerability concerns.
 	commitsAlone bool
+	// foundNearby has, by release, a package that a neighbour's build of one of its unread images has.
+	foundNearby map[int]Claim
 
 	sets   [][]Claim // by id
 	rows   map[string][]cell
@@ -128,7 +130,7 @@ func (e *Engine) BlindSpots(keep func(image string) bool) (*Judgement, error) {
 func (j *Judgement) Images() []string { return j.images }
 
 func (e *Engine) newJudgement(keep func(image string) bool) *Judgement {
-	return &Judgement{Engine: e, asked: keep, keep: e.withSources(keep), sets: [][]Claim{noClaims: nil}, rows: map[string][]cell{}, weighed: map[cell]weighed{}}
+	return &Judgement{Engine: e, asked: keep, keep: e.withSources(keep), sets: [][]Claim{noClaims: nil}, rows: map[string][]cell{}, weighed: map[cell]weighed{}, foundNearby: map[int]Claim{}}
 }
 
 // note keeps a list of claims, and returns the id by which cells hold it.
@@ -196,6 +198,7 @@ func (j *Judgement) finish() *Judgement {
 	j.claimCopiedPrograms()
 	maps.DeleteFunc(j.rows, func(image string, _ []cell) bool { return !j.isAsked(image) })
 	j.doubtPartlyRead()
+	j.doubtSilence()
 	if j.commitsAlone {
 		j.doubtOtherImages()
 	}

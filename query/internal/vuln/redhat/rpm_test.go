@@ -46,6 +46,8 @@ func TestAnRPMIsJudgedWithinItsOwnLine(t *testing.T) {
 		{"a build of no minor goes by its platform", "3.8-1.el9", 4, errata(main3, main4), claim.Affected},
 		{"a list with no epochs", "3.8-4.el9_4", 4, errata(main4), claim.Fixed},
 		{"a later minor's build on an earlier platform", "3.7-23.el9_3.3", 2, errata(eus2), claim.Unknown},
+		{"likewise one of no minor", "3.8-1.el9", 2, errata(eus2, main4), claim.Unknown},
+		{"which the VEX file shows to lack the fix", "3.8-1.el9", 2, vex(0, eus2, main4), claim.Affected},
 		{"extended support is not inherited", "3.9-1.el9_6", 6, errata(eus2), claim.Unknown},
 		{"nor is what OpenShift shipped of it", "3.9-1.el9_6", 6, errata(ocpsRHEL), claim.Unknown},
 		{"the next minor may have been branched before the fix", "3.8-1.el9", 4, vex(1, main3), claim.Unknown},

@@ -54,11 +54,18 @@ func (c *rpmCase) byOwnFix() (claim.Claim, bool) {
 		case first == nil:
 		case c.isOlderThan(first):
 			return first.claim(claim.Affected, "is older than the fix for"), true
+		case c.isOfMinorAfter(first) && slices.ContainsFunc(c.fixes, c.isOlderThan):
 		default:
 			return first.claim(claim.Fixed, "has the fix for"), true
 		}
 	}
 	return claim.Claim{}, false
+}
+
+// isOfMinorAfter reports whether a package that is newer than a fix was taken from a later minor.
+// What a minor builds after its release is marked with it, so 2.34-100.el9 does not follow 2.34-60.el9_2.14.
+func (c *rpmCase) isOfMinorAfter(fix *rpmStatement) bool {
+	return c.build.Product.Minor == fact.AnyMinor && fix.build.Product.Minor != fact.AnyMinor && !fix.line.OpenShift
 }
 
 func (c *rpmCase) isOlderThan(fix *rpmStatement) bool { return c.compare(c.version, fix.Version) < 0 }
