@@ -1,6 +1,8 @@
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 linux/s390x linux/ppc64le darwin/amd64 darwin/arm64 windows/amd64
 TESTFLAGS ?=
+# The last release, which `make bench` is compared with.
+RELEASED  ?= 7096763
 
 # ./... leaves testdata out.
 PACKAGES = ./... ./testdata/rig ./testdata/indexed ./testdata/sample/... ./testdata/bench
@@ -27,8 +29,13 @@ docs:
 	go test ./cmd/reldex -run TestTheCommandReferenceIsCurrent -update
 
 # Both need the corpus: see docs/performance.md.
-bench: build
-	go run ./testdata/bench -reldex bin/reldex
+bench: build bin/released/reldex
+	go run ./testdata/bench -reldex bin/reldex -released bin/released/reldex
+
+bin/released/reldex:
+	mkdir -p bin/released
+	git archive $(RELEASED) | tar -C bin/released -x
+	cd bin/released && CGO_ENABLED=0 go build -o reldex ./cmd/reldex
 
 bench-large: build
 	go run ./testdata/bench -reldex bin/reldex -large

@@ -66,11 +66,14 @@ func (b *bench) againstOC() {
 	defer stop()
 	b.row("WORK", "RELDEX", "BASELINE", "RATIO")
 	backfill := b.backfills(host)
-	b.row("ingest of every feed", short(run(b.on("index", "ingest", "--offline",
-		b.unpacked+"/advisories", b.unpacked+"/rpms", b.unpacked+"/graph-data", b.unpacked+"/notes")...).time))
+	b.row("ingest of every feed", short(b.addFeeds("index").time))
 	b.row("size of the index", megabytes(sizeOf(b.work+"/index")))
 	b.queries()
 	b.upkeep(host, backfill)
+}
+
+func (b *bench) addFeeds(index string) cost {
+	return run(b.on(index, "ingest", "--offline", b.unpacked+"/advisories", b.unpacked+"/rpms", b.unpacked+"/graph-data", b.unpacked+"/notes")...)
 }
 
 // backfills leaves "index" filled, and returns how long that took.

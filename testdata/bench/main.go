@@ -36,6 +36,7 @@ type bench struct {
 func main() {
 	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	flag.StringVar(&b.reldex, "reldex", "reldex", "the program to time")
+	released := flag.String("released", "", "also time this released program, side by side")
 	large := flag.Bool("large", false, "compare with an index ten times as large")
 	growth := flag.Bool("growth", false, "compare a repository of a million commits with one of a tenth of that")
 	layers := flag.Bool("layers", false, "time a backfill of releases whose layers have the real size")
@@ -85,6 +86,10 @@ func main() {
 		b.triage()
 		b.fleet()
 		b.largeFeed()
+		b.manyIDs()
+		if *released != "" {
+			b.againstReleased(*released)
+		}
 	}
 	check(b.table.Flush())
 }
@@ -114,8 +119,13 @@ type cost struct {
 
 func run(args ...string) cost { return runExpecting(0, args...) }
 
-func runExpecting(exitCode int, args ...string) cost {
+func runExpecting(exitCode int, args ...string) cost { return runWithInput("", exitCode, args...) }
+
+func runWithInput(input string, exitCode int, args ...string) cost {
 	cmd := exec.Command(args[0], args[1:]...)
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
 	cmd.Env = append(os.Environ(), "GIT_ALLOW_PROTOCOL=file")
 	began := time.Now()
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() != exitCode {
@@ -134,6 +144,16 @@ func median(times int, measure func() time.Duration) time.Duration {
 		all[i] = measure()
 	}
 	slices.Sort(all)
+	return all[times/2]
+}
+
+// medianCost returns the cost of the run whose time is the median.
+func medianCost(times int, measure func() cost) cost {
+	all := make([]cost, times)
+	for i := range all {
+		all[i] = measure()
+	}
+	slices.SortFunc(all, func(a, b cost) int { return cmp.Compare(a.time, b.time) })
 	return all[times/2]
 }
 

@@ -159,9 +159,11 @@ func (f *File) Damaged(cause error) error {
 	return &Damage{f.path, cause}
 }
 
-// newBlockCache keeps a few blocks, for one question often reads neighbouring records.
+// recentBlocks is how many blocks of a file are kept, for one question often reads neighbouring records.
+const recentBlocks = 64
+
 func newBlockCache() *lru.Cache[string, string] {
-	cache, _ := lru.New[string, string](8) // only a size below one is an error
+	cache, _ := lru.New[string, string](recentBlocks) // only a size below one is an error
 	return cache
 }
 

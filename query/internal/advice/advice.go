@@ -125,10 +125,24 @@ func (g *Guide) routesThrough(stream release.Stream) (_ *route.Routes, err error
 		}
 		g.family = familyOf(g.graph, from)
 	}
+	// Most advice stays in the cluster's stream. One more search serves all the later ones.
+	if stream != release.StreamOf(from.Version) {
+		stream = newestLike(g.ix, stream)
+	}
 	if g.routes[stream] == nil {
 		g.routes[stream], err = g.graph.Find(route.Search{From: from.Version, Through: stream, Family: g.family})
 	}
 	return g.routes[stream], err
+}
+
+// newestLike returns the newest stream of the same product and kind of build.
+func newestLike(ix *index.Index, stream release.Stream) release.Stream {
+	for _, other := range ix.Streams() {
+		if other.Product == stream.Product && other.Build == stream.Build && route.CompareStreams(other.Stream, stream) > 0 {
+			stream = other.Stream
+		}
+	}
+	return stream
 }
 
 const stable = "stable"
