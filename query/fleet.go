@@ -111,7 +111,7 @@ func Fleet(ctx context.Context, ix *index.Index, clusters []update.Cluster, o Fl
 	if err := cmp.Or(archErr, platformErr, cyclesErr, feedsErr); err != nil {
 		return nil, err
 	}
-	f := &fleetMaker{ix: ix, options: o, cycles: cycles, graphs: graphs{}, FleetReport: &FleetReport{
+	f := &fleetMaker{ix: ix, options: o, cycles: cycles, graphs: graphs{}, plans: map[planQuestion]*planner{}, FleetReport: &FleetReport{
 		Date: time.Now().UTC().Truncate(time.Second), Data: DataDates{Feeds: feeds}, Clusters: []Cluster{}, Fixes: []FleetFix{}, Vulnerabilities: []Vulnerability{},
 	}}
 	for _, s := range ix.Releases() {
@@ -142,6 +142,7 @@ type fleetMaker struct {
 	options FleetOptions
 	cycles  []fact.LifeCycle
 	graphs  graphs
+	plans   map[planQuestion]*planner
 }
 
 // longHistory is the length from which on a cluster prunes entries from the middle of its history.
@@ -203,14 +204,14 @@ func (f *fleetMaker) judgeRelease(c *Cluster) error {
 			f.Uncollected = withGap(f.Uncollected, Gap{Releases: []string{c.Release}, Cause: supportNotKnown, Remedy: lifeCycleRemedy})
 		}
 	}
-	p := &planner{ix: f.ix, graphs: f.graphs, options: PlanOptions{Arch: f.options.Arch, Cluster: c.capture}}
-	if err := p.findRoutes(c.capture.Name(), ""); isBadName(err) {
+	p, err := f.planFrom(c.capture.Name(), f.options.Arch, c.capture)
+	if isBadName(err) {
 		c.Problem = cmp.Or(c.Problem, err.Error())
 		return nil
 	} else if err != nil {
 		return err
 	}
-	c.Arch, c.Channel, c.Platform, c.Notes = p.Arch, p.Channel, p.Platform, p.Notes
+	c.Arch, c.Channel, c.Platform, c.Notes = p.Arch, p.Channel, p.Platform, slices.Clone(p.Notes)
 	if p.graph.Covers(c.Release) {
 		c.Risks = []Risk{}
 	} else {
@@ -223,11 +224,10 @@ func (f *fleetMaker) judgeRelease(c *Cluster) error {
 }
 
 // addTake takes the plan from a cluster's release. An update that is under way cannot be left for another, so it then plans from its end.
-func (f *fleetMaker) addTake(c *Cluster, p *planner) error {
+func (f *fleetMaker) addTake(c *Cluster, p *planner) (err error) {
 	if target := c.capture.Target; target != "" && target != c.capture.Version {
 		c.Take, c.Why = target, "First finish the update to "+target+". "
-		p = &planner{ix: f.ix, graphs: f.graphs, options: PlanOptions{Arch: c.Arch, Cluster: c.capture}}
-		if err := p.findRoutes(target, ""); err != nil && !isBadName(err) {
+		if p, err = f.planFrom(target, c.Arch, c.capture); err != nil && !isBadName(err) {
 			return err
 		}
 	}
@@ -251,7 +251,29 @@ func (f *fleetMaker) addTake(c *Cluster, p *planner) error {
 	if builds, _ := FindAll(f.ix, c.Take, c.Arch); len(builds) > 0 { // the graph may know more than the index
 		c.update.Take = builds[0]
 	}
-	return p.addPrerequisites(c.Route)
+	return nil
+}
+
+// A planQuestion is all that a plan depends on.
+type planQuestion struct {
+	from, arch, channel, platform string
+	offer                         *update.Offer
+}
+
+// planFrom plans within a release's stream, and only once for the rows of a list that are alike.
+func (f *fleetMaker) planFrom(from, arch string, c *update.Cluster) (*planner, error) {
+	q := planQuestion{from, arch, c.Channel, c.Platform, c.Offer}
+	if p := f.plans[q]; p != nil {
+		return p, nil
+	}
+	p := &planner{ix: f.ix, graphs: f.graphs, options: PlanOptions{Arch: arch, Cluster: c}}
+	if err := p.findRoutes(from, ""); err != nil {
+		return p, err
+	}
+	if c.Offer == nil {
+		f.plans[q] = p
+	}
+	return p, cmp.Or(p.addPrerequisites(p.Hops), p.addPrerequisites(p.Safer))
 }
 
 func (g Gap) isLike(other Gap) bool {

@@ -28,6 +28,7 @@ release controller's routes. A new import or ingest shows without a restart.`,
 		defer stop()
 		setHeapGrowth(steadyGrowth)
 		o.Index, o.Links, o.Log = a.dir, links(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+		o.Clusters = a.config.Clusters
 		o.Ready = func(url string) {
 			a.out.Lines("Serving " + url)
 			_ = a.out.Flush() // the server is of use even if nobody reads this

@@ -11,9 +11,6 @@ import (
 	"github.com/reldex/reldex/query/render"
 )
 
-// FleetDetailsID is the section of a fleet's document that follows its fixes. A page draws their time lines before it.
-const FleetDetailsID = "details"
-
 func fleetFixes(r *query.FleetReport, links render.Links) *doc.Document {
 	d := doc.New(doc.Strong("Exposure of ", counted(len(r.Clusters), "cluster")))
 	var limits []string
@@ -21,7 +18,7 @@ func fleetFixes(r *query.FleetReport, links render.Links) *doc.Document {
 		d.Add(fixOfFleet(r.Clusters, i, fix, links))
 		limits = append(limits, fix.Caveats...)
 	}
-	d.Add(doc.Section{ID: FleetDetailsID, Blocks: []doc.Block{doc.Facts{{Label: "Data", Value: doc.Line{doc.Text(render.DataDates(r.Data))}}}}})
+	d.Add(doc.Section{Blocks: []doc.Block{doc.Facts{{Label: "Data", Value: doc.Line{doc.Text(render.DataDates(r.Data))}}}}})
 	d.Add(unjudged(r.Clusters), doc.Titled("Notes", clusterNotes(r.Clusters)))
 	const rule = "Times are in UTC. A cluster is exposed from the start of an update to a release without the fix, until an update to one with it is complete."
 	var distinct []string

@@ -95,6 +95,7 @@ func TestOpenAPIFitsTheReplies(t *testing.T) {
 		"/api/v1/bugs":      {"to=4.1.1", "to=4.3.3&complete=true"},
 		"/api/v1/info":      {"release=4.1.1"},
 		"/api/v1/triage":    {"in=4.1.1", "in=4.1.1&format=csv", "in=4.1.1&format=markdown"},
+		"/api/v1/fleet":     {"", "fix=OCPBUGS-150&fix=CVE-2025-2222", "format=csv", "format=html"},
 		"/changelog":        {"from=4.1.0&to=4.1.1", "from=4.1.0&to=4.1.1&format=html", "from=4.1.0&to=4.1.1&format=json"},
 	}
 	for pattern, item := range description(s).Paths.Map() {
@@ -103,6 +104,9 @@ func TestOpenAPIFitsTheReplies(t *testing.T) {
 			method, sent := http.MethodGet, ""
 			if item.Post != nil {
 				method, sent = http.MethodPost, "CVE,Image\nCVE-2025-2222,\nCVE-2025-1111,console\nCVE-2025-1,elsewhere\n"
+			}
+			if pattern == "/api/v1/fleet" {
+				sent = "name,version\nedge,4.1.0\nlab,4.9.9\n"
 			}
 			r := must(fetch(method, s.url+path+"?"+params, sent))
 			response := operationOf(item).Responses.Status(r.status)
@@ -176,7 +180,7 @@ func TestOpenAPIHasEveryKey(t *testing.T) {
 	schemas := description(servedSite(t)).Components.Schemas
 	for _, typ := range []reflect.Type{
 		reflect.TypeFor[query.Answer](), reflect.TypeFor[query.Results](), reflect.TypeFor[query.Losses](),
-		reflect.TypeFor[query.Upgrade](), reflect.TypeFor[query.Triaged](),
+		reflect.TypeFor[query.Upgrade](), reflect.TypeFor[query.Triaged](), reflect.TypeFor[query.FleetReport](),
 		reflect.TypeFor[query.Listing](), reflect.TypeFor[query.State](), reflect.TypeFor[query.CVEList](), reflect.TypeFor[query.ModuleListing](),
 	} {
 		compare(typ, schemas[typ.Name()].Value)

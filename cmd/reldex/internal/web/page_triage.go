@@ -49,7 +49,8 @@ func triageForm(r *request) (reply, error) { return asPage("triage", r.triageVie
 
 // takeReports keeps the reports that the form has posted, and leads to their findings.
 func takeReports(r *request) (reply, error) {
-	files, err := r.readForm()
+	const maxReports = 16
+	files, err := r.readForm(maxReports)
 	if err != nil {
 		return reply{}, err
 	}

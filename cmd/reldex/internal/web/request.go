@@ -23,6 +23,7 @@ type request struct {
 	links   render.Links
 	traffic *prometheus.HistogramVec
 	kept    *keptUploads
+	clusters []string // as in Options
 	ix      *index.Index // not to be used once the route has answered
 	now     time.Time
 }

@@ -42,6 +42,8 @@ func routes() []route {
 	batch.maxBody, batch.volatile = maxListBytes, true
 	bugs := api("/api/v1/bugs", apiBugs, "from", "to", "complete", "image", "arch")
 	bugs.repeats = "image"
+	fleet := api("/api/v1/fleet", apiFleet, "fix", "platform", "arch", "format")
+	fleet.maxBody, fleet.volatile, fleet.repeats = maxReportBytes, true, "fix"
 	return []route{
 		page("/{$}", homePage),
 		page("/go", goPage),
@@ -59,6 +61,10 @@ func routes() []route {
 		page("/triage", triageForm),
 		{pattern: "/triage/findings", answer: takeReports, refuse: refuseTriage, maxBody: maxReportBytes, volatile: true},
 		{pattern: "/triage/findings/{upload}", answer: triagePage, refuse: refuseTriage, volatile: true},
+		{pattern: "/fleet", answer: fleetPage, refuse: refuseFleet, volatile: true},
+		page("/fleet/upload", fleetPage),
+		{pattern: "/fleet/clusters", answer: takeClusters, refuse: refuseFleet, maxBody: maxReportBytes, volatile: true},
+		{pattern: "/fleet/clusters/{upload}", answer: fleetPage, refuse: refuseFleet, volatile: true},
 		page("/releasetag/{release}", controllerPage),
 		page("/releasestream/{stream}/release/{release}", controllerPage),
 		file("/assets/style.css", styleSheet),
@@ -78,6 +84,7 @@ func routes() []route {
 		bugs,
 		api("/api/v1/info", apiInfo, "release", "arch"),
 		triage,
+		fleet,
 		api("/api/v1/list", apiList, "stream", "versions", "arch"),
 		api("/api/v1/status", apiStatus),
 		api("/api/v1/openapi.json", apiDescription),

@@ -33,6 +33,8 @@ type Options struct {
 	// CertFile and KeyFile, both in PEM, turn TLS on.
 	CertFile, KeyFile string
 	Links             render.Links
+	// Clusters are the files and directories whose clusters /fleet shows. They are read for each request.
+	Clusters []string
 	// Ready, if set, is called once with the server's URL when it is listening.
 	Ready func(url string)
 	// Log, if set, is told of reloads and of faults that are the server's own.

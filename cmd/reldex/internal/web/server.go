@@ -40,6 +40,7 @@ type server struct {
 	turns    *semaphore.Weighted
 	traffic  *prometheus.HistogramVec
 	kept     keptUploads
+	clusters []string
 }
 
 func newServer(o Options) (*server, error) {
@@ -49,7 +50,7 @@ func newServer(o Options) (*server, error) {
 	}
 	log := cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	return &server{
-		live: &liveIndex{dir: o.Index, log: log, current: first}, links: o.Links, log: log,
+		live: &liveIndex{dir: o.Index, log: log, current: first}, links: o.Links, log: log, clusters: o.Clusters,
 		deadline: 30 * time.Second, turns: semaphore.NewWeighted(maxQuestions), traffic: newTraffic(),
 	}, nil
 }
@@ -75,7 +76,7 @@ func (s *server) handler() (http.Handler, error) {
 func (s *server) serve(w http.ResponseWriter, r *http.Request, route route) {
 	ctx, cancel := context.WithTimeout(r.Context(), s.deadline)
 	defer cancel()
-	req := &request{Request: r.WithContext(ctx), links: s.links, traffic: s.traffic, kept: &s.kept}
+	req := &request{Request: r.WithContext(ctx), links: s.links, traffic: s.traffic, kept: &s.kept, clusters: s.clusters}
 	start := time.Now()
 	if route.isPosted() { // a body may take as long to arrive as a request may last
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(s.deadline))

@@ -78,8 +78,8 @@ func (u *keptUploads) find(key string) []uploadedFile {
 }
 
 // readForm returns the files of a posted form, and takes its other fields as parameters.
-func (r *request) readForm() (files []uploadedFile, err error) {
-	const maxFiles, maxFields, maxFieldBytes = 16, 32, 1 << 10
+func (r *request) readForm(maxFiles int) (files []uploadedFile, err error) {
+	const maxFields, maxFieldBytes = 32, 1 << 10
 	_, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // without a boundary, no part can be read
 	form := multipart.NewReader(bytes.NewReader(r.body), params["boundary"])
 	for {

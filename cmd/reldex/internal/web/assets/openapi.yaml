@@ -241,6 +241,29 @@ paths:
             text/html: {schema: {type: string}}
             text/markdown: {schema: {type: string}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/fleet:
+    post:
+      operationId: fleet
+      tags: [queries]
+      summary: A site's clusters, what each should take, and when each lacked a fix
+      parameters:
+        - {name: fix, in: query, schema: {type: array, items: {type: string}}, description: "Up to 10 bugs or vulnerabilities, to be answered for each cluster."}
+        - {name: platform, in: query, schema: {type: string}, description: That of the clusters that do not state theirs.}
+        - $ref: "#/components/parameters/arch"
+        - {name: format, in: query, schema: {type: string, enum: [json, csv, markdown, html, imageset], default: json}}
+      requestBody:
+        description: One file or archive of clusters, of at most 64 MiB. Nothing is kept. With no body, the clusters are those of the server's settings.
+        content: {"*/*": {schema: {type: string, format: binary}}}
+      responses:
+        "200":
+          description: The fleet, in the format that was asked for. A file that cannot be read is a cluster with a problem.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/FleetReport"}}
+            text/csv: {schema: {type: string}}
+            text/html: {schema: {type: string}}
+            text/markdown: {schema: {type: string}}
+            text/plain: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/list:
     get:
       operationId: list
