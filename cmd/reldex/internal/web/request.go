@@ -18,14 +18,14 @@ import (
 // API read their parameters through it, so both give them the same meaning.
 type request struct {
 	*http.Request
-	params  url.Values
-	body    []byte // of a posted route
-	links   render.Links
-	traffic *prometheus.HistogramVec
-	kept    *keptUploads
-	clusters []string // as in Options
-	ix      *index.Index // not to be used once the route has answered
-	now     time.Time
+	params   url.Values
+	body     []byte // of a posted route
+	links    render.Links
+	traffic  *prometheus.HistogramVec
+	kept     *keptUploads
+	clusters []string     // as in Options
+	ix       *index.Index // not to be used once the route has answered
+	now      time.Time
 }
 
 func (r *request) text(name string) string { return strings.TrimSpace(r.params.Get(name)) }

@@ -489,6 +489,7 @@ components:
             fixedIn: {type: string, description: In the last stream.}
             applies: {type: string, enum: [always, unevaluated]}
             promql: {type: string}
+            otherPlatform: {type: boolean}
             streams:
               type: array
               items: {type: object, properties: {stream: {type: string}, releases: {$ref: "#/components/schemas/Names"}, fixedIn: {type: string}}}
@@ -572,6 +573,7 @@ components:
         inherited: {type: boolean, description: The stream has had it from the default branch from its start.}
         oldestIndexed: {type: boolean, description: "An earlier release, which is not indexed, may have it too."}
         gapBefore: {type: boolean, description: "An earlier release, which a gap hides, may have it too."}
+        supportEnded: {type: boolean}
         changes: {$ref: "#/components/schemas/Landings"}
         needsFiles: {type: boolean, description: Only the files could show whether the rest of a partial fix is there in another form.}
         lacks: {type: array, items: {$ref: "#/components/schemas/Ref"}}
@@ -1044,9 +1046,20 @@ components:
         newImages: {$ref: "#/components/schemas/Names"}
         removedImages: {$ref: "#/components/schemas/Names"}
         errata: {type: array, items: {type: object, properties: {release: {type: string}, url: {type: string}, title: {type: string}, severity: {type: string}}}}
+        platform: {type: string}
+        knownIssues: {type: array, items: {type: object, properties: {<<: *note, otherPlatform: {type: boolean}}}}
+        support: {$ref: "#/components/schemas/Support"}
         uncollected: {$ref: "#/components/schemas/Gaps"}
         notes: {$ref: "#/components/schemas/Names"}
         gaps: {$ref: "#/components/schemas/Gaps"}
+    Support:
+      type: object
+      required: [stream, status]
+      properties:
+        stream: {type: string}
+        status: {type: string, enum: [supported, ending, extended, ended, unknown]}
+        ends: {type: string, format: date, description: The last day of maintenance support.}
+        extendedEnds: {type: string, format: date}
     Hops:
       type: array
       items:
@@ -1058,6 +1071,11 @@ components:
           channel: {type: string}
           risksKnown: {type: boolean, description: "If it is false, to list no risk means nothing."}
           risks: {type: array, items: {$ref: "#/components/schemas/Risk"}}
+          before:
+            type: array
+            description: What must be done first.
+            items: {type: object, properties: {kind: {type: string, enum: [acknowledgement, notUpgradeable]}, name: {type: string}, text: {type: string}, command: {type: string}}}
+          gatesUnknown: {type: boolean, description: An acknowledgement may be missing from before.}
     Risk:
       type: object
       required: [name, url, message, applies]
@@ -1068,10 +1086,106 @@ components:
         fixedIn: {type: string}
         applies: {type: string, enum: [always, unevaluated, "yes", "no"]}
         promql: {type: string, description: It gives 1 on a cluster that the risk applies to.}
+        otherPlatform: {type: boolean}
     Differences:
       type: array
       items: {type: object, required: [name], properties: {name: {type: string}, from: {type: string}, to: {type: string}}}
 
+    FleetReport:
+      type: object
+      required: [date, data, clusters, fixes, vulnerabilities]
+      properties:
+        date: {$ref: "#/components/schemas/Time"}
+        data: {type: object, properties: {newestRelease: {$ref: "#/components/schemas/Time"}, feeds: {$ref: "#/components/schemas/Feeds"}}}
+        clusters: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
+        fixes:
+          type: array
+          items:
+            type: object
+            required: [id]
+            properties:
+              id: {type: string}
+              title: {type: string}
+              first: {$ref: "#/components/schemas/FixRelease"}
+              caveats: {$ref: "#/components/schemas/Names"}
+              gaps: {$ref: "#/components/schemas/Gaps"}
+        vulnerabilities: {type: array, items: {$ref: "#/components/schemas/Vulnerability"}, description: Those that are open in some cluster.}
+        caveat: {type: string}
+        uncollected: {$ref: "#/components/schemas/Gaps"}
+        gaps: {$ref: "#/components/schemas/Gaps"}
+    Cluster:
+      type: object
+      required: [name, source, release, take, fixes]
+      properties:
+        name: {type: string}
+        id: {type: string}
+        source: {type: string}
+        problem: {type: string, description: "Why its file could not be read, or its release not be judged."}
+        otherProduct: {type: string, description: Set for a hub's cluster that is not OpenShift.}
+        release: {type: string}
+        arch: {type: string}
+        channel: {type: string}
+        platform: {type: string}
+        support: {$ref: "#/components/schemas/Support"}
+        risks: {type: array, items: {$ref: "#/components/schemas/Risk"}, description: Left out if they are not known.}
+        take: {type: string, description: Empty if there is none.}
+        why: {type: string}
+        route: {$ref: "#/components/schemas/Hops"}
+        noRoute: {type: boolean}
+        vulnerabilities:
+          type: object
+          description: Left out if they were not judged.
+          properties:
+            open: {$ref: "#/components/schemas/Names"}
+            bySeverity: {type: object, additionalProperties: {type: integer}}
+            unknown: {type: integer, description: How many others cannot be ruled out.}
+            closedByTake: &closed {type: object, properties: {everywhere: {$ref: "#/components/schemas/Names"}, inPart: {$ref: "#/components/schemas/Names"}}}
+            closedLaterInStream: *closed
+            closedByLaterStream: *closed
+        fixes: {type: array, items: {$ref: "#/components/schemas/ClusterFix"}}
+        notes: {$ref: "#/components/schemas/Names"}
+    ClusterFix:
+      type: object
+      required: [id, status, exposed]
+      properties:
+        id: {type: string}
+        status: {$ref: "#/components/schemas/Standing"}
+        disputed: {type: boolean}
+        noEvidence: {type: boolean}
+        take: {type: string}
+        advice: {$ref: "#/components/schemas/Advice"}
+        first: {$ref: "#/components/schemas/FixRelease"}
+        exposed:
+          type: array
+          description: The times in which it lacked the fix, or may have. An end that is not known is left out.
+          items:
+            type: object
+            properties:
+              from: {$ref: "#/components/schemas/Time"}
+              to: {$ref: "#/components/schemas/Time"}
+              ongoing: {type: boolean}
+              unknown: {type: boolean}
+              releases: {$ref: "#/components/schemas/Names"}
+              endedBy: {type: string}
+        noHistory: {type: boolean, description: Its file tells of no past.}
+    FixRelease:
+      type: object
+      required: [release]
+      properties:
+        release: {type: string}
+        date: {type: string, format: date}
+        built: {type: boolean, description: "The date is its payload's, and not that of its release notes."}
+        orEarlier: {type: boolean}
+    Feeds:
+      type: array
+      items:
+        type: object
+        required: [name, source, credit]
+        properties:
+          name: {type: string}
+          source: {type: string}
+          date: {type: string, format: date-time, description: The publisher's.}
+          credit: {type: string}
     Changelog:
       type: object
       required: [from, to]
@@ -1199,16 +1313,7 @@ components:
               stream: {type: string}
               last: {type: string}
               newest: {type: string}
-        feeds:
-          type: array
-          items:
-            type: object
-            required: [name, source, credit]
-            properties:
-              name: {type: string}
-              source: {type: string}
-              date: {type: string, format: date-time, description: The publisher's.}
-              credit: {type: string}
+        feeds: {$ref: "#/components/schemas/Feeds"}
         format: {type: integer}
         bytes: {type: integer, format: int64}
         updated: {$ref: "#/components/schemas/Time"}
