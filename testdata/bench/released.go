@@ -69,7 +69,7 @@ func (b *bench) manyIDs() {
 		for n := range count {
 			fmt.Fprintln(&ids, fmt.Sprint("OCPBUGS-", 1+n*100_000/count))
 		}
-		c := runWithInput(ids.String(), 3, b.on("index", "which", "--in", scanned, "-o", "json")...)
+		c := runWithInput(ids.String(), 4, b.on("index", "which", "--in", scanned, "-o", "json")...)
 		if first == 0 {
 			first = c.time
 		}
