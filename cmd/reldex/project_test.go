@@ -53,6 +53,11 @@ func TestAnotherModuleCanUseTheLibrary(t *testing.T) {
 	run := exec.Command("go", "run", ".", t.TempDir(), s.GitDir, s.ReleaseDir, "OCPBUGS-101")
 	run.Dir = dir
 	same(t, "its output", output(t, 0, run), "4.1 present 4.1.1\n4.2 present 4.2.0-rc.0\n4.3 present 4.3.0\n")
+
+	_, program, _ := strings.Cut(readFile(t, dir, "main.go"), "\npackage main\n")
+	if !strings.Contains(readFile(t, root, "docs/library.md"), program) {
+		t.Error("docs/library.md shows another program than testdata/library")
+	}
 }
 
 // TestEveryReleasedFormatStillAnswers opens what earlier releases wrote. Each
