@@ -8,6 +8,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/advice"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/naming"
 	"github.com/reldex/reldex/query/internal/subject"
 	"github.com/reldex/reldex/query/internal/vuln"
 )
@@ -58,11 +59,11 @@ func NewAsker(ix *index.Index, o WhichOptions) (*Asker, error) {
 		ix: ix, options: o, engine: fix.New(ix, fix.Tracks(all)),
 		streamImages: !isOfOneRelease || o.AllImages, onward: isOfOneRelease && o.Onward,
 	}
-	if a.in, err = findOptional(ix, o.In, o.Arch); err != nil {
+	if a.in, err = naming.FindOptional(ix, o.In, o.Arch); err != nil {
 		return nil, err
 	}
 	a.guide = advice.New(ix, a.engine.Tracks, a.in)
-	a.images, err = indexedImages(ix, o.images())
+	a.images, err = naming.IndexedImages(ix, o.images())
 	return a, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/advice"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/naming"
 	"github.com/reldex/reldex/query/internal/parallel"
 	"github.com/reldex/reldex/query/internal/plan"
 )
@@ -57,7 +58,7 @@ func ChangelogBugs(ctx context.Context, ix *index.Index, from, to string, o Chan
 		return nil, err
 	}
 	list := &BugList{From: log.From.Version, To: log.To.Version, Gaps: log.Gaps, titles: map[string]string{}}
-	if list.from, list.to, err = findPair(ix, from, to, o.Arch); err != nil {
+	if list.from, list.to, err = naming.FindPair(ix, from, to, o.Arch); err != nil {
 		return nil, err
 	}
 	for _, section := range log.Sections {

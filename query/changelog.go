@@ -8,6 +8,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/release"
+	"github.com/reldex/reldex/query/internal/naming"
 	"github.com/reldex/reldex/query/internal/rpm"
 )
 
@@ -93,7 +94,7 @@ func Changelog(ctx context.Context, ix *index.Index, from, to string, o Changelo
 	if o.Complete && o.AsPublished {
 		return nil, fmt.Errorf("a changelog that is both complete and as published is %w", ErrInvalid)
 	}
-	start, end, err := findPair(ix, from, to, o.Arch)
+	start, end, err := naming.FindPair(ix, from, to, o.Arch)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/changelog"
 	"github.com/reldex/reldex/query/internal/held"
+	"github.com/reldex/reldex/query/internal/naming"
 )
 
 const (
@@ -39,7 +40,7 @@ func changelogOf(ctx context.Context, ix *index.Index, start, end int, o Changel
 	if err := cmp.Or(fromErr, toErr); err != nil {
 		return nil, err
 	}
-	keep, err := matchImages(o.Images, imageNames(from, to))
+	keep, err := naming.MatchImages(o.Images, imageNames(from, to))
 	if err != nil {
 		return nil, err
 	}

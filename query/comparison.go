@@ -8,6 +8,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/release"
+	"github.com/reldex/reldex/query/internal/naming"
 	"github.com/reldex/reldex/query/internal/route"
 )
 
@@ -43,9 +44,9 @@ func Compare(ctx context.Context, ix *index.Index, from, to string, o CompareOpt
 	if err != nil {
 		return nil, err
 	}
-	start, end, err := findPair(ix, from, target.Name, cmp.Or(target.Arch, o.Arch))
+	start, end, err := naming.FindPair(ix, from, target.Name, cmp.Or(target.Arch, o.Arch))
 	if err != nil { // FROM may be of another architecture
-		if start, end, err = findPair(ix, from, target.Name, o.Arch); err != nil {
+		if start, end, err = naming.FindPair(ix, from, target.Name, o.Arch); err != nil {
 			return nil, err
 		}
 	}

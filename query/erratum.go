@@ -3,13 +3,13 @@ package query
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/held"
+	"github.com/reldex/reldex/query/internal/naming"
 	"github.com/reldex/reldex/query/internal/parallel"
 	"github.com/reldex/reldex/query/internal/vuln"
 )
@@ -90,7 +90,7 @@ func (w *which) answerErratum(ctx context.Context, id string) (err error) {
 func (w *which) addDisputedBugs(ctx context.Context) error {
 	release := w.in
 	if w.In == nil || w.In.Status != Present {
-		own := where(w.ix, releaseName{version: w.Erratum.Release}.hasVersion)
+		own := naming.WithVersion(w.ix, w.Erratum.Release)
 		if len(own) == 0 {
 			return nil
 		}
@@ -107,13 +107,4 @@ func (w *which) addDisputedBugs(ctx context.Context) error {
 		}
 	}
 	return err
-}
-
-// versionOfErratum reads an erratum as the name of its release.
-func versionOfErratum(ix *index.Index, id string) (string, error) {
-	version, err := held.ErratumRelease(ix, id)
-	if err == nil && version == "" {
-		err = fmt.Errorf("a release with the erratum %s is %w: no payload, update graph or advisory of OpenShift names it; %s", id, ErrNotIndexed, held.RedHatRemedy)
-	}
-	return version, err
 }

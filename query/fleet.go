@@ -14,6 +14,7 @@ import (
 	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query/internal/fleet"
+	"github.com/reldex/reldex/query/internal/naming"
 	"github.com/reldex/reldex/query/internal/platform"
 )
 
@@ -104,7 +105,7 @@ type Closed struct {
 // Fleet answers for all of a site's clusters, as ingest.ReadClusters gives them. A cluster
 // that cannot be judged is no error: its row says why. Nothing of a cluster is stored.
 func Fleet(ctx context.Context, ix *index.Index, clusters []update.Cluster, o FleetOptions) (*FleetReport, error) {
-	_, archErr := parseArch(o.Arch)
+	_, archErr := naming.ParseArch(o.Arch)
 	_, platformErr := platform.Parse(o.Platform)
 	cycles, cyclesErr := ix.LifeCycles()
 	feeds, feedsErr := ix.Feeds()
@@ -192,7 +193,7 @@ func (f *fleetMaker) judgeRelease(c *Cluster) error {
 	found, err := Resolve(f.ix, c.capture.Name(), f.options.Arch)
 	switch {
 	case isBadName(err):
-		c.Release, c.Problem = cmp.Or(parseName(c.capture.Version).version, c.capture.Name()), err.Error()
+		c.Release, c.Problem = cmp.Or(naming.Parse(c.capture.Version).Version, c.capture.Name()), err.Error()
 	case err != nil:
 		return err
 	default:

@@ -1,9 +1,12 @@
 package query
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/held"
 )
@@ -52,15 +55,15 @@ func repoURL(name string) string {
 	return "https://" + name
 }
 
-// A hole is a repository that lacks commits which releases are pinned to.
-type hole struct {
+// An incompleteRepo lacks commits which releases are pinned to.
+type incompleteRepo struct {
 	index.Repo
 	releases map[int]bool // by position
 }
 
-type holes []hole
+type incompleteHistory []incompleteRepo
 
-func holesOf(ix *index.Index) (found holes, err error) {
+func incompleteRepos(ix *index.Index) (found incompleteHistory, err error) {
 	repos, err := ix.Repos()
 	if err != nil {
 		return nil, err
@@ -73,7 +76,7 @@ func holesOf(ix *index.Index) (found holes, err error) {
 		if err != nil {
 			return nil, err
 		}
-		h := hole{repo, map[int]bool{}}
+		h := incompleteRepo{repo, map[int]bool{}}
 		for _, pin := range pins {
 			if !pin.Missing {
 				continue
@@ -87,10 +90,10 @@ func holesOf(ix *index.Index) (found holes, err error) {
 	return found, nil
 }
 
-// gaps describes the holes, for the repositories and releases that matter to an
+// gaps describes what is lacking, for the repositories and releases that matter to an
 // answer. A release whose commits are not all known may lack something in any
 // repository, so matters is asked about it with the repository "".
-func (all holes) gaps(ix *index.Index, matters func(repo string, release int) bool) (gaps []Gap) {
+func (all incompleteHistory) gaps(ix *index.Index, matters func(repo string, release int) bool) (gaps []Gap) {
 	for _, h := range all {
 		var releases []string
 		for position, s := range ix.Releases() {
@@ -114,4 +117,86 @@ func (all holes) gaps(ix *index.Index, matters func(repo string, release int) bo
 		partial = append(partial, r)
 	}
 	return append(gaps, partialGaps(partial...)...)
+}
+
+// feedGaps names those of some feeds that are partial or unfinished. Given none, it looks at all.
+func feedGaps(ix *index.Index, feeds ...string) (gaps []Gap, err error) {
+	found, err := ix.FeedGaps(feeds...)
+	for _, g := range found {
+		remedy := fmt.Sprintf("get a whole and current copy of that feed (run `reldex backfill --feed %s`, or ingest one), or import a bundle that has one", g.Feed)
+		gaps = append(gaps, Gap{Feed: g.Feed, Part: g.Part, Cause: g.Cause, Remedy: remedy})
+	}
+	return gaps, err
+}
+
+// withFeedGaps adds the gaps of some feeds to an answer's.
+func withFeedGaps(ix *index.Index, gaps []Gap, feeds ...string) ([]Gap, error) {
+	found, err := feedGaps(ix, feeds...)
+	return slices.Concat(gaps, found), err
+}
+
+// withAdvisoryGaps adds the gaps that any answer about vulnerabilities has: those of the
+// advisories, and of the lists of RPMs of the releases with some versions.
+func withAdvisoryGaps(ix *index.Index, gaps []Gap, versions ...string) ([]Gap, error) {
+	gaps, err := withFeedGaps(ix, gaps, fact.FeedGo, fact.FeedRedHat)
+	if err != nil || !ix.HasBulletins() {
+		return gaps, err
+	}
+	return withRPMListGaps(ix, gaps, versions...)
+}
+
+// withRPMListGaps adds the lists of RPMs that are cut short, of some versions or, given none, of all.
+func withRPMListGaps(ix *index.Index, gaps []Gap, versions ...string) ([]Gap, error) {
+	lists, err := ix.PartialRPMLists()
+	for _, list := range lists {
+		if len(versions) == 0 || slices.Contains(versions, list.Release) {
+			gaps = append(slices.Clip(gaps), Gap{
+				Releases: []string{list.Release},
+				Cause:    "its list of RPMs is cut short, for it lacks " + strings.Join(list.Lacks(), ", "),
+				Remedy:   "read the whole list (ingest it, or the release with --rpms)",
+			})
+		}
+	}
+	return gaps, err
+}
+
+// addFeedGaps adds the gaps of the feeds that the answer's kind of subject is judged by.
+// It does so whatever the answer is, for what is missing may be what would dispute a yes.
+func (a *Answer) addFeedGaps(ix *index.Index) (err error) {
+	var versions []string
+	if a.In != nil {
+		versions = append(versions, a.In.Release)
+	}
+	switch {
+	case isCVE(a.Query):
+		a.Gaps, err = withAdvisoryGaps(ix, a.Gaps, versions...)
+	case a.Kind == UpdateRisk:
+		a.Gaps, err = withFeedGaps(ix, a.Gaps, fact.FeedRisks)
+	case a.Kind == Package && !strings.Contains(a.Query, "@"): // an RPM, and no Go module
+		a.Gaps, err = withRPMListGaps(ix, a.Gaps, versions...)
+	case a.Kind == Issue, a.Kind == Erratum:
+		a.Gaps, err = withFeedGaps(ix, a.Gaps, fact.FeedRedHat, fact.FeedNotes)
+		a.Gaps = slices.DeleteFunc(a.Gaps, func(g Gap) bool {
+			isOtherStream := g.Feed == fact.FeedNotes && g.Part != "" && a.In != nil && g.Part != release.StreamOf(versions[0]).String()
+			return g.Part == fact.PartVEX || isOtherStream
+		})
+	}
+	return err
+}
+
+// addFeedGaps adds the gaps of the risks, the life cycles and the target's notes, and those of the advisories if the plan drew on them.
+// To have no advisories only leaves a part of the plan out, but to have half makes it wrong.
+func (u *Upgrade) addFeedGaps(ix *index.Index) error {
+	gaps, err := feedGaps(ix, fact.FeedRisks, fact.FeedLifeCycle, fact.FeedNotes)
+	gaps = slices.DeleteFunc(gaps, func(g Gap) bool {
+		return g.Feed == fact.FeedNotes && g.Part != "" && g.Part != release.StreamOf(u.To).String()
+	})
+	if err == nil && u.Compared {
+		gaps, err = withAdvisoryGaps(ix, gaps, u.From, u.To)
+	}
+	u.Gaps = append(u.Gaps, gaps...)
+	u.Uncollected = slices.DeleteFunc(u.Uncollected, func(listed Gap) bool {
+		return slices.ContainsFunc(gaps, func(g Gap) bool { return g.Cause == listed.Cause })
+	})
+	return err
 }

@@ -88,7 +88,7 @@ func List(ix *index.Index, o ListOptions) (*Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	holes, err := holesOf(ix)
+	incomplete, err := incompleteRepos(ix)
 	if err != nil {
 		return nil, err
 	}
@@ -99,8 +99,8 @@ func List(ix *index.Index, o ListOptions) (*Listing, error) {
 			if listed.Updates, err = graphs.updatesOf(ix, ix.Releases()[position]); err != nil {
 				return nil, err
 			}
-			for _, hole := range holes {
-				if hole.releases[position] {
+			for _, repo := range incomplete {
+				if repo.releases[position] {
 					listed.Gaps++
 				}
 			}
@@ -166,11 +166,11 @@ func Status(ix *index.Index) (*State, error) {
 	if state.Feeds, err = ix.Feeds(); err != nil {
 		return nil, err
 	}
-	holes, err := holesOf(ix)
+	incomplete, err := incompleteRepos(ix)
 	if err != nil {
 		return nil, fmt.Errorf("status: %w", err)
 	}
-	state.Gaps = holes.gaps(ix, func(string, int) bool { return true })
+	state.Gaps = incomplete.gaps(ix, func(string, int) bool { return true })
 	if state.Gaps, err = withFeedGaps(ix, state.Gaps); err != nil {
 		return nil, err
 	}

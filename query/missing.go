@@ -11,6 +11,7 @@ import (
 	"github.com/reldex/reldex/query/internal/advice"
 	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/losses"
+	"github.com/reldex/reldex/query/internal/naming"
 )
 
 // MissingOptions are the settings of [Missing].
@@ -106,22 +107,22 @@ func Missing(ctx context.Context, ix *index.Index, from, to string, o MissingOpt
 	for _, repo := range found.NotCompared {
 		l.NotCompared = append(l.NotCompared, repoURL(repo))
 	}
-	holes, err := holesOf(ix)
+	incomplete, err := incompleteRepos(ix)
 	if q.From != q.To {
-		l.Gaps = holes.gaps(ix, found.GapMatters)
+		l.Gaps = incomplete.gaps(ix, found.GapMatters)
 	}
 	return l, err
 }
 
 func questionOfLosses(ix *index.Index, from, to string, o MissingOptions) (q losses.Question, err error) {
-	if q.From, q.To, err = findPair(ix, from, to, o.Arch); err != nil {
+	if q.From, q.To, err = naming.FindPair(ix, from, to, o.Arch); err != nil {
 		return q, err
 	}
 	q.Backports = o.Backports
 	if o.Backports && release.CompareVersions(versionOf(ix, q.From), versionOf(ix, q.To)) < 0 {
 		q.From, q.To = q.To, q.From
 	}
-	isChosen, err := indexedImages(ix, o.Images)
+	isChosen, err := naming.IndexedImages(ix, o.Images)
 	if isChosen == nil {
 		return q, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/fact"
+	"github.com/reldex/reldex/query/internal/naming"
 	"github.com/reldex/reldex/query/internal/vuln"
 )
 
@@ -48,7 +49,7 @@ func Modules(ix *index.Index, release string, o ModuleOptions) (*ModuleListing, 
 	if err != nil {
 		return nil, err
 	}
-	keep, err := indexedImages(ix, o.Images)
+	keep, err := naming.IndexedImages(ix, o.Images)
 	if err != nil {
 		return nil, err
 	}
@@ -104,11 +105,11 @@ func (im *ImageModules) add(main fact.MainModule) {
 // ModulesDiff lists the Go modules that differ between two releases, image by image.
 // If from is empty, that is the release before, as in [Changelog].
 func ModulesDiff(ix *index.Index, from, to string, o ModuleOptions) (*ModuleListing, error) {
-	start, end, err := findPair(ix, from, to, o.Arch)
+	start, end, err := naming.FindPair(ix, from, to, o.Arch)
 	if err != nil {
 		return nil, err
 	}
-	keep, err := indexedImages(ix, o.Images)
+	keep, err := naming.IndexedImages(ix, o.Images)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/query/internal/changelog"
+	"github.com/reldex/reldex/query/internal/naming"
 )
 
 // ReleaseOverview is the answer of [OverviewOfRelease].
@@ -54,7 +55,7 @@ func OverviewOfRelease(ctx context.Context, ix *index.Index, name string, o Comp
 	}
 	r.Erratum = cmp.Or(fact.ErratumID(r.Errata), noted)
 
-	switch _, err := previous(ix, found.Position); {
+	switch _, err := naming.Previous(ix, found.Position); {
 	case err == nil:
 		if r.Comparison, err = Compare(ctx, ix, "", r.Name, o); err != nil {
 			return nil, err
@@ -64,7 +65,7 @@ func OverviewOfRelease(ctx context.Context, ix *index.Index, name string, o Comp
 	case errors.Is(err, ErrAmbiguous):
 		r.Ambiguity = err
 	}
-	lacking, err := holesOf(ix)
+	lacking, err := incompleteRepos(ix)
 	r.Gaps = lacking.gaps(ix, func(_ string, release int) bool { return release == found.Position })
 	return r, err
 }
@@ -73,7 +74,7 @@ func OverviewOfRelease(ctx context.Context, ix *index.Index, name string, o Comp
 func next(ix *index.Index, position int) string {
 	all := ix.Releases()
 	for p := position + 1; p < len(all) && release.StreamOf(all[p].Version) == release.StreamOf(all[position].Version); p++ {
-		if all[p].Version != all[position].Version && mayBeSameArch(all[p].Arch, all[position].Arch) {
+		if all[p].Version != all[position].Version && naming.MayBeSameArch(all[p].Arch, all[position].Arch) {
 			return Describe(ix, p).Name
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
+	"github.com/reldex/reldex/query/internal/naming"
 	"github.com/reldex/reldex/query/internal/plan"
 	"github.com/reldex/reldex/query/internal/platform"
 	"github.com/reldex/reldex/query/internal/route"
@@ -142,7 +143,7 @@ func (p *planner) readQuestion(from, to string) (s route.Search, err error) {
 	if strings.TrimSpace(from) == "" {
 		return s, fmt.Errorf("an empty name for FROM is %w", ErrInvalid)
 	}
-	arch, err := parseArch(cmp.Or(p.options.Arch, parseName(from).arch, parseName(to).arch))
+	arch, err := naming.ParseArch(cmp.Or(p.options.Arch, naming.Parse(from).Arch, naming.Parse(to).Arch))
 	if err != nil {
 		return s, err
 	}
@@ -171,9 +172,9 @@ func (p *planner) readQuestion(from, to string) (s route.Search, err error) {
 		return s, err
 	}
 	s = route.Search{From: p.From, Through: plan.OwnStream(p.From), Family: p.Channel, Stops: p.options.Versions}
-	switch stream := parseName(to).newest; {
+	switch stream := naming.Parse(to).Newest; {
 	case strings.TrimSpace(to) == "":
-	case stream == anyStream:
+	case stream == naming.AnyStream:
 		s.Through = plan.LatestStream(p.graph, p.From)
 	case stream != "":
 		s.Through = plan.NamedStream(p.From, stream)
@@ -198,7 +199,7 @@ func (p *planner) name(name, arch string) (version string, position int, err err
 		p.note(found.Note)
 		return found.Version, found.Position, nil
 	}
-	version = parseName(name).version
+	version = naming.Parse(name).Version
 	if errors.Is(err, ErrNotIndexed) && slices.Contains(p.graph.Versions(), version) {
 		return version, -1, nil
 	}

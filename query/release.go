@@ -1,14 +1,14 @@
 package query
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/reldex/reldex/index"
-	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/release"
+	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/naming"
 	"github.com/reldex/reldex/query/internal/route"
 )
 
@@ -40,117 +40,16 @@ func Resolve(ix *index.Index, name, arch string) (Resolved, error) {
 	if err != nil {
 		return Resolved{}, err
 	}
-	n := parseName(name)
-	return Resolved{Release: Describe(ix, position), Position: position, Newest: n.newest != "", Note: n.note(ix.Releases()[position])}, nil
+	n := naming.Parse(name)
+	return Resolved{Release: Describe(ix, position), Position: position, Newest: n.Newest != "", Note: n.Note(ix.Releases()[position])}, nil
 }
 
 // Find is like [Resolve], but returns only the release's position in the index.
-func Find(ix *index.Index, name, arch string) (int, error) {
-	fits, err := FindAll(ix, name, arch)
-	if err != nil {
-		return 0, err
-	}
-	if len(fits) > 1 {
-		var names []string
-		for _, position := range fits {
-			s := ix.Releases()[position]
-			names = append(names, fmt.Sprintf("%s (%s)", s.Tag(), cmp.Or(s.PullDigest(), "no digest")))
-		}
-		return 0, fmt.Errorf("release %q is %w: name one of %s", name, ErrAmbiguous, strings.Join(names, ", "))
-	}
-	return fits[0], nil
-}
+func Find(ix *index.Index, name, arch string) (int, error) { return naming.Find(ix, name, arch) }
 
 // FindAll is like [Find], but returns every release that the name fits.
 func FindAll(ix *index.Index, name, arch string) ([]int, error) {
-	arch, err := parseArch(arch)
-	if err != nil {
-		return nil, err
-	}
-	if id := fact.ErratumID(name); id != "" {
-		if name, err = versionOfErratum(ix, id); err != nil {
-			return nil, err
-		}
-	}
-	n := parseName(name)
-	fits, err := n.fits(ix, arch)
-	if err == nil && len(fits) == 0 {
-		return nil, fmt.Errorf("release %q is %w; %s", name, ErrNotIndexed, n.hint(ix))
-	}
-	return fits, err
-}
-
-func parseArch(name string) (string, error) {
-	arch, ok := release.ParseArch(name)
-	if !ok && name != "" {
-		return "", fmt.Errorf("architecture %q is %w: use amd64, arm64, s390x, ppc64le or multi", name, ErrInvalid)
-	}
-	return arch, nil
-}
-
-func where(ix *index.Index, fits func(index.Summary) bool) (positions []int) {
-	for position, summary := range ix.Releases() {
-		if fits(summary) {
-			positions = append(positions, position)
-		}
-	}
-	return positions
-}
-
-// ofArch keeps the releases of an architecture or, if there are none, those
-// whose architecture is not known.
-func ofArch(ix *index.Index, positions []int, arch string) []int {
-	if arch == "" {
-		return positions
-	}
-	with := func(arch string) []int {
-		return slices.DeleteFunc(slices.Clone(positions), func(p int) bool { return ix.Releases()[p].Arch != arch })
-	}
-	if exact := with(arch); len(exact) > 0 {
-		return exact
-	}
-	return with("")
-}
-
-// mayBeSameArch reports whether two architectures are equal, or one is not known.
-func mayBeSameArch(a, b string) bool { return a == b || a == "" || b == "" }
-
-func isHex(s string) bool { return s != "" && strings.Trim(s, "0123456789abcdef") == "" }
-
-// findPair finds two releases. If from is empty, it takes the one before to.
-func findPair(ix *index.Index, from, to, arch string) (start, end int, err error) {
-	if end, err = Find(ix, to, arch); err != nil {
-		return 0, 0, err
-	}
-	if from == "" {
-		start, err = previous(ix, end)
-	} else {
-		start, err = Find(ix, from, arch)
-	}
-	return start, end, err
-}
-
-// previous returns the release before another in its stream or, for a stream's
-// first, the newest one of the stream before that is older than it. Before a
-// hotfix such as 4.14.13-assembly.art1 comes the release that it is built on.
-func previous(ix *index.Index, position int) (int, error) {
-	all := ix.Releases()
-	to := all[position]
-	if base, _, isHotfix := strings.Cut(to.Version, "-assembly."); isHotfix {
-		return Find(ix, base, to.Arch)
-	}
-	stream := release.StreamOf(to.Version)
-	for p := position - 1; p >= 0; p-- {
-		s, other := all[p], release.StreamOf(all[p].Version)
-		if other.Product != stream.Product || other.Build != stream.Build {
-			break
-		}
-		older := other == stream || to.Created.IsZero() || !s.Created.After(to.Created)
-		if older && s.Version != to.Version && mayBeSameArch(s.Arch, to.Arch) {
-			return Find(ix, s.Version, to.Arch) // which says so if there are several
-		}
-	}
-	return 0, fmt.Errorf("a release before %s is %w: ingest one, or name FROM", to.Tag(), ErrNotIndexed)
+	return naming.FindAll(ix, name, arch)
 }
 
 // Reversal returns a sentence that says so if the second of two versions is older
@@ -162,4 +61,49 @@ func Reversal(from, to string) string {
 		return ""
 	}
 	return fmt.Sprintf("The pair is reversed: %s is older than %s.", to, from)
+}
+
+// tracks are the streams that a question is about, each architecture apart.
+type tracks fix.Tracks
+
+// tracksOf returns the tracks of one architecture, or of all, in order.
+func tracksOf(ix *index.Index, arch string) (tracks, error) {
+	arch, err := naming.ParseArch(arch)
+	if err != nil {
+		return nil, err
+	}
+	return tracks(fix.TracksOf(ix, arch)), nil
+}
+
+// only keeps the tracks of the stream with a name.
+func (all tracks) only(name string) (tracks, error) {
+	want := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "v")
+	var kept tracks
+	var names []string
+	for _, t := range all {
+		names = append(names, t.Stream.String())
+		if t.Stream.String() == want {
+			kept = append(kept, t)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, fmt.Errorf("stream %q is %w; these are: %s", name, ErrNotIndexed, strings.Join(slices.Compact(names), ", "))
+	}
+	return kept, nil
+}
+
+func (all tracks) positions() (positions []int) {
+	for _, t := range all {
+		positions = append(positions, t.Releases...)
+	}
+	slices.Sort(positions)
+	return slices.Compact(positions)
+}
+
+// versionOf returns the version of the release at a position, or "" for -1.
+func versionOf(ix *index.Index, position int) string {
+	if position < 0 {
+		return ""
+	}
+	return ix.Releases()[position].Version
 }

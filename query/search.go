@@ -10,6 +10,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/advice"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/naming"
 	"github.com/reldex/reldex/query/internal/search"
 )
 
@@ -129,9 +130,9 @@ func searchFilter(ix *index.Index, all tracks, o SearchOptions) (f search.Filter
 		f.Stream = all[0].Stream.String()
 	}
 	var toErr, fromErr, afterErr error
-	f.To, toErr = findOptional(ix, o.To, o.Arch)
-	f.From, fromErr = findOptional(ix, o.From, o.Arch)
-	f.FixedAfter, afterErr = findOptional(ix, o.FixedAfter, o.Arch)
+	f.To, toErr = naming.FindOptional(ix, o.To, o.Arch)
+	f.From, fromErr = naming.FindOptional(ix, o.From, o.Arch)
+	f.FixedAfter, afterErr = naming.FindOptional(ix, o.FixedAfter, o.Arch)
 	if err = cmp.Or(toErr, fromErr, afterErr); err == nil && f.From >= 0 && f.To >= 0 {
 		f.Update, err = search.NewUpdate(ix, f.From, f.To)
 	}
@@ -139,7 +140,7 @@ func searchFilter(ix *index.Index, all tracks, o SearchOptions) (f search.Filter
 }
 
 func reposOfImages(ix *index.Index, patterns []string) ([]string, error) {
-	isChosen, err := indexedImages(ix, patterns)
+	isChosen, err := naming.IndexedImages(ix, patterns)
 	if err != nil {
 		return nil, err
 	}
@@ -239,9 +240,9 @@ func (s *searching) addWhatIsLacking(ctx context.Context) (err error) {
 	isSearched := func(_ string, release int) bool {
 		return s.filter.Update == nil || release == s.filter.From || release == s.filter.To
 	}
-	holes, err := holesOf(s.ix)
-	holes = slices.DeleteFunc(holes, func(h hole) bool { return !s.filter.KeepsRepo(h.Repo) })
-	s.Gaps = holes.gaps(s.ix, isSearched)
+	incomplete, err := incompleteRepos(s.ix)
+	incomplete = slices.DeleteFunc(incomplete, func(h incompleteRepo) bool { return !s.filter.KeepsRepo(h.Repo) })
+	s.Gaps = incomplete.gaps(s.ix, isSearched)
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/query/internal/held"
+	"github.com/reldex/reldex/query/internal/naming"
 	"github.com/reldex/reldex/query/internal/scan"
 	"github.com/reldex/reldex/query/internal/scan/reader"
 	"github.com/reldex/reldex/query/internal/triage"
@@ -124,7 +125,7 @@ func (o TriageOptions) resolve(ix *index.Index) (resolved triage.Options, err er
 	if resolved.Least, err = leastSeverity(o.Severity); err != nil {
 		return resolved, err
 	}
-	if resolved.Arch, err = parseArch(o.Arch); err == nil && o.In != "" {
+	if resolved.Arch, err = naming.ParseArch(o.Arch); err == nil && o.In != "" {
 		resolved.In, err = Find(ix, o.In, o.Arch)
 	}
 	return resolved, err

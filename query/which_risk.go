@@ -10,6 +10,7 @@ import (
 	"github.com/reldex/reldex/index/release"
 	"github.com/reldex/reldex/index/update"
 	"github.com/reldex/reldex/query/internal/fix"
+	"github.com/reldex/reldex/query/internal/naming"
 	"github.com/reldex/reldex/query/internal/route"
 )
 
@@ -36,7 +37,7 @@ func whichRisk(ix *index.Index, name string, o WhichOptions, noSubject error) (*
 	if strings.ContainsAny(name, " /#") || o.Image != "" {
 		return nil, noSubject
 	}
-	in, err := findOptional(ix, o.In, o.Arch)
+	in, err := naming.FindOptional(ix, o.In, o.Arch)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +61,7 @@ func whichRisk(ix *index.Index, name string, o WhichOptions, noSubject error) (*
 
 // graphFor loads the update graph of a release's architecture or, for -1, of a named one.
 func graphFor(ix *index.Index, release int, arch string) (*route.Graph, error) {
-	arch, err := parseArch(arch)
+	arch, err := naming.ParseArch(arch)
 	if err != nil {
 		return nil, err
 	}

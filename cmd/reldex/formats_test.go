@@ -49,7 +49,10 @@ func TestEveryReportInEveryFormat(t *testing.T) {
 					continue
 				}
 				out := reldex(t, code, index, append(args, "-o", format)...)
-				if err := checkFormat(format, out); err != nil {
+				isNoBugAsOC := args[0] == "bugs" && format == "json" && strings.Contains(line, "--image")
+				if err := checkFormat(format, out); isNoBugAsOC {
+					same(t, "what oc prints", out, "")
+				} else if err != nil {
 					t.Errorf("%s: %v\n%s", format, err, out)
 				}
 			}

@@ -24,17 +24,6 @@ func (t *Track) isLater(position, than int) bool {
 	return release.CompareVersions(t.all[position].Version, base) > 0
 }
 
-// FirstKeeping returns the first of some releases of the track that has a fix which the
-// track does not lose again, or -1. The releases are in order.
-func (t *Track) FirstKeeping(among []int, judge Judge) int {
-	for _, release := range t.keepingFix(judge) {
-		if _, found := slices.BinarySearch(among, release); found {
-			return release
-		}
-	}
-	return -1
-}
-
 // LaterWithFix returns the releases ahead of one that have a fix, and after which their track does
 // not lose it, nearest first. There are none if the release itself has the fix.
 func (all Tracks) LaterWithFix(release int, judge Judge) (later []int) {

@@ -34,15 +34,6 @@ type Finding struct {
 	NoEvidence bool
 }
 
-// Images returns the images of the release that have the changes.
-func (f Finding) Images() (names []string) {
-	for _, e := range f.Changes {
-		names = append(names, e.Reach.Images(f.Release)...)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
 // In judges a release.
 func (f *Fix) In(release int) Finding {
 	t := f.Tracks.Of(release)

@@ -126,8 +126,6 @@ func (e *Engine) BlindSpots(keep func(image string) bool) (*Judgement, error) {
 	return e.Ships("no such module", "", keep)
 }
 
-// Images returns the images that have a finding in some release, sorted. [AllImages] may be one.
-func (j *Judgement) Images() []string { return j.images }
 
 func (e *Engine) newJudgement(keep func(image string) bool) *Judgement {
 	return &Judgement{Engine: e, asked: keep, keep: e.withSources(keep), sets: [][]Claim{noClaims: nil}, rows: map[string][]cell{}, weighed: map[cell]weighed{}, foundNearby: map[int]Claim{}}

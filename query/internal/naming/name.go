@@ -1,4 +1,4 @@
-package query
+package naming
 
 import (
 	"cmp"
@@ -12,52 +12,54 @@ import (
 	"github.com/reldex/reldex/index/release"
 )
 
-// A releaseName is a name as a user gave it, taken apart. All is in lower case.
-type releaseName struct {
+// A Name is a name as a user gave it, taken apart. All is in lower case.
+type Name struct {
 	text    string // the whole name
 	digest  string // or its first digits
-	version string // if it has a digest too, the version counts only where that is not indexed
-	arch    string
-	newest  string // a stream such as 4.17, or "latest": it names the newest stable release there
+	Version string // if it has a digest too, the version counts only where that is not indexed
+	Arch    string
+	Newest  string // a stream such as 4.17, or "latest": it names the newest stable release there
 	// indirect is set if the name is an address or a vendor's, which a reader may
 	// not expect to mean the version in it.
 	indirect bool
 }
 
-const anyStream = "latest"
+// AnyStream is the name of the newest stable release of all.
+const AnyStream = "latest"
 
-func parseName(name string) releaseName {
-	n := releaseName{text: strings.ToLower(strings.TrimSpace(name))}
+// Parse takes a name apart. Any text is a name, though it may fit no release.
+func Parse(name string) Name {
+	n := Name{text: strings.ToLower(strings.TrimSpace(name))}
 	if fact.ErratumID(name) != "" { // which only the index can resolve
-		return releaseName{text: strings.TrimSpace(name), indirect: true}
+		return Name{text: strings.TrimSpace(name), indirect: true}
 	}
 	if before, digest, found := strings.Cut(n.text, "sha256:"); found {
 		n.digest = "sha256:" + digest
 		if !strings.ContainsAny(before, "/:") { // not a pull spec, but VERSION@DIGEST
-			n.version = strings.TrimSuffix(before, "@")
+			n.Version = strings.TrimSuffix(before, "@")
 		}
 		return n
 	}
-	if isHex(n.text) && len(n.text) == 64 {
+	if IsHex(n.text) && len(n.text) == 64 {
 		n.digest = "sha256:" + n.text
 		return n
 	}
 	if version, arch, ok := versionInAddress(n.text); ok {
-		n.version, n.arch, n.indirect = version, arch, true
+		n.Version, n.Arch, n.indirect = version, arch, true
 		return n
 	}
 
 	tag := n.text[strings.LastIndexByte(n.text, ':')+1:]
 	if version, arch, ok := release.ParseTag(tag); ok {
-		n.version, n.arch = version, arch
+		n.Version, n.Arch = version, arch
 		return n
 	}
-	n.version = strings.TrimPrefix(tag, "v")
+	n.Version = strings.TrimPrefix(tag, "v")
 	plain := withoutVendor(tag)
 	if version, arch, ok := release.ParseTag(plain); ok {
-		n.version, n.arch, n.indirect = version, arch, true
+		n.Version, n.Arch, n.indirect = version, arch, true
 	} else if tag == n.text { // in a pull spec, "latest" is a registry's tag
-		n.newest = streamIn(plain)
+		n.Newest = streamIn(plain)
 	}
 	return n
 }
@@ -73,7 +75,7 @@ func withoutVendor(name string) string {
 func streamIn(name string) string {
 	name = strings.TrimSuffix(strings.TrimSuffix(name, ".z"), ".x")
 	number := strings.TrimPrefix(name, "okd-")
-	if name == anyStream || release.StreamOf(number+".0").String() == number {
+	if name == AnyStream || release.StreamOf(number+".0").String() == number {
 		return name
 	}
 	return ""
@@ -99,10 +101,10 @@ func versionInAddress(text string) (version, arch string, ok bool) {
 }
 
 // fits returns the positions of the releases that the name fits.
-func (n releaseName) fits(ix *index.Index, arch string) ([]int, error) {
-	arch = cmp.Or(n.arch, arch)
-	if n.newest != "" {
-		return newestStable(ix, n.newest, arch), nil
+func (n Name) fits(ix *index.Index, arch string) ([]int, error) {
+	arch = cmp.Or(n.Arch, arch)
+	if n.Newest != "" {
+		return newestStable(ix, n.Newest, arch), nil
 	}
 	if same := where(ix, n.hasDigest); len(same) > 0 {
 		return ofArch(ix, same, arch), nil
@@ -116,15 +118,15 @@ func (n releaseName) fits(ix *index.Index, arch string) ([]int, error) {
 	return nil, nil
 }
 
-func (n releaseName) hasDigest(s index.Summary) bool {
+func (n Name) hasDigest(s index.Summary) bool {
 	if len(n.digest) < len("sha256:")+7 {
 		return false
 	}
 	return strings.HasPrefix(s.Digest, n.digest) || strings.HasPrefix(s.ListDigest, n.digest)
 }
 
-func (n releaseName) hasVersion(s index.Summary) bool {
-	return strings.EqualFold(s.Version, n.version) || strings.EqualFold(s.Version, n.text)
+func (n Name) hasVersion(s index.Summary) bool {
+	return strings.EqualFold(s.Version, n.Version) || strings.EqualFold(s.Version, n.text)
 }
 
 // readFrom returns the releases that were read from a pull spec.
@@ -148,19 +150,19 @@ func newestStable(ix *index.Index, stream, arch string) []int {
 	for _, product := range []string{"ocp", "okd"} {
 		for _, s := range slices.Backward(all) {
 			own := release.StreamOf(s.Version)
-			inStream := stream == anyStream || stream == own.String() || "okd-"+stream == own.String()
-			if inStream && own.Product == product && s.Stable() && mayBeSameArch(s.Arch, arch) {
-				return ofArch(ix, where(ix, releaseName{version: s.Version}.hasVersion), arch)
+			inStream := stream == AnyStream || stream == own.String() || "okd-"+stream == own.String()
+			if inStream && own.Product == product && s.Stable() && MayBeSameArch(s.Arch, arch) {
+				return ofArch(ix, WithVersion(ix, s.Version), arch)
 			}
 		}
 	}
 	return nil
 }
 
-// note says which release a name was taken for, unless the name itself says that.
-func (n releaseName) note(taken index.Summary) string {
+// Note says which release a name was taken for, unless the name itself says that.
+func (n Name) Note(taken index.Summary) string {
 	switch {
-	case n.newest != "":
+	case n.Newest != "":
 		return fmt.Sprintf("%s stands for %s, the newest such stable release in the index.", n.text, taken.Version)
 	case n.indirect:
 		return fmt.Sprintf("%s stands for %s.", n.text, taken.Version)
@@ -171,21 +173,21 @@ func (n releaseName) note(taken index.Summary) string {
 }
 
 // hint helps with a name that fits no release.
-func (n releaseName) hint(ix *index.Index) string {
-	version := n.version
-	if n.newest != "" {
-		version = strings.TrimPrefix(n.newest, "okd-") + ".999"
+func (n Name) hint(ix *index.Index) string {
+	version := n.Version
+	if n.Newest != "" {
+		version = strings.TrimPrefix(n.Newest, "okd-") + ".999"
 	}
 	stream := release.StreamOf(version)
-	if strings.HasPrefix(n.newest, "okd-") {
+	if strings.HasPrefix(n.Newest, "okd-") {
 		stream.Product = "okd"
 	}
 	switch {
 	case len(ix.Releases()) == 0:
 		return "it is empty: run `reldex ingest`"
-	case n.version == "":
+	case n.Version == "":
 		return "no release has that digest; `reldex list` shows those that are"
-	case n.newest == anyStream:
+	case n.Newest == AnyStream:
 		return "it has no stable release that fits; `reldex list` shows what it has"
 	case stream.Product == "":
 		return "name a release by a version such as 4.17.3, a stream such as 4.17, a digest or a pull spec; `reldex list` shows those that are"

@@ -1,4 +1,4 @@
-package query
+package naming
 
 import (
 	"fmt"
@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/reldex/reldex/index"
+	"github.com/reldex/reldex/query/internal/subject"
 )
 
-// matchImages returns a test for the images that some names or patterns, such as
+// MatchImages returns a test for the images that some names or patterns, such as
 // "*network*", choose. It is nil if there are none. Each must fit a known image.
-func matchImages(patterns, known []string) (func(image string) bool, error) {
+func MatchImages(patterns, known []string) (func(image string) bool, error) {
 	if len(patterns) == 0 {
 		return nil, nil
 	}
@@ -21,7 +22,7 @@ func matchImages(patterns, known []string) (func(image string) bool, error) {
 		for _, name := range known {
 			matched, err := path.Match(pattern, name)
 			if err != nil {
-				return nil, fmt.Errorf("the image pattern %q is %w: %w", pattern, ErrInvalid, err)
+				return nil, fmt.Errorf("the image pattern %q is %w: %w", pattern, subject.ErrInvalid, err)
 			}
 			if matched {
 				chosen[name], fits = true, true
@@ -67,8 +68,8 @@ func suggest(names []string) string {
 	return "; did you mean " + strings.Join(names[:min(len(names), 5)], ", ") + "?"
 }
 
-// indexedImages is matchImages for the images of the whole index.
-func indexedImages(ix *index.Index, patterns []string) (func(image string) bool, error) {
+// IndexedImages is MatchImages for the images of the whole index.
+func IndexedImages(ix *index.Index, patterns []string) (func(image string) bool, error) {
 	if len(patterns) == 0 {
 		return nil, nil
 	}
@@ -92,5 +93,5 @@ func indexedImages(ix *index.Index, patterns []string) (func(image string) bool,
 			known = append(known, image.Name)
 		}
 	}
-	return matchImages(patterns, known)
+	return MatchImages(patterns, known)
 }
