@@ -112,7 +112,11 @@ func imagesAndPrograms(components []query.Component) (names []string) {
 func imageAdvice(c query.Component) string {
 	switch {
 	case c.Take != "":
-		return "take " + c.Take + prefixed("; ", cautions(c.Advice))
+		take, others := "take "+c.Take, c.Advice
+		if len(others.Risks) > 0 { // their names would bury those of the images
+			take, others.Risks = take+", by a route with "+counted(len(others.Risks), "known risk"), nil
+		}
+		return take + prefixed("; ", cautions(others))
 	case c.Advice.OutOfReach != "", c.Status == query.ImageAffected:
 		return "clear " + outOfReach(c.Advice)
 	}
