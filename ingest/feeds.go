@@ -122,12 +122,6 @@ func (r *run) count(f *format, counts factCounts) {
 	c.Read, c.Changed, c.PassedOver = c.Read+counts.read, c.Changed+counts.changed, c.PassedOver+counts.passedOver
 }
 
-// failFile is fail for what is no release, and so is no part of the progress.
-func (r *run) failFile(name string, err error) {
-	r.fail(name, err)
-	r.progress.releases.done.Add(-1)
-}
-
 // readFacts takes the facts in a file, an archive or a directory, and in the archives
 // of a directory. It returns the names of the files on disk that it has dealt with.
 func (r *run) readFacts(ctx context.Context, source string) map[string]bool {

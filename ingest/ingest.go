@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,10 +30,13 @@ import (
 // or @DIGEST), a file, a directory or an archive in any layout that docs/sources.md
 // lists, or "-" for Options.Stdin. It may also hold advisories and other published facts.
 func Sources(ctx context.Context, w *index.Writer, sources []string, o Options) (*Report, error) {
-	return start(ctx, w, o, false, len(sources), func(ctx context.Context, r *run) {
+	// An image in a registry is one release. How many any other source holds is not known yet.
+	isLocal := func(source string) bool { return source == "-" || disk.IsLocal(source) }
+	pulled := slices.DeleteFunc(slices.Clone(sources), isLocal)
+	return start(ctx, w, o, false, len(pulled), func(ctx context.Context, r *run) {
 		r.images.sources = sources
 		for _, source := range sources {
-			if source == "-" || disk.IsLocal(source) {
+			if isLocal(source) {
 				r.read(ctx, source)
 			} else {
 				r.pull(ctx, strings.TrimPrefix(source, "docker://"), "")
@@ -43,7 +47,6 @@ func Sources(ctx context.Context, w *index.Writer, sources []string, o Options) 
 
 // read takes every release and every other fact of a source on disk.
 func (r *run) read(ctx context.Context, source string) {
-	r.progress.releases.total.Add(-1) // until it is known how many it holds
 	take := func(found disk.Found) {
 		if found.PassedOver != nil {
 			r.warn(fmt.Sprintf("%s was passed over: %v.", found.Name, found.PassedOver))

@@ -175,8 +175,14 @@ func (r *run) record(summary index.Summary, outcome release.Outcome) {
 	}
 }
 
+// fail notes a release that could not be read.
 func (r *run) fail(name string, err error) {
 	r.progress.releases.done.Add(1)
+	r.failFile(name, err)
+}
+
+// failFile is fail for what is no release, and so is no part of the progress.
+func (r *run) failFile(name string, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.report.Failures = append(r.report.Failures, Failure{name, strings.TrimPrefix(err.Error(), name+": ")})
