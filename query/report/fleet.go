@@ -74,7 +74,7 @@ func clusterRelease(c query.Cluster) doc.Span {
 	case c.Release == "":
 		return doc.Bad.Of("cannot be read")
 	case c.Problem != "":
-		return doc.Bad.Of(fmt.Sprintf("%.30s", c.Release), ", not judged")
+		return doc.Bad.Of(fmt.Sprintf("%.60s", c.Release), ", not judged")
 	}
 	return releaseLink(c.Release)
 }

@@ -50,7 +50,7 @@ func fixOfFleet(all []query.Cluster, place int, fix query.FleetFix, links render
 			advice = append(advice, c)
 		}
 	}
-	return doc.Section{Heading: doc.Line{issueLink(links, fix.ID, ""), doc.Text(prefixed("  ", oneLine(fix.Title)))}, Blocks: []doc.Block{
+	return doc.Section{Heading: doc.Line{issueLink(links, fix.ID, ""), doc.Text(prefixed("  ", oneLine(strings.TrimPrefix(fix.Title, fix.ID+": "))))}, Blocks: []doc.Block{
 		doc.Facts{
 			{Label: "Has the fix", Value: doc.Line{doc.Text(verdictTotals(totals))}},
 			{Label: "First released", Value: doc.Line{doc.Text(cmp.Or(fixRelease(fix.First), "in no stable release that the index knows"))}},

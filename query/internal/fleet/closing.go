@@ -34,11 +34,12 @@ type Survey struct {
 	tracks     fix.Tracks
 	candidates []*vuln.Vulnerability
 	judged     []*vuln.Judgement
+	named      map[Update][]string // the CVEs that each update's commits name
 }
 
 // NewSurvey judges what some updates need.
 func NewSurvey(ctx context.Context, ix *index.Index, updates []Update) (_ *Survey, err error) {
-	s := &Survey{ix: ix, tracks: fix.TracksOf(ix, "")}
+	s := &Survey{ix: ix, tracks: fix.TracksOf(ix, ""), named: map[Update][]string{}}
 	var releases []int
 	var named []string
 	for _, u := range updates {
@@ -47,11 +48,10 @@ func NewSurvey(ctx context.Context, ix *index.Index, updates []Update) (_ *Surve
 		if u.Take < 0 {
 			continue
 		}
-		ids, err := vuln.NamedCVEs(ix, u.From, u.Take)
-		if err != nil {
+		if s.named[u], err = vuln.NamedCVEs(ix, u.From, u.Take); err != nil {
 			return nil, err
 		}
-		releases, named = append(releases, u.Take), append(named, ids...)
+		releases, named = append(releases, u.Take), append(named, s.named[u]...)
 	}
 	slices.Sort(releases)
 	if s.Engine, err = vuln.New(ctx, ix, s.tracks, slices.Compact(releases)); err != nil {
@@ -86,7 +86,7 @@ func (s *Survey) Outlook(u Update) (o Outlook) {
 	own, later := s.newest(u.From)
 	for i, judged := range s.judged {
 		v := s.candidates[i]
-		isTaken := u.Take >= 0 && o.ByTake.addIfClosed(v.ID, judged, u.From, u.Take)
+		isTaken := u.Take >= 0 && s.concerns(u, v, judged) && o.ByTake.addIfClosed(v.ID, judged, u.From, u.Take)
 		switch {
 		case judged.IsOpen(u.From):
 			o.Open = append(o.Open, v)
@@ -98,6 +98,12 @@ func (s *Survey) Outlook(u Update) (o Outlook) {
 		}
 	}
 	return o
+}
+
+// concerns keeps out a vulnerability that is judged only because another update's commits name it.
+func (s *Survey) concerns(u Update, v *vuln.Vulnerability, judged *vuln.Judgement) bool {
+	isPublished := func(f vuln.Finding) bool { return (f.Basis == vuln.ByVendor || f.IsOfPackages()) && !f.IsBlindSpot() }
+	return slices.Contains(s.named[u], v.ID) || slices.ContainsFunc(slices.Concat(judged.In(u.From), judged.In(u.Take)), isPublished)
 }
 
 // isDoubt leaves out what only commits speak of, as a list of what is open does.

@@ -200,7 +200,7 @@ func nearest(ix *index.Index, stream release.Stream, version string) string {
 	all := ix.Releases()
 	members := where(ix, func(s index.Summary) bool { return release.StreamOf(s.Version) == stream })
 	if len(members) == 0 {
-		return fmt.Sprintf("no release of the stream %s is indexed: add it with `reldex backfill`, or see `reldex status` for the streams that are", stream)
+		return fmt.Sprintf("no release of the stream %s is indexed (add it with `reldex backfill`, or see `reldex status` for the streams that are)", stream)
 	}
 	at, _ := slices.BinarySearchFunc(members, version, func(p int, v string) int { return release.CompareVersions(all[p].Version, v) })
 	var names []string
