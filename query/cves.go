@@ -224,7 +224,7 @@ func (l *cveLister) addWhatIsMissing(engine *vuln.Engine, releases []int) error 
 		return err
 	}
 	l.Caveat += missing
-	has, err := hasFeed(l.ix, "go")
+	has, err := hasGoAdvisories(l.ix)
 	if err != nil || !has {
 		l.Gaps = []Gap{{Releases: []string{l.To.Version}, Cause: "the index has no Go advisories", Remedy: advisoriesRemedy}}
 		return err

@@ -303,7 +303,7 @@ func (f *fleetMaker) addVulnerabilities(ctx context.Context) error {
 		}
 	}
 	running = slices.Compact(slices.SortedFunc(slices.Values(running), release.CompareVersions))
-	hasGo, err := hasFeed(f.ix, fact.FeedGo)
+	hasGo, err := hasGoAdvisories(f.ix)
 	if err != nil || f.options.OnlyFixes || len(updates) == 0 {
 		return err
 	}

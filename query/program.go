@@ -136,7 +136,7 @@ func TriageProgram(ctx context.Context, ix *index.Index, p *fact.Program, o Prog
 			Remedy: "read the release that it came from with --contents, and ask with `reldex cves --open`",
 		})
 	}
-	has, err := hasFeed(ix, "go")
+	has, err := hasGoAdvisories(ix)
 	if !has {
 		t.Gaps = append(t.Gaps, Gap{Cause: "the index has no Go advisories", Remedy: advisoriesRemedy})
 	}

@@ -62,8 +62,8 @@ func TestEveryWayOfNamingARelease(t *testing.T) {
 		"4.1.1-s390x":                          "the nearest that are: 4.1.1-x86_64, 4.1.2-x86_64, 4.1.2-aarch64",
 		"4.1.9":                                "4.1.2-aarch64, 4.1.3-x86_64",
 		"5.0":                                  "the nearest that are: 5.0.0-ec.1-x86_64",
-		"4.9.1":                                "the streams that are",
-		"4.9.z":                                "the streams that are",
+		"4.9.1":                                "the streams that are)",
+		"4.9.z":                                "the streams that are)",
 		"example.com/r:latest":                 "shows those that are",
 		"example.com/r:4.1.1@" + nthDigest(15): "no release has that digest; `reldex list` shows those that are",
 	} {

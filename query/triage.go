@@ -149,7 +149,7 @@ func gapsOfTriage(ix *index.Index, result *triage.Result) ([]Gap, error) {
 			gaps = append(gaps, Gap{Releases: result.Versions(result.Releases), Cause: cause, Remedy: remedy})
 		}
 	}
-	hasGo, err := hasFeed(ix, "go")
+	hasGo, err := hasGoAdvisories(ix)
 	if !hasGo {
 		add("the index has no Go advisories", advisoriesRemedy, "", scan.GoModule, scan.GoToolchain)
 	}
