@@ -90,8 +90,9 @@ func (f *imageFinder) wantContents(release *index.Release, pulledFrom string) (e
 				return err
 			}
 		}
+		isSystem := image.Name == system.Name
 		switch {
-		case image.Name == system.Name && image.Name == ostreeSystem: // its files are compressed one by one, and would seem to be none
+		case isSystem && image.Name == ostreeSystem: // its files are compressed one by one, and would seem to be none
 		case key.digest == "":
 			undigested++
 		case held != nil:

@@ -232,20 +232,19 @@ func serveFeed(t *testing.T) *feedServer {
 }
 
 // follow runs a backfill of a feed, which is interrupted after some requests unless that is negative.
-func (s *feedServer) follow(t *testing.T, dir string, feed ingest.Feed, files map[string][]byte, patience int) (report *ingest.Report) {
+func (s *feedServer) follow(t *testing.T, dir string, feed ingest.Feed, files map[string][]byte, patience int) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	s.mu.Lock()
 	s.files, s.patience, s.interrupt = files, patience, cancel
 	s.mu.Unlock()
 	feed.URL = s.url + feed.URL
-	indexed.Write(t, dir, func(w *index.Writer) (err error) {
-		if report, err = ingest.Backfill(ctx, w, nil, ingest.Options{Feeds: []ingest.Feed{feed}}); ctx.Err() != nil {
-			return nil
+	indexed.Write(t, dir, func(w *index.Writer) error {
+		if _, err := ingest.Backfill(ctx, w, nil, ingest.Options{Feeds: []ingest.Feed{feed}}); ctx.Err() == nil {
+			return err
 		}
-		return err
+		return nil // it was interrupted, as planned
 	})
-	return report
 }
 
 // onDisk writes files with one time, which says nothing of their age.

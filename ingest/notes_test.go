@@ -169,7 +169,8 @@ func TestNotesThatAreCutOffReplaceNothing(t *testing.T) {
 	dir, whole := t.TempDir(), notesText(9, "4.7.2")+"## RHBA-2025:0001 - Red Hat OpenShift Container Platform 4.7.1 bug fix update\nIssued: 1 March 2025\n"
 	indexed.Ingest(t, dir, "", saved(t, t.TempDir(), "whole.txt", []byte(whole)))
 	newer := strings.Replace(whole, "9 March", "10 March", 1)
-	ingestAny(t, dir, saved(t, t.TempDir(), "cut.txt", []byte(newer[:strings.Index(newer, "* It broke")])))
+	cut, _, _ := strings.Cut(newer, "* It broke")
+	ingestAny(t, dir, saved(t, t.TempDir(), "cut.txt", []byte(cut)))
 	if fixed, gaps := fixedIn(t, dir), gapsIn(t, dir); fixed != "4.7.2" || gaps != "notes 4.7" {
 		t.Errorf("it is fixed in %q, with the gaps %q", fixed, gaps)
 	}

@@ -53,17 +53,17 @@ func triageFoldsAliases(c scannedCluster) {
 }
 
 func triageAccountsForEveryRow(c scannedCluster) {
-	const header, clear = "CVE,Image,Package,Seen\n", "CVE-2025-1001,@web,example.com/net\n"
+	const header, cleared = "CVE,Image,Package,Seen\n", "CVE-2025-1001,@web,example.com/net\n"
 	for report, isSettled := range map[string]bool{
 		header:                                             true,
-		header + clear + "Total,1":                         true,
-		header + clear + "CVE-2025-1001,@own":              true,
+		header + cleared + "Total,1":                       true,
+		header + cleared + "CVE-2025-1001,@own":            true,
 		header + "CVE-2025-1001,@own":                      false,
-		header + clear + "pending,@api":                    false,
-		header + clear + "CVE-2025-1001,apii":              false,
-		header + clear + ",@later":                         false,
+		header + cleared + "pending,@api":                  false,
+		header + cleared + "CVE-2025-1001,apii":            false,
+		header + cleared + ",@later":                       false,
 		header + "CVE-2025-1001,@web,example.com/net,v1.0": false,
-		header + clear + "CVE-2025-1001,quay.io/openshift-release-dev/ocp-v4.0-art-dev@sha256:" + strings.Repeat("0", 64): false,
+		header + cleared + "CVE-2025-1001,quay.io/openshift-release-dev/ocp-v4.0-art-dev@sha256:" + strings.Repeat("0", 64): false,
 	} {
 		t, err := c.tryReport(scannedFirst, report)
 		rig.Must(c, err)

@@ -127,7 +127,7 @@ func (c *infoCommand) run(ctx context.Context, ix *index.Index, args []string) e
 		if !c.skipBugCheck {
 			c.log.Note("The bugs were not looked up in their trackers.")
 		}
-		return c.app.changelogBugs(ctx, ix, args, o, c.Output)
+		return c.changelogBugs(ctx, ix, args, o, c.Output)
 	case c.bugs != "" && c.Output == "":
 		return fmt.Errorf("--bugs: %w the status, priority and summary of bugs: add -o name or -o json", info.ErrNotHeld)
 	}

@@ -86,17 +86,20 @@ func (f Dockerfile) isUnshipped(image string) bool {
 // It is told for how many pins it will be asked, as to read all at once is quicker for many.
 func (r *Reader) Dockerfiles(pins int) (func(repo, commit string) (Dockerfiles, error), error) {
 	const many = 1000
-	get := func(key factset.Key) (*modulePin, error) { return modulePins.Get(r.sets, key) }
+	var all map[factset.Key]*modulePin
 	if pins >= many {
-		all, err := r.readModulePins()
-		if err != nil {
+		var err error
+		if all, err = r.readModulePins(); err != nil {
 			return nil, err
 		}
-		get = func(key factset.Key) (*modulePin, error) { return all[key], nil }
 	}
-	return func(repo, commit string) (Dockerfiles, error) {
+	return func(repo, commit string) (_ Dockerfiles, err error) {
 		hash, _ := git.ParseHash(commit)
-		pin, err := get(modulePinKey(repo, hash))
+		key := modulePinKey(repo, hash)
+		pin := all[key]
+		if all == nil {
+			pin, err = modulePins.Get(r.sets, key)
+		}
 		if pin == nil {
 			return Dockerfiles{}, err
 		}

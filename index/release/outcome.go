@@ -9,4 +9,3 @@ const (
 	Completed Outcome = "completed" // it was known in part, or had been misread
 	Known     Outcome = "known"
 )
-

@@ -26,11 +26,12 @@ func Release(r *query.ReleaseOverview, links render.Links) *doc.Document {
 		{Label: "Risks", Value: doc.Line{alarming(len(r.Risks)).Of(risksOfRelease(r.Updates))}},
 	}
 	var differences []doc.Block
-	if r.Comparison != nil {
+	switch {
+	case r.Comparison != nil:
 		facts, differences = append(facts, comparisonFacts(r.Comparison)...), comparisonSections(r.Comparison, links)
-	} else if r.Ambiguity == nil {
+	case r.Ambiguity == nil:
 		facts = append(facts, doc.Fact{Label: "Changes", Value: doc.Line{doc.Text("No earlier release is indexed, so there is no changelog.")}})
-	} else {
+	default:
 		facts = append(facts, doc.Fact{Label: "Changes", Value: doc.Line{doc.Text("The version before it has several builds. Choose the release to compare it with.")}})
 	}
 	images := "Images"

@@ -32,7 +32,7 @@ func (s *spool) close() {
 func (l *layerFiles) addGzipped(name string, content io.Reader) error {
 	unpacked, err := gzip.NewReader(content)
 	if err != nil {
-		return nil // it only starts like one
+		return nil //nolint:nilerr // it only starts like a gzip file, so it is no program
 	}
 	buffered := bufio.NewReader(unpacked)
 	if head, _ := buffered.Peek(headSize); !IsExecutable(head) {

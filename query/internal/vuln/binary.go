@@ -32,7 +32,7 @@ func (j *Judgement) claimPrograms(targets []gocode.Target, flaws []*fact.Flaw) {
 			continue
 		}
 		for image, b := range j.read[release].builds {
-			unlinked := onlyInSource(j.claimsAt(ByVersion, image, release), byBuild[b])
+			unlinked := onlyInSource(j.versionClaims(image, release), byBuild[b])
 			j.retract(image, release, func(Claim) bool { return true })
 			j.claim(ByVersion, []string{image}, []int{release}, j.note(unlinked...))
 		}
@@ -103,7 +103,7 @@ func (j *Judgement) claimOfBuilds(byBuild map[*build][]Claim) {
 // doubtUnread keeps a release from being clear only because its images were not read. If an
 // image has a flawed openssl in 4.18.20, nothing in git says whether it still has in 4.18.21.
 func (j *Judgement) doubtUnread(release int, byBuild map[*build][]Claim) {
-	if slices.ContainsFunc(j.claimsAt(ByVersion, AllImages, release), func(c Claim) bool { return c.Uncollected == NoContents }) {
+	if slices.ContainsFunc(j.versionClaims(AllImages, release), func(c Claim) bool { return c.Uncollected == NoContents }) {
 		return
 	}
 	for _, b := range j.read[release].neighbours {

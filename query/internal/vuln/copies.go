@@ -205,7 +205,7 @@ func (e *Engine) ClearCopies(v *Vulnerability, copies []Copy) ([]bool, error) {
 	}
 	for i, c := range copies {
 		if c.Program == nil {
-			isClear[i] = !slices.ContainsFunc(j.claimsAt(ByVersion, c.Image, c.Release), isOpen)
+			isClear[i] = !slices.ContainsFunc(j.versionClaims(c.Image, c.Release), isOpen)
 		}
 	}
 	return isClear, nil

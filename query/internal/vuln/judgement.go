@@ -126,7 +126,6 @@ func (e *Engine) BlindSpots(keep func(image string) bool) (*Judgement, error) {
 	return e.Ships("no such module", "", keep)
 }
 
-
 func (e *Engine) newJudgement(keep func(image string) bool) *Judgement {
 	return &Judgement{Engine: e, asked: keep, keep: e.withSources(keep), sets: [][]Claim{noClaims: nil}, rows: map[string][]cell{}, weighed: map[cell]weighed{}, foundNearby: map[int]Claim{}}
 }
@@ -170,17 +169,17 @@ func (j *Judgement) claim(basis Basis, images []string, releases []int, claims c
 
 // retract takes back some of the claims on the packages of an image.
 func (j *Judgement) retract(image string, release int, isMeant func(Claim) bool) {
-	if claims := j.claimsAt(ByVersion, image, release); slices.ContainsFunc(claims, isMeant) {
+	if claims := j.versionClaims(image, release); slices.ContainsFunc(claims, isMeant) {
 		j.rows[image][j.columns[release]][slices.Index(bases[:], ByVersion)] = j.note(slices.DeleteFunc(slices.Clone(claims), isMeant)...)
 	}
 }
 
 // claimsAt returns the claims of one kind on an image of a release.
-func (j *Judgement) claimsAt(basis Basis, image string, release int) []Claim {
+func (j *Judgement) versionClaims(image string, release int) []Claim {
 	if j.rows[image] == nil {
 		return nil
 	}
-	return j.claimsIn(j.rows[image][j.columns[release]], basis)
+	return j.claimsIn(j.rows[image][j.columns[release]], ByVersion)
 }
 
 func (j *Judgement) claimsIn(c cell, basis Basis) []Claim {

@@ -22,7 +22,7 @@ func (j *Judgement) claimNodePrograms(targets []gocode.Target) error {
 	for _, s := range systems {
 		// That Red Hat speaks only of other streams is no word on this one.
 		j.retract(s.image, s.release, func(c Claim) bool { return isOnProgram(c) && c.Status == Unknown && c.Basis == ByVersion })
-		if slices.ContainsFunc(j.claimsAt(ByVersion, s.image, s.release), isOnProgram) {
+		if slices.ContainsFunc(j.versionClaims(s.image, s.release), isOnProgram) {
 			continue
 		}
 		claims, settled := lists.in(s)

@@ -24,18 +24,27 @@ import (
 	"github.com/reldex/reldex/query/internal/vuln/claim"
 )
 
-// These are package claim's, under the names by which findings are read.
 type (
-	Claim  = claim.Claim
+	// Claim is [claim.Claim].
+	Claim = claim.Claim
+	// Status is [claim.Status].
 	Status = claim.Status
-	Basis  = claim.Basis
+	// Basis is [claim.Basis].
+	Basis = claim.Basis
 )
 
 // The statuses of an image, and the kinds of evidence.
 const (
-	Affected, Unknown, Fixed, NotAffected = claim.Affected, claim.Unknown, claim.Fixed, claim.NotAffected
+	Affected    = claim.Affected
+	Unknown     = claim.Unknown
+	Fixed       = claim.Fixed
+	NotAffected = claim.NotAffected
 
-	ByVendor, ByVersion, ByBinary, ByCommit, ByRelated = claim.ByVendor, claim.ByVersion, claim.ByBinary, claim.ByCommit, claim.ByRelated
+	ByVendor  = claim.ByVendor
+	ByVersion = claim.ByVersion
+	ByBinary  = claim.ByBinary
+	ByCommit  = claim.ByCommit
+	ByRelated = claim.ByRelated
 )
 
 // WholeRelease stands for a release of which not every image is known.

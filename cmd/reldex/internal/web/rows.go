@@ -45,14 +45,14 @@ func archesOf(releases []index.Summary) (arches []string) {
 	return arches
 }
 
-// releasesOf returns the releases of a stream, oldest first, and the position of
-// the first of them.
-func releasesOf(ix *index.Index, stream string) (releases []index.Summary, first int) {
+// releasesOf returns the releases of a stream, oldest first.
+func releasesOf(ix *index.Index, stream string) []index.Summary {
+	first := 0
 	for _, s := range ix.Streams() {
 		if s.String() == stream {
-			return ix.Releases()[first : first+s.Releases], first
+			return ix.Releases()[first : first+s.Releases]
 		}
 		first += s.Releases
 	}
-	return nil, 0
+	return nil
 }

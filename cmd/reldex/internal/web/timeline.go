@@ -79,7 +79,7 @@ func timelineOf(ix *index.Index, rows []row, matches []query.Match) *timeline {
 	for _, m := range matches {
 		merge, served := mergeMark(m, matches, axis), false
 		for i, l := range streams {
-			if releases, _ := releasesOf(ix, l.Row.Stream); (git.Branch{Name: m.Branch}).Serves(release.StreamOf(releases[0].Version)) {
+			if releases := releasesOf(ix, l.Row.Stream); (git.Branch{Name: m.Branch}).Serves(release.StreamOf(releases[0].Version)) {
 				streams[i].Merges, served = append(streams[i].Merges, merge), true
 			}
 		}
@@ -158,7 +158,7 @@ func releasesOfRow(ix *index.Index, r row) (kept []index.Summary) {
 		verdicts = []query.Verdict{r.Verdict}
 	}
 	for _, v := range verdicts {
-		releases, _ := releasesOf(ix, v.Stream)
+		releases := releasesOf(ix, v.Stream)
 		for _, s := range releases {
 			if r.holdsFor(s) {
 				kept = append(kept, s)
@@ -169,7 +169,7 @@ func releasesOfRow(ix *index.Index, r row) (kept []index.Summary) {
 }
 
 func createdOf(ix *index.Index, r row, version string) time.Time {
-	releases, _ := releasesOf(ix, r.Stream)
+	releases := releasesOf(ix, r.Stream)
 	for _, s := range releases {
 		if s.Version == version && r.holdsFor(s) {
 			return s.Created

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -129,7 +130,7 @@ func (r *Reader) readLines(text io.Reader, add func(number int, line string)) er
 		}
 		end += int64(len(line))
 		add(number, plainSpaces(strings.TrimRight(line, "\r\n")))
-		if err != nil {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 	}
