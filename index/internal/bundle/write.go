@@ -33,7 +33,7 @@ func NewWriter(file io.Writer, inv *Inventory) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.zstd, err = zstd.NewWriter(w.file, zstd.WithEncoderLevel(zstd.SpeedBestCompression), zstd.WithWindowSize(window), zstd.WithEncoderConcurrency(1))
+	w.zstd, err = zstd.NewWriter(w.file, zstd.WithEncoderLevel(zstd.SpeedBetterCompression), zstd.WithWindowSize(window), zstd.WithEncoderConcurrency(2))
 	if err != nil {
 		return nil, err
 	}
