@@ -46,7 +46,7 @@ DEST is a file, "-" for standard output, or an image in a registry
 		}
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		setHeapGrowth(steadyGrowth)
+		setHeapGrowth(writingGrowth)
 		access, err := flags.options(a.config)
 		if err != nil {
 			return err

@@ -47,7 +47,7 @@ A SOURCE is a file, "-" for standard input, or an image in a registry.`,
 			return usagef("--sha256 is empty")
 		}
 		return a.write(cmd, false, func(ctx context.Context, w *index.Writer) error {
-			setHeapGrowth(steadyGrowth)
+			setHeapGrowth(writingGrowth)
 			bundles, err := a.importAll(ctx, w, sources, o, access)
 			if err != nil {
 				return fmt.Errorf("import %w", err)

@@ -60,7 +60,7 @@ stored all the same, and ingesting it again fills the gap.`,
 // fill runs an ingest or a backfill, with its progress and its summary.
 func (a *app) fill(cmd *cobra.Command, output *format, o ingest.Options, work func(context.Context, *index.Writer, ingest.Options) (*ingest.Report, error)) error {
 	return a.write(cmd, false, func(ctx context.Context, w *index.Writer) error {
-		setHeapGrowth(steadyGrowth)
+		setHeapGrowth(writingGrowth)
 		progress := term.NewProgress(cmd.ErrOrStderr())
 		o.Progress = progress.Update
 		report, err := work(ctx, w, o)

@@ -9,7 +9,8 @@ import (
 const (
 	shortQueryGrowth = 800 // most queries then end before their first collection
 	longQueryGrowth  = 100 // for a large report, many subjects, or all vulnerabilities
-	steadyGrowth     = 200 // for writing and serving
+	writingGrowth    = 100 // more saves a backfill no time
+	servingGrowth    = 200
 )
 
 // softLimit is the heap near which the collector runs more often, whatever the growth.

@@ -27,7 +27,7 @@ an index that another wrote.`,
 	a.addWaitFlag(cmd)
 	cmd.RunE = a.running(func(cmd *cobra.Command, _ []string) error {
 		return a.write(cmd, true, func(ctx context.Context, w *index.Writer) error {
-			setHeapGrowth(steadyGrowth)
+			setHeapGrowth(writingGrowth)
 			discarded, err := w.Reindex(ctx, o)
 			if err == nil {
 				err = w.Publish(ctx)

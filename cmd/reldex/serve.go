@@ -26,7 +26,7 @@ release controller's routes. A new import or ingest shows without a restart.`,
 	cmd.RunE = a.running(func(cmd *cobra.Command, _ []string) error {
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		setHeapGrowth(steadyGrowth)
+		setHeapGrowth(servingGrowth)
 		o.Index, o.Links, o.Log = a.dir, links(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 		o.Clusters = a.config.Clusters
 		o.Ready = func(url string) {
