@@ -155,8 +155,9 @@ func (p planned) hops(t *testing.T) {
 func (p planned) gains(t *testing.T) {
 	u, err := query.Plan(t.Context(), p.ix, "4.16.20", "4.18", query.PlanOptions{})
 	rig.Must(t, err)
+	j := newJudged(p.ix)
 	for _, gain := range u.Gained {
-		had, has := judged{p.ix}.which(t, gain.ID, u.From).In, judged{p.ix}.which(t, gain.ID, u.To).In
+		had, has := j.which(t, gain.ID, u.From).In, j.which(t, gain.ID, u.To).In
 		if had.Status == query.Present || has.Status != query.Present {
 			t.Errorf("%s is %s before, and %s after", gain.ID, had.Status, has.Status)
 		}

@@ -15,7 +15,7 @@ import (
 // TestAnswersAreSound draws its questions with fixed seeds, and asks them of the corpus with every feed.
 func TestAnswersAreSound(t *testing.T) {
 	t.Parallel()
-	j := judged{corpusIndex(t, "advisories", "notes", "rpms", "graph-data")}
+	j := newJudged(corpusIndex(t, "advisories", "notes", "rpms", "graph-data"))
 	t.Run("known cases", j.knownDisputes)
 	t.Run("no yes has evidence against it", j.yesIsUncontested)
 	t.Run("missing agrees with which", j.missingAgreesWithWhich)

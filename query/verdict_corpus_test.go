@@ -17,10 +17,15 @@ import (
 	"github.com/reldex/reldex/testdata/rig"
 )
 
-func TestVerdictsOnTheCorpus(t *testing.T) { judged{corpusIndex(t)}.run(t) }
+func TestVerdictsOnTheCorpus(t *testing.T) { newJudged(corpusIndex(t)).run(t) }
 
 // judged compares an index of the corpus with the cases that were judged by their diffs.
-type judged struct{ ix *index.Index }
+type judged struct {
+	ix     *index.Index
+	askers map[string]*query.Asker // by release, so that its routes are found once
+}
+
+func newJudged(ix *index.Index) judged { return judged{ix, map[string]*query.Asker{}} }
 
 func (j judged) run(t *testing.T) {
 	t.Run("answers", j.answers)
@@ -45,7 +50,12 @@ func casesOf(t *testing.T, name string) (rows [][]string) {
 
 func (j judged) which(t *testing.T, subject, in string) *query.Answer {
 	t.Helper()
-	answer, err := query.Which(t.Context(), j.ix, subject, query.WhichOptions{In: in})
+	if j.askers[in] == nil {
+		asker, err := query.NewAsker(j.ix, query.WhichOptions{In: in})
+		rig.Must(t, err)
+		j.askers[in] = asker
+	}
+	answer, err := j.askers[in].Ask(t.Context(), subject)
 	rig.Must(t, err)
 	return answer
 }

@@ -15,6 +15,6 @@ func (r *request) plan() (*query.Upgrade, error) {
 	if err != nil {
 		return nil, invalid("%v", err)
 	}
-	o := query.PlanOptions{Channel: r.text("channel"), Versions: versions, Arch: r.text("arch")}
+	o := query.PlanOptions{Channel: r.text("channel"), Versions: versions, Platform: r.text("platform"), Arch: r.text("arch")}
 	return query.Plan(r.Context(), r.ix, r.text("from"), r.text("to"), o)
 }

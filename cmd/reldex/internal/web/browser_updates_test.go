@@ -58,6 +58,7 @@ func TestBrowserPlansWithAListOfStops(t *testing.T) {
 	for _, stops := range []string{"4.3.2,4.3.3", "4.3.2 4.3.3", "4.3.2, 4.3.3"} {
 		says(t, stops, b.types("[name=versions]", stops), "4.3.1 → 4.3.3", "!No route")
 	}
+	says(t, "a platform that is none", b.types("[name=platform]", "vmwar"), "vmwar", "Try again")
 	b.open(s.url + "/plan?from=4.3.1&to=4.3.3&format=html")
 	b.expects("a saved plan keeps its style", `getComputedStyle(document.querySelector(".route")).display == "flex"`)
 }

@@ -26,7 +26,7 @@ func (r *request) fields() (given []field) {
 	for _, f := range []field{
 		{Name: "q", Label: "Question"}, {Name: "in", Label: "In release"}, {Name: "from", Label: "From"}, {Name: "to", Label: "To"},
 		{Name: "fixed-after", Label: "Fixed after"}, {Name: "image", Label: "Component"}, {Name: "stream", Label: "Stream"}, {Name: "repo", Label: "Repository"}, {Name: "year", Label: "Year"},
-		{Name: "channel", Label: "Channel"}, {Name: "versions", Label: "Versions"}, {Name: "arch", Label: "Architecture"},
+		{Name: "channel", Label: "Channel"}, {Name: "versions", Label: "Versions"}, {Name: "platform", Label: "Platform"}, {Name: "arch", Label: "Architecture"},
 	} {
 		if f.Value = r.text(f.Name); f.Value != "" {
 			given = append(given, f)

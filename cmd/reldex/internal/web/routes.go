@@ -79,7 +79,7 @@ func routes() []route {
 		api("/api/v1/rpms", apiRPMs, "from", "to", "arch"),
 		api("/api/v1/search", apiSearch, "q", "stream", "image", "repo", "from", "to", "fixed-after", "year", "arch", "limit", "offset", "facets"),
 		api("/api/v1/missing", apiMissing, "from", "to", "image", "backports", "arch"),
-		api("/api/v1/plan", apiPlan, "from", "to", "channel", "versions", "arch"),
+		api("/api/v1/plan", apiPlan, "from", "to", "channel", "versions", "platform", "arch"),
 		changelog,
 		bugs,
 		api("/api/v1/info", apiInfo, "release", "arch"),

@@ -152,6 +152,7 @@ paths:
         - {name: to, in: query, schema: {type: string}, description: "A release or a stream; the stream of from if it is left out."}
         - {name: channel, in: query, schema: {type: string, default: stable}, description: "stable, eus, fast or candidate."}
         - {name: versions, in: query, schema: {type: string}, description: The range of versions that the route may stop at.}
+        - {name: platform, in: query, schema: {type: string}, description: "Marks what concerns only other platforms than this, such as aws."}
         - $ref: "#/components/parameters/arch"
       responses:
         "200": {description: "The plan, or why there is no route.", content: {application/json: {schema: {$ref: "#/components/schemas/Upgrade"}}}}
