@@ -27,7 +27,6 @@ func address(path string, base url.Values, pairs ...string) string {
 
 func streamURL(name string) string  { return "/streams/" + url.PathEscape(name) }
 func releaseURL(name string) string { return "/releases/" + url.PathEscape(name) }
-func fixURL(subject string) string  { return address("/fix", nil, "q", subject) }
 
 // nameOf returns the name that fits a release alone. Of a version that several architectures have, it takes amd64's
 // unless another is asked for. Failing that it returns the version, whose page offers the choice.

@@ -198,3 +198,5 @@ func says(t *testing.T, subject, text string, phrases ...string) {
 		}
 	}
 }
+
+func fixURL(subject string) string { return address("/fix", nil, "q", subject) }
