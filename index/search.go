@@ -119,7 +119,7 @@ func (s *Search) scope(repos []Repo, keep func(Repo) bool) search.Scope {
 		case s.seeksCauses:
 			source.Weigh = nil
 		case s.query.Pasted():
-			source.Weigh = search.PasteWeight(newest)
+			source.Weigh = search.PasteWeight(h.Reader, newest)
 		}
 		scope.Sources = append(scope.Sources, source)
 	}

@@ -15,7 +15,7 @@ import (
 const noteWeight = 0.7
 
 func (ix *Index) notesSource() search.Source {
-	source := fulltext.Source{Name: fact.NotesSet.Name, Weigh: func(string) float64 { return noteWeight }}
+	source := fulltext.Source{Name: fact.NotesSet.Name, Weigh: func(string) (float64, error) { return noteWeight, nil }}
 	return search.Source{Source: source, Text: func(id string) (string, error) {
 		note, err := ix.NoteOfDocument(id)
 		if err != nil {

@@ -19,20 +19,28 @@ type searchQuestion struct {
 	text string
 }
 
-func searchQuestions(t testing.TB, name string) (questions []searchQuestion) {
+// rowsOf returns the lines of a file of questions in testdata, each cut into some fields.
+func rowsOf(t testing.TB, name string, fields int) (rows [][]string) {
 	content, err := os.ReadFile("testdata/" + name + ".tsv")
 	rig.Must(t, err)
 	for line := range strings.Lines(string(content)) {
 		if strings.HasPrefix(line, "#") {
 			continue
 		}
-		fields := strings.Split(strings.TrimSpace(line), "\t")
-		if len(fields) != 3 {
-			t.Fatalf("%q has not three fields", line)
+		row := strings.Split(strings.TrimSpace(line), "\t")
+		if len(row) != fields {
+			t.Fatalf("%q has not %d fields", line, fields)
 		}
-		pr, err := strconv.Atoi(fields[1])
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func searchQuestions(t testing.TB, name string) (questions []searchQuestion) {
+	for _, row := range rowsOf(t, name, 3) {
+		pr, err := strconv.Atoi(row[1])
 		rig.Must(t, err)
-		questions = append(questions, searchQuestion{fields[0], pr, fields[2]})
+		questions = append(questions, searchQuestion{row[0], pr, row[2]})
 	}
 	return questions
 }
@@ -55,8 +63,8 @@ func TestSearchCorpus(t *testing.T) {
 		}
 	}
 
-	// Ranking was tuned on all of these, so they only guard against a loss.
-	for name, reached := range map[string]int{"questions": 115, "symptoms": 152} {
+	// These are the set to tune on, so they only guard against a loss. See [BenchmarkUnseenDescriptions].
+	for name, percent := range map[string]int{"questions": 90, "symptoms": 74} {
 		questions, answered := searchQuestions(t, name), 0
 		for _, q := range questions {
 			if q.answered(t, ix, 5) {
@@ -64,8 +72,8 @@ func TestSearchCorpus(t *testing.T) {
 			}
 		}
 		t.Logf("%s: %d of %d in the top five", name, answered, len(questions))
-		if answered < reached {
-			t.Errorf("%s: %d are answered, and %d have been", name, answered, reached)
+		if answered*100 < percent*len(questions) {
+			t.Errorf("%s: want %d%%", name, percent)
 		}
 	}
 
@@ -78,7 +86,7 @@ func TestSearchCorpus(t *testing.T) {
 }
 
 // fixedNotes returns what the notes in one index say is fixed in the releases of another, by bug.
-func fixedNotes(t *testing.T, ix, notes *index.Index) (fixed []query.Note) {
+func fixedNotes(t testing.TB, ix, notes *index.Index) (fixed []query.Note) {
 	var versions []string
 	for _, stream := range ix.Streams() {
 		versions = append(versions, stream.String()+".0")
@@ -94,25 +102,74 @@ func fixedNotes(t *testing.T, ix, notes *index.Index) (fixed []query.Note) {
 	return fixed
 }
 
-// testDescriptions asks for each bug that a commit names by the symptom that Red Hat's writers gave it.
-func testDescriptions(t *testing.T, ix *index.Index, fixed []query.Note) {
-	asked, answered := 0, 0
+// symptomOf returns what Red Hat's writers say of a bug before they tell of its cure, or "".
+func symptomOf(note query.Note) string {
+	symptom, _, hasCure := strings.Cut(strings.ReplaceAll(note.Text, "With this update", "With this release"), "With this release")
+	if !hasCure {
+		return ""
+	}
+	return symptom
+}
+
+// askBySymptom searches for each bug that a commit names, and counts how often its fix is in the top five.
+func askBySymptom(t testing.TB, ix *index.Index, fixed []query.Note) (answered, asked, weak int) {
 	for _, note := range fixed {
-		symptom, _, hasCure := strings.Cut(strings.ReplaceAll(note.Text, "With this update", "With this release"), "With this release")
 		answer, err := query.Which(t.Context(), ix, note.Bugs[0], query.WhichOptions{})
 		rig.Must(t, err)
-		if !hasCure || symptom == "" || len(answer.Matches) == 0 {
+		if symptomOf(note) == "" || len(answer.Matches) == 0 {
 			continue
 		}
 		asked++
-		isTheFix := func(hit query.Hit) bool { return slices.Contains(hit.Issues, note.Bugs[0]) }
-		if slices.ContainsFunc(searchFor(t, ix, symptom, query.SearchOptions{Limit: 5}).Hits, isTheFix) {
+		results := searchFor(t, ix, symptomOf(note), query.SearchOptions{Limit: 5})
+		if slices.ContainsFunc(results.Hits, func(hit query.Hit) bool { return slices.Contains(hit.Issues, note.Bugs[0]) }) {
 			answered++
 		}
+		if results.Weak {
+			weak++
+		}
 	}
-	t.Logf("%d of %d in the top five", answered, asked)
-	if asked < 500 || answered*100 < asked*70 {
-		t.Errorf("%d of %d are answered, want 70%% of at least 500", answered, asked)
+	t.Logf("%d of %d in the top five, and %d weak", answered, asked, weak)
+	return answered, asked, weak
+}
+
+func testDescriptions(t *testing.T, ix *index.Index, fixed []query.Note) {
+	answered, asked, weak := askBySymptom(t, ix, fixed)
+	if asked < 500 || answered*100 < asked*72 || weak*100 > asked {
+		t.Errorf("want 72%% of at least 500 in the top five, and no more than 1%% weak")
+	}
+}
+
+// BenchmarkUnseenDescriptions gives the figure to report. RELDEX_UNSEEN_NOTES names a directory
+// with the release notes of other streams than the corpus has. Never tune on those.
+func BenchmarkUnseenDescriptions(b *testing.B) {
+	dir := os.Getenv("RELDEX_UNSEEN_NOTES")
+	if dir == "" {
+		b.Skip("RELDEX_UNSEEN_NOTES is not set")
+	}
+	ix := corpusIndex(b)
+	_, unpacked := rig.Corpus(b)
+	isSeen := map[string]bool{} // a backport's note may repeat one of another stream
+	for _, note := range fixedNotes(b, ix, searchIngest(b, b.TempDir(), "", unpacked+"/notes")) {
+		isSeen[symptomOf(note)] = true
+	}
+	unseen := slices.DeleteFunc(fixedNotes(b, ix, searchIngest(b, b.TempDir(), "", dir)), func(n query.Note) bool { return isSeen[symptomOf(n)] })
+	for b.Loop() {
+		answered, asked, _ := askBySymptom(b, ix, unseen)
+		b.ReportMetric(100*float64(answered)/float64(asked), "%-in-top-five")
+	}
+}
+
+func TestSearchCorpusFindsRisks(t *testing.T) {
+	ix, rows, found := corpusIndex(t, "graph-data"), rowsOf(t, "risks", 2), 0
+	for _, row := range rows {
+		isTheRisk := func(risk query.RiskHit) bool { return risk.Name == row[0] }
+		if slices.ContainsFunc(searchFor(t, ix, row[1], query.SearchOptions{Limit: 1}).Risks, isTheRisk) {
+			found++
+		}
+	}
+	t.Logf("%d of %d in the top three", found, len(rows))
+	if len(rows) < 50 || found*10 < len(rows)*8 {
+		t.Error("want eight in ten of at least 50")
 	}
 }
 

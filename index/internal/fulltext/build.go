@@ -27,7 +27,8 @@ type Document struct {
 // A field is a part of a document.
 type field struct {
 	name        string
-	weight      float64
+	weight      float64 // for typed words
+	pasteWeight float64
 	usualLength float64 // in terms
 }
 
@@ -38,7 +39,7 @@ const (
 	routineField
 )
 
-var fields = [...]field{titleField: {"title", 1, 18}, bodyField: {"body", 0.45, 80}, routineField: {"routine", 0.5, 24}}
+var fields = [...]field{titleField: {"title", 1, 1, 18}, bodyField: {"body", 0.45, 0.55, 80}, routineField: {"routine", 0.5, 0.5, 24}}
 
 // sourceField has one term for each document: the name of its source.
 const sourceField = "source"

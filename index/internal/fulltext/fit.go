@@ -11,6 +11,9 @@ import (
 // that no fix has, so it needs less of the whole, or else most of one sentence.
 const typedFit, pastedFit, sentenceFit = 0.5, 0.15, 0.6
 
+// loneWordFit is the share that one typed word needs to fit by itself. Of two words, one always has half.
+const loneWordFit = 0.7
+
 // minSentenceWords keeps a line such as "Thanks, all" from fitting whatever has its words.
 const minSentenceWords = 4
 
@@ -116,7 +119,9 @@ func (q *Query) askedStems() map[string]bool {
 		}
 	}
 	for _, k := range q.keywords {
-		asked[k.stem] = true
+		if !k.isGuess {
+			asked[k.stem] = true
+		}
 	}
 	maps.DeleteFunc(asked, func(stem string, _ bool) bool { return isVague[stem] || isBoilerplate[stem] || isNumber(stem) })
 	return asked

@@ -33,7 +33,7 @@ Signed-off-by: A. Dev`
 func TestAHitFitsWellWithHalfOfTheWords(t *testing.T) {
 	t.Parallel()
 	all := source(t, documents...)
-	for query, want := range map[string]bool{"agent leaks connections": true, "agent leaks water": true, "coffee agent spills": false} {
+	for query, want := range map[string]bool{"agent leaks connections": true, "agent leaks water": true, "coffee agent spills": false, "yamlkit paper": false} {
 		if hits := rank(t, fulltext.Parse(query), evenly, all); len(hits) == 0 || hits[0].FitsWell != want {
 			t.Errorf("%q finds %v", query, hits)
 		}

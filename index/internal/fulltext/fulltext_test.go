@@ -59,7 +59,7 @@ func rank(t testing.TB, q *fulltext.Query, weigh func(string) float64, all ...te
 	var shards []*fulltext.Shard
 	var sources []fulltext.Source
 	for _, s := range all {
-		s.Weigh = weigh
+		s.Weigh = func(id string) (float64, error) { return weigh(id), nil }
 		shards, sources = append(shards, s.shards...), append(sources, s.Source)
 	}
 	for hit, err := range q.Rank(t.Context(), shards, sources) {

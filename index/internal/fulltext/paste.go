@@ -4,18 +4,20 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // The weights of the terms of a pasted text, against 1 for a plain word.
 const (
 	identifierWeight = 0.8  // all of one, such as RHEL_VERSION
 	innerPairWeight  = 0.35 // two neighbours within a longer identifier
-	pairWeight       = 0.18 // two words side by side
+	pairWeight       = 0.12 // two words side by side
 	nameWeight       = 0.6  // the initials of a name
 	// These are factors.
 	partWeight        = 0.4 // a word of an identifier, or of a name whose initials follow it
 	numberWeight      = 0.3
-	boilerplateWeight = 0.2
+	boilerplateWeight = 0.35
+	clippedWeight     = 0.5 // the start of a word, as "config" is of "configuration"
 )
 
 // maxKeywords bounds the lookups that one pasted text costs. A paragraph has some 100 keywords,
@@ -28,6 +30,8 @@ type keyword struct {
 	weight float64 // by what it is, and how often the text has it
 	times  int
 	isWord bool // it is one piece
+	// isGuess is set if the text does not have it, but developers may have written it for one of its words.
+	isGuess bool
 }
 
 // keywordsOf returns the terms of a pasted text, in the order in which they first come.
@@ -40,7 +44,7 @@ func (q *Query) keywordsOf(all []piece) (keywords []keyword) {
 			keywords[place].times++
 			keywords[place].weight = max(keywords[place].weight, weight)
 		case weight > 0 && len(keywords) < maxKeywords:
-			places[stem], keywords = len(keywords), append(keywords, keyword{stem, weight, 1, isWord})
+			places[stem], keywords = len(keywords), append(keywords, keyword{stem: stem, weight: weight, times: 1, isWord: isWord})
 		}
 	}
 	weights := q.wordWeights(all)
@@ -57,11 +61,34 @@ func (q *Query) keywordsOf(all []piece) (keywords []keyword) {
 			add(q.stems.stem(short.text), nameWeight, false)
 		}
 	}
+	for _, guess := range q.clippings(all, weights) {
+		if _, seen := places[guess.stem]; !seen && len(keywords) < maxKeywords {
+			places[guess.stem], keywords = len(keywords), append(keywords, guess)
+		}
+	}
 	// A word that comes again is what the text is about, but a log repeats everything.
 	for i, c := range keywords {
 		keywords[i].weight *= math.Pow(float64(min(c.times, 4)), 0.4)
 	}
 	return keywords
+}
+
+// clippings returns the starts of a text's words. A report says "arguments" and "authentication"
+// where a commit says "args" and "auth". Three letters are often another word by chance.
+func (q *Query) clippings(all []piece, weights []float64) (guesses []keyword) {
+	const shortest, longest = 3, 6
+	for i, p := range all {
+		for n := shortest; n <= min(longest, len(p.text)-2) && weights[i] > 0 && len(guesses) < maxKeywords; n++ {
+			weight := clippedWeight * weights[i]
+			if n == shortest {
+				weight /= 2
+			}
+			if start := p.text[:n]; !stopWords[start] && !isNumber(start) && utf8.ValidString(start) {
+				guesses = append(guesses, keyword{stem: q.stems.stem(start), weight: weight, times: 1, isGuess: true})
+			}
+		}
+	}
+	return guesses
 }
 
 // wordWeights returns the weight of each piece, as a word.

@@ -9,13 +9,13 @@ import (
 
 const (
 	// keptKeywords is how many keywords of a pasted text are scored: those that weigh most.
-	keptKeywords = 100
+	keptKeywords = 120
 	// A paste has many words that a fix lacks, so the rare ones must count for more than BM25 has them.
 	rarityPower = 1.8
 	// A hit needs minPasteShare of the words' weight, or as much as a part of the rarest identifier has.
 	minPasteShare = 0.15
 	// The source whose documents speak most like the text gains topicBonus, and one whose alias is in it, nameBonus.
-	topicBonus, nameBonus = 0.35, 0.3
+	topicBonus, nameBonus = 0.6, 0.8
 	// topicSharpness says how fast the first bonus falls for the other sources.
 	topicSharpness = 0.15
 	// Within a source, a word that is common there tells its documents apart less, by localDiscount.
@@ -47,7 +47,7 @@ func (r *ranking) scorePasted(ctx context.Context) (all []candidate, err error) 
 	for i, k := range keywords {
 		for _, p := range r.postings[k.stem] {
 			importance := k.importance / (1 + localDiscount*max(0, k.affinity[r.sourceOf[p.doc]]))
-			sums[p.doc].add(i+1, float32(importance), float32(p.pasteStrength()))
+			sums[p.doc].add(i+1, float32(importance), p)
 		}
 	}
 	rarest := math.Pow(r.rarity(0), rarityPower)
@@ -55,7 +55,7 @@ func (r *ranking) scorePasted(ctx context.Context) (all []candidate, err error) 
 	for doc, sum := range sums {
 		source, found := r.sourceOf[doc], float64(sum.found)
 		if found > needed && !r.sources[source].Skip {
-			score := float64(sum.score) * math.Sqrt(found) * factors[source] / pasteScale
+			score := float64(sum.score) * math.Sqrt(found) * sum.focus() * factors[source] / pasteScale
 			all = append(all, candidate{int32(doc), float32(score), found >= pastedFit*total})
 		}
 	}
@@ -121,7 +121,7 @@ func (r *ranking) topicFactors(keywords []weighedKeyword) (factors []float64) {
 	}
 	inText := map[string]bool{}
 	for _, k := range r.keywords {
-		inText[k.stem] = true
+		inText[k.stem] = !k.isGuess
 	}
 	for s, source := range r.sources {
 		factor := 1.0
@@ -161,14 +161,31 @@ type pasteSum struct {
 	// The keyword that the document was last seen to have, counted from 1, and how strongly.
 	keyword  int32
 	strength float32
+
+	inTitle                 uint16 // how many keywords
+	titleLength, bodyLength uint16 // of those fields that have any
+}
+
+// focus favours a document that is about the text and little else: its title is mostly
+// keywords, and it does not owe them to a long body, which has some words of any text.
+func (s *pasteSum) focus() float64 {
+	const titleBonus, titlePadding, bodyPower = 2, 4, -0.25
+	titleShare := float64(s.inTitle) / float64(s.titleLength+titlePadding)
+	return (1 + titleBonus*titleShare) * math.Pow(1+float64(s.bodyLength)/fields[bodyField].usualLength, bodyPower)
 }
 
 // add counts a keyword in one field. Of a document's fields, the strongest counts.
-func (s *pasteSum) add(keyword int, importance, strength float32) {
+func (s *pasteSum) add(keyword int, importance float32, p posting) {
+	switch p.field {
+	case titleField:
+		s.inTitle, s.titleLength = s.inTitle+1, p.length
+	case bodyField:
+		s.bodyLength = p.length
+	}
 	if s.keyword != int32(keyword) {
 		s.keyword, s.strength, s.found = int32(keyword), 0, s.found+importance
 	}
-	if strength > s.strength {
+	if strength := float32(p.pasteStrength()); strength > s.strength {
 		s.score, s.strength = s.score+importance*(strength-s.strength), strength
 	}
 }
@@ -179,5 +196,5 @@ func (p posting) pasteStrength() float64 {
 	const lengthWeight, repeatBonus = 0.68, 0.7
 	field := &fields[p.field]
 	repeats := 1 + repeatBonus*(1-1/float64(p.frequency))
-	return field.weight * repeats / (1 - lengthWeight + lengthWeight*float64(p.length)/field.usualLength)
+	return field.pasteWeight * repeats / (1 - lengthWeight + lengthWeight*float64(p.length)/field.usualLength)
 }

@@ -14,7 +14,7 @@ type Source struct {
 	Aliases []string // names that hold for all of its documents, as those of a repository's images do
 	Skip    bool     // it counts towards how rare a term is, but gives no hits
 	// Weigh, if set, returns a factor for a document's score, above 0 and at most 1.
-	Weigh func(id string) float64
+	Weigh func(id string) (float64, error)
 }
 
 // Hit is a document that matches.
@@ -84,7 +84,11 @@ func (r *ranking) appendHits(hits []Hit, band []candidate) ([]Hit, error) {
 		}
 		hit := Hit{Source: int(r.sourceOf[c.doc]), ID: id, Score: float64(c.score), FitsWell: c.fitsWell}
 		if weigh := r.sources[hit.Source].Weigh; weigh != nil {
-			hit.Score *= weigh(id)
+			weight, err := weigh(id)
+			if err != nil {
+				return nil, err
+			}
+			hit.Score *= weight
 		}
 		hits = append(hits, hit)
 	}

@@ -153,7 +153,11 @@ func (s *typedScorer) hits() (all []candidate) {
 		if found := s.weightOf(inText | inAliases); found > needed {
 			sum := float64(s.sums[doc]) + (aliasStrength+aliasBonus)*s.weightOf(inAliases)
 			score := sum * math.Sqrt(found/total) * (1 + wholeAliasBonus*s.aliasShare[source])
-			all = append(all, candidate{int32(doc), float32(score), found >= typedFit*total})
+			enough := typedFit
+			if bits.OnesCount64(inText|inAliases) == 1 {
+				enough = loneWordFit
+			}
+			all = append(all, candidate{int32(doc), float32(score), found >= enough*total})
 		}
 	}
 	return all

@@ -6,10 +6,8 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/reldex/reldex/index/git"
 	"github.com/reldex/reldex/index/internal/dag"
@@ -52,28 +50,6 @@ func kindOf(change *derive.Change) documentKind {
 		return fixDocument
 	}
 	return changeDocument
-}
-
-// typedWeight prefers the fixes of bugs, for whoever searches mostly has one.
-func typedWeight(id string) float64 {
-	if documentKind(id[len(id)-1]) == fixDocument {
-		return 1
-	}
-	return 0.55
-}
-
-// PasteWeight is the weight for a pasted text, which tells of a fault in a cluster that runs
-// today. So it prefers the fixes of bugs still more, and those of the years before newest.
-func PasteWeight(newest time.Time) func(id string) float64 {
-	const year, halfAge, floor, otherChange = 365 * 24 * 3600, 3.7, 0.25, 0.3
-	return func(id string) float64 {
-		age := max(0, float64(newest.Unix()-int64(binary.BigEndian.Uint32([]byte(id))))/year)
-		weight := floor + (1-floor)/(1+math.Pow(age/halfAge, 4))
-		if documentKind(id[len(id)-1]) != fixDocument {
-			weight *= otherChange
-		}
-		return weight
-	}
 }
 
 // documentID starts with the time, so that of equal hits the newest comes first.
