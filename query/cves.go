@@ -102,7 +102,8 @@ func CVEs(ctx context.Context, ix *index.Index, from, to string, o CVEOptions) (
 	if list.Images = o.Images; least != scan.Unrated {
 		list.keepSevere(least)
 	}
-	return list, nil
+	list.Gaps, err = withAdvisoryGaps(ix, list.Gaps, versionOf(ix, start), versionOf(ix, end))
+	return list, err
 }
 
 // A cveScope is what a list of vulnerabilities has.

@@ -140,6 +140,9 @@ func TriageProgram(ctx context.Context, ix *index.Index, p *fact.Program, o Prog
 	if !has {
 		t.Gaps = append(t.Gaps, Gap{Cause: "the index has no Go advisories", Remedy: advisoriesRemedy})
 	}
+	if err == nil {
+		t.Gaps, err = withFeedGaps(ix, t.Gaps, fact.FeedGo, fact.FeedRedHat)
+	}
 	return t, err
 }
 
