@@ -156,6 +156,18 @@ func TestALaterRunFillsModulesIn(t *testing.T) {
 	a.expect(agentVersions)
 }
 
+func TestALaterRunFillsModulesInFromAServerThatSendsNoShallowPack(t *testing.T) {
+	const hook = `uploadpack.packObjectsHook=f() { case "$*" in *--shallow-file*) git pack-objects --stdout </dev/null ;; *) "$@" ;; esac; }; f`
+	a := newAgent(t)
+	o := a.served(rig.GitFilter, hook)
+	o.NoModules = true
+	a.backfill(o)
+	if warnings, _ := a.backfill(a.served(rig.GitFilter, hook)); warnings != "" {
+		t.Error(warnings)
+	}
+	a.expect(agentVersions)
+}
+
 func TestACloneWithoutFilesTurnsToTheServer(t *testing.T) {
 	a, clones := newAgent(t), t.TempDir()
 	rig.RunGit(t, clones, "", "clone", "--bare", "--filter=blob:none", "--upload-pack=git -c "+rig.GitFilter+" upload-pack", "file://"+a.Dir, agentRepo)

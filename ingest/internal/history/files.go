@@ -37,6 +37,8 @@ type Files struct {
 	noServer error    // why the server is not asked, if it is not
 	session  *session // nil until the server is needed
 	refusals int
+	// needsHistory is set once the server has sent nothing for commits without their history.
+	needsHistory bool
 }
 
 // OpenFiles prepares to read from a payload's source location, and connects to
@@ -72,7 +74,7 @@ type Wanted = map[git.Hash]gitpack.Type
 type Visit = func(gitpack.Object, error) error
 
 // Read hands the wanted objects to visit, and deletes each from wanted. Those that
-// are left when it returns nil are to be had nowhere. A commit is asked for without its history.
+// are left when it returns nil are to be had nowhere. A commit is first asked for without its history.
 func (f *Files) Read(ctx context.Context, wanted Wanted, visit Visit) error {
 	for _, c := range f.clones {
 		for _, name := range namesOf(wanted) {
@@ -177,7 +179,17 @@ func (f *Files) download(ctx context.Context, wanted Wanted, visit Visit) error 
 }
 
 func (f *Files) get(ctx context.Context, names []git.Hash, wanted Wanted, visit Visit) error {
-	pack, err := f.session.pack(ctx, packRequest{wants: names, skipHistory: wanted[names[0]] == gitpack.Commit})
+	request, before := packRequest{wants: names, skipHistory: wanted[names[0]] == gitpack.Commit && !f.needsHistory}, len(wanted)
+	err := f.scan(ctx, request, wanted, visit)
+	if err == nil && request.skipHistory && len(wanted) == before { // as from a pack hook that knows no shallow fetch
+		f.needsHistory = true
+		return f.get(ctx, names, wanted, visit)
+	}
+	return err
+}
+
+func (f *Files) scan(ctx context.Context, request packRequest, wanted Wanted, visit Visit) error {
+	pack, err := f.session.pack(ctx, request)
 	if err != nil {
 		return err
 	}
