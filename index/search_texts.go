@@ -70,6 +70,9 @@ func (s *Search) Among(ctx context.Context, texts []string) (hits []TextHit, err
 	}
 	var documents []fulltext.Document
 	for i, text := range texts {
+		if !s.query.MayMatch(text) {
+			text = "" // it still counts towards how rare a word is, and costs nothing to index
+		}
 		documents = append(documents, fulltext.Document{ID: strconv.Itoa(i), Title: text})
 	}
 	placeOf := func(id string) int {

@@ -55,6 +55,18 @@ func (s Summary) Stable() bool {
 // CompareVersions orders versions by stream, then oldest first.
 func CompareVersions(a, b string) int { return parseVersion(a).compare(parseVersion(b)) }
 
+// SortVersions sorts as [CompareVersions] orders. It reads each version only once.
+func SortVersions(versions []string) {
+	parsed := make([]*version, len(versions))
+	for i, text := range versions {
+		parsed[i] = new(parseVersion(text))
+	}
+	slices.SortFunc(parsed, func(a, b *version) int { return a.compare(*b) })
+	for i, v := range parsed {
+		versions[i] = v.text
+	}
+}
+
 type version struct {
 	text   string
 	number semver.Version

@@ -163,6 +163,16 @@ func (q *Query) Empty() bool { return len(q.terms) == 0 }
 // Words returns the mask of all the query's words.
 func (q *Query) Words() uint64 { return 1<<len(q.words) - 1 }
 
+// MayMatch is false of a text that has no term of some typed words. A pasted text may match anything.
+func (q *Query) MayMatch(text string) bool {
+	if q.pasted {
+		return true
+	}
+	asked, isFound := q.termStems(), false
+	q.stems.terms(pieces(nil, text), true, func(stem string, _, _ int) { isFound = isFound || slices.Contains(asked, stem) })
+	return isFound
+}
+
 // Match returns the byte ranges of a text that match, in order and apart, and
 // the mask of the words that they stand for. Once the query has been ranked, that
 // includes the corrections that ranking made.

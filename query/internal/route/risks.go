@@ -42,7 +42,7 @@ func (g *Graph) Risky() (versions []string) {
 			versions = append(versions, version)
 		}
 	}
-	slices.SortFunc(versions, release.CompareVersions)
+	release.SortVersions(versions)
 	return slices.Compact(versions)
 }
 
