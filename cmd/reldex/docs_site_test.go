@@ -53,6 +53,7 @@ func newManualSite(t *testing.T) *manualSite {
 	rig.Must(t, os.CopyFS(filepath.Join(site.files, "testdata", "demo"), os.DirFS("../../testdata/demo")))
 	site.releaseInfo = reldex(t, 0, demo, "info", "4.2.1", "-o", "json")
 	site.writeFiles(t, s)
+	writeFileAt(t, site.files+"/vulndb.zip", string(pack(t, zip.NewWriter, os.DirFS(dir+"/published"))))
 
 	site.gitFlags = []string{"--git-dir", s.GitDir, "--git-rewrite", "https://github.com/=" + rig.Serve(t, http.NotFoundHandler()) + "/"}
 	if _, err := exec.LookPath("git"); err == nil { // then a real server can stand in
@@ -68,6 +69,7 @@ func newManualSite(t *testing.T) *manualSite {
 	published := servePublishers(t, dir+"/published", graph)
 	feeds := []string{"go=" + published + "/vulndb.zip", "redhat=" + published + "/vex", "notes=" + published, "risks=" + published + "/graph-data.tar"}
 	pairs := []string{
+		"--feed go=https://mirror.example.com", "--feed go=" + published,
 		"quay.io", registry.Host, "registry.example.com", registry.Host, "mirror.example.com", registry.Host,
 		"https://api.openshift.com/api/upgrades_info/v1", published,
 		"[all]", "['" + strings.Join(feeds, "', '") + "']", "--feed all", "--feed " + strings.Join(feeds, " --feed "),
