@@ -125,8 +125,8 @@ func (g *Guide) routesThrough(stream release.Stream) (_ *route.Routes, err error
 		}
 		g.family = familyOf(g.graph, from)
 	}
-	// Most advice stays in the cluster's stream. One more search serves all the later ones.
-	if stream != release.StreamOf(from.Version) {
+	// Most advice needs one stream or two. Past that, one long search is quicker than many.
+	if g.routes[stream] == nil && len(g.routes) >= 2 {
 		stream = newestLike(g.ix, stream)
 	}
 	if g.routes[stream] == nil {

@@ -30,18 +30,26 @@ func (g *Graph) Edges(versions []string) (into map[string][]Edge, unstated []str
 }
 
 func (g *Graph) edgesOf(versions []string, origins origins) (into map[string][]Edge, unstated []string, err error) {
-	into = map[string][]Edge{}
+	into, places := map[string][]Edge{}, map[string]int{}
+	for place, version := range versions {
+		places[version] = place
+	}
 	for _, to := range versions {
 		if origins[to] == nil {
 			unstated = append(unstated, to)
 			continue
 		}
-		covered := g.dataCovers(to)
-		for _, from := range versions {
-			if !origins[to][from] {
-				continue
+		var starts []int
+		for from := range origins[to] {
+			if place, isAmong := places[from]; isAmong {
+				starts = append(starts, place)
 			}
-			if edge, ok := g.judge(update.Edge{From: from, To: to}, covered); ok {
+		}
+		slices.Sort(starts)
+		covered := g.dataCovers(to)
+		into[to] = make([]Edge, 0, len(starts))
+		for _, start := range starts {
+			if edge, ok := g.judge(update.Edge{From: versions[start], To: to}, covered); ok {
 				into[to] = append(into[to], edge)
 			}
 		}

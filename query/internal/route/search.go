@@ -3,6 +3,7 @@ package route
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reldex/reldex/index"
@@ -80,8 +81,8 @@ func (g *Graph) Find(s Search) (*Routes, error) {
 	for place := 1; place < len(r.Versions); place++ {
 		for _, edge := range into[r.Versions[place]] {
 			if _, reached := r.Shortest[edge.From]; reached && g.offers(s.Family, edge.Edge) {
-				keepBest(r.Shortest, edge.To, g.extend(r.Shortest[edge.From], edge, place), shorter)
-				keepBest(r.Safest, edge.To, g.extend(r.Safest[edge.From], edge, place), safer)
+				g.keepBest(r.Shortest, edge, place, shorter)
+				g.keepBest(r.Safest, edge, place, safer)
 			}
 		}
 	}
@@ -113,9 +114,16 @@ func (g *Graph) mayReach(versions []string, origins origins, into map[string][]E
 	return may
 }
 
-func keepBest(best map[string]Route, to string, route Route, compare func(a, b Route) int) {
-	if held, ok := best[to]; !ok || compare(route, held) < 0 {
-		best[to] = route
+// keepBest takes the route over an edge if it is the best so far. To add an edge makes no route
+// better, so most are ruled out by their beginnings.
+func (g *Graph) keepBest(best map[string]Route, edge Edge, place int, compare func(a, b Route) int) {
+	held, isHeld := best[edge.To]
+	beginning := best[edge.From]
+	if isHeld && len(beginning.Hops) >= len(held.Hops) && CompareRisks(beginning, held) >= 0 {
+		return
+	}
+	if route := g.extend(beginning, edge, place); !isHeld || compare(route, held) < 0 {
+		best[edge.To] = route
 	}
 }
 
@@ -186,7 +194,7 @@ func (g *Graph) offers(family string, edge update.Edge) bool {
 
 func (g *Graph) sharedChannels(family, a, b string) (shared []string) {
 	for _, channel := range g.channels[a] {
-		if update.Family(channel) == family && slices.Contains(g.channels[b], channel) {
+		if strings.HasPrefix(channel, family) && slices.Contains(g.channels[b], channel) && update.Family(channel) == family {
 			shared = append(shared, channel)
 		}
 	}
