@@ -22,6 +22,7 @@ import (
 	"testing/fstest"
 
 	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/rogpeppe/go-internal/txtar"
@@ -66,6 +67,7 @@ func newManualSite(t *testing.T) *manualSite {
 	}))
 
 	registry, graph := serveReleases(t, s)
+	site.addComponentImages(t, registry)
 	published := servePublishers(t, dir+"/published", graph)
 	feeds := []string{"go=" + published + "/vulndb.zip", "redhat=" + published + "/vex", "notes=" + published, "risks=" + published + "/graph-data.tar"}
 	pairs := []string{
@@ -179,4 +181,21 @@ func (site *manualSite) addCorpus(t *testing.T, series string) {
 		writeFileAt(t, filepath.Join(site.files, file.Name), string(file.Data))
 	}
 	writeFileAt(t, site.files+"/acs-report.zip", string(pack(t, zip.NewWriter, os.DirFS(site.files+"/scans"))))
+}
+
+// addComponentImages pushes two releases whose images can be read. The second has a newer Go and a newer glibc.
+func (site *manualSite) addComponentImages(t *testing.T, registry *rig.Registry) {
+	built := rig.GoProgram(t)
+	for _, r := range []struct{ version, goVersion, glibc string }{{"4.16.0", "go1.22.7", "100.el9"}, {"4.16.1", "go1.22.9", "100.el9_4.2"}} {
+		base := rig.Layer(
+			rig.LayerFile{Name: "etc/os-release", Content: []byte("ID=rhel\nVERSION_ID=9.4\n")},
+			rig.LayerFile{Name: "var/lib/rpm/rpmdb.sqlite", Content: rig.RPMDatabase(t,
+				rig.Package{"glibc", "0", "2.34", r.glibc, "x86_64"}, rig.Package{"openssl-libs", "1", "3.0.7", "27.el9", "x86_64"})})
+		cli := rig.ComponentImage("openshift/ose-cli-rhel9", base, programLayer("usr/bin/oc", rig.Restamp(built, r.goVersion)))
+		pushRelease(t, registry, rig.Payload{Version: r.version}, map[string]v1.Image{"cli": cli})
+	}
+	writeFileAt(t, site.files+"/oc", string(rig.Restamp(built, "go1.22.7")))
+	writeFileAt(t, site.files+"/GO-2024-0001.json", `{"schema_version": "1.3.1", "id": "GO-2024-0001", "modified": "2025-01-01T00:00:00Z",
+		"summary": "An example of a flaw in Go's runtime", "affected": [{"package": {"name": "stdlib", "ecosystem": "Go"},
+		"ecosystem_specific": {"imports": [{"path": "runtime"}]}, "ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}, {"fixed": "1.22.9"}]}]}]}`)
 }

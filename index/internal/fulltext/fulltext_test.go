@@ -200,6 +200,21 @@ func TestRankStopsWhenCancelled(t *testing.T) {
 	}
 }
 
+func TestWhatAPastedTextFinds(t *testing.T) {
+	all := source(t, append(slices.Clone(documents),
+		fulltext.Document{ID: "timing", Title: "Wait 10ms, then 250ms"},
+		fulltext.Document{ID: "clipped", Title: "Validate kernel args"},
+		fulltext.Document{ID: "other", Title: "Validate kernel pages"})...)
+	for text, want := range map[string]string{
+		"After 10ms and again after 250ms, the kernel pages vanished quietly overnight.": "other",
+		"Nobody would validate the arguments of the kernel at first startup.":            "clipped",
+	} {
+		if got := ids(rank(t, fulltext.Parse(text), evenly, all)); !strings.HasPrefix(got, want) || strings.Contains(got, "timing") {
+			t.Errorf("%q finds %q", text, got)
+		}
+	}
+}
+
 func TestAnIdentifierBeatsItsParts(t *testing.T) {
 	all := source(t, append(slices.Clone(documents),
 		fulltext.Document{ID: "parts", Title: "Print the version of RHEL"},

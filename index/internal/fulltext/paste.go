@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -134,7 +135,7 @@ func joinedWeightOf(all []piece, weights []float64, first, last int) float64 {
 func continuesAfter(all []piece, i int) bool { return i+1 < len(all) && all[i+1].glued }
 
 // isNoise reports whether a piece tells of one cluster or one moment, and not of the problem:
-// a version, an address, part of a time, a hash, or the random end of a pod's name.
+// a version, an address, part of a time, a duration, a hash, or the random end of a pod's name.
 func (p piece) isNoise() bool {
 	if !strings.ContainsAny(p.text, "0123456789") {
 		return false
@@ -143,5 +144,7 @@ func (p piece) isNoise() bool {
 	isHash := len(p.text) >= 7 && strings.Trim(p.text, "0123456789abcdef") == ""
 	// Kubernetes leaves the vowels out of the names that it makes up.
 	isSuffix := p.glued && len(p.text) >= 5 && strings.Trim(p.text, "bcdfghjklmnpqrstvwxz2456789") == ""
-	return isSmallNumber || isHash || isSuffix || strings.Contains(p.text, ".")
+	_, err := time.ParseDuration(p.text)
+	isDuration := err == nil
+	return isSmallNumber || isDuration || isHash || isSuffix || strings.Contains(p.text, ".")
 }
