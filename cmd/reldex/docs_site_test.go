@@ -76,7 +76,7 @@ func newManualSite(t *testing.T) *manualSite {
 		"https://api.openshift.com/api/upgrades_info/v1", published,
 		"[all]", "['" + strings.Join(feeds, "', '") + "']", "--feed all", "--feed " + strings.Join(feeds, " --feed "),
 		"--listen 0.0.0.0:8443", "--listen 127.0.0.1:0", "--listen :8080", "--listen 127.0.0.1:0",
-		"/srv/git", s.GitDir, "/srv/outbound", ".", "/var/lib/reldex", ".demo/index",
+		"/usr/local/bin/oc", filepath.Join(binDir, "reldex"), "/srv/git", s.GitDir, "/srv/outbound", ".", "/var/lib/reldex", ".demo/index",
 	}
 	for _, feed := range feeds {
 		feedName, _, _ := strings.Cut(feed, "=")
@@ -180,6 +180,7 @@ func (site *manualSite) addCorpus(t *testing.T, series string) {
 	for _, file := range txtar.Parse([]byte(withPullSpecs)).Files {
 		writeFileAt(t, filepath.Join(site.files, file.Name), string(file.Data))
 	}
+	writeFileAt(t, site.files+"/last-week.json", reldex(t, 0, site.corpus, "fleet", site.files+"/clusters", "-o", "json"))
 	writeFileAt(t, site.files+"/acs-report.zip", string(pack(t, zip.NewWriter, os.DirFS(site.files+"/scans"))))
 }
 

@@ -150,7 +150,7 @@ func mayExitWith(command string, code int) bool {
 	if stated := statedCode.FindStringSubmatch(command); stated != nil {
 		return stated[1] == strconv.Itoa(code)
 	}
-	isYesOrNo := strings.Contains(command, " --in ") || strings.HasPrefix(command, "reldex triage")
+	isYesOrNo := strings.Contains(command, " --in ") || strings.Contains(command, " --fix ") || strings.HasPrefix(command, "reldex triage")
 	return code == 0 || isYesOrNo && code == int(exitNotFound)
 }
 

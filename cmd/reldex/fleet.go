@@ -37,7 +37,7 @@ no evidence that some cluster has a fix, and else 0.`,
 		Example: `  reldex fleet clusters/
   reldex fleet clusters/ --fix CVE-2024-45338 -o csv > exposure.csv
   reldex fleet managedclusters.yaml -o imageset > imageset-config.yaml
-  reldex fleet --since last-week.json`,
+  reldex fleet clusters/ --since last-week.json`,
 	}
 	var o query.FleetOptions
 	output, links := addReportFlag(cmd, "imageset"), a.addLinkFlags(cmd)
