@@ -171,7 +171,7 @@ func testKnownFixes(t *testing.T, dir string) {
 	}
 	same(t, "a revert", strings.Join(firsts(t, dir, "OCPBUGS-61088"), " "), "4.21 reverted 4.22.0-ec.0")
 	same(t, "a CVE by commits alone", strings.Join(firsts(t, dir, "CVE-2026-42151"), " "), "4.22 unknown")
-	same(t, "in its image", strings.Join(firstsIn(t, reldex(t, 0, dir, "which", "CVE-2026-42151", "--image", "prometheus", "-o", "json")), " "), "4.22.4")
+	same(t, "in its image", strings.Join(firstsIn(t, reldex(t, 0, dir, "which", "CVE-2026-42151", "--image", "cluster-monitoring-operator", "-o", "json")), " "), "4.22.4")
 	// A sync reverts the first by upstream's hash. A backport of a revert takes the second out.
 	reldex(t, 4, dir, "which", "OCPBUGS-31073", "--in", "4.16.0")
 	if lost := decode[query.Losses](t, reldex(t, 0, dir, "missing", "4.17.39", "4.17.40", "-o", "json")).Reverted; len(lost) != 1 || !slices.Contains(lost[0].Issues, "OCPBUGS-54325") {
