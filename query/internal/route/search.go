@@ -67,7 +67,8 @@ func safer(a, b Route) int {
 // Find finds the routes. Every update leads to a later version, so one pass over
 // the versions in their order meets each route's beginning before its end.
 func (g *Graph) Find(s Search) (*Routes, error) {
-	r := &Routes{Versions: g.stopsOf(s), Shortest: map[string]Route{s.From: {}}, Safest: map[string]Route{s.From: {}}}
+	known := g.Versions()
+	r := &Routes{Versions: g.stopsOf(s, known), Shortest: map[string]Route{s.From: {}}, Safest: map[string]Route{s.From: {}}}
 	origins, err := g.stated(r.Versions)
 	if err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func (g *Graph) Find(s Search) (*Routes, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.MayReach = g.mayReach(r.Versions, origins, into)
+	r.MayReach = g.mayReach(r.Versions, known, origins, into)
 	r.Unstated = slices.DeleteFunc(unstated, func(version string) bool { return version == s.From })
 	for place := 1; place < len(r.Versions); place++ {
 		for _, edge := range into[r.Versions[place]] {
@@ -91,8 +92,8 @@ func (g *Graph) Find(s Search) (*Routes, error) {
 
 // mayReach finds the versions whose routes the index cannot rule out. Say it has only 4.16.5 and
 // 4.17.2, which lists 4.16.20 as a release to come from: that one may well follow 4.16.5.
-func (g *Graph) mayReach(versions []string, origins origins, into map[string][]Edge) map[string]bool {
-	from, known, created := versions[0], g.Versions(), map[string]time.Time{}
+func (g *Graph) mayReach(versions, known []string, origins origins, into map[string][]Edge) map[string]bool {
+	from, created := versions[0], map[string]time.Time{}
 	for _, s := range g.ix.Releases() {
 		created[s.Version] = s.Created
 	}
@@ -145,16 +146,17 @@ func (g *Graph) extend(r Route, edge Edge, place int) Route {
 }
 
 // stopsOf returns the start, and then the versions at which a route may stop.
-func (g *Graph) stopsOf(s Search) []string {
-	stops := slices.DeleteFunc(g.Versions(), func(version string) bool {
+func (g *Graph) stopsOf(s Search, known []string) []string {
+	streams := make(map[string]release.Stream, len(known))
+	stops := slices.DeleteFunc(slices.Clone(known), func(version string) bool {
 		stream := release.StreamOf(version)
+		streams[version] = stream
 		rightKind := stream.Build == "" || stream.Build == s.Through.Build
 		inRange := stream.Product == s.Through.Product && CompareStreams(stream, s.Through) <= 0 && IsUpdate(s.From, version)
 		return !rightKind || !inRange || !s.Stops.Has(version) || !g.mayBeIn(s, version)
 	})
-	slices.SortFunc(stops, func(a, b string) int {
-		return cmp.Or(CompareStreams(release.StreamOf(a), release.StreamOf(b)), release.CompareVersions(a, b))
-	})
+	release.SortVersions(stops)
+	slices.SortStableFunc(stops, func(a, b string) int { return CompareStreams(streams[a], streams[b]) })
 	return append([]string{s.From}, stops...)
 }
 
