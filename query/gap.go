@@ -200,3 +200,17 @@ func (u *Upgrade) addFeedGaps(ix *index.Index) error {
 	})
 	return err
 }
+
+func (g Gap) isLike(other Gap) bool {
+	return g.Feed == other.Feed && g.Repo == other.Repo && g.Cause == other.Cause
+}
+
+// withGap adds a gap, or only its releases if there is one like it.
+func withGap(gaps []Gap, gap Gap) []Gap {
+	i := slices.IndexFunc(gaps, gap.isLike)
+	if i < 0 {
+		return append(gaps, gap)
+	}
+	gaps[i].Releases = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(gaps[i].Releases, gap.Releases)), release.CompareVersions))
+	return gaps
+}

@@ -67,7 +67,8 @@ no evidence that some cluster has a fix, and else 0.`,
 				return err
 			}
 		}
-		o.OnlyFixes = output.value == "imageset" || len(o.Fixes) > 0 && output.value != "json" && !wantsNews // the others show no more
+		showsOnlyFixes := len(o.Fixes) > 0 && output.value != "json" && !wantsNews
+		o.OnlyFixes = showsOnlyFixes || output.value == "imageset"
 		fleet, err := query.Fleet(ctx, ix, ingest.ReadClusters(ctx, args, a.stdin), o)
 		if err != nil {
 			return err
