@@ -69,7 +69,8 @@ func (b *bench) manyIDs() {
 		for n := range count {
 			fmt.Fprintln(&ids, fmt.Sprint("OCPBUGS-", 1+n*100_000/count))
 		}
-		c := runWithInput(ids.String(), 4, b.on("index", "which", "--in", scanned, "-o", "json")...)
+		const someAreUnknown = 3
+		c := runWithInput(ids.String(), someAreUnknown, b.on("index", "which", "--in", scanned, "-o", "json")...)
 		if first == 0 {
 			first = c.time
 		}
