@@ -22,13 +22,16 @@ type published struct {
 	advisories []fact.Advisory
 	redHat     []rig.CSAF
 	rpms       map[string]string // each release's `rpm -qa`
+	systemless string            // the version whose payload has no operating system
 }
 
 // indexWith indexes the world, with an operating system in each release.
 func (w *world) indexWith(p published) {
 	dir, files := w.t.TempDir(), w.t.TempDir()
 	for i, payload := range w.payloads {
-		payload.Images = append(slices.Clone(payload.Images), rig.Component{Name: "rhel-coreos", Build: i})
+		if payload.Version != p.systemless {
+			payload.Images = append(slices.Clone(payload.Images), rig.Component{Name: "rhel-coreos", Build: i})
+		}
 		payload.WriteDir(filepath.Join(files, fmt.Sprint(i)))
 	}
 	for version, list := range p.rpms {
@@ -172,6 +175,20 @@ func TestTheNodesOwnProgramCounts(t *testing.T) {
 				t.Errorf("with %d of Red Hat's files, %s is %s", len(test.redHat), version, w.verdict(cve, version, ""))
 			}
 		}
+	}
+}
+
+func TestALaterPayloadWithNoSystemDoesNotHideTheNode(t *testing.T) {
+	t.Parallel()
+	advisory := netAdvisory()
+	advisory.Modules = append(advisory.Modules, fact.AffectedModule{Path: "github.com/opencontainers/runc", Ranges: []fact.AffectedRange{{Fixed: "v1.2.8"}}})
+	w := newWorld(t)
+	ship(w.a, "release-4.1", "Update the modules", vendoring("v1.5.0", "html"))
+	w.release("4.1.1")
+	w.release("4.1.2")
+	w.indexWith(published{advisories: []fact.Advisory{advisory}, systemless: "4.1.2"})
+	if got := w.which("CVE-2026-0001", "4.1.1").In.Status; got != query.Unknown {
+		t.Errorf("with its node's runc not known, 4.1.1 is %s", got)
 	}
 }
 

@@ -63,7 +63,7 @@ func (e *Engine) systemsWith(names []string) (systems []system, err error) {
 }
 
 func (e *Engine) systemsOn(t *fix.Track, lists fact.RPMLists, whole bool) (systems []system, err error) {
-	latest, err := e.release(t.Latest())
+	image, err := e.systemImageOn(t)
 	if err != nil {
 		return nil, err
 	}
@@ -71,18 +71,32 @@ func (e *Engine) systemsOn(t *fix.Track, lists fact.RPMLists, whole bool) (syste
 	if err != nil {
 		return nil, err
 	}
-	image, hasImage := latest.SystemImage()
 	for i, release := range t.Releases {
-		s := system{release: release, stream: t.Stream, image: cmp.Or(image.Name, "rhel-coreos"), after: cmp.Or(own[i:]...)}
+		s := system{release: release, stream: t.Stream, image: cmp.Or(image, "rhel-coreos"), after: cmp.Or(own[i:]...)}
 		for _, list := range own[:i+1] {
 			s.before = cmp.Or(list, s.before)
 		}
-		isKnown := hasImage || s.isListed()
+		isKnown := image != "" || s.isListed()
 		if isKnown && e.judges(release) && e.fixes.Tracks.Of(release) == t {
 			systems = append(systems, s)
 		}
 	}
 	return systems, nil
+}
+
+// systemImageOn returns the name of the operating system's image in the newest of a track's releases
+// that has one, or "". A custom payload may have none, and must not hide the others' nodes.
+func (e *Engine) systemImageOn(t *fix.Track) (string, error) {
+	for _, position := range slices.Backward(t.Releases) {
+		payload, err := e.release(position)
+		if err != nil {
+			return "", err
+		}
+		if image, found := payload.SystemImage(); found {
+			return image.Name, nil
+		}
+	}
+	return "", nil
 }
 
 // listsOn returns the list of each of a track's releases, or nil where it has none.
