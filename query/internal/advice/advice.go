@@ -26,11 +26,12 @@ type Guide struct {
 	graph  *route.Graph // is loaded when advice is first needed
 	family string       // of the channels that the cluster is taken to follow
 	routes map[release.Stream]*route.Routes
+	found  map[int]*Route // by the position of the release that it leads to
 }
 
 // New returns a guide for the release at a position.
 func New(ix *index.Index, tracks fix.Tracks, position int) *Guide {
-	return &Guide{ix: ix, tracks: tracks, from: position, routes: map[release.Stream]*route.Routes{}}
+	return &Guide{ix: ix, tracks: tracks, from: position, routes: map[release.Stream]*route.Routes{}, found: map[int]*Route{}}
 }
 
 // From returns the position of the release that the cluster is on.
@@ -98,6 +99,17 @@ func (g *Guide) firstInReach(releases []int) (Advice, error) {
 func (g *Guide) RouteTo(position int) (*Route, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if found, isKnown := g.found[position]; isKnown {
+		return found, nil
+	}
+	found, err := g.findRoute(position)
+	if err == nil {
+		g.found[position] = found
+	}
+	return found, err
+}
+
+func (g *Guide) findRoute(position int) (*Route, error) {
 	version := g.ix.Releases()[position].Version
 	routes, err := g.routesThrough(release.StreamOf(version))
 	if err != nil {

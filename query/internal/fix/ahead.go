@@ -2,6 +2,7 @@ package fix
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/reldex/reldex/index/release"
@@ -14,14 +15,14 @@ func (all Tracks) Ahead(release int) Tracks {
 }
 
 // After returns the releases of the track that are later than some release.
-func (t *Track) After(release int) []int {
-	return slices.DeleteFunc(slices.Clone(t.Releases), func(r int) bool { return !t.isLater(r, release) })
-}
+func (t *Track) After(release int) []int { return slices.Clone(t.laterThan(release, t.Releases)) }
 
-// isLater reports whether a release is later than another. A hotfix stands where its base does.
-func (t *Track) isLater(position, than int) bool {
+// laterThan cuts some of the track's releases down to those that are later than another.
+// A hotfix stands where its base does.
+func (t *Track) laterThan(than int, oldestFirst []int) []int {
 	base, _, _ := strings.Cut(t.all[than].Version, "-assembly.")
-	return release.CompareVersions(t.all[position].Version, base) > 0
+	isLater := func(i int) bool { return release.CompareVersions(t.all[oldestFirst[i]].Version, base) > 0 }
+	return oldestFirst[sort.Search(len(oldestFirst), isLater):]
 }
 
 // LaterWithFix returns the releases ahead of one that have a fix, and after which their track does
@@ -31,7 +32,7 @@ func (all Tracks) LaterWithFix(release int, judge Judge) (later []int) {
 		return nil
 	}
 	for _, t := range all.Ahead(release) {
-		later = append(later, slices.DeleteFunc(t.keepingFix(judge), func(r int) bool { return !t.isLater(r, release) })...)
+		later = append(later, t.laterThan(release, t.keepingFix(judge))...)
 	}
 	return later
 }
