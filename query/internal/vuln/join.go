@@ -9,6 +9,7 @@ import (
 	"github.com/reldex/reldex/index"
 	"github.com/reldex/reldex/index/fact"
 	"github.com/reldex/reldex/index/release"
+	"github.com/reldex/reldex/query/internal/fix"
 	"github.com/reldex/reldex/query/internal/held"
 )
 
@@ -89,6 +90,33 @@ func (e *Engine) imagesNamed(payload *index.Release, vendorsName string) []strin
 		return imagesWhere(payload, func(image index.Image) bool { return slices.Contains(labelled, image.Name) })
 	}
 	return imagesWhere(payload, func(image index.Image) bool { return image.Name == name })
+}
+
+// joinedBuilds are some releases, with their names for one of Red Hat's images.
+type joinedBuilds struct {
+	images   []string
+	releases []int
+}
+
+// joinOnTrack joins an image by name in each judged release of a track. Nearly always the track's
+// two ends agree, and then the releases between them are not read.
+func (e *Engine) joinOnTrack(t *fix.Track, vendorsName string) (groups []joinedBuilds, err error) {
+	oldest, errOldest := e.release(t.Releases[0])
+	latest, errLatest := e.release(t.Latest())
+	if err := cmp.Or(errOldest, errLatest); err != nil {
+		return nil, err
+	}
+	if images := e.imagesNamed(latest, vendorsName); slices.Equal(images, e.imagesNamed(oldest, vendorsName)) {
+		return []joinedBuilds{{images, e.judgedOn(t)}}, nil
+	}
+	for _, position := range e.judgedOn(t) {
+		payload, err := e.release(position)
+		if err != nil {
+			return nil, err
+		}
+		groups = append(groups, joinedBuilds{e.imagesNamed(payload, vendorsName), []int{position}})
+	}
+	return groups, nil
 }
 
 // systemsVendorName is Red Hat's name for the operating system's image.

@@ -78,12 +78,19 @@ func productOf(stream release.Stream) fact.Product {
 
 // claimEveryBuild takes in the statements on one image that has no fix. They can be joined only by name.
 func (j *Judgement) claimEveryBuild(flaw *fact.Flaw, statements []*fact.FlawStatement, t *fix.Track, hasVersions func() (bool, error)) error {
-	latest, err := j.release(t.Latest())
-	if err != nil {
-		return err
+	groups, err := j.joinOnTrack(t, redhat.Deciding(statements).Image)
+	for _, group := range groups {
+		if err := j.claimBuilds(flaw, statements, t, group, hasVersions); err != nil {
+			return err
+		}
 	}
+	return err
+}
+
+// claimBuilds applies the deciding statement to some releases, as far as it can be trusted for their stream.
+func (j *Judgement) claimBuilds(flaw *fact.Flaw, statements []*fact.FlawStatement, t *fix.Track, builds joinedBuilds, hasVersions func() (bool, error)) error {
 	s := redhat.Deciding(statements)
-	claim, images, twin := redhat.StatementClaim(s, s.Image), j.imagesNamed(latest, s.Image), j.twinIn(t.Stream, s.Image)
+	claim, images, twin := redhat.StatementClaim(s, s.Image), builds.images, j.twinIn(t.Stream, s.Image)
 	isOfThisStream := s.Product.Minor != fact.AnyMinor
 
 	var doubt string
@@ -112,7 +119,7 @@ func (j *Judgement) claimEveryBuild(flaw *fact.Flaw, statements []*fact.FlawStat
 	if len(images) == 0 && !claim.Status.Clear() {
 		images, claim.Why = []string{s.Image}, claim.Why+outsidePayload
 	}
-	j.claim(ByVendor, images, j.judgedOn(t), j.note(claim))
+	j.claim(ByVendor, images, builds.releases, j.note(claim))
 	return nil
 }
 
