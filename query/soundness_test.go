@@ -111,14 +111,23 @@ func TestNoKindOfEvidenceOutranksAnother(t *testing.T) {
 func TestRedHatsWordReachesAnImageThatItsStreamLaterDrops(t *testing.T) {
 	t.Parallel()
 	const cve = "CVE-2026-0001"
-	w := newWorld(t)
-	ship(w.a, "release-4.1", "Update the modules", vendoring("v1.5.0", "html"))
-	w.release("4.1.1")
-	withoutA := w.release("4.1.2")
-	withoutA.Images = withoutA.Images[1:]
-	word := rig.CSAF{ID: cve, Rows: []rig.CSAFRow{{Status: "known_affected", Product: rig.OpenShift("4.1"), PURLs: []string{rig.ImagePURL("ose-a", "", "")}}}}
-	w.indexWith(published{advisories: []fact.Advisory{netAdvisory()}, redHat: []rig.CSAF{word}})
-	w.expectVerdict(cve, "4.1.1", "a", "unknown, disputed: a unknown vendor")
+	for _, lacking := range [][]string{{"4.1.2"}, {"4.1.0", "4.1.2"}} {
+		w := newWorld(t)
+		ship(w.a, "release-4.1", "Update the modules", vendoring("v1.5.0", "html"))
+		w.release("4.1.1")
+		w.release("4.1.2")
+		for i, payload := range w.payloads {
+			if slices.Contains(lacking, payload.Version) {
+				w.payloads[i].Images = slices.DeleteFunc(payload.Images, func(c rig.Component) bool { return c.Name == "a" })
+			}
+		}
+		word := rig.CSAF{ID: cve, Rows: []rig.CSAFRow{{Status: "known_affected", Product: rig.OpenShift("4.1"), PURLs: []string{rig.ImagePURL("ose-a", "", "")}}}}
+		w.indexWith(published{advisories: []fact.Advisory{netAdvisory()}, redHat: []rig.CSAF{word}})
+		w.expectVerdict(cve, "4.1.1", "a", "unknown, disputed: a unknown vendor")
+		if w.which(cve, "4.1.1").In.Status == query.Present {
+			t.Errorf("with the image not in %s, the whole of 4.1.1 is clear", lacking)
+		}
+	}
 }
 
 func TestCommitsAloneClearImagesButNoRelease(t *testing.T) {

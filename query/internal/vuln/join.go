@@ -98,23 +98,26 @@ type joinedBuilds struct {
 	releases []int
 }
 
-// joinOnTrack joins an image by name in each judged release of a track. Nearly always the track's
-// two ends agree, and then the releases between them are not read.
-func (e *Engine) joinOnTrack(t *fix.Track, vendorsName string) (groups []joinedBuilds, err error) {
-	oldest, errOldest := e.release(t.Releases[0])
-	latest, errLatest := e.release(t.Latest())
-	if err := cmp.Or(errOldest, errLatest); err != nil {
-		return nil, err
+// joinOnTrack joins an image by name in each judged release of a track. A question about many whole
+// releases reads only the track's two ends if these agree. An image that neither has then stands under
+// Red Hat's name, and counts against each release all the same.
+func (j *Judgement) joinOnTrack(t *fix.Track, vendorsName string) (groups []joinedBuilds, err error) {
+	if isAboutWholeReleases := j.asked == nil; isAboutWholeReleases && !j.judgesFew() {
+		oldest, errOldest := j.release(t.Releases[0])
+		latest, errLatest := j.release(t.Latest())
+		if err := cmp.Or(errOldest, errLatest); err != nil {
+			return nil, err
+		}
+		if images := j.imagesNamed(latest, vendorsName); slices.Equal(images, j.imagesNamed(oldest, vendorsName)) {
+			return []joinedBuilds{{images, j.judgedOn(t)}}, nil
+		}
 	}
-	if images := e.imagesNamed(latest, vendorsName); slices.Equal(images, e.imagesNamed(oldest, vendorsName)) {
-		return []joinedBuilds{{images, e.judgedOn(t)}}, nil
-	}
-	for _, position := range e.judgedOn(t) {
-		payload, err := e.release(position)
+	for _, position := range j.judgedOn(t) {
+		payload, err := j.release(position)
 		if err != nil {
 			return nil, err
 		}
-		groups = append(groups, joinedBuilds{e.imagesNamed(payload, vendorsName), []int{position}})
+		groups = append(groups, joinedBuilds{j.imagesNamed(payload, vendorsName), []int{position}})
 	}
 	return groups, nil
 }
