@@ -68,7 +68,8 @@ func firstRelease(releases []fact.ReleaseNotes) (first string) {
 // endsBefore reports whether notes, which run from the newest release to the first, stop short of a version.
 func endsBefore(releases []fact.ReleaseNotes, version string) bool {
 	own := firstRelease(releases)
-	return version != "" && (own == "" || release.CompareVersions(own, version) > 0)
+	reachesVersion := own != "" && release.CompareVersions(own, version) <= 0
+	return version != "" && !reachesVersion
 }
 
 func newestIssue(releases []fact.ReleaseNotes) (newest time.Time) {

@@ -125,7 +125,9 @@ func (f *fleetMaker) addFix(ctx context.Context, asker *Asker, subject string) e
 		return err
 	}
 	a := &fixAudit{FleetFix: FleetFix{ID: answer.Query, Title: answer.Title}, asker: asker, streams: streamsThatGotFix(answer), answers: map[fixQuestion]ClusterFix{}}
-	a.First = a.firstRelease(func(Verdict) bool { return true })
+	if a.First, err = a.firstRelease(func(Verdict) bool { return true }); err != nil {
+		return err
+	}
 	for i := range f.Clusters {
 		c := &f.Clusters[i]
 		if c.OtherProduct != "" {
@@ -151,23 +153,36 @@ func streamsThatGotFix(a *Answer) []Verdict {
 }
 
 // firstRelease returns the earliest of the first releases of some streams, or nil.
-func (a *fixAudit) firstRelease(counts func(Verdict) bool) (first *FixRelease) {
+func (a *fixAudit) firstRelease(counts func(Verdict) bool) (first *FixRelease, err error) {
 	ix := a.asker.ix
 	for _, v := range a.streams {
 		if !counts(v) {
 			continue
 		}
-		own := &FixRelease{Release: v.FirstStable, OrEarlier: (v.OldestIndexed || v.GapBefore) && v.First == v.FirstStable}
-		if notes, _ := ix.ReleaseNotes(own.Release); notes != nil && !notes.Issued.IsZero() { // the payload has a date too
+		hasUnseenPast := v.OldestIndexed || v.GapBefore
+		own := &FixRelease{Release: v.FirstStable, OrEarlier: hasUnseenPast && v.First == v.FirstStable}
+		notes, err := ix.ReleaseNotes(own.Release)
+		if err != nil {
+			return nil, err
+		}
+		if notes != nil && !notes.Issued.IsZero() {
 			own.Date = dayOf(notes.Issued)
 		} else if builds, _ := FindAll(ix, own.Release, ""); len(builds) > 0 {
 			own.Date, own.Built = dayOf(ix.Releases()[builds[0]].Created), true
 		}
-		if isEarlier := first == nil || own.Date != "" && (first.Date == "" || own.Date < first.Date); isEarlier {
+		if first == nil || own.isBefore(first) {
 			first = own
 		}
 	}
-	return first
+	return first, nil
+}
+
+// isBefore puts a release with no date last.
+func (r *FixRelease) isBefore(other *FixRelease) bool {
+	if r.Date == "" {
+		return false
+	}
+	return other.Date == "" || r.Date < other.Date
 }
 
 func (a *fixAudit) judgeCluster(ctx context.Context, subject string, c *Cluster) (own ClusterFix, err error) {
@@ -187,9 +202,13 @@ func (a *fixAudit) judgeCluster(ctx context.Context, subject string, c *Cluster)
 		own.Take = last.Version // it has only to finish its update
 	}
 	own.ID, own.Exposed, own.NoHistory = a.ID, []ExposedTime{}, len(c.capture.History) == 0
-	own.First = a.firstRelease(func(v Verdict) bool {
-		return v.Stream == release.StreamOf(c.Release).String() && (len(v.Arches) == 0 || slices.Contains(v.Arches, c.Arch))
-	})
+	isClustersStream := func(v Verdict) bool {
+		fitsArch := len(v.Arches) == 0 || slices.Contains(v.Arches, c.Arch)
+		return v.Stream == release.StreamOf(c.Release).String() && fitsArch
+	}
+	if own.First, err = a.firstRelease(isClustersStream); err != nil {
+		return own, err
+	}
 	for _, s := range fleet.Stretches(steps, exposureOf) {
 		own.Exposed = append(own.Exposed, ExposedTime{s.From, s.To, s.IsOngoing, s.Exposure == fleet.Unknown, s.Releases, s.EndedBy})
 	}

@@ -52,12 +52,13 @@ no evidence that some cluster has a fix, and else 0.`,
 			args = a.config.Clusters
 		}
 		wantsNews := cmd.Flags().Changed("since")
+		isNarrowed := wantsNews || len(o.Fixes) > 0
 		switch {
 		case len(args) == 0:
 			return usagef("name the clusters' files, or list them under \"clusters\" in the settings")
 		case cmd.Flags().Changed("fix") && len(o.Fixes) == 0:
 			return usagef("--fix names no id")
-		case output.value == "imageset" && (wantsNews || len(o.Fixes) > 0):
+		case output.value == "imageset" && isNarrowed:
 			return usagef("an image set has the releases to take for the whole fleet, so it goes with neither --fix nor --since")
 		}
 		var earlier *query.FleetReport

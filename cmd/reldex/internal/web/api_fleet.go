@@ -30,9 +30,11 @@ func (r *request) fleet(files ...uploadedFile) (*query.FleetReport, error) {
 		return nil, invalid("ask about at most %d fixes at once", maxFixes)
 	}
 	format := r.text("format")
-	isJSON := format == "json" || format == "" && strings.HasPrefix(r.URL.Path, "/api/")
+	isAPIsDefault := format == "" && strings.HasPrefix(r.URL.Path, "/api/")
+	isJSON := format == "json" || isAPIsDefault
+	showsOnlyFixes := len(fixes) > 0 && !isJSON
 	return query.Fleet(r.Context(), r.ix, clusters, query.FleetOptions{
-		Fixes: fixes, OnlyFixes: format == "imageset" || len(fixes) > 0 && !isJSON, Platform: r.text("platform"), Arch: r.text("arch"),
+		Fixes: fixes, OnlyFixes: format == "imageset" || showsOnlyFixes, Platform: r.text("platform"), Arch: r.text("arch"),
 	})
 }
 

@@ -144,7 +144,10 @@ func exposureBands(fix query.ClusterFix, axis axis) (bands []exposureBand) {
 		if fix.NoHistory {
 			drawn.From = right - stub
 		}
-		if isUndated := !fix.NoHistory && (t.From.IsZero() || t.To.IsZero() && !t.Ongoing); t.Unknown || isUndated {
+		hasEnd := t.Ongoing || !t.To.IsZero()
+		isDated := !t.From.IsZero() && hasEnd
+		hasHoleInHistory := !fix.NoHistory && !isDated
+		if t.Unknown || hasHoleInHistory {
 			drawn.Kind = "unknown"
 		}
 		bands = append(bands, exposureBand{drawn, hint})
